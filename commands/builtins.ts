@@ -1,0 +1,15 @@
+import type { Command } from "./cli/command.ts";
+
+/** The subcommands that are not tools. Each is imported only when it is chosen. */
+export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
+  mcp: () => import("./mcp/command.ts"),
+  capabilities: () => import("./capabilities.ts"),
+};
+
+/** Short names for tools. */
+export const ALIASES: Record<string, string> = {
+  "fs-search": "fs_search_text",
+  "fs-read": "fs_read_text",
+  "fs-write": "fs_write_text",
+  "fs-replace": "fs_replace_batch",
+};

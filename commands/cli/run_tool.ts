@@ -1,0 +1,51 @@
+import type { Origin } from "../../policy/settings.ts";
+import { endEverything } from "../../tools/lifetime.ts";
+import type { Caller, Tool } from "../../tools/tool.ts";
+import { callTool, openScope } from "../pipeline/call.ts";
+import { onStopSignal } from "../signals.ts";
+import type { Values } from "./command.ts";
+import { print, printError, writeAll } from "./output.ts";
+import { ProgressBar } from "./progress_bar.ts";
+import { gatherArguments } from "./tool_arguments.ts";
+
+/** Calls one tool from the command line, prints its reply and returns the exit code. */
+export async function runTool(tool: Tool, values: Values, origin: Origin): Promise<number> {
+  const scope = openScope(origin);
+  const given = await gatherArguments(tool, values);
+  const { format, maxOutput } = scope.settings;
+  const cancel = new AbortController();
+  const bar = new ProgressBar();
+  let stoppedWith: number | undefined;
+  const stop = (exitCode: number): void => {
+    stoppedWith ??= exitCode;
+    cancel.abort();
+  };
+  onStopSignal(stop);
+
+  const caller: Caller = {
+    signal: cancel.signal,
+    progress: (done, total, message) => bar.update(done, total, message),
+    colour: Deno.stdout.isTerminal() && !Deno.noColor,
+  };
+  if (format === "text" && maxOutput === Infinity) {
+    caller.stream = (channel, chunk) => {
+      bar.clear();
+      if (!writeAll(channel, chunk)) stop(0);
+      return Promise.resolve();
+    };
+  }
+  if (Deno.stdin.isTerminal() && Deno.stderr.isTerminal()) {
+    caller.ask = async (question, signal) =>
+      (await import("./terminal_question.ts")).askOnTerminal(question, signal);
+  }
+
+  const reply = tool.stateful
+    ? await (await import("../host/client.ts")).callThroughHost(tool.name, given, origin, scope, caller)
+    : await callTool(tool.name, given, scope, caller);
+  await endEverything();
+  bar.clear();
+  if (stoppedWith === 0) return 0;
+  (reply.failed ? printError : print)(reply.text);
+  reply.notes.forEach(printError);
+  return stoppedWith ?? reply.exitCode;
+}

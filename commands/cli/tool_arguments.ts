@@ -1,0 +1,69 @@
+import { ToolError } from "../../policy/errors.ts";
+import { fieldsOf } from "../../tools/fields.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { dashed } from "../pipeline/view.ts";
+import type { Values } from "./command.ts";
+
+/** Joins `--input`, flags, positionals and piped content into the arguments that MCP would send. */
+export async function gatherArguments(
+  tool: Tool,
+  { input, ...values }: Values,
+): Promise<Record<string, unknown>> {
+  const fields = new Map(fieldsOf(tool.input));
+  const args = typeof input === "string" ? await readInputFlag(input) : {};
+  for (const [key, value] of Object.entries(values)) {
+    // One word may be a whole list in JSON, or a whole command; the pipeline reads both.
+    const only = Array.isArray(value) && value.length === 1 ? value[0] : value;
+    args[key] = fields.get(key)!.schema.def.type === "unknown" ? jsonOrText(only as string) : only;
+  }
+  const piped = tool.cli?.stdin;
+  if (!piped || input === "-") return args;
+  if (values[piped] === "-" || (args[piped] === undefined && !Deno.stdin.isTerminal())) {
+    // Empty input is likelier a failed command upstream than a wish to empty a file.
+    args[piped] = await readStdin(true) || undefined;
+    if (args[piped] === undefined && fields.get(piped)!.required) {
+      const next = `Pipe it in, or pass --${dashed(piped)}; --${dashed(piped)} "" means empty.`;
+      throw new ToolError("invalid_arguments", `${piped} is required, and stdin was empty.`, next);
+    }
+  }
+  return args;
+}
+
+function jsonOrText(word: string): unknown {
+  try {
+    return JSON.parse(word);
+  } catch {
+    return word;
+  }
+}
+
+function decode(bytes: BufferSource, source: string, keepBom: boolean): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: keepBom }).decode(bytes);
+  } catch {
+    throw new ToolError("encoding", `${source} is not valid UTF-8.`, "Convert it to UTF-8 first.");
+  }
+}
+
+async function readStdin(keepBom: boolean): Promise<string> {
+  return decode(await new Response(Deno.stdin.readable).arrayBuffer(), "stdin", keepBom);
+}
+
+async function readInputFlag(input: string): Promise<Record<string, unknown>> {
+  const file = input.startsWith("@") && input.slice(1);
+  const text = input === "-"
+    ? await readStdin(false)
+    : file
+    ? decode(await Deno.readFile(file), file, false)
+    : input;
+  let parsed: unknown;
+  try {
+    parsed = JSON.parse(text);
+  } catch (error) {
+    throw new ToolError("invalid_arguments", `--input is not valid JSON: ${(error as Error).message}`);
+  }
+  if (typeof parsed === "object" && parsed !== null && !Array.isArray(parsed)) {
+    return parsed as Record<string, unknown>;
+  }
+  throw new ToolError("invalid_arguments", "--input must be one JSON object of arguments.");
+}

@@ -1,0 +1,56 @@
+import { IS_WINDOWS } from "../../policy/places.ts";
+
+/** The raw `initialize` parameters. The SDK's parsed copy lacks the editor-style keys. */
+export interface Greeting {
+  rootUri?: unknown;
+  rootPath?: unknown;
+  workspaceFolders?: unknown;
+  meta?: Greeting;
+  _meta?: Greeting;
+  clientInfo?: Record<string, unknown>;
+  [key: string]: unknown;
+}
+
+const MODEL_KEYS = ["model", "model_name", "modelName", "assistant_model", "assistantModel"];
+
+function layers(greeting: Greeting): Greeting[] {
+  return [greeting, greeting.meta ?? {}, greeting._meta ?? {}];
+}
+
+/** The workspace folders that the greeting names. */
+export function foldersInGreeting(greeting: Greeting): string[] {
+  return localFolders(
+    layers(greeting).flatMap(({ rootUri, rootPath, workspaceFolders }) => [
+      rootUri,
+      rootPath,
+      ...[workspaceFolders].flat().map((folder) => Object(folder).uri ?? Object(folder).path ?? folder),
+    ]),
+  );
+}
+
+/** Of paths and `file:` URIs, those that are folders on this machine. A remote client may name others. */
+export function localFolders(places: unknown[]): string[] {
+  const folders = places.flatMap((place) => {
+    if (typeof place !== "string") return [];
+    try {
+      const path = place.startsWith("file:") ? pathOf(new URL(place)) : place;
+      return Deno.statSync(path).isDirectory ? [path] : [];
+    } catch {
+      return [];
+    }
+  });
+  return [...new Set(folders)];
+}
+
+function pathOf(url: URL): string {
+  const path = decodeURIComponent(url.pathname);
+  if (!IS_WINDOWS) return path;
+  return url.hostname ? `//${url.hostname}${path}` : path.slice(1);
+}
+
+/** Whatever the greeting says of the client and its model. */
+export function clientHints(greeting: Greeting): string[] {
+  const { name, title, model } = greeting.clientInfo ?? {};
+  const models = layers(greeting).flatMap((layer) => MODEL_KEYS.map((key) => layer[key]));
+  return [name, title, model, ...models].filter((hint) => typeof hint === "string");
+}

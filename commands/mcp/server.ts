@@ -1,0 +1,72 @@
+import { checkToolLists } from "../../capabilities/listing.ts";
+import type { Origin } from "../../policy/settings.ts";
+import { VERSION } from "../../tools/installation.ts";
+import { endEverything } from "../../tools/lifetime.ts";
+import { TOOL_GROUPS } from "../../tools/registry.ts";
+import { sleep } from "../../tools/waiting.ts";
+import { openScope } from "../pipeline/call.ts";
+import { onStopSignal } from "../signals.ts";
+import { Connection } from "./connection.ts";
+import { requestHandler } from "./handlers.ts";
+import { Server } from "./sdk.ts";
+import { LineTransport } from "./transport.ts";
+
+const INSTRUCTIONS = `Local tools for files, commands, pictures, dialogs, browsers and the desktop.
+Relative paths start at the workspace. Find with fs_search_text, then read the lines around the hits with fs_read_text.
+Edit with fs_replace_text, fs_apply_patch, or fs_replace_batch for many files. Edits keep encodings and line endings: send LF even for CRLF files. fs_undo takes any change back.
+proc_run runs a program without a shell, so pipes, redirection and file utilities are refused. Use proc_start for servers and watchers.
+A reply that was cut says how to continue. Tools take more arguments than they list: read codextools://capabilities/tools/{name}.`;
+
+/** A script that pipes requests in and closes stdin still gets its quick answers. */
+const GRACE_AFTER_EOF_MS = 1000;
+const WAIT_AFTER_CANCEL_MS = 1500;
+
+const everyTool = (): boolean => true;
+const isFileTool = (name: string): boolean => TOOL_GROUPS.get(name) === "fs";
+
+/** Serves MCP on stdio until the client leaves or a signal comes, and returns the exit code. */
+export async function serve(origin: Origin): Promise<number> {
+  // Stdout carries the protocol alone, whatever a library logs.
+  console.log = console.info = console.debug = console.error;
+  // One call's stray failure must not end the other calls.
+  addEventListener("unhandledrejection", (event) => (event.preventDefault(), console.error(event.reason)));
+  addEventListener("error", (event) => (event.preventDefault(), console.error(event.error)));
+
+  const startScope = openScope(origin);
+  checkToolLists(startScope.settings);
+  const server = new Server({ name: "CodexTools", version: VERSION }, {
+    capabilities: { tools: {}, resources: {}, prompts: {} },
+    instructions: INSTRUCTIONS,
+  });
+  const connection = new Connection(server, origin, startScope);
+  const ended = Promise.withResolvers<void>();
+  const transport = new LineTransport(async () => {
+    await sleep(0);
+    await connection.settled(everyTool, GRACE_AFTER_EOF_MS);
+    connection.cancelCalls(isFileTool);
+    await connection.settled(isFileTool);
+    ended.resolve();
+  });
+  onStopSignal(() => ended.resolve());
+  transport.onmessage = (message) => {
+    const { method, params } = Object(message);
+    if (method === "initialize") connection.greeting = params ?? {};
+    if (method === "initialize" || method === "notifications/roots/list_changed") connection.forgetScope();
+  };
+  server.onerror = () => transport.rejectUnreadable();
+  server.fallbackRequestHandler = requestHandler(server, connection);
+  await server.connect(transport);
+
+  await ended.promise;
+  connection.cancelCalls();
+  // A commit ignores the cancel, so this waits until every write under way is whole.
+  await Promise.all([
+    connection.settled(isFileTool),
+    connection.settled(everyTool, WAIT_AFTER_CANCEL_MS),
+    endEverything(),
+  ]);
+  await endEverything();
+  // The SDK sends the last replies a moment after their handlers return.
+  await sleep(0);
+  return 0;
+}

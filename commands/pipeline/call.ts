@@ -1,0 +1,82 @@
+import { type ToolError, toToolError } from "../../policy/errors.ts";
+import { realLocation } from "../../policy/location.ts";
+import { PathPolicy } from "../../policy/paths.ts";
+import type { Environment } from "../../policy/places.ts";
+import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
+import { loadTool } from "../../tools/registry.ts";
+import type { Caller, Context, Picture, Tool } from "../../tools/tool.ts";
+import { recordCall } from "../audit/record.ts";
+import { guard, requireOffered } from "./guard.ts";
+import { failureReply, type Reply, successReply } from "./reply.ts";
+import { validate } from "./validate.ts";
+import { createView } from "./view.ts";
+
+/** The settings and rights under which calls run: one per MCP connection, and one per CLI call. */
+export interface Scope {
+  settings: Settings;
+  paths: PathPolicy;
+  env: Environment;
+}
+
+export function openScope(origin: Origin): Scope {
+  const settings = loadSettings(origin);
+  const base = origin.entrance === "mcp" ? settings.workspace : realLocation(origin.cwd);
+  return { settings, paths: new PathPolicy(settings, base), env: origin.env };
+}
+
+/** A context whose warnings and pictures collect in the arrays beside it. */
+export function createContext(
+  toolName: string,
+  scope: Scope,
+  caller: Caller,
+): { ctx: Context; warnings: string[]; pictures: Picture[] } {
+  const { settings, paths } = scope;
+  const warnings: string[] = [];
+  const pictures: Picture[] = [];
+  const ctx: Context = {
+    ...caller,
+    ...scope,
+    toolName,
+    view: createView(settings.entrance, (path) => paths.show(path), caller.colour),
+    budget: Math.max(settings.maxOutput - 1500, Math.floor(settings.maxOutput * 0.4)),
+    warn: (message) => void (warnings.includes(message) || warnings.push(message)),
+    showPicture: (picture) => void pictures.push(picture),
+  };
+  return { ctx, warnings, pictures };
+}
+
+/**
+ * The one way into a tool: validate, apply policy, run, and render within the budget. Never throws.
+ * `prepare` runs once the tool is known to be on offer.
+ */
+export async function callTool(
+  name: string,
+  given: unknown,
+  scope: Scope,
+  caller: Caller,
+  prepare?: (ctx: Context) => void | Promise<void>,
+): Promise<Reply> {
+  const { ctx, ...extras } = createContext(name, scope, caller);
+  const startedAt = Date.now();
+  let tool: Tool | undefined;
+  let args: Record<string, unknown> | undefined;
+  let result: object | undefined;
+  let error: ToolError | undefined;
+  try {
+    tool = await loadTool(name);
+    requireOffered(tool, scope.settings);
+    await prepare?.(ctx);
+    args = validate(tool, given, ctx.view);
+    await guard(tool, args, ctx);
+    ctx.signal.throwIfAborted();
+    result = await tool.run(args, ctx);
+    return successReply(tool, result, extras, ctx.view, scope.settings);
+  } catch (thrown) {
+    error = toToolError(thrown);
+    return failureReply(error, scope.settings);
+  } finally {
+    if (tool && tool.level !== "L1") {
+      recordCall({ tool, given, args, result, error, startedAt }, scope.settings);
+    }
+  }
+}

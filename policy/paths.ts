@@ -1,0 +1,160 @@
+import { basename, isAbsolute, join, parse, resolve } from "node:path";
+import { ToolError } from "./errors.ts";
+import { escapeGlob, subtreeMatcher, tidyGlob } from "./globs.ts";
+import { below, entryLocation, isWithin, realLocation, slashed } from "./location.ts";
+import { absolutePath, CREDENTIAL_STORES, WORKSPACE_SETTINGS_FILE } from "./places.ts";
+import type { Settings } from "./settings.ts";
+
+/** `read` and `write` follow links. `entry` moves or removes the name itself, so it does not. */
+export type Access = "read" | "write" | "entry";
+
+interface Denial {
+  reason: string;
+  matches(path: string): boolean;
+  /** The rule as a glob relative to `folder`, if it can be put that way. */
+  globBelow(folder: string): string | undefined;
+}
+
+/** Decides which paths a call may touch, and how paths are shown. */
+export class PathPolicy {
+  readonly #settings: Settings;
+  readonly #denials: Denial[];
+  readonly #settingsFiles: string[];
+
+  /** `base` is the folder that relative paths start from. */
+  constructor(settings: Settings, readonly base: string) {
+    this.#settings = settings;
+    const home = realLocation(settings.home);
+    const stores = settings.denyCredentials ? CREDENTIAL_STORES.map((store) => join(home, store)) : [];
+    this.#denials = [
+      folderDenial(settings.stateDir, "it is in the codextools state folder"),
+      ...stores.flatMap(withLinkTarget).map((store) => folderDenial(store, "it is a credential store")),
+      ...settings.deny.flatMap((glob) => globDenials(glob, settings.roots, home)),
+    ];
+    const workspaceFiles = settings.roots.map((root) => join(root, WORKSPACE_SETTINGS_FILE));
+    this.#settingsFiles = [entryLocation(settings.configFile), ...workspaceFiles].flatMap(withLinkTarget);
+  }
+
+  /** Makes a caller's path absolute and checks it. Links in it stay as they are. */
+  resolve(given: string, access: Access): string {
+    if (given === "" || given.includes("\0")) {
+      throw new ToolError("invalid_arguments", "A path cannot be empty or hold a NUL character.");
+    }
+    const path = absolutePath(given, this.base, this.#settings.home);
+    this.check(path, access);
+    return path;
+  }
+
+  /** Checks an absolute path and returns where it really is. Throws a refusal. */
+  check(path: string, access: Access): string {
+    const real = access === "entry" ? entryLocation(path) : realLocation(path);
+    if (real !== path) this.#checkDenials(path, path);
+    this.checkReal(real, access, path);
+    return real;
+  }
+
+  /** As `check`, for a path that is known to pass through no link. */
+  checkReal(real: string, access: Access, asGiven: string = real): void {
+    this.#checkDenials(real, asGiven);
+    if (access === "read") return;
+    const { writable, roots, home, stateDir } = this.#settings;
+    if (writable && !writable.some((folder) => isWithin(real, folder))) {
+      const where = real === asGiven ? "it is" : `it leads to ${real},`;
+      const next = `Writes are allowed in ${
+        writable.join(", ")
+      }. The user can add a folder with --allow-dir.`;
+      throw this.#refusal(asGiven, `${where} outside the workspace`, next);
+    }
+    if (access === "entry" && [...roots, realLocation(home)].some((kept) => isWithin(kept, real))) {
+      throw this.#refusal(
+        asGiven,
+        "it is or holds the workspace or the home folder",
+        "Name what is inside it.",
+      );
+    }
+    const guarded = access === "entry" ? [...this.#settingsFiles, stateDir] : this.#settingsFiles;
+    const reaches = (file: string): boolean =>
+      isWithin(real, file) || (access === "entry" && isWithin(file, real));
+    if (basename(real).toLowerCase() === WORKSPACE_SETTINGS_FILE || guarded.some(reaches)) {
+      throw this.#refusal(
+        asGiven,
+        "no tool may change the settings or state of codextools",
+        "Ask the user to.",
+      );
+    }
+  }
+
+  /** Whether walks must leave this path out. */
+  isDenied(path: string): boolean {
+    return this.#denials.some((denial) => denial.matches(path));
+  }
+
+  /** Globs with which a walk of `folder` can avoid opening denied files. Results still need `isDenied`. */
+  deniedGlobsBelow(folder: string): string[] {
+    return this.#denials.flatMap((denial) => denial.globBelow(folder) ?? []);
+  }
+
+  /** The path as replies show it: relative when it is below the base. */
+  show(path: string): string {
+    return below(path, this.base) ?? path;
+  }
+
+  #checkDenials(path: string, asGiven: string): void {
+    const denial = this.#denials.find((each) => each.matches(path));
+    if (denial) throw this.#refusal(asGiven, denial.reason, "Only the user's settings can change that.");
+  }
+
+  #refusal(path: string, reason: string, next: string): ToolError {
+    return new ToolError("refused", `${this.show(path)} is blocked by policy: ${reason}.`, next);
+  }
+}
+
+function withLinkTarget(path: string): string[] {
+  try {
+    return [...new Set([path, Deno.realPathSync(path)])];
+  } catch {
+    return [path];
+  }
+}
+
+function folderDenial(denied: string, reason: string): Denial {
+  return {
+    reason,
+    matches: (path) => isWithin(path, denied),
+    globBelow: (folder) => isWithin(denied, folder) ? `/${escapeGlob(below(denied, folder)!)}` : undefined,
+  };
+}
+
+/** A bare name is denied anywhere; any other glob starts at `~`, the root or each workspace folder. */
+function globDenials(glob: string, roots: string[], home: string): Denial[] {
+  const reason = `it matches the deny rule "${glob}"`;
+  const tidy = tidyGlob(glob);
+  if (!tidy.includes("/") || tidy.startsWith("**/")) {
+    const matches = subtreeMatcher(tidy);
+    // The workspace's own parents are not judged: "--deny build" must not shut a project kept in ~/build.
+    const judged = (path: string): string =>
+      below(path, roots.find((root) => isWithin(path, root)) ?? parse(path).root) ?? "";
+    return [{ reason, matches: (path) => matches(judged(path)), globBelow: () => tidy }];
+  }
+  const segments = slashed(glob).split("/");
+  const wild = segments.findIndex((segment) => /[*?[{]/.test(segment));
+  const fixed = (wild < 0 ? segments : segments.slice(0, wild)).join("/") || (isAbsolute(glob) ? "/" : ".");
+  const starts = roots.map((root) => absolutePath(fixed, root, home));
+  // "/secrets" may be meant as in .gitignore, from the top of the workspace.
+  if (glob.startsWith("/")) starts.push(...roots.map((root) => resolve(root, `.${fixed}`)));
+  return [...new Set(starts.flatMap((start) => [start, realLocation(start), entryLocation(start)]))].map(
+    (start) => {
+      if (wild < 0) return folderDenial(start, reason);
+      const rest = segments.slice(wild).join("/");
+      const matches = subtreeMatcher(`/${rest}`);
+      return {
+        reason,
+        matches: (path) => path !== start && matches(below(path, start) ?? ""),
+        globBelow(folder) {
+          const prefix = below(start, folder);
+          return prefix && (prefix === "." ? `/${rest}` : `/${escapeGlob(prefix)}/${rest}`);
+        },
+      };
+    },
+  );
+}

@@ -1,0 +1,149 @@
+import { dirname, join } from "node:path";
+import { ToolError } from "./errors.ts";
+import type { Level } from "./levels.ts";
+import { realLocation } from "./location.ts";
+import {
+  absolutePath,
+  configFile,
+  type Environment,
+  homeFolder,
+  stateFolder,
+  temporaryFolder,
+  WORKSPACE_SETTINGS_FILE,
+} from "./places.ts";
+import {
+  type RawSettings,
+  type SettingValues,
+  valuesFromFile,
+  valuesFromFlags,
+  valuesFromVariables,
+} from "./setting_sources.ts";
+import { SETTING_ENTRIES } from "./setting_table.ts";
+
+export type Entrance = "cli" | "mcp";
+
+/** Everything that settings come from. It is plain data, so it can travel to the CLI host. */
+export interface Origin {
+  entrance: Entrance;
+  flags: RawSettings;
+  env: Environment;
+  /** The folder in which the program was started. */
+  cwd: string;
+  /** Workspace folders that an MCP client named. */
+  clientRoots?: string[];
+}
+
+export interface Settings {
+  entrance: Entrance;
+  /** The main workspace folder, with links resolved. */
+  workspace: string;
+  /** Every workspace folder, the main one first. */
+  roots: string[];
+  /** Nobody chose the workspace, and it turned out to be the home folder or the root. */
+  workspaceIsAccidental: boolean;
+  /** The folders that may be written, or undefined when writes are not confined. */
+  writable: string[] | undefined;
+  deny: string[];
+  denyCredentials: boolean;
+  denyCommands: string[];
+  maxLevel: Level;
+  /** A tool is offered when each of these lists names it. */
+  toolLists: string[][];
+  format: "text" | "json";
+  /** Bytes in one reply; Infinity on the CLI unless asked for. */
+  maxOutput: number;
+  rules: boolean;
+  browserPath: string | undefined;
+  browserArgs: string[];
+  ask: "auto" | "window" | "client" | "terminal";
+  desktopConsent: boolean;
+  hostIdleSeconds: number;
+  sites: Record<string, unknown>;
+  home: string;
+  configFile: string;
+  stateDir: string;
+  /** Always writable. Created by whoever first writes there. */
+  scratchDir: string;
+}
+
+const MCP_REPLY_BYTES = 32_000;
+const HOST_IDLE_SECONDS = 300;
+
+/** Flags beat variables, which beat the user's file. Denials add up, and the workspace only tightens. */
+export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Origin): Settings {
+  const home = homeFolder(env);
+  const locate = (path: string): string => realLocation(absolutePath(path, cwd, home));
+  const config = absolutePath(configFile(env), cwd, home);
+  const fromFlags = valuesFromFlags(flags, cwd, home);
+  const sources = [valuesFromFile(config, home), valuesFromVariables(env, cwd, home), fromFlags];
+  const user: SettingValues = Object.assign({}, ...sources);
+
+  const named = env.CODEXTOOLS_WORKSPACE_ROOT || env.CLAUDE_PROJECT_DIR || user.workspace;
+  const chosen = fromFlags.workspace
+    ? [fromFlags.workspace]
+    : clientRoots.length
+    ? clientRoots
+    : named
+    ? [named]
+    : [];
+  const roots = (chosen.length ? chosen : [cwd]).map(locate);
+  const workspace = roots[0];
+  requireFolder(workspace);
+
+  const local = roots.map((root) => tighteningValues(join(root, WORKSPACE_SETTINGS_FILE), home));
+  const every = [...sources, ...local];
+  const limits = [user, ...local];
+  // The last part is not resolved, so that a link planted in a shared temp folder grants nothing.
+  const scratchDir = join(locate(temporaryFolder(env)), `codextools-scratch-${Deno.uid() ?? "user"}`);
+  const confined = entrance === "mcp" || user.allow_dir !== undefined;
+  const replyBytes = user.max_output ?? (entrance === "mcp" ? MCP_REPLY_BYTES : Infinity);
+  return {
+    entrance,
+    workspace,
+    roots,
+    workspaceIsAccidental: chosen.length === 0 &&
+      (workspace === locate(home) || workspace === dirname(workspace)),
+    writable: confined ? [...roots, ...(user.allow_dir ?? []).map(locate), scratchDir] : undefined,
+    deny: every.flatMap((values) => values.deny ?? []),
+    denyCredentials: entrance === "mcp" && !user.allow_credentials,
+    denyCommands: every.flatMap((values) => values.deny_commands ?? []),
+    maxLevel: limits.map((values) => values.max_level ?? "L4").sort()[0] as Level,
+    toolLists: limits.flatMap((values) => values.tools ? [values.tools] : []),
+    format: (user.format ?? "text") as Settings["format"],
+    maxOutput: Math.min(replyBytes, ...local.map((values) => values.max_output ?? Infinity)),
+    rules: !limits.some((values) => values.no_rules),
+    browserPath: user.browser_path,
+    browserArgs: user.browser_arg ?? [],
+    ask: (user.ask ?? "auto") as Settings["ask"],
+    desktopConsent: user.desktop_consent ?? false,
+    hostIdleSeconds: user.host_idle_sec ?? HOST_IDLE_SECONDS,
+    sites: user.sites ?? {},
+    home,
+    configFile: config,
+    stateDir: locate(stateFolder(env)),
+    scratchDir,
+  };
+}
+
+function requireFolder(workspace: string): void {
+  try {
+    if (Deno.statSync(workspace).isDirectory) return;
+  } catch {
+    // Reported below, in the same words as a file given for a folder.
+  }
+  throw new ToolError(
+    "invalid_settings",
+    `The workspace ${workspace} is not a folder.`,
+    "Check --workspace.",
+  );
+}
+
+/** A cloned repository is not trusted, so its file is read for restrictions alone. */
+function tighteningValues(file: string, home: string): SettingValues {
+  const values = valuesFromFile(file, home);
+  return Object.fromEntries(
+    SETTING_ENTRIES.filter(([key, { tightens }]) => tightens && key in values).map((
+      [key],
+    ) => [key, values[key]]),
+  );
+}

@@ -1,0 +1,32 @@
+import { ToolError } from "../policy/errors.ts";
+import { didYouMean } from "../policy/suggest.ts";
+import { tools as browser } from "./browser/registry.ts";
+import { tools as computer } from "./computer/registry.ts";
+import { tools as fs } from "./fs/registry.ts";
+import { tools as image } from "./image/registry.ts";
+import { tools as proc } from "./proc/registry.ts";
+import type { Tool, ToolTable } from "./tool.ts";
+import { tools as ui } from "./ui/registry.ts";
+
+const GROUPS: Record<string, ToolTable> = { fs, proc, image, ui, browser, computer };
+
+/** Each tool's group, by the tool's name, in listing order. */
+export const TOOL_GROUPS: ReadonlyMap<string, string> = new Map(
+  Object.entries(GROUPS).flatMap(([group, table]) =>
+    Object.keys(table).map((name) => [name, group] as const)
+  ),
+);
+
+const loaded = new Map<string, Tool>();
+
+export async function loadTool(name: string): Promise<Tool> {
+  const group = TOOL_GROUPS.get(name);
+  if (!group) {
+    const next = `${
+      didYouMean(name, [...TOOL_GROUPS.keys()])
+    }codextools://capabilities/index lists the tools.`;
+    throw new ToolError("invalid_arguments", `unknown tool: ${name}`, next);
+  }
+  if (!loaded.has(name)) loaded.set(name, (await GROUPS[group][name]()).default);
+  return loaded.get(name)!;
+}

@@ -1,0 +1,47 @@
+/** Resolves after `ms`, or rejects as soon as the signal fires. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted) return reject(signal.reason);
+    const abort = (): void => {
+      clearTimeout(timer);
+      reject(signal!.reason);
+    };
+    const timer = setTimeout(() => {
+      signal?.removeEventListener("abort", abort);
+      resolve();
+    }, ms);
+    signal?.addEventListener("abort", abort, { once: true });
+  });
+}
+
+/** The promise's value, or undefined if it takes longer than `ms`. The work itself is not stopped. */
+export async function within<Value>(ms: number, work: Promise<Value>): Promise<Value | undefined> {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  try {
+    return await Promise.race([
+      work,
+      new Promise<undefined>((resolve) => timer = setTimeout(() => resolve(undefined), ms)),
+    ]);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+const TURN_MS = 40;
+
+/** Paces a long synchronous loop: `if (turn.isOver) await turn.pass()` lets pings and other calls in. */
+export class Turn {
+  #started = performance.now();
+
+  constructor(private readonly signal?: AbortSignal) {}
+
+  get isOver(): boolean {
+    return performance.now() - this.#started > TURN_MS;
+  }
+
+  /** Rejects if the signal has fired. */
+  async pass(): Promise<void> {
+    await sleep(0, this.signal);
+    this.#started = performance.now();
+  }
+}
