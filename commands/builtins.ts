@@ -3,7 +3,14 @@ import type { Command } from "./cli/command.ts";
 /** The subcommands that are not tools. Each is imported only when it is chosen. */
 export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
   mcp: () => import("./mcp/command.ts"),
+  install: () => import("./install/command.ts"),
+  "install-browser": () => import("./install_browser.ts"),
+  doctor: () => import("./doctor/command.ts"),
+  completions: () => import("./completions/command.ts"),
   capabilities: () => import("./capabilities.ts"),
+  host: () => import("./host/command.ts"),
+  audit: () => import("./audit/command.ts"),
+  "desktop-driver": () => import("./desktop_driver.ts"),
 };
 
 /** Short names for tools. */

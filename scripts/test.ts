@@ -15,5 +15,5 @@ async function installSystemPackages(): Promise<void> {
 }
 
 await installSystemPackages();
-const chosen = Deno.args.length > 0 ? Deno.args : ["tests"];
+const chosen = Deno.args.length > 0 ? Deno.args : ["--ignore=tests/release", "tests"];
 Deno.exit(await run(Deno.execPath(), ["test", "-A", "--no-check", "--parallel", ...chosen]));

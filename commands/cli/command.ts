@@ -34,6 +34,8 @@ export type Values = Record<string, string | string[] | boolean | undefined>;
 export interface Command {
   summary: string;
   details?: string;
+  /** For the program's own use; left out of help and completions. */
+  hidden?: boolean;
   positionals?: Positional[];
   flags?: Flag[];
   /** Whole command lines. */

@@ -18,9 +18,11 @@ const row = (name: string, text: string): string =>
 
 /** The text of `codextools --help`. */
 export async function overview(): Promise<string> {
-  const builtins = await Promise.all(
-    Object.keys(BUILTINS).map(async (name) => row(name, (await loadCommand(name)).summary)),
-  );
+  const builtins: string[] = [];
+  for (const name in BUILTINS) {
+    const { summary, hidden } = await loadCommand(name);
+    if (!hidden) builtins.push(row(name, summary));
+  }
   const groups = Map.groupBy(await loadCatalog(), (entry) => entry.group);
   return [
     "Usage: codextools <command> [arguments]",
