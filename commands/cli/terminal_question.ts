@@ -1,12 +1,72 @@
+import process from "node:process";
+import { createInterface, type Interface, type Key } from "node:readline";
+import { IS_WINDOWS } from "../../policy/places.ts";
 import type { Answer, Question } from "../../tools/tool.ts";
-import { printError, writeAll } from "./output.ts";
+import { isChineseLocale } from "../../tools/ui/locale.ts";
+import { printable, printableLine } from "../../tools/ui/printable.ts";
+import { printError } from "./output.ts";
 
-/** Puts a question on the terminal. */
-export async function askOnTerminal(question: Question, _signal: AbortSignal): Promise<Answer> {
-  printError([question.title, question.prompt, question.detail].filter(Boolean).join("\n"));
-  writeAll("stderr", `y = ${question.acceptLabel}, n = ${question.declineLabel}: `);
-  const line = new Uint8Array(1024);
-  const length = await Deno.stdin.read(line);
-  if (length === null) return { choice: "closed", input: "" };
-  return { choice: /^y/i.test(new TextDecoder().decode(line)) ? "accept" : "decline", input: "" };
+const ENGLISH = { close: "close", required: "An answer is required.", choose: "Please type y or n." };
+const CHINESE = { close: "关闭", required: "此项必须填写。", choose: "请输入 y 或 n。" };
+
+/** Puts a question on the terminal, on stderr. Rejects when the signal fires. */
+export async function askOnTerminal(question: Question, signal: AbortSignal): Promise<Answer> {
+  signal.throwIfAborted();
+  const words = isChineseLocale(Deno.env.toObject()) ? CHINESE : ENGLISH;
+  const { title, prompt, detail, input, acceptLabel, declineLabel } = question;
+  const [yes, no] = input ? ["Enter", "Esc"] : ["y", "n"];
+  const keys = `[${yes}] ${acceptLabel}   [${no}] ${declineLabel}   [Ctrl+D] ${words.close}`;
+  printError(printable([title, prompt, detail?.trimEnd(), keys].filter(Boolean).join("\n\n")));
+
+  const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: "> " });
+  const { promise, resolve, reject } = Promise.withResolvers<Answer>();
+  const initial = input?.initial ?? "";
+  // A default that cannot be edited on one line comes back whole as long as nobody touches it.
+  const shown = printableLine(initial);
+  const answer = (choice: Answer["choice"], typed: string): void =>
+    resolve({ choice, input: input && typed !== shown ? typed : initial });
+  const onKey = (_: unknown, key: Key): void => {
+    if (key.name === "escape") answer("decline", terminal.line);
+  };
+  const onAbort = (): void => reject(signal.reason);
+  let atLineStart = false;
+
+  terminal.on("line", (line) => {
+    const choice = input
+      ? (input.required && !line.trim() ? undefined : "accept")
+      : readChoice(line, question);
+    atLineStart = choice !== undefined;
+    if (choice) return answer(choice, line);
+    printError(input ? words.required : words.choose);
+    terminal.prompt();
+  });
+  terminal.on("close", () => answer("closed", shown));
+  terminal.on("SIGINT", () => interrupt(terminal));
+  process.stdin.on("keypress", onKey);
+  signal.addEventListener("abort", onAbort);
+  terminal.prompt();
+  terminal.write(shown);
+  try {
+    return await promise;
+  } finally {
+    signal.removeEventListener("abort", onAbort);
+    process.stdin.off("keypress", onKey);
+    terminal.close();
+    if (!atLineStart) printError("\n");
+  }
+}
+
+/** A bare Enter is no choice, so that nothing is approved by a stray key. */
+function readChoice(line: string, { acceptLabel, declineLabel }: Question): Answer["choice"] | undefined {
+  // A Chinese input method may give the letter in its full-width form.
+  const fold = (text: string): string => text.normalize("NFKC").trim().toLowerCase();
+  const isOneOf = (...words: string[]): boolean => words.map(fold).includes(fold(line));
+  if (isOneOf("n", "no", "否", declineLabel)) return "decline";
+  return isOneOf("y", "yes", "是", acceptLabel) ? "accept" : undefined;
+}
+
+/** While a line is being edited, the terminal delivers Ctrl+C as a key, so we raise the signal ourselves. */
+function interrupt(terminal: Interface): void {
+  if (IS_WINDOWS) terminal.close();
+  else Deno.kill(Deno.pid, "SIGINT");
 }
