@@ -18,13 +18,14 @@ interface Denial {
 /** Decides which paths a call may touch, and how paths are shown. */
 export class PathPolicy {
   readonly #settings: Settings;
+  readonly #home: string;
   readonly #denials: Denial[];
   readonly #settingsFiles: string[];
 
   /** `base` is the folder that relative paths start from. */
   constructor(settings: Settings, readonly base: string) {
     this.#settings = settings;
-    const home = realLocation(settings.home);
+    const home = this.#home = realLocation(settings.home);
     const stores = settings.denyCredentials ? CREDENTIAL_STORES.map((store) => join(home, store)) : [];
     this.#denials = [
       folderDenial(settings.stateDir, "it is in the codextools state folder"),
@@ -57,7 +58,7 @@ export class PathPolicy {
   checkReal(real: string, access: Access, asGiven: string = real): void {
     this.#checkDenials(real, asGiven);
     if (access === "read") return;
-    const { writable, roots, home, stateDir } = this.#settings;
+    const { writable, roots, stateDir } = this.#settings;
     if (writable && !writable.some((folder) => isWithin(real, folder))) {
       const where = real === asGiven ? "it is" : `it leads to ${real},`;
       const next = `Writes are allowed in ${
@@ -65,7 +66,7 @@ export class PathPolicy {
       }. The user can add a folder with --allow-dir.`;
       throw this.#refusal(asGiven, `${where} outside the workspace`, next);
     }
-    if (access === "entry" && [...roots, realLocation(home)].some((kept) => isWithin(kept, real))) {
+    if (access === "entry" && [...roots, this.#home].some((kept) => isWithin(kept, real))) {
       throw this.#refusal(
         asGiven,
         "it is or holds the workspace or the home folder",
@@ -92,6 +93,11 @@ export class PathPolicy {
   /** Globs with which a walk of `folder` can avoid opening denied files. Results still need `isDenied`. */
   deniedGlobsBelow(folder: string): string[] {
     return this.#denials.flatMap((denial) => denial.globBelow(folder) ?? []);
+  }
+
+  /** Whether anything below the folder could be denied. */
+  mayDenyBelow(folder: string): boolean {
+    return this.#settings.deny.length > 0 || this.deniedGlobsBelow(folder).length > 0;
   }
 
   /** The path as replies show it: relative when it is below the base. */

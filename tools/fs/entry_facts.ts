@@ -1,4 +1,4 @@
-import { isMissing } from "../../policy/errors.ts";
+import { isMissing, ToolError } from "../../policy/errors.ts";
 
 export type EntryKind = "file" | "directory" | "other";
 
@@ -58,4 +58,14 @@ export function describeEntry(path: string): EntryFacts {
     ...(info.mode && { mode: (info.mode & 0o7777).toString(8).padStart(4, "0") }),
     ...link,
   };
+}
+
+/** Checked before opening, because opening a FIFO would wait for ever. */
+export function requireFile(info: Deno.FileInfo | undefined, shown: string): Deno.FileInfo {
+  if (!info) {
+    throw new ToolError("not_found", `${shown} does not exist.`, "Check the path, or find it with fs_list.");
+  }
+  if (info.isFile) return info;
+  const next = info.isDirectory ? "Use fs_list for a folder." : undefined;
+  throw new ToolError("unsupported", `${shown} is ${nameOfKind(info)}, not a regular file.`, next);
 }
