@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import * as esbuild from "esbuild";
+import { PACKAGE_ROOT } from "../../tools/installation.ts";
+import manifest from "../../package.json" with { type: "json" };
+
+/** Shipped, though neither imported nor present as packages: the runtime and the OCR data. */
+const COPIED = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies })
+  .filter((name) => name === "deno" || name.startsWith("@tesseract.js-data/"));
+
+const INTRODUCTION = `codextools includes code and data from the packages below.
+Packages that are shipped whole, under node_modules, carry their own licence files.
+The OCR language models are the work of the Tesseract project, under the Apache License 2.0,
+whose text is in node_modules/tesseract.js-core/LICENSE.`;
+
+/** The licence of each package that bundling dissolves into our files. */
+export async function thirdPartyLicences(): Promise<string> {
+  const folders = new Set([...await bundledFolders(), ...COPIED.map((name) => `node_modules/${name}`)]);
+  const notices = [...folders].sort().map((folder) => noticeFor(join(PACKAGE_ROOT, folder)));
+  return `${[INTRODUCTION, ...notices].join(`\n\n${"-".repeat(80)}\n`)}\n`;
+}
+
+async function bundledFolders(): Promise<string[]> {
+  const { metafile } = await esbuild.build({
+    absWorkingDir: PACKAGE_ROOT,
+    entryPoints: ["./main.ts", "./tools/**/*.worker.ts"],
+    outdir: "unused",
+    write: false,
+    metafile: true,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    external: Object.keys(manifest.dependencies),
+    preserveSymlinks: true,
+    logLevel: "error",
+  });
+  return Object.keys(metafile.inputs).flatMap((file) =>
+    file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []
+  );
+}
+
+function noticeFor(folder: string): string {
+  const { name, version, license } = JSON.parse(Deno.readTextFileSync(join(folder, "package.json")));
+  const texts = [...Deno.readDirSync(folder)]
+    .filter((entry) => entry.isFile && /^(licen[cs]e|copying|notice)/i.test(entry.name))
+    .map((entry) => entry.name).sort()
+    .map((file) => Deno.readTextFileSync(join(folder, file)).trim());
+  if (!license && texts.length === 0) throw new Error(`${name} states no licence, so it cannot be shipped.`);
+  return [`${name} ${version}${license ? ` (${license})` : ""}`, ...texts].join("\n\n");
+}
