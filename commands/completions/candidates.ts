@@ -1,0 +1,75 @@
+import { loadCatalog } from "../../capabilities/catalog.ts";
+import { TOOL_GROUPS } from "../../tools/registry.ts";
+import { shorten } from "../../tools/text.ts";
+import { ALIASES, BUILTINS } from "../builtins.ts";
+import { type Command, type Flag, SETTING_FLAGS } from "../cli/command.ts";
+import { commandNames, findCommand, loadCommand } from "../cli/find_command.ts";
+
+export interface Candidate {
+  word: string;
+  description?: string;
+}
+
+/** What may stand in place of the last word, which is the one being typed. */
+export async function candidates(words: string[]): Promise<Candidate[]> {
+  const current = words.at(-1) ?? "";
+  const { name, words: before } = findCommand(words.slice(0, -1));
+  if (before.includes("--")) return [];
+  const found = await choicesAfter(name === undefined ? undefined : await loadCommand(name), before, current);
+  return found.filter(({ word }) => word.startsWith(current)).map(({ word, description }) => ({
+    word,
+    description: description && shorten(description.split(/\.(?:\s|$)|\n/)[0], 80),
+  }));
+}
+
+async function choicesAfter(
+  command: Command | undefined,
+  before: string[],
+  current: string,
+): Promise<Candidate[]> {
+  const own = command?.flags ?? [];
+  const flags = [
+    ...own,
+    ...SETTING_FLAGS.filter((setting) => !own.some(({ name }) => name === setting.name)),
+  ];
+  const takingValue = (word: string | undefined): Flag | undefined =>
+    flags.find((flag) => flag.placeholder && word === `--${flag.name}`);
+
+  const waiting = takingValue(before.at(-1));
+  if (waiting) return valuesOf(waiting, "", current);
+  const [, name, value] = current.match(/^(--[^=]+)=(.*)/) ?? [];
+  if (name) return valuesOf(takingValue(name), `${name}=`, value);
+  if (current.startsWith("-")) return flagWords(flags, current, command === undefined);
+  if (!command) return await subcommands();
+  const taken = before.filter((word, at) => !word.startsWith("-") && !takingValue(before[at - 1])).length;
+  return (command.positionals?.[taken]?.choices ?? []).map((word) => ({ word }));
+}
+
+function valuesOf(flag: Flag | undefined, prefix: string, typed: string): Candidate[] {
+  if (flag?.name !== "tools") return (flag?.choices ?? []).map((choice) => ({ word: prefix + choice }));
+  const listed = typed.slice(0, typed.lastIndexOf(",") + 1);
+  return [...new Set(TOOL_GROUPS.values())].filter((group) => !listed.split(",").includes(group))
+    .map((group) => ({ word: prefix + listed + group }));
+}
+
+function flagWords(flags: Flag[], current: string, atTop: boolean): Candidate[] {
+  // Every switch has a negation; listing them unasked would double the list.
+  const negated = current.startsWith("--no") ? flags.filter((flag) => flag.negatable) : [];
+  return [
+    ...flags.map(({ name, description }) => ({ word: `--${name}`, description })),
+    ...negated.map(({ name }) => ({ word: `--no-${name}`, description: `Turn off --${name}` })),
+    { word: "--help", description: "Show the arguments and examples" },
+    ...atTop ? [{ word: "--version", description: "Show the version" }] : [],
+  ];
+}
+
+async function subcommands(): Promise<Candidate[]> {
+  const tools = new Map((await loadCatalog()).map(({ listing }) => [listing.name, listing.description]));
+  const found: Candidate[] = [];
+  for (const word of commandNames()) {
+    const builtin = Object.hasOwn(BUILTINS, word) ? await loadCommand(word) : undefined;
+    const description = builtin?.summary ?? tools.get(ALIASES[word] ?? word.replaceAll("-", "_"));
+    if (!builtin?.hidden) found.push({ word, description });
+  }
+  return found;
+}

@@ -1,0 +1,132 @@
+import { dirname } from "node:path";
+import { checkToolLists } from "../../capabilities/listing.ts";
+import { ToolError } from "../../policy/errors.ts";
+import { realLocation } from "../../policy/location.ts";
+import { loadSettings, type Origin } from "../../policy/settings.ts";
+import { didYouMean } from "../../policy/suggest.ts";
+import { transact } from "../../tools/fs/change/transact.ts";
+import { utf8 } from "../../tools/text.ts";
+import type { Context } from "../../tools/tool.ts";
+import type { Values } from "../cli/command.ts";
+import { print, printError } from "../cli/output.ts";
+import { createContext, openScope } from "../pipeline/call.ts";
+import { type Client, clientFile, CLIENTS, type ClientScope } from "./clients.ts";
+import { isTable, type Table } from "./config_format.ts";
+import { earlierFlags, launchEntry, mergedEntry, serverFlags } from "./entry.ts";
+import { isPythonOriginal, ourNames, parseConfig, SERVER_NAME, withServers } from "./registration.ts";
+import { registrationsOf } from "./survey.ts";
+
+type Action = "added" | "updated" | "replaced" | "unchanged" | "removed" | "absent";
+
+/** The servers to set, or with undefined to remove, and what that amounts to. */
+interface Edit {
+  entries: Table;
+  action: Action;
+}
+
+const SENTENCES: Record<Action, string> = {
+  added: `Added ${SERVER_NAME} to`,
+  updated: `Updated ${SERVER_NAME} in`,
+  replaced: `Replaced the Python server with ${SERVER_NAME} in`,
+  unchanged: `${SERVER_NAME} is already up to date in`,
+  removed: `Removed ${SERVER_NAME} from`,
+  absent: `${SERVER_NAME} is not in`,
+};
+
+export async function install(values: Values, origin: Origin): Promise<number> {
+  const name = clientName(values.client as string | undefined);
+  if (values.print && values.uninstall) {
+    throw new ToolError("invalid_arguments", "--print and --uninstall do not go together.", "Pass one.");
+  }
+  const client = CLIENTS[name];
+  const scope: ClientScope = values.user ? "user" : "project";
+  const { workspace } = loadSettings(origin);
+  const file = clientFile(client, scope, workspace, origin.env);
+  const entryAfter = entryMaker(client, scope, values, origin);
+  const asJson = origin.flags.format === "json";
+  if (values.print) {
+    const entry = entryAfter({});
+    if (asJson) return print(JSON.stringify({ client: name, scope, file, entry })), 0;
+    print(client.format.set("", [client.key, SERVER_NAME], entry));
+    return printError(`This belongs in ${file}.`), 0;
+  }
+
+  const { value: { entries, action }, change_id } = await transact(
+    contextFor(file, origin),
+    {},
+    async (plan) => {
+      const bytes = plan.exists(plan.locate(file, "write")) ? (await plan.readFile(file)).bytes : undefined;
+      const config = parseConfig(client, file, bytes);
+      const edit = values.uninstall ? removal(config.servers) : registration(config.servers, entryAfter);
+      const content = withServers(client, config, edit.entries);
+      if (content !== config.bom + config.text) await plan.writeFile(file, utf8(content));
+      else edit.action = values.uninstall ? "absent" : "unchanged";
+      return edit;
+    },
+  );
+  const warnings = values.uninstall ? [] : registrationsOf(name, workspace, origin.env)
+    .flatMap(({ problem, cure }) => problem ? [`${problem} See to it with: ${cure}`] : []);
+  if (asJson) {
+    const entry = entries[SERVER_NAME] ?? null;
+    return print(JSON.stringify({ client: name, scope, file, action, entry, change_id, warnings })), 0;
+  }
+  print(`${SENTENCES[action]} ${file}.`);
+  if (change_id) {
+    const approval = scope === "project" && !values.uninstall ? ` ${client.approval}` : "";
+    print(`Restart ${client.title}.${approval}`);
+  }
+  for (const warning of warnings) printError(`Warning: ${warning}`);
+  return 0;
+}
+
+function clientName(given: string | undefined): string {
+  const names = Object.keys(CLIENTS);
+  if (given && names.includes(given.toLowerCase())) return given.toLowerCase();
+  throw new ToolError(
+    "invalid_arguments",
+    given ? `Unknown client "${given}".` : "Name a client.",
+    `${given ? didYouMean(given, names) : ""}The clients are ${names.join(", ")}.`,
+  );
+}
+
+/** Checks the server's flags now, and returns what makes the new entry from the old one. */
+function entryMaker(
+  client: Client,
+  scope: ClientScope,
+  values: Values,
+  origin: Origin,
+): (old: Table) => Table {
+  // For a project, --workspace says which project; and --json is about our own output.
+  const workspace = scope === "user" ? origin.flags.workspace : undefined;
+  const server = { ...origin, flags: { ...origin.flags, workspace, format: values.format } };
+  checkToolLists(loadSettings(server));
+  const given = serverFlags(server);
+  return (old) => {
+    const flags = given.length > 0 ? given : earlierFlags(old);
+    const launch = launchEntry(origin, values.command as string | undefined, flags);
+    return mergedEntry(old, launch, client.extras(origin.env, scope));
+  };
+}
+
+function registration(servers: Table, entryAfter: (old: Table) => Table): Edit {
+  const names = ourNames(servers);
+  const entry = entryAfter(names.map((name) => servers[name]).find(isTable) ?? {});
+  const others = names.filter((name) => name !== SERVER_NAME).map((name) => [name, undefined]);
+  const wasPython = names.some((name) => isPythonOriginal(name, servers[name]));
+  return {
+    entries: { ...Object.fromEntries(others), [SERVER_NAME]: entry },
+    action: wasPython ? "replaced" : names.length > 0 ? "updated" : "added",
+  };
+}
+
+function removal(servers: Table): Edit {
+  const names = Object.keys(servers).filter((name) => name.toLowerCase() === SERVER_NAME.toLowerCase());
+  return { entries: Object.fromEntries(names.map((name) => [name, undefined])), action: "removed" };
+}
+
+/** The limits on the command line are meant for the server, so they do not hold for this write. */
+function contextFor(file: string, origin: Origin): Context {
+  const flags = { workspace: origin.flags.workspace, allow_dir: [dirname(realLocation(file))] };
+  const caller = { signal: new AbortController().signal, progress() {}, colour: false };
+  return createContext("install", openScope({ ...origin, flags }), caller).ctx;
+}

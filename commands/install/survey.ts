@@ -1,0 +1,53 @@
+import { isMissing, toToolError } from "../../policy/errors.ts";
+import { slashed } from "../../policy/location.ts";
+import type { Environment } from "../../policy/places.ts";
+import { clientFile, CLIENTS, type ClientScope } from "./clients.ts";
+import { isTable, type Table } from "./config_format.ts";
+import { isPythonOriginal, ourNames, parseConfig } from "./registration.ts";
+
+/** An entry for this server or for the Python original, or a file that cannot be read. */
+export interface Registration {
+  client: string;
+  file: string;
+  /** The program that it starts. */
+  command?: string;
+  problem?: string;
+  /** The command that renews or removes it. */
+  cure: string;
+}
+
+/** What one client has registered for this user and this project. */
+export function registrationsOf(name: string, workspace: string, env: Environment): Registration[] {
+  const client = CLIENTS[name];
+  return (["project", "user"] satisfies ClientScope[]).flatMap((scope): Registration[] => {
+    const file = clientFile(client, scope, workspace, env);
+    const install = `codextools install ${name}${scope === "user" ? " --user" : ""}`;
+    const found = (servers: Table, cure: (server: string) => string): Registration[] =>
+      ourNames(servers).map((server) => ({
+        client: name,
+        file,
+        command: isTable(servers[server]) ? String(servers[server].command) : undefined,
+        problem: isPythonOriginal(server, servers[server])
+          ? `${file} still starts the Python server as "${server}".`
+          : undefined,
+        cure: cure(server),
+      }));
+    try {
+      const { servers, values } = parseConfig(client, file, Deno.readFileSync(file));
+      const local = name === "claude" ? claudeLocalServers(values, workspace) : {};
+      return [
+        ...found(servers, () => install),
+        ...found(local, (server) => `claude mcp remove ${server} --scope local`),
+      ];
+    } catch (error) {
+      if (isMissing(error)) return [];
+      return [{ client: name, file, problem: toToolError(error).message, cure: install }];
+    }
+  });
+}
+
+/** `claude mcp add` files a server under the project's path by default, and that entry beats all others. */
+function claudeLocalServers({ projects }: Table, workspace: string): Table {
+  const project = isTable(projects) && (projects[workspace] ?? projects[slashed(workspace)]);
+  return isTable(project) && isTable(project.mcpServers) ? project.mcpServers : {};
+}
