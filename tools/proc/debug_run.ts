@@ -1,0 +1,20 @@
+import * as z from "zod";
+import { defineTool } from "../tool.ts";
+import { reasonField, RUN_FIELDS } from "./command_fields.ts";
+import { exitCodeOf, notesForRun, renderRun } from "./run_report.ts";
+import { fitRuns, runCommand } from "./runner.ts";
+
+export default defineTool({
+  name: "debug_run",
+  level: "L3",
+  description: "As proc_run, but a program that cannot start is an error.",
+  input: z.object({ ...RUN_FIELDS, reason: reasonField }),
+  examples: [{
+    command: ["node", "--trace-warnings", "app.js"],
+    reason: "find where the warning comes from",
+  }],
+  run: async (args, ctx) => fitRuns([await runCommand(args, ctx, { stream: true })], ctx)[0],
+  cli: { positionals: ["command"], exitCode: exitCodeOf },
+  render: renderRun,
+  notes: notesForRun,
+});
