@@ -1,5 +1,6 @@
 import type { Image } from "@napi-rs/canvas";
-import { isMissing, ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/errors.ts";
+import { requireFile, stat } from "../fs/entry_facts.ts";
 import { formatBytes } from "../text.ts";
 
 /** Decoded, a pixel takes four bytes, so this many take 400 MB. */
@@ -56,19 +57,7 @@ export async function loadImageFile(path: string): Promise<LoadedImage> {
 }
 
 async function readRegularFile(path: string): Promise<Uint8Array> {
-  const info = await Deno.stat(path).catch((error) => {
-    throw isMissing(error) ? new ToolError("not_found", `${path} does not exist.`, "Check the path.") : error;
-  });
-  if (!info.isFile) {
-    const kind = info.isDirectory
-      ? "folder"
-      : info.isFifo
-      ? "named pipe"
-      : info.isSocket
-      ? "socket"
-      : "device";
-    throw new ToolError("unsupported", `${path} is a ${kind}, not an image file.`, "Name an image file.");
-  }
+  const info = requireFile(stat(path), path);
   if (info.size > MAX_FILE_BYTES) {
     const cause = `${path} is ${formatBytes(info.size)}, over the limit of ${formatBytes(MAX_FILE_BYTES)}.`;
     throw new ToolError("too_large", cause, "Save a smaller copy first.");

@@ -1,3 +1,6 @@
 import type { ToolTable } from "../tool.ts";
 
-export const tools: ToolTable = {};
+export const tools: ToolTable = {
+  img_draw: () => import("./draw.ts"),
+  img_read: () => import("./read.ts"),
+};

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 import { IS_WINDOWS, temporaryFolder } from "../../../policy/places.ts";
 import { endOnShutdown } from "../../lifetime.ts";
+import { endTree } from "../../proc/process_tree.ts";
 import { shorten } from "../../text.ts";
 import type { Context } from "../../tool.ts";
 import { within } from "../../waiting.ts";
@@ -79,12 +80,9 @@ export function launchAppBrowser(
 
   async function end(): Promise<void> {
     devtools.send("Browser.close").catch(() => {});
-    await within(GRACE_MS, ended);
-    try {
-      Deno.kill(IS_WINDOWS ? child.pid! : -child.pid!, "SIGKILL");
-    } catch {
-      // It has gone by itself, with all its helpers.
-    }
+    const hasEnded = await within(GRACE_MS, ended) !== undefined;
+    // Its helpers may outlive it and still write to the profile. Windows soon reuses the id of an ended process.
+    if (child.pid && !(IS_WINDOWS && hasEnded)) await endTree(child.pid, 0);
     await ended;
     for (const stream of child.stdio) stream?.destroy();
     await Deno.remove(profile, { recursive: true }).catch(() => {});
