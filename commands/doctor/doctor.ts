@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { toToolError } from "../../policy/errors.ts";
+import { PathPolicy } from "../../policy/paths.ts";
+import { loadSettings, type Origin } from "../../policy/settings.ts";
+import { PACKAGE_ROOT, VERSION } from "../../tools/installation.ts";
+import type { Style } from "../../tools/tool.ts";
+import { print } from "../cli/output.ts";
+import { openScope, type Scope } from "../pipeline/call.ts";
+import { createView } from "../pipeline/view.ts";
+import type { Check, Finding } from "./finding.ts";
+import { browser, desktop, display, ocr, pictures, search, sound } from "./machine_checks.ts";
+import { clients, program, settings, state, workspace } from "./setup_checks.ts";
+
+const CHECKS: Record<string, Check> = {
+  program,
+  workspace,
+  settings,
+  state,
+  clients,
+  search,
+  pictures,
+  ocr,
+  browser,
+  display,
+  desktop,
+  sound,
+};
+
+const STYLES: Record<Finding["status"], Style> = { ok: "added", warning: "path", failed: "match" };
+
+export async function doctor(origin: Origin): Promise<number> {
+  const { scope, checks } = checksFor(origin);
+  const findings = await Promise.all(
+    Object.entries(checks).map(async ([name, check]) => ({ name, ...await attempt(check, scope) })),
+  );
+  const passed = findings.every(({ status }) => status !== "failed");
+  if (scope.settings.format === "json") {
+    print(JSON.stringify({ ok: passed, version: VERSION, checks: findings }, null, 2));
+  } else {
+    const { paint } = createView("cli", String, Deno.stdout.isTerminal() && !Deno.noColor);
+    for (const { name, status, detail, cure } of findings) {
+      const text = [detail, ...cure ? [`Cure: ${cure}`] : []].join("\n").replaceAll(
+        "\n",
+        `\n${" ".repeat(20)}`,
+      );
+      print(`${paint(STYLES[status], status.padEnd(8))} ${name.padEnd(10)} ${text}`);
+    }
+  }
+  return passed ? 0 : 1;
+}
+
+/** Broken settings stop every other command. Here they are one finding, and the machine is still checked. */
+function checksFor(origin: Origin): { scope: Scope; checks: Record<string, Check> } {
+  try {
+    return { scope: openScope(origin), checks: CHECKS };
+  } catch (error) {
+    const defaults = loadSettings({
+      entrance: "cli",
+      flags: { format: origin.flags.format === "json" ? "json" : "text" },
+      env: { CODEXTOOLS_CONFIG: join(PACKAGE_ROOT, "no-config.json") },
+      cwd: PACKAGE_ROOT,
+    });
+    const { workspace: _workspace, state: _state, clients: _clients, ...independent } = CHECKS;
+    return {
+      scope: { settings: defaults, paths: new PathPolicy(defaults, PACKAGE_ROOT), env: origin.env },
+      checks: { ...independent, settings: () => Promise.reject(error) },
+    };
+  }
+}
+
+async function attempt(check: Check, scope: Scope): Promise<Finding> {
+  try {
+    return await check(scope);
+  } catch (thrown) {
+    const { message, next, code } = toToolError(thrown);
+    const cure = next ??
+      (code === "invalid_settings" ? "Correct or remove it." : "Install codextools again.");
+    return { status: "failed", detail: message, cure };
+  }
+}
