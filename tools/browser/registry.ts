@@ -1,3 +1,25 @@
 import type { ToolTable } from "../tool.ts";
 
-export const tools: ToolTable = {};
+export const tools: ToolTable = {
+  browser_session_start: () => import("./session_start.ts"),
+  browser_session_attach: () => import("./session_attach.ts"),
+  browser_session_stop: () => import("./session_stop.ts"),
+  browser_session_list: () => import("./session_list.ts"),
+  browser_navigate: () => import("./navigate.ts"),
+  browser_snapshot: () => import("./snapshot.ts"),
+  browser_click: () => import("./click.ts"),
+  browser_type: () => import("./type.ts"),
+  browser_press_key: () => import("./press_key.ts"),
+  browser_fill_form: () => import("./fill_form.ts"),
+  browser_hover: () => import("./hover.ts"),
+  browser_wait: () => import("./wait.ts"),
+  browser_dialog: () => import("./dialog.ts"),
+  browser_tabs: () => import("./tabs.ts"),
+  browser_frame_list: () => import("./frame_list.ts"),
+  browser_eval: () => import("./eval.ts"),
+  browser_capture: () => import("./capture.ts"),
+  browser_console: () => import("./console.ts"),
+  browser_network: () => import("./network.ts"),
+  browser_search_visible: () => import("./search_visible.ts"),
+  browser_ask_visible_ai: () => import("./ask_visible_ai.ts"),
+};

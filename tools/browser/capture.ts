@@ -1,0 +1,77 @@
+import { Buffer } from "node:buffer";
+import { extname, join } from "node:path";
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { pathField } from "../fields.ts";
+import { formatBytes } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { allRare, frameFields, rareTimeoutField, selectorField, sessionField } from "./fields.ts";
+import { previewOf, screenshot, TALLEST_FILE, TALLEST_PREVIEW } from "./page/screenshot.ts";
+import { read } from "./page/step.ts";
+import { requireSession } from "./sessions.ts";
+
+const FORMATS: Record<string, "png" | "jpeg"> = { "": "png", ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg" };
+
+export default defineTool({
+  name: "browser_capture",
+  level: "L4",
+  description:
+    "Take a picture of the page, the viewport (full_page false) or one element. With path it is saved instead.",
+  details:
+    `A page is cut at ${TALLEST_FILE} pixels of height, and at ${TALLEST_PREVIEW} in an image block, which is also scaled to fit. ` +
+    "The CLI saves to the scratch folder when no path is given.",
+  input: z.object({
+    ...sessionField,
+    full_page: z.boolean().default(true),
+    selector: selectorField.optional(),
+    path: pathField("write", ".png or .jpg").optional(),
+    ...allRare(frameFields),
+    ...rareTimeoutField,
+  }),
+  examples: [{ full_page: false }, { path: "chart.png", selector: "#chart" }],
+  stateful: true,
+  async run(args, ctx) {
+    const { format: replyFormat, entrance, scratchDir } = ctx.settings;
+    const isText = replyFormat === "text";
+    const path = args.path ??
+      (isText && entrance === "cli" ? join(scratchDir, `page-${Date.now()}.png`) : undefined);
+    const format = FORMATS[extname(path ?? "").toLowerCase()];
+    if (!format) throw new ToolError("invalid_arguments", "path must end in .png, .jpg or .jpeg.");
+    const session = requireSession(args.session_id, ctx);
+    const isBlock = isText && !path;
+    const tallest = isBlock ? TALLEST_PREVIEW : TALLEST_FILE;
+    const { data, ...size } = await read(
+      session,
+      args,
+      ctx,
+      (step) => screenshot(step, { ...args, format, tallest }),
+    );
+    const preview = isBlock ? await previewOf(data, size) : undefined;
+    if (preview) ctx.showPicture(preview.picture);
+    const saved = path &&
+      await (await import("../fs/change/transact.ts")).transact(
+        ctx,
+        {},
+        (plan) => plan.writeFile(path, data),
+      );
+    return {
+      session_id: session.id,
+      image_base64: isText || path ? null : Buffer.from(data).toString("base64"),
+      bytes: data.length,
+      format,
+      full_page: args.full_page && !args.selector,
+      ...size,
+      scale: preview?.scale,
+      ...saved && { path, change_id: saved.change_id },
+    };
+  },
+  cli: { positionals: ["path"] },
+  render({ path, width, height, bytes, scale = 1 }, view) {
+    if (path) return `Saved ${view.path(path)} (${width}x${height}, ${formatBytes(bytes)}).`;
+    return `${width}x${height}${scale < 1 ? `, shown at ${Math.round(scale * 100)}%` : ""}`;
+  },
+  notes: ({ page_height, height }) =>
+    page_height === undefined ? [] : [
+      `These are the top ${height} of ${page_height} pixels. For the rest, name a selector, or scroll and capture the viewport.`,
+    ],
+});

@@ -1,0 +1,43 @@
+import * as z from "zod";
+import { rare } from "../fields.ts";
+import { defineTool } from "../tool.ts";
+import {
+  frameFields,
+  pointerFields,
+  selectorField,
+  sessionField,
+  timeoutField,
+  wholeNumber,
+} from "./fields.ts";
+import { withEffects } from "./page/effects.ts";
+import { actOnElement } from "./page/element_action.ts";
+import { click, reach } from "./page/pointer.ts";
+
+export default defineTool({
+  name: "browser_click",
+  level: "L4",
+  description: "Click an element. Any selector is a ref from browser_snapshot (e12), CSS, or text=Words.",
+  details: "The first match is clicked. A click that would land on something else is an error that names it.",
+  input: z.object({
+    ...sessionField,
+    selector: selectorField,
+    button: z.enum(["left", "right", "middle"]).default("left"),
+    click_count: wholeNumber(1, 3).default(1),
+    modifiers: rare(z.array(z.enum(["Alt", "Control", "ControlOrMeta", "Meta", "Shift"])).optional()),
+    ...frameFields,
+    ...pointerFields,
+    ...timeoutField,
+  }),
+  examples: [{ selector: "e12" }, { selector: "text=Pay", frame_name: "checkout" }],
+  stateful: true,
+  async run(args, ctx) {
+    const { button, click_count: clickCount, modifiers } = args;
+    const outcome = await actOnElement(args, ctx, async (step, element, pacing, approach) => {
+      Object.assign(approach, await reach(step, element, pacing));
+      await click(step, element, pacing, { button, clickCount, modifiers });
+    });
+    return { ...outcome, clicked: true };
+  },
+  cli: { positionals: ["selector"] },
+  render: ({ selector, effects }, view) => withEffects(`Clicked ${selector}.`, effects, view),
+});

@@ -1,0 +1,73 @@
+import * as z from "zod";
+import { capField } from "../fields.ts";
+import { counted } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { sessionField } from "./fields.ts";
+import { checkFrames } from "./page/addresses.ts";
+import { KEPT_ENTRIES, type Message } from "./session/journal.ts";
+import { requireSession } from "./sessions.ts";
+import { fitting } from "./snapshot/paging.ts";
+
+const LEVELS = ["error", "warning", "info", "debug"] as const;
+
+type Counted = Message & { repeats: number };
+
+function renderMessage({ level, text, location, stack = [], repeats }: Counted): string {
+  const where = stack.length > 0
+    ? stack.map((line) => `\n  ${line}`).join("")
+    : location
+    ? ` (${location})`
+    : "";
+  return `${level}${repeats > 1 ? ` x${repeats}` : ""}: ${text}${where}`;
+}
+
+function foldRepeats(messages: Message[]): Counted[] {
+  const folded: Counted[] = [];
+  for (const message of messages) {
+    const last = folded.at(-1);
+    if (last?.text === message.text && last.level === message.level && last.location === message.location) {
+      last.repeats++;
+    } else folded.push({ ...message, repeats: 1 });
+  }
+  return folded;
+}
+
+export default defineTool({
+  name: "browser_console",
+  level: "L4",
+  description: "The session's latest console messages and uncaught errors.",
+  details:
+    `The latest ${KEPT_ENTRIES} errors and ${KEPT_ENTRIES} other messages are kept, across navigations and tabs.`,
+  input: z.object({
+    ...sessionField,
+    level: z.enum(LEVELS).default("info").describe("This and worse"),
+    filter: z.string().optional(),
+    limit: capField(50, 1),
+    clear: z.boolean().default(false).describe("Empty the log afterwards"),
+  }),
+  examples: [{ level: "error" }],
+  hints: { readOnly: true, destructive: false, openWorld: false },
+  stateful: true,
+  run({ session_id, level, filter = "", limit = Infinity, clear }, ctx) {
+    const session = requireSession(session_id, ctx);
+    checkFrames(session, ctx.paths);
+    const { messages: log, told } = session.journal;
+    const matching = log.all().filter((message) =>
+      LEVELS.indexOf(message.level) <= LEVELS.indexOf(level) &&
+      `${message.text} ${message.location}`.toLowerCase().includes(filter.toLowerCase())
+    );
+    const folded = foldRepeats(matching);
+    const messages = fitting(folded.toReversed().slice(0, limit), renderMessage, ctx).reverse();
+    for (const message of matching) if (message.id >= messages[0].id) told.add(message);
+    const result = { session_id: session.id, total: folded.length, dropped: log.dropped, messages };
+    if (clear) log.clear();
+    return result;
+  },
+  render: ({ messages }) => messages.map(renderMessage).join("\n") || "No console messages.",
+  notes: ({ messages, total, dropped }) => [
+    ...total > messages.length
+      ? [`The latest ${messages.length} of ${total}. Use level, filter or limit for others.`]
+      : [],
+    ...dropped > 0 ? [`${counted(dropped, "older message")} dropped from the log.`] : [],
+  ],
+});

@@ -1,0 +1,51 @@
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { shorten } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { sessionField } from "./fields.ts";
+import { act } from "./page/action.ts";
+import { withEffects } from "./page/effects.ts";
+import { requireSession } from "./sessions.ts";
+
+export default defineTool({
+  name: "browser_dialog",
+  level: "L4",
+  description: "Answer the page's open alert, confirm, prompt or leave-page dialog.",
+  input: z.object({
+    ...sessionField,
+    action: z.enum(["accept", "dismiss"]),
+    text: z.string().optional().describe("For a prompt"),
+  }),
+  examples: [{ action: "accept" }, { action: "accept", text: "Quarterly report" }],
+  stateful: true,
+  async run({ session_id, action, text }, ctx) {
+    const session = requireSession(session_id, ctx);
+    const { tab } = session;
+    const { dialog } = tab;
+    const prepare = (): void => {
+      if (!dialog || tab.dialog !== dialog) {
+        throw new ToolError("not_found", "No dialog is open in the current tab.");
+      }
+    };
+    const { place, effects } = await act(session, { prepare }, ctx, async (step) => {
+      tab.dialog = undefined;
+      step.isCommitted = true;
+      await (action === "accept" ? dialog!.accept(text ?? dialog!.defaultValue()) : dialog!.dismiss());
+    });
+    return {
+      session_id: session.id,
+      action,
+      type: dialog!.type(),
+      message: dialog!.message(),
+      ...place,
+      effects,
+    };
+  },
+  cli: { positionals: ["action", "text"] },
+  render: ({ action, type, message, effects }, view) =>
+    withEffects(
+      `${action === "accept" ? "Accepted" : "Dismissed"} ${type} ${JSON.stringify(shorten(message, 200))}.`,
+      effects,
+      view,
+    ),
+});

@@ -1,0 +1,58 @@
+import * as z from "zod";
+import { defineTool } from "../tool.ts";
+import { frameFields, rareTimeoutField, selectorField, sessionField } from "./fields.ts";
+import { act, UNPACED } from "./page/action.ts";
+import { withEffects } from "./page/effects.ts";
+import { runScript } from "./page/script.ts";
+import { chooseFrame, type FrameFacts, frameFacts, locate } from "./page/targets.ts";
+import { requireSession } from "./sessions.ts";
+
+export default defineTool({
+  name: "browser_eval",
+  level: "L4",
+  description: "Run JavaScript in the page and return its awaited value. A function is called with arg.",
+  details:
+    "Elements come back as the start of their HTML, and maps, sets, errors and cycles in readable forms. " +
+    "A script that is still running after timeout_ms is stopped.",
+  input: z.object({
+    ...sessionField,
+    expression: z.string().min(1),
+    arg: z.unknown().optional(),
+    selector: selectorField.optional().describe("Call the function with (element, arg)"),
+    ...frameFields,
+    ...rareTimeoutField,
+  }),
+  examples: [{ expression: "document.title" }, {
+    expression: "el => getComputedStyle(el).color",
+    selector: "e12",
+  }],
+  stateful: true,
+  async run(args, ctx) {
+    const session = requireSession(args.session_id, ctx);
+    let facts: FrameFacts | undefined;
+    const { value, effects } = await act(
+      session,
+      { ...UNPACED, timeout_ms: args.timeout_ms },
+      ctx,
+      async (step) => {
+        const { frame, element } = args.selector
+          ? await locate(step, args.selector, args)
+          : { frame: await chooseFrame(step, args), element: undefined };
+        facts = await frameFacts(step.tab, frame);
+        return await runScript(step, frame, args.expression, args.arg, element);
+      },
+    );
+    return {
+      session_id: session.id,
+      ...facts!,
+      value: value?.result ?? null,
+      finished: value !== undefined,
+      effects,
+    };
+  },
+  cli: { positionals: ["expression"], stdin: "expression" },
+  render({ value, finished, effects }, view) {
+    const shown = typeof value === "string" && value !== "" ? value : JSON.stringify(value);
+    return withEffects(finished ? shown : "The script gave no value, as it was interrupted.", effects, view);
+  },
+});

@@ -1,0 +1,29 @@
+import * as z from "zod";
+import { defineTool } from "../tool.ts";
+import { sessionField } from "./fields.ts";
+import { read } from "./page/step.ts";
+import { frameFacts, frameLine } from "./page/targets.ts";
+import { requireSession } from "./sessions.ts";
+
+export default defineTool({
+  name: "browser_frame_list",
+  level: "L4",
+  description: "List the tab's frames. Tools with frame_index also take frame_name or frame_url_contains.",
+  input: z.object(sessionField),
+  examples: [{}],
+  hints: { readOnly: true, destructive: false },
+  stateful: true,
+  async run({ session_id }, ctx) {
+    const session = requireSession(session_id, ctx);
+    const frames = await read(
+      session,
+      {},
+      ctx,
+      ({ tab, page }) => Promise.all(page.frames().map((frame) => frameFacts(tab, frame))),
+    );
+    return { session_id: session.id, count: frames.length, frames };
+  },
+  render: ({ frames }) =>
+    frames.map((frame) => frameLine(frame) + (frame.frame_title && ` ${JSON.stringify(frame.frame_title)}`))
+      .join("\n"),
+});

@@ -1,0 +1,82 @@
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { capField, rare } from "../fields.ts";
+import { counted } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { sessionField, wholeNumber } from "./fields.ts";
+import { checkFrames } from "./page/addresses.ts";
+import { exchangeDetail, exchangeFacts, renderDetail, renderExchange } from "./session/exchange_facts.ts";
+import { KEPT_ENTRIES } from "./session/journal.ts";
+import { requireSession } from "./sessions.ts";
+import { fitting } from "./snapshot/paging.ts";
+
+export default defineTool({
+  name: "browser_network",
+  level: "L4",
+  description: "The session's requests, failures first. With request_id, one request's headers and bodies.",
+  details:
+    `The latest ${KEPT_ENTRIES} failures and ${KEPT_ENTRIES} other requests are kept. The browser may drop a body once its page is left.`,
+  input: z.object({
+    ...sessionField,
+    request_id: wholeNumber(1).optional(),
+    filter: z.string().optional().describe("Part of the URL, method, status or type"),
+    limit: capField(50, 1),
+    clear: z.boolean().default(false).describe("Empty the log afterwards"),
+    offset: rare(wholeNumber(0).default(0).describe("Characters of the response body to skip")),
+    show_credentials: rare(z.boolean().default(false).describe("Show cookie and authorization values")),
+  }),
+  examples: [{ filter: "/api/" }, { request_id: 7 }],
+  hints: { readOnly: true, destructive: false, openWorld: false },
+  stateful: true,
+  async run(args, ctx) {
+    const { request_id, filter = "", limit = Infinity } = args;
+    const session = requireSession(args.session_id, ctx);
+    checkFrames(session, ctx.paths);
+    const { exchanges: log, told } = session.journal;
+    const all = log.all();
+    if (request_id !== undefined) {
+      const exchange = all.find(({ id }) => id === request_id);
+      if (!exchange) {
+        const next = `${ctx.view.tool("browser_network")} without request_id lists those that are kept.`;
+        throw new ToolError("not_found", `There is no request #${request_id}.`, next);
+      }
+      return { session_id: session.id, request: await exchangeDetail(exchange, args, ctx) };
+    }
+    const matching = all.map(exchangeFacts).filter((facts) =>
+      `${renderExchange(facts)} ${facts.url}`.toLowerCase().includes(filter.toLowerCase())
+    );
+    const byUrgency = matching.toSorted((a, b) =>
+      Number(b.failed) - Number(a.failed) || b.request_id - a.request_id
+    );
+    const requests = fitting(byUrgency.slice(0, limit), renderExchange, ctx)
+      .sort((a, b) => Number(b.failed) - Number(a.failed) || a.request_id - b.request_id);
+    for (const each of all) {
+      if (requests.some((shown) => shown.failed && shown.request_id === each.id)) told.add(each);
+    }
+    const failed = matching.filter((facts) => facts.failed).length;
+    const result = { session_id: session.id, total: matching.length, failed, dropped: log.dropped, requests };
+    if (args.clear) log.clear();
+    return result;
+  },
+  cli: { positionals: ["request_id"] },
+  render(result) {
+    if ("request" in result) return renderDetail(result.request);
+    const { total, failed, requests } = result;
+    return [`${counted(total, "request")}, ${failed} failed`, ...requests.map(renderExchange)].join("\n");
+  },
+  notes(result, view) {
+    if ("request" in result) {
+      const { request_id, next_offset: offset } = result.request;
+      return offset === null
+        ? []
+        : [`The body goes on: ${view.tool("browser_network")} ${view.args({ request_id, offset })}`];
+    }
+    const { requests, total, dropped } = result;
+    return [
+      ...total > requests.length
+        ? [`Failures and the latest: ${requests.length} of ${total}. Use filter or limit for others.`]
+        : [],
+      ...dropped > 0 ? [`${counted(dropped, "older request")} dropped from the log.`] : [],
+    ];
+  },
+});

@@ -1,0 +1,118 @@
+import type { JSHandle } from "playwright-core";
+import { sleep, within } from "../../waiting.ts";
+import type { Exchange } from "../session/journal.ts";
+import type { BrowserSession } from "../session/session.ts";
+import { ignore, type Tab } from "../session/tab.ts";
+import type { Dom } from "./dom.ts";
+
+declare const window: Dom;
+
+/** The longest wait for the requests that an action set off, and for a page, tab or download that it began. */
+export const REQUESTS_MS = 1000;
+export const ARRIVAL_MS = 5000;
+const POLL_MS = 4;
+
+/**
+ * Waits for the consequences of one action, and only for those that are known to be coming.
+ * An action that sets nothing off costs one round trip to the page.
+ */
+export class Settling {
+  readonly #tab: Tab;
+  readonly #before: {
+    request: number;
+    navigations: number;
+    windows: number;
+    opened: number;
+    downloads: number;
+  };
+  #downloadCounter: JSHandle<{ count: number; stop(): void }> | undefined;
+
+  constructor(private readonly session: BrowserSession) {
+    this.#tab = session.tab;
+    this.#before = {
+      request: session.journal.exchanges.lastId,
+      navigations: session.tab.navigations,
+      windows: session.tab.windowsRequested,
+      opened: session.news.opened.length,
+      downloads: session.news.downloads.length,
+    };
+  }
+
+  get hasNavigated(): boolean {
+    return this.#tab.navigations > this.#before.navigations;
+  }
+
+  get unfinished(): Exchange[] {
+    return this.session.journal.unfinished(this.#before.request, ["document", "fetch", "xhr", "script"]);
+  }
+
+  /** A link with a `download` attribute makes no request that Playwright sees, so the page must tell. */
+  async watchForDownloads(): Promise<void> {
+    this.#downloadCounter = await this.#tab.page.evaluateHandle(() => {
+      const note = (event: Dom): unknown => event.downloadRequest === null || counter.count++;
+      const counter = { count: 0, stop: () => window.navigation?.removeEventListener("navigate", note) };
+      window.navigation?.addEventListener("navigate", note);
+      return counter;
+    }).catch(ignore);
+  }
+
+  async finish(signal: AbortSignal): Promise<void> {
+    const { session } = this;
+    const tab = this.#tab;
+    const started = performance.now();
+    const until = async (limitMs: number, isDone: () => boolean): Promise<void> => {
+      const isBlocked = (): boolean => Boolean(tab.dialog || tab.crashed || session.endedBecause);
+      while (!isDone() && !isBlocked() && performance.now() - started < limitMs) await sleep(POLL_MS, signal);
+    };
+    const finished = async (limitMs: number, work: Promise<unknown>): Promise<void> => {
+      let isDone = false;
+      work.catch(ignore).then(() => isDone = true);
+      await within(POLL_MS * 5, work.catch(ignore));
+      await until(limitMs, () => isDone);
+    };
+    const isLoading = (): boolean =>
+      this.unfinished.some(({ request, status }) => status === null && request.isNavigationRequest());
+
+    await finished(ARRIVAL_MS, this.#nextTask());
+    for (let waited = false; !waited || this.unfinished.length > 0; waited = true) {
+      const last = session.journal.exchanges.lastId;
+      const hadRequests = last > this.#before.request;
+      await until(ARRIVAL_MS, () => !isLoading());
+      if (this.hasNavigated) await finished(ARRIVAL_MS, tab.page.waitForLoadState("domcontentloaded"));
+      await until(REQUESTS_MS, () => this.unfinished.length === 0);
+      if (hadRequests) await finished(ARRIVAL_MS, this.#nextTask());
+      if (tab.dialog || tab.crashed || session.endedBecause || performance.now() - started > REQUESTS_MS) {
+        break;
+      }
+    }
+    let expected = this.#attachments();
+    await finished(REQUESTS_MS, this.#countDownloads().then((count) => expected += count));
+    const { opened, downloads } = session.news;
+    // In an attached browser, downloads are the browser's own business and never arrive here.
+    const isDownloading = (): boolean =>
+      !session.isAttached && downloads.length - this.#before.downloads < expected;
+    const isOpening = (): boolean =>
+      opened.length - this.#before.opened < tab.windowsRequested - this.#before.windows &&
+      downloads.length === this.#before.downloads;
+    await until(ARRIVAL_MS, () => !isDownloading() && !isOpening());
+  }
+
+  /** Lets the page run what its handlers have queued. Their errors and requests reach us before the answer does. */
+  async #nextTask(): Promise<void> {
+    if (!this.#tab.dialog) await this.#tab.page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+  }
+
+  async #countDownloads(): Promise<number> {
+    const counter = this.#downloadCounter;
+    const count = await counter?.evaluate((counter) => (counter.stop(), counter.count));
+    counter?.dispose().catch(ignore);
+    return count ?? 0;
+  }
+
+  /** A navigation that is answered with a file is given up, and the download follows a moment later. */
+  #attachments(): number {
+    return this.session.journal.exchanges.all().filter(({ id, request, status, failure }) =>
+      id > this.#before.request && status === 200 && failure !== null && request.isNavigationRequest()
+    ).length;
+  }
+}

@@ -1,0 +1,49 @@
+import * as z from "zod";
+import { defineTool } from "../tool.ts";
+import {
+  actionFields,
+  allRare,
+  frameFields,
+  rareTimeoutField,
+  selectorField,
+  sessionField,
+} from "./fields.ts";
+import { act } from "./page/action.ts";
+import { withEffects } from "./page/effects.ts";
+import { keyName } from "./page/keyboard.ts";
+import { locate } from "./page/targets.ts";
+import { ignore } from "./session/tab.ts";
+import { requireSession } from "./sessions.ts";
+
+export default defineTool({
+  name: "browser_press_key",
+  level: "L4",
+  description: "Press a key or chord, such as Enter, PageDown or Control+a.",
+  input: z.object({
+    ...sessionField,
+    key: z.string().min(1),
+    selector: selectorField.optional().describe("Focus this first"),
+    ...allRare(frameFields),
+    ...actionFields,
+    ...rareTimeoutField,
+  }),
+  examples: [{ key: "Escape" }, { key: "Control+a", selector: "#notes" }],
+  stateful: true,
+  async run(args, ctx) {
+    const session = requireSession(args.session_id, ctx);
+    const chord = keyName(args.key);
+    const { place, delays, effects } = await act(session, args, ctx, async (step) => {
+      const { keyboard } = step.page;
+      if (args.selector) await (await locate(step, args.selector, args)).element.focus(step.limits);
+      step.isCommitted = true;
+      await keyboard.press(chord).catch(async (error) => {
+        // Playwright has pressed the modifiers by the time it meets an unknown key, and leaves them down.
+        for (const modifier of chord.split("+").slice(0, -1)) await keyboard.up(modifier).catch(ignore);
+        throw error;
+      });
+    });
+    return { session_id: session.id, key: args.key, pressed: true, ...place, ...delays, effects };
+  },
+  cli: { positionals: ["key"] },
+  render: ({ key, effects }, view) => withEffects(`Pressed ${key}.`, effects, view),
+});

@@ -1,0 +1,74 @@
+import type { CDPSession, Dialog, Frame, Page } from "playwright-core";
+import { within } from "../../waiting.ts";
+
+const TITLE_MS = 2000;
+const PROBE_MS = 2000;
+
+/** For work on a page that may close, crash or navigate at any moment, where that is no failure of the call. */
+export function ignore(): undefined {
+  return undefined;
+}
+
+/** A tab that a session watches. */
+export class Tab {
+  dialog: Dialog | undefined;
+  crashed = false;
+  /** Counts what the main frame has loaded, reloads included. */
+  navigations = 0;
+  /** Counts the windows that the page has asked for. Each becomes a tab only a little later. */
+  windowsRequested = 0;
+  #title = "";
+  readonly #channels = new WeakMap<Frame, Promise<CDPSession | undefined>>();
+
+  constructor(readonly page: Page) {
+    page.on("dialog", (dialog) => this.dialog = dialog);
+    page.on("dialogclosed", (dialog) => this.dialog === dialog && (this.dialog = undefined));
+    page.on("crash", () => this.crashed = true);
+    page.on("framenavigated", (frame) => frame === page.mainFrame() && this.navigations++);
+    this.channel().then((channel) => {
+      channel?.on("Page.windowOpen", () => this.windowsRequested++);
+      return channel?.send("Page.enable");
+    }).catch(ignore);
+  }
+
+  /**
+   * A DevTools channel to the frame's process. There is none outside Chromium, or for a frame that shares its
+   * parent's. Open it before running a script: one opened later cannot interrupt that script.
+   */
+  channel(frame: Frame = this.page.mainFrame()): Promise<CDPSession | undefined> {
+    if (!this.#channels.has(frame)) {
+      const target = frame === this.page.mainFrame() ? this.page : frame;
+      this.#channels.set(frame, this.page.context().newCDPSession(target).catch(ignore));
+    }
+    return this.#channels.get(frame)!;
+  }
+
+  /** Never waits for a dialog or a busy page: the last known title stands in. */
+  async title(frame: Frame = this.page.mainFrame()): Promise<string> {
+    const title = this.dialog || this.crashed
+      ? undefined
+      : await within(TITLE_MS, frame.title().catch(ignore));
+    if (frame !== this.page.mainFrame()) return title ?? "";
+    return this.#title = title ?? this.#title;
+  }
+
+  async stopLoading(): Promise<void> {
+    await within(PROBE_MS, this.channel().then((channel) => channel?.send("Page.stopLoading")).catch(ignore));
+  }
+
+  /** Ends any script that keeps a frame from answering, and says whether there was one. */
+  async interruptScripts(): Promise<boolean> {
+    if (this.dialog) return false;
+    const stuck = await Promise.all(
+      this.page.frames().map(async (frame) => {
+        if (!this.#channels.has(frame)) return false;
+        const channel = await this.channel(frame);
+        const probe = channel ? channel.send("Runtime.evaluate", { expression: "0" }) : Promise.resolve();
+        if (await within(PROBE_MS, probe.catch(ignore).then(() => true))) return false;
+        await within(PROBE_MS, channel!.send("Runtime.terminateExecution").catch(ignore));
+        return true;
+      }),
+    );
+    return stuck.includes(true);
+  }
+}

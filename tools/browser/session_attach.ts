@@ -1,0 +1,29 @@
+import * as z from "zod";
+import { rare } from "../fields.ts";
+import { counted } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { attachFields, pacingFields, rareTimeoutField, sessionField } from "./fields.ts";
+import { attachSession, renderSession } from "./sessions.ts";
+
+export default defineTool({
+  name: "browser_session_attach",
+  level: "L4",
+  description: "Take over a tab of the user's Chrome or Edge, started with --remote-debugging-port. " +
+    "The tab is chosen by index or filter, else the last that is not blank.",
+  details:
+    "A filter that matches no tab is an error that lists the tabs. Stopping the session only detaches.",
+  input: z.object({
+    ...sessionField,
+    ...attachFields,
+    browser: rare(z.enum(["chromium"]).default("chromium")),
+    ...pacingFields,
+    ...rareTimeoutField,
+  }),
+  examples: [{ url_contains: "localhost:3000" }],
+  hints: { destructive: false },
+  stateful: true,
+  run: async (args, ctx) => (await attachSession(args, ctx)).result,
+  cli: { positionals: ["cdp_url"] },
+  render: (result) =>
+    `Started ${renderSession(result)}\nThe browser has ${counted(result.page_count, "tab")}.`,
+});

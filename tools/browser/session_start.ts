@@ -1,0 +1,28 @@
+import * as z from "zod";
+import { defineTool } from "../tool.ts";
+import { launchFields, pacingFields, rareTimeoutField, sessionField } from "./fields.ts";
+import { withEffects } from "./page/effects.ts";
+import { launchSession, MOST_SESSIONS, renderSession } from "./sessions.ts";
+
+export default defineTool({
+  name: "browser_session_start",
+  level: "L4",
+  description:
+    "Open a browser with a fresh profile. It is visible and paced for a person to follow, unless headless and fast. " +
+    "While it is the only session, browser_* tools need no session_id.",
+  details:
+    `Uses Chrome if it is installed, else Playwright's build, Edge or Chromium. With no display it runs headless and says so. At most ${MOST_SESSIONS} sessions are open at once.`,
+  input: z.object({
+    url: z.string().optional(),
+    ...sessionField,
+    ...launchFields,
+    ...pacingFields,
+    ...rareTimeoutField,
+  }),
+  examples: [{ url: "http://localhost:3000" }, { url: "./index.html", headless: true, fast: true }],
+  hints: { destructive: false },
+  stateful: true,
+  run: async (args, ctx) => (await launchSession(args, ctx)).result,
+  cli: { positionals: ["url"] },
+  render: (result, view) => withEffects(`Started ${renderSession(result)}`, result.effects, view),
+});

@@ -1,0 +1,37 @@
+import * as z from "zod";
+import { defineTool } from "../tool.ts";
+import {
+  frameFields,
+  rareTimeoutField,
+  selectorField,
+  sessionField,
+  snapshotCapFields,
+  wholeNumber,
+} from "./fields.ts";
+import { requireSession } from "./sessions.ts";
+import { renderSnapshot, snapshotNotes, takeSnapshot } from "./snapshot/take.ts";
+
+export default defineTool({
+  name: "browser_snapshot",
+  level: "L4",
+  description: "Read the page as an accessibility outline, frames included. Its [refs] work as selectors.",
+  details: "A ref lasts until its page is left, or its element is removed or renamed. " +
+    "A JSON reply has `html` and `text` too, and what `show` chose in `content`.",
+  input: z.object({
+    ...sessionField,
+    filter: z.string().optional().describe("Only lines with this text"),
+    selector: selectorField.optional().describe("Only this element"),
+    show: z.enum(["outline", "text", "html"]).default("outline"),
+    offset: wholeNumber(0).default(0).describe("Lines to skip"),
+    ...frameFields,
+    ...snapshotCapFields(1500, 1500),
+    ...rareTimeoutField,
+  }),
+  examples: [{}, { filter: "checkout" }, { selector: "main", show: "text" }],
+  hints: { readOnly: true, destructive: false },
+  stateful: true,
+  run: (args, ctx) => takeSnapshot(requireSession(args.session_id, ctx), args, ctx),
+  cli: { positionals: ["selector"], exitCode: ({ match_count }) => match_count === 0 ? 1 : 0 },
+  render: renderSnapshot,
+  notes: snapshotNotes,
+});
