@@ -57,7 +57,7 @@ export const CLIENTS: Record<string, Client> = {
       tool_timeout_sec: CALL_SECONDS,
       env_vars: [...FORWARDED, ...settingVariablesInUse(env)],
     }),
-    approval: "Codex reads this file only in a project that you have trusted.",
+    approval: "It reads this file only in a project that you have trusted.",
   },
   claude: {
     title: "Claude Code",

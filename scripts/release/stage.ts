@@ -17,6 +17,8 @@ const UNUSED = [
   /^tesseract\.js-core\/.*\.wasm\.js$/,
   /^tesseract\.js\/(dist|docs|examples|scripts)$/,
   /^(zlibjs|idb-keyval)$/,
+  // The older engine; we use the LSTM one.
+  /^tesseract\.js-core\/tesseract-core(-\w*simd)?\.(js|wasm)$/,
   // For installing and compiling.
   /^(node-addon-api|opencollective-postinstall|robotjs\/src|bmp-js\/test)$/,
   new RegExp(`^robotjs/prebuilds/(?!${process.platform}-${process.arch}(/|$))`),
