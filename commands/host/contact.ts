@@ -1,0 +1,94 @@
+import { ToolError } from "../../policy/errors.ts";
+import type { Origin, Settings } from "../../policy/settings.ts";
+import { selfCommand } from "../../tools/installation.ts";
+import { endTree } from "../../tools/proc/process_tree.ts";
+import { sleep, within } from "../../tools/waiting.ts";
+import { Line } from "./line.ts";
+import type { HostRecord, Post } from "./post.ts";
+import type { FromHost, HostStatus, ToHost } from "./protocol.ts";
+
+const ANSWER_MS = 15_000;
+const START_MS = 60_000;
+const POLL_MS = 15;
+const RETRY_START_MS = 300;
+const STOP_MS = 15_000;
+
+/** The exit code of `host serve` when the workspace has a host already. */
+export const ALREADY_SERVED = 4;
+
+/** A host that has said hello, and waits for one request. */
+export interface Contact {
+  line: Line<FromHost, ToHost>;
+  status: HostStatus;
+}
+
+/** The workspace's host, if it has one. What a crashed host left is cleared, and `warn` is told. */
+export async function findHost(
+  post: Post,
+  warn: (message: string) => void,
+  signal?: AbortSignal,
+): Promise<Contact | undefined> {
+  const deadline = performance.now() + ANSWER_MS;
+  for (let record; (record = post.read()); await sleep(POLL_MS, signal)) {
+    const contact = await greet(record);
+    if (contact) return contact;
+    const crashed = post.clearCrashed();
+    if (crashed) {
+      warn(
+        `The previous host (pid ${crashed.pid}) ended unexpectedly, so its processes and sessions are lost.`,
+      );
+    } else if (performance.now() > deadline) {
+      throw new ToolError(
+        "timeout",
+        `The host (pid ${record.pid}) does not answer.`,
+        'Run "codextools host stop".',
+      );
+    }
+  }
+  return undefined;
+}
+
+async function greet({ address, token }: HostRecord): Promise<Contact | undefined> {
+  const line = await Line.dial<FromHost, ToHost>(address);
+  if (!line) return undefined;
+  line.send({ type: "hello", token });
+  const answer = await within(ANSWER_MS, line.receive());
+  if (answer?.type === "status") return { line, status: answer.status };
+  line.close();
+  return undefined;
+}
+
+/** Starts a host and waits for one. When calls race, the lock leaves one of their hosts, and all use that. */
+export async function startHost(
+  post: Post,
+  origin: Origin,
+  settings: Settings,
+  signal: AbortSignal,
+): Promise<Contact> {
+  // Here a fault in the state folder can be explained; the host has nowhere to print.
+  post.prepareAddress();
+  const deadline = performance.now() + START_MS;
+  let exit: { code: number; at: number } | undefined;
+  const launch = (): void => {
+    exit = undefined;
+    const [program, ...args] = [...selfCommand(), "host", "serve", "--workspace", settings.workspace];
+    const quiet = { stdin: "null", stdout: "null", stderr: "null" } as const;
+    new Deno.Command(program, { args, cwd: origin.cwd, ...quiet, detached: true }).spawn().status
+      .then(({ code }) => exit = { code, at: performance.now() });
+  };
+  for (launch(); performance.now() < deadline; await sleep(POLL_MS, signal)) {
+    const contact = await findHost(post, () => {}, signal);
+    if (contact) return contact;
+    if (exit && exit.code !== 0 && exit.code !== ALREADY_SERVED) break;
+    // The lock's holder may have been a host on its way out.
+    if (exit && performance.now() - exit.at > RETRY_START_MS) launch();
+  }
+  throw new ToolError("unavailable", "The host did not start.", 'Run "codextools host serve" to see why.');
+}
+
+/** Returns once the host and all that it kept are gone. */
+export async function stopHost({ line, status }: Contact): Promise<void> {
+  await line.send({ type: "stop" });
+  if (!await within(STOP_MS, line.receive().then(() => true))) await endTree(status.pid);
+  line.close();
+}

@@ -1,0 +1,50 @@
+// node:net, because it alone speaks both Unix sockets and Windows named pipes.
+import type { Socket } from "node:net";
+
+/** JSON lines in both directions. A broken connection reads as its end, and writes to it are dropped. */
+export class Line<Incoming, Outgoing> {
+  readonly #socket: Socket;
+  readonly #messages: AsyncGenerator<Incoming, undefined>;
+
+  constructor(socket: Socket) {
+    this.#socket = socket.on("error", () => {}).setEncoding("utf8");
+    this.#messages = this.#read();
+  }
+
+  /** Undefined if nobody listens there. */
+  static async dial<Incoming, Outgoing>(address: string): Promise<Line<Incoming, Outgoing> | undefined> {
+    const socket = (await import("node:net")).connect(address);
+    return await new Promise((resolve) => {
+      socket.once("connect", () => resolve(new Line(socket))).once("error", () => resolve(undefined));
+    });
+  }
+
+  /** The next message, or undefined once the other side has gone. */
+  async receive(): Promise<Incoming | undefined> {
+    return (await this.#messages.next()).value;
+  }
+
+  /** Resolves when the system has taken it, so a slow reader slows the sender. */
+  send(message: Outgoing): Promise<void> {
+    if (!this.#socket.writable) return Promise.resolve();
+    return new Promise((resolve) => this.#socket.write(`${JSON.stringify(message)}\n`, () => resolve()));
+  }
+
+  close(): void {
+    this.#socket.destroy();
+  }
+
+  async *#read(): AsyncGenerator<Incoming, undefined> {
+    let partial = "";
+    try {
+      for await (const chunk of this.#socket as AsyncIterable<string>) {
+        const pieces = chunk.split("\n");
+        pieces[0] = partial + pieces[0];
+        partial = pieces.pop()!;
+        for (const piece of pieces) yield JSON.parse(piece);
+      }
+    } catch {
+      this.close();
+    }
+  }
+}

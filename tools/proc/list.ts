@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { defineTool } from "../tool.ts";
+import { allProcesses, describeState, stateOf } from "./background.ts";
+import { showCommand, showDuration } from "./run_report.ts";
+
+export default defineTool({
+  name: "proc_list",
+  level: "L1",
+  stateful: true,
+  description: "List the background processes, running and ended.",
+  input: z.object({}),
+  examples: [{}],
+  run() {
+    const processes = allProcesses().map((process) => ({
+      ...stateOf(process),
+      command: process.launch.command,
+      cwd: process.launch.cwd,
+      reason: process.reason,
+      started_at: process.startedAt / 1000,
+      duration_ms: Math.round(process.exit?.durationMs ?? Date.now() - process.startedAt),
+      total_bytes: process.log.end,
+      unread_bytes: process.log.end - process.shown,
+    }));
+    return { count: processes.length, processes };
+  },
+  render: ({ processes }, view) =>
+    processes.map((each) => {
+      const folder = view.path(each.cwd) === "." ? "" : ` in ${view.path(each.cwd)}`;
+      return `${describeState(each)} after ${showDuration(each.duration_ms)}, ` +
+        `${each.unread_bytes} bytes unread: ${showCommand(each.command)}${folder}`;
+    }).join("\n") || "No background processes.",
+});

@@ -1,0 +1,78 @@
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { rare } from "../fields.ts";
+import { defineTool } from "../tool.ts";
+import { within } from "../waiting.ts";
+import { compilePattern, isListening, type Outcome, waitOn } from "./awaiting.ts";
+import { describeState, MOST_RUNNING, startProcess, stateOf } from "./background.ts";
+import { LAUNCH_FIELDS, launchFor, reasonField, secondsField } from "./command_fields.ts";
+import { pageNotes, takePage, withOutput } from "./log_page.ts";
+
+/** With nothing to wait for, long enough to see a program that fails at once. */
+const SETTLE_MS = 250;
+
+export default defineTool({
+  name: "proc_start",
+  level: "L3",
+  stateful: true,
+  description: "Start a server, watcher or long job in the background, under proc_run's policy. " +
+    "Returns its process_id and first output once wait_for or wait_for_port appears, it exits, " +
+    "or timeout_sec passes (it then keeps running).",
+  details: "`outcome` says which: pattern, port, exited, timeout, or started when nothing was awaited. " +
+    "The CLI exits with 1 when what was awaited did not appear. A port that is already in use is an error. " +
+    `At most ${MOST_RUNNING} processes run at once. They end with the MCP server or the CLI host.`,
+  input: z.object({
+    ...LAUNCH_FIELDS,
+    reason: reasonField,
+    wait_for: z.string().min(1).optional().describe("Regex to await in its output"),
+    wait_for_port: z.number().int().min(1).max(65535).optional().describe("Loopback port to await"),
+    timeout_sec: secondsField(0).default(30),
+    process_id: rare(
+      z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u).optional().describe(
+        "An id of your choice: up to 64 letters, digits, dots, dashes and underscores",
+      ),
+    ),
+  }),
+  examples: [
+    { command: ["npm", "run", "dev"], reason: "serve the app", wait_for_port: 5173, process_id: "web" },
+    { command: "tsc --watch", reason: "check types", wait_for: "Found \\d+ errors?" },
+  ],
+  async run(args, ctx) {
+    const { wait_for, wait_for_port: port, timeout_sec: seconds, reason } = args;
+    const pattern = wait_for === undefined ? undefined : await compilePattern(wait_for);
+    if (port !== undefined && await isListening(port)) {
+      const next = `Nothing was started. Choose another port, or see ${ctx.view.tool("proc_list")}.`;
+      throw new ToolError("conflict", `Port ${port} is already in use, so it cannot show readiness.`, next);
+    }
+    const process = await startProcess(launchFor(args, ctx), reason, args.process_id);
+    const awaited = pattern !== undefined || port !== undefined;
+    let waited: { outcome: Outcome | "started"; matched_line?: string };
+    try {
+      waited = awaited
+        ? await waitOn(process, { pattern, port, from: 0, seconds }, ctx)
+        : { outcome: await within(SETTLE_MS, process.child.done) ? "exited" : "started" };
+      ctx.signal.throwIfAborted();
+    } catch (error) {
+      // Nobody will learn its id, so nobody could stop it.
+      await process.child.end();
+      throw error;
+    }
+    const { command, cwd } = process.launch;
+    const ready = awaited ? waited.outcome === "pattern" || waited.outcome === "port" : null;
+    return { ...stateOf(process), ...waited, ready, command, cwd, reason, ...takePage(process, 0, ctx) };
+  },
+  cli: {
+    positionals: ["command"],
+    exitCode: ({ ready, returncode }) => returncode || (ready === false ? 1 : 0),
+  },
+  render(result) {
+    const why = {
+      pattern: `; wait_for matched: ${JSON.stringify(result.matched_line)}`,
+      port: "; the port is open",
+      timeout: ", but the wait ran out before it was ready",
+      exited: result.ready === false ? " before it was ready" : "",
+    }[result.outcome as string] ?? "";
+    return withOutput(`${describeState(result)}${why}.`, result);
+  },
+  notes: (result, view) => pageNotes(result, view),
+});

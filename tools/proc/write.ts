@@ -1,0 +1,54 @@
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { counted, formatBytes, utf8 } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { within } from "../waiting.ts";
+import { describeState, findProcess, processIdField, stateOf } from "./background.ts";
+
+const MOST_QUEUED_BYTES = 64 * 1024 * 1024;
+const WAIT_FOR_READER_MS = 2000;
+
+export default defineTool({
+  name: "proc_write",
+  level: "L3",
+  stateful: true,
+  description: "Send text to a background process's stdin. No newline is added.",
+  details: "stdin is a pipe, not a terminal. Text that the process has not taken within 2 seconds stays " +
+    `queued, up to ${formatBytes(MOST_QUEUED_BYTES)}, and \`pending\` is true.`,
+  input: z.object({
+    process_id: processIdField,
+    text: z.string().optional(),
+    close_stdin: z.boolean().default(false),
+  }).refine((args) => args.text !== undefined || args.close_stdin, "Give text, close_stdin or both."),
+  examples: [{ process_id: "repl", text: "1 + 1\n" }, { process_id: "repl", text: "", close_stdin: true }],
+  async run({ process_id, text = "", close_stdin }, ctx) {
+    const process = findProcess(process_id, ctx.view);
+    const { stdin } = process;
+    const bytes = utf8(text);
+    const unwritable = (why: string): ToolError =>
+      new ToolError(
+        "conflict",
+        `${why}, so it takes no input.`,
+        `${ctx.view.tool("proc_read")} shows its output.`,
+      );
+    if (process.exit) throw unwritable(describeState(stateOf(process)));
+    if (stdin.closed && bytes.length > 0) throw unwritable(`The stdin of ${process_id} was closed`);
+    if (stdin.queuedBytes + bytes.length > MOST_QUEUED_BYTES) {
+      const cause = `At most ${formatBytes(MOST_QUEUED_BYTES)} may wait for a process to read them.`;
+      throw new ToolError("too_large", cause, "Send less, or pass a file as an argument.");
+    }
+    stdin.queuedBytes += bytes.length;
+    const written = (bytes.length > 0 ? stdin.writer.write(bytes) : Promise.resolve())
+      .then(() => true, () => false)
+      .finally(() => stdin.queuedBytes -= bytes.length);
+    if (close_stdin && !stdin.closed) stdin.writer.close().catch(() => {});
+    stdin.closed ||= close_stdin;
+    const taken = await within(WAIT_FOR_READER_MS, written);
+    if (taken === false) throw unwritable(`${process_id} has closed its stdin`);
+    return { ...stateOf(process), bytes_written: bytes.length, pending: !taken, stdin_closed: stdin.closed };
+  },
+  cli: { positionals: ["process_id", "text"], stdin: "text" },
+  render: ({ process_id, bytes_written, pending, stdin_closed }) =>
+    `${pending ? "Queued" : "Sent"} ${counted(bytes_written, "byte")} for ${process_id}` +
+    `${pending ? ", which is not reading yet" : ""}${stdin_closed ? "; its stdin is closed" : ""}.`,
+});
