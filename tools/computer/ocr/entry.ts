@@ -1,10 +1,6 @@
-/** In pixels. `right` and `bottom` are the first column and row outside. */
-export interface Box {
-  left: number;
-  top: number;
-  right: number;
-  bottom: number;
-}
+import type { Box } from "./boxes.ts";
+
+export type { Box };
 
 /** Where a character starts and ends, as fractions of its line's width, which stay true when the line is scaled. */
 export type Span = [start: number, end: number];
@@ -55,12 +51,15 @@ export function inRows<Item>(items: Item[], boxOf: (item: Item) => Box): Item[][
   return rows.map((row) => row.sort((a, b) => boxOf(a).left - boxOf(b).left));
 }
 
-/** Numbers the lines in reading order. */
-export function toEntries(lines: ReadLine[]): OcrEntry[] {
-  return inRows(lines, (line) => line.box).flat().map(({ text, score, box, spans }, index) => ({
+/** Numbers the lines that score well enough in reading order. */
+export function toEntries(lines: ReadLine[], leastScore = 0): OcrEntry[] {
+  const kept = lines.map((line) => ({ ...line, score: Number(line.score.toFixed(2)) })).filter(({ score }) =>
+    score >= leastScore
+  );
+  return inRows(kept, (line) => line.box).flat().map(({ text, score, box, spans }, index) => ({
     index,
     text,
-    score: Number(score.toFixed(2)),
+    score,
     ...geometry(box),
     [SPANS]: spans,
   }));

@@ -1,29 +1,33 @@
-// @ts-nocheck: tesseract's core has no types.
-import { createRequire } from "node:module";
-import { gunzipSync } from "node:zlib";
-import { packageFile } from "../../installation.ts";
+// All the heavy work happens here, so the server keeps answering and a cancel can simply end the thread.
+import { toToolError } from "../../../policy/errors.ts";
+import type { Reply, Request, Tasks } from "./crew.ts";
+import { findLines } from "./lines.ts";
+import { findMarks } from "./marks.ts";
+import { flatten } from "./pixels.ts";
+import { readLine } from "./reading.ts";
+import { loadModels, type Models } from "./tesseract.ts";
 
-self.onmessage = async ({ data: { png, files } }) => {
-  const getCore = createRequire(packageFile("tesseract.js", "package.json"))(
-    "./src/worker-script/node/getCore.js",
-  );
-  const core = await (await getCore(1, undefined, { progress() {} }))({ print() {}, printErr() {} });
-  for (const [language, file] of Object.entries(files)) {
-    core.FS.writeFile(`${language}.traineddata`, gunzipSync(Deno.readFileSync(file)));
+let models: Models;
+
+const tasks: Tasks = {
+  async load(files) {
+    models = await loadModels(files);
+  },
+  layOut(pixels) {
+    flatten(pixels);
+    const { marks, owners } = findMarks(pixels);
+    return { lines: findLines(marks), owners };
+  },
+  read: (line, pixels, owners) => readLine(line, pixels, owners, models),
+};
+
+const port = self as unknown as Worker;
+
+port.onmessage = async ({ data: { task, args } }: MessageEvent<Request>) => {
+  try {
+    port.postMessage({ value: await Reflect.apply(tasks[task], tasks, args) } satisfies Reply);
+  } catch (error) {
+    const { code, message, next } = toToolError(error);
+    port.postMessage({ failure: { code, message, next } } satisfies Reply);
   }
-  const api = new core.TessBaseAPI();
-  api.Init(null, "eng+chi_sim", 1);
-  api.SetVariable("tessedit_pageseg_mode", "11");
-  core.FS.writeFile("/input", png);
-  api.SetImageFile(1, 0);
-  api.Recognize(null);
-  const lines = JSON.parse(api.GetJSONText()).blocks.flatMap((block) => block.paragraphs).flatMap((part) =>
-    part.lines
-  );
-  self.postMessage(lines.map(({ text, confidence, bbox }) => ({
-    text: text.trim().replace(/(?<=\p{sc=Han}) +(?=\p{sc=Han})/gu, ""),
-    score: confidence / 100,
-    box: { left: bbox.x0, top: bbox.y0, right: bbox.x1, bottom: bbox.y1 },
-    spans: [],
-  })));
 };

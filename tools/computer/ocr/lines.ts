@@ -1,0 +1,138 @@
+// Joins marks into labels and lines by their sizes and distances, so that it works at any scale.
+import {
+  around,
+  type Box,
+  BoxGrid,
+  gapAcross,
+  heightOf,
+  median,
+  padded,
+  sharedRows,
+  widthOf,
+} from "./boxes.ts";
+import type { Mark } from "./marks.ts";
+
+export interface Line extends Box {
+  marks: Mark[];
+}
+
+/** Text under about 8 px cannot be read. */
+const LOWEST_LINE = 7;
+
+export function lineOf(marks: Mark[]): Line {
+  return { ...around(marks), marks };
+}
+
+/** Merges all pairs that belong together. `belongs` gets the taller first, and sees only those within 1.2 of its heights. */
+function join(parts: Line[], belongs: (tall: Line, short: Line) => boolean): Line[] {
+  const leaders = new Map<Line, Line>();
+  const leaderOf = (part: Line): Line => {
+    let leader = part;
+    while (leaders.has(leader)) leader = leaders.get(leader)!;
+    if (leader !== part) leaders.set(part, leader);
+    return leader;
+  };
+  const grid = new BoxGrid(parts);
+  for (const tall of parts) {
+    const height = heightOf(tall);
+    for (const short of grid.touching(padded(tall, height * 1.2, height * 0.4))) {
+      if (heightOf(short) > height || leaderOf(tall) === leaderOf(short) || !belongs(tall, short)) continue;
+      leaders.set(leaderOf(short), leaderOf(tall));
+    }
+  }
+  return [...Map.groupBy(parts, leaderOf).values()].map((group) =>
+    lineOf(group.flatMap(({ marks }) => marks))
+  );
+}
+
+function isRule(box: Box): boolean {
+  return widthOf(box) > 30 && widthOf(box) > heightOf(box) * 12 && heightOf(box) < 6;
+}
+
+function inOneWord(tall: Line, short: Line): boolean {
+  return heightOf(short) >= heightOf(tall) * 0.45 && sharedRows(tall, short) >= heightOf(short) * 0.6 &&
+    gapAcross(tall, short) <= heightOf(short) * 0.25;
+}
+
+/** The strokes of 三, 二 or 云 and the dot of an i stand above each other without touching. */
+function stacked(tall: Line, short: Line): boolean {
+  const both = around([tall, short]);
+  const narrower = Math.min(widthOf(tall), widthOf(short));
+  return gapAcross(tall, short) <= -narrower * 0.7 && heightOf(short) <= heightOf(tall) * 0.5 &&
+    -sharedRows(tall, short) <= heightOf(tall) * 0.2 && heightOf(both) <= heightOf(tall) * 1.6 &&
+    widthOf(short) <= heightOf(both) * 1.1;
+}
+
+/** Punctuation, or a stroke of a character, within the rows of a line. */
+function isDetail(tall: Line, short: Line): boolean {
+  const height = heightOf(tall);
+  const gap = gapAcross(tall, short);
+  if (
+    short.top < tall.top - height * 0.25 || short.bottom > tall.bottom + height * 0.3 ||
+    sharedRows(tall, short) < 0
+  ) return false;
+  if (gap <= -widthOf(short) * 0.7) return sharedRows(tall, short) > 1 || widthOf(short) < height;
+  return gap <= height * 0.45 && widthOf(short) <= height * 1.25 &&
+    (widthOf(tall) > height * 1.3 || gap <= height * 0.25);
+}
+
+function inOneLine(tall: Line, short: Line): boolean {
+  const height = heightOf(tall);
+  const isBlock = widthOf(tall) < height * 1.3;
+  return heightOf(short) >= height * (isBlock ? 0.6 : 0.5) &&
+    sharedRows(tall, short) >= heightOf(short) * 0.7 &&
+    gapAcross(tall, short) <= height * 1.1;
+}
+
+/** A line's marks in runs with no blank of `gap` pixels between them, from the left. */
+export function splitAtGaps(line: Line, gap: number): Line[] {
+  const runs: Mark[][] = [];
+  let reached = -Infinity;
+  for (const mark of line.marks.toSorted((a, b) => a.left - b.left)) {
+    if (mark.left - reached >= gap) runs.push([]);
+    runs.at(-1)!.push(mark);
+    reached = Math.max(reached, mark.right);
+  }
+  return runs.map(lineOf);
+}
+
+/** Splits off a squarish first part that stands apart: an icon or a checkbox, or else a character. */
+export function splitOffIcon(line: Line): { icon: Line; rest: Line } | undefined {
+  const [icon, ...parts] = splitAtGaps(line, heightOf(line) * 0.25);
+  const isSquarish = widthOf(icon) <= heightOf(icon) * 1.35 && widthOf(icon) >= heightOf(icon) * 0.8;
+  if (parts.length === 0 || !isSquarish || heightOf(icon) < heightOf(line) * 0.7) return;
+  return { icon, rest: lineOf(parts.flatMap(({ marks }) => marks)) };
+}
+
+/**
+ * What a line falls into without its tallest marks, or nothing if it has none that stand out.
+ * A picture or a piece of border can gather the small text around it as if that were its strokes.
+ */
+export function regroup(line: Line): Line[] {
+  const usual = median(line.marks.map(heightOf).filter((height) => height >= LOWEST_LINE));
+  const limit = Math.max(usual * 1.5, Math.max(...line.marks.map(heightOf)) * 0.6);
+  const small = line.marks.filter((mark) => heightOf(mark) <= limit);
+  return small.length < line.marks.length ? findLines(small) : [];
+}
+
+/** Cuts a line at blanks wider than `gap`, except beside punctuation, which in Chinese brings a wide blank of its own. */
+export function cutAtBlanks(line: Line, gap: number, sparePunctuation: boolean): Line[] {
+  const pieces: Line[][] = [];
+  const isNarrow = (part: Line): boolean => widthOf(part) < heightOf(line) * 0.5;
+  splitAtGaps(line, heightOf(line) * 0.1).forEach((part, index, parts) => {
+    const last = parts[index - 1];
+    if (!last || gapAcross(last, part) > gap && !(sparePunctuation && (isNarrow(last) || isNarrow(part)))) {
+      pieces.push([]);
+    }
+    pieces.at(-1)!.push(part);
+  });
+  return pieces.map((parts) => lineOf(parts.flatMap(({ marks }) => marks)));
+}
+
+export function findLines(marks: Mark[]): Line[] {
+  let lines = marks.filter((mark) => !isRule(mark)).map((mark) => lineOf([mark]));
+  lines = join(lines, inOneWord);
+  lines = join(lines, stacked);
+  for (let round = 0; round < 3; round++) lines = join(join(lines, isDetail), inOneLine);
+  return lines.filter((line) => heightOf(line) >= LOWEST_LINE && widthOf(line) >= heightOf(line) * 0.25);
+}
