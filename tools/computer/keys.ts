@@ -67,7 +67,7 @@ function readKey(given: string): string {
     `There is no key named ${JSON.stringify(given)}.`,
     countChars(given) === 1
       ? "Send text with a type action."
-      : `${didYouMean(given, names)}Use one ASCII character, F1 to F24, or ${
+      : `${didYouMean(plain(given), [...KEYS_BY_SPELLING.keys()])}Use one ASCII character, F1 to F24, or ${
         names.slice(0, -24).join(", ")
       }.`,
   );

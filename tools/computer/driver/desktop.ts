@@ -70,9 +70,9 @@ export async function openDesktop(env: Environment): Promise<Desktop> {
       await keyboard.setKey(key, down);
       heldKeys[down ? "add" : "delete"](key);
     },
-    async typeCharacter(character) {
+    async typeCharacter(character, following) {
       requireInput();
-      await keyboard.typeCharacter(character);
+      await keyboard.typeCharacter(character, following);
     },
     async release() {
       for (const button of [...heldButtons]) await desktop.setButton(button, false);

@@ -22,7 +22,8 @@ export interface Operations {
   setButton(button: MouseButton, down: boolean): void;
   scroll(by: Point): void;
   setKey(key: string, down: boolean): void;
-  typeCharacter(character: string): void;
+  /** `following` is the text that comes next, for a keyboard that must prepare. */
+  typeCharacter(character: string, following: string): void;
   /** Lets go of every key and button, and gives back what typing borrowed. */
   release(): void;
 }
@@ -40,7 +41,7 @@ export interface DriverReply {
 /** Keys are named as in keys.ts. */
 export interface Keyboard {
   setKey(key: string, down: boolean): void | Promise<void>;
-  typeCharacter(character: string): void | Promise<void>;
+  typeCharacter(character: string, following: string): void | Promise<void>;
   restore?(): Promise<void>;
 }
 

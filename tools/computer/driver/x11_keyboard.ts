@@ -1,5 +1,6 @@
 import { ToolError } from "../../../policy/errors.ts";
-import { NAMED_KEYS } from "../keys.ts";
+import { sleep } from "../../waiting.ts";
+import { KEYS_IN_TEXT, NAMED_KEYS } from "../keys.ts";
 import type { Keyboard } from "./protocol.ts";
 import { cString, takeLongs, type X11 } from "./x11.ts";
 import { awaitFocusedProgram } from "./x11_ping.ts";
@@ -9,6 +10,8 @@ const CAPS_LOCK = 2;
 /** Places in an XkbStateRec. */
 const STATE = { bytes: 18, lockedGroup: 1, lockedModifiers: 9 };
 const UNICODE_KEYSYMS = 0x1000000;
+/** A program's toolkit or input method may follow the map on a connection that the ping does not cover. */
+const SECOND_CONNECTION_MS = 30;
 
 interface Stroke {
   keycode: number;
@@ -22,9 +25,9 @@ interface Layout {
 }
 
 /**
- * X11 can only press keys, so a character that the layout lacks is put on a spare keycode for a moment.
- * A program looks a key up when it gets round to it, not when it was pressed. So a borrowed keycode keeps
- * its character until the program has caught up; changing it sooner is how characters get lost.
+ * X11 can only press keys, so characters that the layout lacks are put on spare keycodes for a moment.
+ * A program learns of a new map, and looks a key up in it, whenever it gets round to either. So the map
+ * changes only while that program has caught up, before and after; any sooner and characters get lost.
  */
 export class X11Keyboard implements Keyboard {
   #layout: Layout | undefined;
@@ -34,21 +37,23 @@ export class X11Keyboard implements Keyboard {
   constructor(private readonly x11: X11) {}
 
   async setKey(key: string, down: boolean): Promise<void> {
-    const { keycode, shifted } = await this.#strokeFor(this.#keysym(key));
+    const { keycode, shifted } = await this.#strokeFor(key, "");
     if (shifted && down) await this.setKey("Shift", true);
     this.x11.lib.XTestFakeKeyEvent(this.x11.display, keycode, Number(down), 0n);
     if (shifted && !down) await this.setKey("Shift", false);
     this.x11.lib.XSync(this.x11.display, 0);
   }
 
-  async typeCharacter(character: string): Promise<void> {
+  async typeCharacter(character: string, following: string): Promise<void> {
     this.#locks ??= this.#swapLocks({ group: 0, capsLock: 0 });
+    await this.#strokeFor(character, following);
     await this.setKey(character, true);
     await this.setKey(character, false);
   }
 
   async restore(): Promise<void> {
-    await this.#returnKeycodes();
+    if (this.#borrowed.size > 0) await awaitFocusedProgram(this.x11);
+    this.#borrow([]);
     if (this.#locks) this.#swapLocks(this.#locks);
     this.#locks = this.#layout = undefined;
   }
@@ -59,35 +64,43 @@ export class X11Keyboard implements Keyboard {
     return BigInt(code < 0x100 ? code : UNICODE_KEYSYMS + code);
   }
 
-  async #strokeFor(keysym: bigint): Promise<Stroke> {
+  async #strokeFor(key: string, following: string): Promise<Stroke> {
     const { strokes, spare } = this.#layout ??= this.#readLayout();
+    const keysym = this.#keysym(key);
     const own = strokes.get(keysym);
     if (own) return own;
     if (spare.length === 0) {
-      const cause =
-        "The keyboard layout lacks a character of the text, and has no spare keycode to put it on.";
+      const cause = "The keyboard layout lacks a character, and has no spare keycode to put it on.";
       throw new ToolError("unsupported", cause, "Reset the layout with setxkbmap.");
     }
     if (!this.#borrowed.has(keysym)) {
-      if (this.#borrowed.size === spare.length) await this.#returnKeycodes();
-      const keycode = spare[this.#borrowed.size];
-      this.#borrowed.set(keysym, keycode);
-      this.#assign(keycode, keysym);
+      const upcoming = [...following].filter((each) => !KEYS_IN_TEXT[each]).map((each) => this.#keysym(each));
+      if (this.#borrowed.size > 0) await this.#requireAttention();
+      this.#borrow([...new Set([keysym, ...upcoming])].filter((each) => !strokes.has(each)));
+      await this.#requireAttention();
+      await sleep(SECOND_CONNECTION_MS);
     }
     return { keycode: this.#borrowed.get(keysym)!, shifted: false };
   }
 
-  async #returnKeycodes(): Promise<void> {
-    if (this.#borrowed.size === 0) return;
-    await awaitFocusedProgram(this.x11);
-    for (const keycode of this.#borrowed.values()) this.#assign(keycode, 0n);
-    this.#borrowed.clear();
+  async #requireAttention(): Promise<void> {
+    if (await awaitFocusedProgram(this.x11)) return;
+    const cause =
+      "The program that has the keyboard does not respond, so the rest of the text was not typed.";
+    throw new ToolError("timeout", cause, "Take a screenshot to see how much arrived.");
   }
 
-  #assign(keycode: number, keysym: bigint): void {
+  /** Puts as many of the symbols as fit on the spare keycodes, and empties those borrowed before. */
+  #borrow(keysyms: bigint[]): void {
     const { lib, display } = this.x11;
-    // Given one symbol alone, the server would turn a capital into its small letter.
-    lib.XChangeKeyboardMapping(display, keycode, 2, BigUint64Array.of(keysym, keysym), 1);
+    const keycodes = this.#layout?.spare.slice(0, Math.max(keysyms.length, this.#borrowed.size)) ?? [];
+    this.#borrowed.clear();
+    for (const [index, keycode] of keycodes.entries()) {
+      const keysym = keysyms[index] ?? 0n;
+      // Given one symbol alone, the server would turn a capital into its small letter.
+      lib.XChangeKeyboardMapping(display, keycode, 2, BigUint64Array.of(keysym, keysym), 1);
+      if (keysym) this.#borrowed.set(keysym, keycode);
+    }
     lib.XSync(display, 0);
   }
 

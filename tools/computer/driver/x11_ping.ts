@@ -9,21 +9,21 @@ const EVENT = { longs: 24, type: 0, window: 4, messageType: 5, format: 6, data: 
 
 /** Ample for a program that cannot be pinged, such as xterm, to read the keys sent to it. */
 const BLIND_WAIT_MS = 300;
-const LONGEST_WAIT_MS = 10_000;
+const LONGEST_WAIT_MS = 15_000;
 
 let pings = 0n;
 
 /**
  * Waits until the program with the keyboard has read every event sent so far. It answers the window
- * managers' ping (`_NET_WM_PING`) from the same queue as keys, so its answer is the proof.
+ * managers' ping (`_NET_WM_PING`) from the same queue as keys, so its answer is the proof. False if it hangs.
  */
-export async function awaitFocusedProgram(x11: X11): Promise<void> {
+export async function awaitFocusedProgram(x11: X11): Promise<boolean> {
   const { lib, display } = x11;
   const root = lib.XDefaultRootWindow(display);
   const ping = lib.XInternAtom(display, cString("_NET_WM_PING"), 0);
   let window = focusedWindow(x11, root);
   while (window && !protocolsOf(x11, window).includes(ping)) window = parentOf(x11, window);
-  if (!window) return await sleep(BLIND_WAIT_MS);
+  if (!window) return await sleep(BLIND_WAIT_MS).then(() => true);
 
   const stamp = ++pings;
   const event = new BigUint64Array(EVENT.longs);
@@ -47,6 +47,7 @@ export async function awaitFocusedProgram(x11: X11): Promise<void> {
   // The text may end in an Enter that closes the window.
   while (!isAnswered() && parentOf(x11, window) && Date.now() < deadline) await sleep(5);
   lib.XSelectInput(display, root, 0n);
+  return Date.now() < deadline;
 }
 
 function focusedWindow({ lib, display }: X11, root: bigint): bigint {
