@@ -97,6 +97,8 @@ function findButtons({ width, height, colourAt }, fill) {
 
 async function serveAsHands() {
   const { default: robot } = await import("robotjs");
+  // Left to itself robotjs prefers display :0, which may be another test's or a real desktop.
+  robot.setXDisplayName(Deno.env.get("DISPLAY"));
   const { Monitor } = await import("node-screenshots");
   const { createInterface } = await import("node:readline");
   const capture = () => Monitor.all()[0].captureImageSync();

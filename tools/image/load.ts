@@ -7,7 +7,7 @@ import { formatBytes } from "../text.ts";
 export const MAX_IMAGE_PIXELS = 100_000_000;
 const MAX_FILE_BYTES = 128 * 1024 ** 2;
 
-/** By image-size's name for each. */
+/** By image-size's name for each. Not SVG: the decoder would open the files that one links to, past the path policy. */
 const READABLE: Record<string, string> = {
   png: "PNG",
   jpg: "JPEG",
@@ -16,7 +16,6 @@ const READABLE: Record<string, string> = {
   bmp: "BMP",
   ico: "ICO",
   avif: "AVIF",
-  svg: "SVG",
 };
 const FORMAT_NAMES = Object.values(READABLE).join(", ");
 

@@ -2,7 +2,9 @@ import { basename, join } from "node:path";
 import { ToolError } from "../../../policy/errors.ts";
 import type { Plan as Change } from "../../fs/change/plan.ts";
 import { transact } from "../../fs/change/transact.ts";
-import { utf8 } from "../../text.ts";
+import { UTF8 } from "../../fs/text/encoding.ts";
+import { withLf } from "../../fs/text/splice.ts";
+import { decodeForEditing, encodeFile, type TextFile } from "../../fs/text/text_file.ts";
 import type { Context } from "../../tool.ts";
 import { fingerprint, type PlanRecord, readRecord, updateRecord } from "./record.ts";
 
@@ -15,6 +17,7 @@ interface Version {
 /** The plan file: plain text with nothing of ours in it, so that any release and any editor opens it whole. */
 interface PlanFile extends Version {
   bytes: Uint8Array;
+  saved: TextFile;
 }
 
 /** One review of a workspace's plan, from choosing what to show to acting on the answer. */
@@ -68,7 +71,7 @@ export class Review {
       if (now?.mark === shown.mark || this.#editedMeanwhile(now)) return undefined;
       const backup = now && now.mark !== record.written ? freeName(path, change) : null;
       if (backup) await change.writeFile(backup, now!.bytes);
-      await change.writeFile(path, utf8(shown.text.endsWith("\n") ? shown.text : `${shown.text}\n`));
+      await change.writeFile(path, encodeLike(now?.saved, shown.text));
       return { backup };
     });
     await updateRecord(
@@ -96,17 +99,24 @@ async function peek(path: string, ctx: Context): Promise<PlanFile | undefined> {
 /** Undefined when the file is missing or blank. */
 async function readPlanFile(path: string, change: Change): Promise<PlanFile | undefined> {
   if (!change.exists(change.locate(path, "read"))) return undefined;
-  const { bytes } = await change.readFile(path);
-  const text = decode(bytes, change.paths.show(path)).replaceAll("\r\n", "\n");
-  return text.trim() ? { text, mark: await fingerprint(text), bytes } : undefined;
+  const { bytes, real } = await change.readFile(path);
+  const shown = change.paths.show(path);
+  const saved = await decodeForEditing(bytes, "utf-8", real, shown).catch(() => {
+    throw new ToolError("encoding", `${shown} is not UTF-8 text.`, "Ask the user to save it as UTF-8.");
+  });
+  const text = withLf(saved.raw);
+  return text.trim() ? { text, mark: await fingerprint(text), bytes, saved } : undefined;
 }
 
-function decode(bytes: Uint8Array, shown: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw new ToolError("encoding", `${shown} is not valid UTF-8.`, "Ask the user to save it as UTF-8.");
-  }
+/** A new plan keeps the BOM and line endings that the person's editor gave the file. */
+function encodeLike(old: TextFile | undefined, plan: string): Uint8Array {
+  const lines = withLf(plan.endsWith("\n") ? plan : `${plan}\n`);
+  if (!old) return UTF8.encode(lines);
+  return encodeFile(
+    (old.raw.includes("\r\n") ? lines.replaceAll("\n", "\r\n") : lines).toWellFormed(),
+    old,
+    old.shown,
+  );
 }
 
 function freeName(path: string, change: Change): string {

@@ -1,6 +1,5 @@
 import { delimiter, join } from "node:path";
 import { type Environment, IS_WINDOWS, temporaryFolder } from "../../../policy/places.ts";
-import { stat } from "../../fs/entry_facts.ts";
 import type { Context } from "../../tool.ts";
 
 /** How long past the sound's own length a player may take before it counts as stuck. */
@@ -22,11 +21,18 @@ export const PLAYER_NAMES: string[] = IS_WINDOWS
 export function findSoundPlayers(env: Environment): SoundPlayer[] {
   const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
   return PLAYER_NAMES.flatMap((name) => {
-    const path = folders.map((folder) => join(folder, IS_WINDOWS ? `${name}.exe` : name)).find((each) =>
-      stat(each)?.isFile
-    );
+    const path = folders.map((folder) => join(folder, IS_WINDOWS ? `${name}.exe` : name)).find(isProgram);
     return path ? [{ name, path }] : [];
   });
+}
+
+function isProgram(path: string): boolean {
+  try {
+    const { isFile, mode } = Deno.statSync(path);
+    return isFile && (IS_WINDOWS || (mode! & 0o111) !== 0);
+  } catch {
+    return false;
+  }
 }
 
 /** Plays a WAV file's bytes through the first player that succeeds. `failures` says why the others did not. */

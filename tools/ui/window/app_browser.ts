@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import { IS_WINDOWS, temporaryFolder } from "../../../policy/places.ts";
 import { endOnShutdown } from "../../lifetime.ts";
@@ -50,11 +51,12 @@ export interface AppBrowser {
   close(): Promise<void>;
 }
 
-export function launchAppBrowser(
+/** Throws the system's error if the program cannot be started. */
+export async function launchAppBrowser(
   program: string,
   size: { width: number; height: number },
   ctx: Context,
-): AppBrowser {
+): Promise<AppBrowser> {
   // Not in the scratch folder, where the file tools could plant settings in it.
   const profile = Deno.makeTempDirSync({ dir: temporaryFolder(ctx.env), prefix: "codextools-window-" });
   const flags = [
@@ -70,10 +72,15 @@ export function launchAppBrowser(
     stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
     detached: !IS_WINDOWS,
   });
+  if (child.pid === undefined) {
+    const [error] = await once(child, "error");
+    await Deno.remove(profile);
+    throw error;
+  }
+  const { pid } = child;
   let log = "";
   child.stderr?.setEncoding("utf8").on("data", (text: string) => log = (log + text).slice(-4000));
   const ended = new Promise<string>((resolve) => {
-    child.on("error", (error) => resolve(error.message));
     child.on("exit", (code, signal) => resolve(explainExit(log, code ?? signal)));
   });
   const devtools = new DevToolsPipe(child.stdio[3] as Writable, child.stdio[4] as Readable);
@@ -82,7 +89,7 @@ export function launchAppBrowser(
     devtools.send("Browser.close").catch(() => {});
     const hasEnded = await within(GRACE_MS, ended) !== undefined;
     // Its helpers may outlive it and still write to the profile. Windows soon reuses the id of an ended process.
-    if (child.pid && !(IS_WINDOWS && hasEnded)) await endTree(child.pid, 0);
+    if (!(IS_WINDOWS && hasEnded)) await endTree(pid, 0);
     await ended;
     for (const stream of child.stdio) stream?.destroy();
     await Deno.remove(profile, { recursive: true }).catch(() => {});

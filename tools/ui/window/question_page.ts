@@ -74,6 +74,11 @@ const SCRIPT = `
     // Never a button: a space typed as the window appears would press it.
     (question.input ? input : detail).focus();
     input.select();
+    let fieldHeight = input.offsetHeight;
+    input.addEventListener("input", () => {
+      if (input.offsetHeight !== fieldHeight) grow(input.offsetHeight - fieldHeight);
+      fieldHeight = input.offsetHeight;
+    });
     if (!auto) return;
     const deadline = Date.now() + auto.afterMs;
     const count = () => hint.textContent = data.countdown.replace("#", Math.ceil((deadline - Date.now()) / 1000));

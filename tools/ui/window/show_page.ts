@@ -14,7 +14,7 @@ export interface Page {
   style: string;
   /** Fixed markup. Callers' text travels in `data`, and the script sets it as text. */
   body: string;
-  /** JavaScript that sees `data`, `finish(value)`, and `whenShown`, a promise. */
+  /** JavaScript that sees `data`, `finish(value)`, `grow(pixels)`, and `whenShown`, a promise. */
   script: string;
   data: unknown;
   width: number;
@@ -23,7 +23,7 @@ export interface Page {
   raise: boolean;
 }
 
-type Report<Value> = { bounds: object } | { value: Value };
+type Report<Value> = { bounds: object } | { grown: object } | { value: Value };
 
 /**
  * Shows a page in a window of its own until its script calls `finish`, and gives that value; undefined if the
@@ -40,11 +40,16 @@ export async function showPage<Value>(
   if (!program) throw missingBrowser(ctx);
   const { launchAppBrowser } = await import("./app_browser.ts");
   signal.throwIfAborted();
-  const { devtools, ended, close } = launchAppBrowser(program, { height: 220, ...page }, ctx);
+  const { devtools, ended, close } = await launchAppBrowser(program, { height: 220, ...page }, ctx).catch(
+    (error) => {
+      throw cannotOpen(`the browser did not start (${error.message})`);
+    },
+  );
   const aborted = Promise.withResolvers<never>();
   const abort = (): void => aborted.reject(signal.reason);
   signal.addEventListener("abort", abort);
   try {
+    signal.throwIfAborted();
     const outcome = Promise.withResolvers<Value | undefined>();
     const shown = display(page, devtools, outcome.resolve).then(() => true, (error) => error.message);
     const closedEarly = outcome.promise.then(() => true);
@@ -79,10 +84,15 @@ async function display<Value>(
   for (const event of ["Target.targetDestroyed", "Target.targetCrashed"]) {
     devtools.on<{ targetId: string }>(event, (gone) => gone.targetId === targetId && settle(undefined));
   }
+  const { windowId } = await devtools.send<{ windowId: number }>("Browser.getWindowForTarget", { targetId });
+  // A tiling window manager or Wayland may refuse, and the window is usable all the same.
+  const place = (bounds: object) =>
+    devtools.send("Browser.setWindowBounds", { windowId, bounds }).catch(() => {});
   const measured = new Promise<object>((resolve) => {
     devtools.on<{ payload: string }>("Runtime.bindingCalled", ({ payload }) => {
       const report: Report<Value> = JSON.parse(payload);
       if ("bounds" in report) resolve(report.bounds);
+      else if ("grown" in report) place(report.grown);
       else settle(report.value);
     });
   });
@@ -99,10 +109,7 @@ async function display<Value>(
     worldName: WORLD,
     runImmediately: true,
   });
-  const bounds = await measured;
-  const { windowId } = await devtools.send<{ windowId: number }>("Browser.getWindowForTarget", { targetId });
-  // A tiling window manager or Wayland may refuse, and the window is usable all the same.
-  await devtools.send("Browser.setWindowBounds", { windowId, bounds }).catch(() => {});
+  await place(await measured);
   if (page.raise) await toPage("Page.bringToFront");
   await toPage("Runtime.evaluate", { expression: "dispatchEvent(new Event('placed'))" });
 }
@@ -118,6 +125,7 @@ function pageSource({ script, ...page }: Page): string {
     document.body.innerHTML = page.body;
     const { data } = page;
     const finish = (value) => report(JSON.stringify({ value }));
+    const grow = (pixels) => report(JSON.stringify({ grown: { height: outerHeight + pixels } }));
     const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
     const whenShown = new Promise((go) => isReload ? go() : addEventListener("placed", go))
       .then(() => { root.style.cssText = ""; });

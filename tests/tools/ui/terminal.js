@@ -1,0 +1,24 @@
+import { findProgram, needs } from "../../support/machine.js";
+import { eventually, PROGRAM } from "../../support/sandbox.js";
+
+/** util-linux's `script` gives a command a terminal. The BSD one takes other arguments. */
+const SCRIPT = Deno.build.os === "linux" && findProgram("script");
+
+export const NEEDS_TERMINAL = needs({ script: SCRIPT });
+
+/** Runs the CLI on a terminal, with its stdout sent to a file. `done` gives `{ code, screen, stdout }`. */
+export function onTerminal(box, args, env = {}) {
+  const line = [...PROGRAM, ...args].map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
+  const { child, output, done } = box.start(["-qec", `exec ${line} > ../stdout`, "/dev/null"], {
+    program: [SCRIPT],
+    env: { TERM: "xterm", SHELL: "/bin/sh", ...env },
+  });
+  return {
+    /** Types once the screen shows the text. */
+    async typeAfter(text, keys) {
+      await eventually(() => output.stdout.includes(text), `"${text}" on the terminal`);
+      child.stdin.write(keys);
+    },
+    done: done.then(({ code, stdout: screen }) => ({ code, screen, stdout: box.read("../stdout") })),
+  };
+}
