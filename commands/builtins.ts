@@ -8,6 +8,7 @@ export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
   doctor: () => import("./doctor/command.ts"),
   completions: () => import("./completions/command.ts"),
   capabilities: () => import("./capabilities.ts"),
+  rules: () => import("./rules/command.ts"),
   host: () => import("./host/command.ts"),
   audit: () => import("./audit/command.ts"),
   "desktop-driver": () => import("./desktop_driver.ts"),

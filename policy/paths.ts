@@ -36,12 +36,17 @@ export class PathPolicy {
     this.#settingsFiles = [entryLocation(settings.configFile), ...workspaceFiles].flatMap(withLinkTarget);
   }
 
+  /** Where a caller's path points, unchecked. */
+  absolute(given: string): string {
+    return absolutePath(given, this.base, this.#settings.home);
+  }
+
   /** Makes a caller's path absolute and checks it. Links in it stay as they are. */
   resolve(given: string, access: Access): string {
     if (given === "" || given.includes("\0")) {
       throw new ToolError("invalid_arguments", "A path cannot be empty or hold a NUL character.");
     }
-    const path = absolutePath(given, this.base, this.#settings.home);
+    const path = this.absolute(given);
     this.check(path, access);
     return path;
   }

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 import { loadCatalog } from "../capabilities/catalog.ts";
+import { copyLanguageData } from "../tools/computer/ocr/languages.ts";
 import { PACKAGE_ROOT } from "../tools/installation.ts";
 import manifest from "../package.json" with { type: "json" };
 
@@ -81,6 +82,7 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
     logLevel: "warning",
   });
   await esbuild.stop();
+  await copyLanguageData(join(folder, "ocr"));
 }
 
 if (import.meta.main) await bundle(Deno.args[0]);

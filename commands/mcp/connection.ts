@@ -4,7 +4,8 @@ import type { Caller } from "../../tools/tool.ts";
 import { within } from "../../tools/waiting.ts";
 import { callTool, openScope, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
-import { foldersInGreeting, type Greeting, localFolders } from "./client_facts.ts";
+import { RulesKeeper } from "../rules/sync.ts";
+import { clientHints, foldersInGreeting, type Greeting, localFolders } from "./client_facts.ts";
 import type { Server } from "./sdk.ts";
 
 const ROOTS_WAIT_MS = 2000;
@@ -12,6 +13,7 @@ const ROOTS_WAIT_MS = 2000;
 /** What one client's calls share: its workspace and settings, and the calls under way. */
 export class Connection {
   greeting: Greeting = {};
+  readonly #rules = new RulesKeeper(() => clientHints(this.greeting));
   #scope: Promise<Scope> | undefined;
   readonly #running = new Map<Promise<Reply>, { name: string; cancel: AbortController }>();
 
@@ -39,7 +41,8 @@ export class Connection {
     if (caller.signal.aborted) cancel.abort();
     caller.signal.onabort = () => cancel.abort();
     const reply = this.scope().then(
-      (scope) => callTool(name, given, scope, { ...caller, signal: cancel.signal }),
+      (scope) =>
+        callTool(name, given, scope, { ...caller, signal: cancel.signal }, (ctx) => this.#rules.ensure(ctx)),
       (error) => failureReply(toToolError(error), this.startScope.settings),
     ).finally(() => this.#running.delete(reply));
     this.#running.set(reply, { name, cancel });

@@ -1,4 +1,6 @@
 import { isMissing, ToolError } from "../../policy/errors.ts";
+import { formatBytes } from "../text.ts";
+import type { View } from "../tool.ts";
 
 export type EntryKind = "file" | "directory" | "other";
 
@@ -32,8 +34,8 @@ export function stat(path: string): Deno.FileInfo | undefined {
   return orMissing(() => Deno.statSync(path));
 }
 
-export function kindOf(info: Deno.FileInfo | undefined): EntryKind {
-  return info?.isFile ? "file" : info?.isDirectory ? "directory" : "other";
+export function kindOf(info: { isFile: boolean; isDirectory: boolean }): EntryKind {
+  return info.isFile ? "file" : info.isDirectory ? "directory" : "other";
 }
 
 /** "a folder", "a FIFO" and so on, for messages. */
@@ -58,6 +60,16 @@ export function describeEntry(path: string): EntryFacts {
     ...(info.mode && { mode: (info.mode & 0o7777).toString(8).padStart(4, "0") }),
     ...link,
   };
+}
+
+export function renderEntry(entry: EntryFacts & { path: string }, view: View): string {
+  const name = view.path(entry.path) + (entry.link_target ? ` -> ${entry.link_target}` : "");
+  if (!entry.exists) return `${name}: does not exist`;
+  const size = entry.kind === "file" && formatBytes(entry.size_bytes);
+  const modified = `modified ${new Date(entry.modified * 1000).toISOString()}`;
+  return `${name}: ${
+    [entry.kind, size, entry.mode && `mode ${entry.mode}`, modified].filter(Boolean).join(", ")
+  }`;
 }
 
 /** Checked before opening, because opening a FIFO would wait for ever. */

@@ -1,5 +1,6 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isMissing } from "../../../policy/errors.ts";
+import { pendingChangeFile } from "../../../policy/places.ts";
 import { removeIfThere } from "./apply.ts";
 import { hashText } from "./content.ts";
 import { JOURNAL_KEEPS } from "./limits.ts";
@@ -30,8 +31,8 @@ export class Journal {
   readonly pending: string;
 
   constructor(stateDir: string) {
-    this.folder = join(stateDir, "journal");
-    this.pending = join(this.folder, "pending");
+    this.pending = pendingChangeFile(stateDir);
+    this.folder = dirname(this.pending);
   }
 
   /** Where a change keeps another name for each hard-linked file that it deletes, so that undo can link it again. */

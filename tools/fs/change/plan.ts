@@ -51,6 +51,11 @@ export class Plan {
 
   constructor(readonly paths: PathPolicy, readonly permanent: boolean, private readonly spool: Spool) {}
 
+  get isOverLimit(): boolean {
+    return !this.permanent &&
+      (this.#recordedBytes > LARGEST_CHANGE.bytes || this.steps.length >= LARGEST_CHANGE.entries);
+  }
+
   /** Checks a path and gives its real location. The methods that take `real` expect one. */
   locate(path: string, access: Access): string {
     if (!this.#entries.has(path) && !this.isReplaced(path)) return this.paths.check(path, access);
@@ -247,9 +252,7 @@ export class Plan {
   #add(planned: PlannedStep): PlannedStep {
     const [before, after] = storedSizes(planned.step);
     this.#recordedBytes += Math.max(before, after);
-    const isTooLarge = this.#recordedBytes > LARGEST_CHANGE.bytes ||
-      this.steps.length >= LARGEST_CHANGE.entries;
-    if (isTooLarge && !this.permanent) throw tooLargeToRecord();
+    if (this.isOverLimit) throw tooLargeToRecord();
     this.steps.push(planned);
     return planned;
   }

@@ -1,0 +1,50 @@
+import { ToolError } from "../../policy/errors.ts";
+import { RULES_TOOL, rulesFileFor } from "../../policy/rules_block.ts";
+import type { Command } from "../cli/command.ts";
+import { print, printError } from "../cli/output.ts";
+import { createContext, openScope } from "../pipeline/call.ts";
+import { checkRules, chooseRulesFile, syncRules } from "./sync.ts";
+
+const ACTIONS = ["sync", "check"];
+const WORDS = {
+  current: ["the rules block is current", "the rules block is current"],
+  newer: ["the rules block is of a newer codextools", "the rules block is of a newer codextools, and stays"],
+  missing: ["there is no rules block", "added the rules block"],
+  outdated: ["the rules block is outdated", "updated the rules block"],
+};
+
+const command: Command = {
+  summary: "Update or check the codextools block in the workspace's rules file.",
+  details: "check changes nothing, and exits with 1 when the block is missing or outdated.",
+  positionals: [{ key: "action", required: true, choices: ACTIONS, description: "sync or check" }],
+  flags: [{
+    key: "client",
+    name: "client",
+    placeholder: "NAME",
+    description: "claude for CLAUDE.md; any other for AGENTS.md",
+  }],
+  examples: ["codextools rules sync", "codextools rules check --client claude"],
+  async run({ action, client }, origin) {
+    if (!ACTIONS.includes(action as string)) {
+      throw new ToolError(
+        "invalid_arguments",
+        "rules needs sync or check.",
+        "Example: codextools rules sync",
+      );
+    }
+    const caller = { signal: new AbortController().signal, progress() {}, colour: false };
+    const { ctx, warnings } = createContext(RULES_TOOL, openScope(origin), caller);
+    const name = typeof client === "string" ? rulesFileFor([client]) : chooseRulesFile([], origin.env);
+    const syncs = action === "sync";
+    const status = await (syncs ? syncRules : checkRules)(name, ctx);
+    warnings.forEach(printError);
+    print(
+      ctx.settings.format === "json"
+        ? JSON.stringify(status, null, 2)
+        : `${ctx.view.path(status.path)}: ${WORDS[status.state][Number(syncs)]}`,
+    );
+    return syncs || status.state === "current" || status.state === "newer" ? 0 : 1;
+  },
+};
+
+export default command;

@@ -1,0 +1,62 @@
+import * as z from "zod";
+import { rare } from "../fields.ts";
+import { counted } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { Turn } from "../waiting.ts";
+import { transact } from "./change/transact.ts";
+import { renderChange } from "./change_text.ts";
+import { parsePatch } from "./patch/parse.ts";
+import { type PatchedFile, PatchPlanner } from "./patch/plan_patch.ts";
+import { dryRunField, encodingField, permanentField } from "./shared_fields.ts";
+import { diffOf, paintDiff } from "./text/diff.ts";
+
+export default defineTool({
+  name: "fs_apply_patch",
+  level: "L2",
+  description:
+    "Apply a Codex patch (*** Begin Patch) or a unified diff, all or nothing. Hunks are found by their context.",
+  details: "It adds, updates, deletes and renames files, and follows git's modes, copies and links. " +
+    "A hunk that fits several places needs an anchor or a line number. Binary changes are refused.",
+  input: z.object({
+    patch: z.string().min(1),
+    dry_run: dryRunField,
+    encoding: rare(encodingField.describe("Of the patched files that have no BOM")),
+    permanent: permanentField,
+  }),
+  examples: [{
+    patch:
+      "*** Begin Patch\n*** Update File: app.py\n@@ def main():\n-    run()\n+    run(fast=True)\n*** End Patch",
+  }],
+  async run({ patch, dry_run, encoding, permanent }, ctx) {
+    const parsed = parsePatch(patch);
+    const describe = dry_run ? (before: string, after: string) => diffOf(before, after, Infinity) : undefined;
+    const { value: files, change_id } = await transact(ctx, { permanent, dryRun: dry_run }, async (plan) => {
+      const planner = new PatchPlanner(plan, encoding, ctx);
+      const turn = new Turn(ctx.signal);
+      const files: PatchedFile[] = [];
+      for (const file of parsed) {
+        if (turn.isOver) await turn.pass();
+        files.push(await planner.add(file, describe));
+      }
+      await planner.finish();
+      return files;
+    });
+    return { dry_run, file_count: files.length, change_id, files };
+  },
+  cli: { positionals: ["patch"], stdin: "patch" },
+  render: (result, view) =>
+    [
+      renderChange(
+        `${result.dry_run ? "Dry run: would change" : "Changed"} ${counted(result.file_count, "file")}`,
+        result,
+        view,
+      ),
+      ...result.files.flatMap(({ path, action, from, added_lines, removed_lines, diff }) => {
+        const counts = added_lines + removed_lines > 0 ? ` (+${added_lines} -${removed_lines})` : "";
+        const line = `${action} ${from ? `${view.path(from)} to ` : ""}${
+          view.paint("path", view.path(path))
+        }${counts}`;
+        return diff ? [line, paintDiff(diff, view)] : line;
+      }),
+    ].join("\n"),
+});

@@ -1,0 +1,57 @@
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { pathField, rare } from "../fields.ts";
+import { countChars } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { transact } from "./change/transact.ts";
+import { renderChange } from "./change_text.ts";
+import { encodingField, permanentField } from "./shared_fields.ts";
+import { planTextWrite, requireParent } from "./write_file.ts";
+
+export default defineTool({
+  name: "fs_create",
+  level: "L2",
+  description: "Create a file or a folder. An existing file is an error unless `overwrite`.",
+  input: z.object({
+    path: pathField("write"),
+    kind: z.enum(["file", "dir", "directory"]).default("file"),
+    content: z.string().default(""),
+    encoding: rare(encodingField),
+    parents: rare(z.boolean().default(true).describe("Create missing folders above it")),
+    overwrite: z.boolean().default(false),
+    permanent: permanentField,
+  }),
+  examples: [{ path: "src/utils", kind: "dir" }, { path: ".nvmrc", content: "20" }],
+  async run({ path, kind, content, encoding, parents, overwrite, permanent }, ctx) {
+    const { value, change_id } = await transact(ctx, { permanent }, async (plan) => {
+      const real = plan.locate(path, "write");
+      const existed = plan.exists(real);
+      if (kind !== "file") {
+        if (!parents) requireParent(plan, real);
+        await plan.makeFolder(real);
+        return { kind: "directory", created: !existed, exists: true };
+      }
+      if (existed && !overwrite) {
+        throw new ToolError(
+          "conflict",
+          `${ctx.view.path(path)} already exists.`,
+          `Pass ${ctx.view.args({ overwrite: true })} to replace it.`,
+        );
+      }
+      const written = await planTextWrite(plan, { path, content, encoding, makesParents: parents });
+      return {
+        kind,
+        created: true,
+        overwritten: existed,
+        encoding: written.encoding,
+        written_chars: countChars(content),
+      };
+    });
+    return { path, ...value, change_id };
+  },
+  cli: { positionals: ["path"] },
+  render(result, view) {
+    const state = result.overwritten ? "overwritten" : result.created ? "created" : "already exists";
+    return renderChange(`${view.path(result.path)}: ${result.kind} ${state}`, result, view);
+  },
+});

@@ -1,0 +1,40 @@
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { pathField } from "../fields.ts";
+import { defineTool } from "../tool.ts";
+import { transact } from "./change/transact.ts";
+import { removeTree } from "./change/trees.ts";
+import { renderChange } from "./change_text.ts";
+
+export default defineTool({
+  name: "fs_delete",
+  level: "L2",
+  description: "Delete a file, a link or a folder. A link's target is never touched.",
+  details: "Undo can record 256 MB and 200,000 entries of one change; more needs `permanent`.",
+  input: z.object({
+    path: pathField("entry"),
+    recursive: z.boolean().default(false).describe("Needed for a folder that is not empty"),
+    permanent: z.boolean().default(false).describe("No undo"),
+  }),
+  examples: [{ path: "build", recursive: true }],
+  async run({ path, recursive, permanent }, ctx) {
+    const { value: deleted, change_id } = await transact(
+      ctx,
+      { permanent, plansSlowly: recursive },
+      async (plan) => {
+        const real = plan.locate(path, "entry");
+        if (!plan.exists(real)) return false;
+        if (!recursive && plan.namesIn(real).length > 0) {
+          const next = `Pass ${ctx.view.args({ recursive: true })} to delete all that it holds.`;
+          throw new ToolError("conflict", `${ctx.view.path(path)} is a folder that is not empty.`, next);
+        }
+        await removeTree(plan, real, ctx.signal);
+        return true;
+      },
+    );
+    return { path, deleted, ...(!deleted && { reason: "not found" }), change_id };
+  },
+  cli: { positionals: ["path"] },
+  render: (result, view) =>
+    renderChange(`${view.path(result.path)}: ${result.reason ?? "deleted"}`, result, view),
+});

@@ -1,0 +1,153 @@
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { capField, pathField, rare } from "../fields.ts";
+import { byteLength, counted } from "../text.ts";
+import type { Context, View } from "../tool.ts";
+import { Turn } from "../waiting.ts";
+import { type EntryKind, kindOf } from "./entry_facts.ts";
+import { Selection, selectionFields, sortByPath } from "./search/selection.ts";
+
+export const listInput = z.object({
+  path: pathField("read").default("."),
+  recursive: z.boolean().default(false),
+  ...selectionFields,
+  exclude_globs: rare(selectionFields.exclude_globs),
+  max_entries: rare(capField(1000, 1)),
+  offset: rare(z.number().int().min(0).default(0).describe("Entries to pass over, to continue a cut reply")),
+});
+
+export interface Entry {
+  path: string;
+  relative: string;
+  kind: EntryKind;
+  size_bytes?: number;
+  link_target?: string;
+}
+
+export interface Listing {
+  path: string;
+  count: number;
+  truncated: boolean;
+  next?: { offset: number };
+  note: string;
+  entries: Entry[];
+}
+
+/** A folder's entries in order. With `filesOnly` they are files and links to files, with their sizes. */
+export async function list(
+  args: z.output<typeof listInput>,
+  filesOnly: boolean,
+  ctx: Context,
+): Promise<Listing> {
+  const { path, offset, max_entries = Infinity } = args;
+  // A glob that names deeper levels would otherwise never match.
+  const recursive = args.recursive || /\/.|\*\*/.test(args.pattern);
+  const selection = new Selection({ ...args, recursive }, ctx);
+  if (selection.onlyFile) {
+    throw new ToolError(
+      "unsupported",
+      `${ctx.view.path(path)} is a file, not a folder.`,
+      "Use fs_stat or fs_read_text.",
+    );
+  }
+  const kept = recursive ? withFolders(await selection.allFiles()) : undefined;
+  const entries: Entry[] = [];
+  const turn = new Turn(ctx.signal);
+  let [seen, cost, truncated] = [0, 0, false];
+  for (const [relative, found] of walk(selection, "", kept)) {
+    if (turn.isOver) await turn.pass();
+    if (!selection.matches(relative)) continue;
+    const entry = describe(selection.absolute(relative), relative, found, filesOnly);
+    if ((filesOnly && entry.kind !== "file") || seen++ < offset) continue;
+    if (ctx.budget < Infinity) {
+      cost +=
+        byteLength(ctx.settings.format === "json" ? JSON.stringify(entry) : renderEntry(entry, ctx.view)) + 1;
+    }
+    truncated = entries.length === max_entries || (cost > ctx.budget && entries.length > 0);
+    if (truncated) break;
+    entries.push(entry);
+  }
+  const next = truncated ? { offset: offset + entries.length } : undefined;
+  const note = [
+    (seen === 0 && selection.globAdvice) || `${counted(entries.length, "entry", "entries")}.`,
+    next && `There are more: continue with ${ctx.view.args(next)}.`,
+    selection.problems.length > 0 && `Unreadable: ${selection.problems[0]}.`,
+    recursive && args.respect_common_ignores &&
+    `Ignored files and .git were left out; name an ignored folder or pass ${
+      ctx.view.args({ respect_common_ignores: false })
+    }.`,
+  ].filter(Boolean).join(" ");
+  return { path, count: entries.length, truncated, next, note, entries };
+}
+
+function withFolders(files: string[]): Set<string> {
+  const kept = new Set(files);
+  for (const file of files) {
+    for (
+      let end = file.lastIndexOf("/");
+      end > 0 && !kept.has(file.slice(0, end));
+      end = file.lastIndexOf("/", end - 1)
+    ) kept.add(file.slice(0, end));
+  }
+  return kept;
+}
+
+/**
+ * ripgrep decides which files are ignored, but lists neither links nor folders.
+ * So those are read here, and a folder without a kept file is shown only if it has no file at all.
+ */
+function* walk(
+  selection: Selection,
+  folder: string,
+  kept: Set<string> | undefined,
+): Generator<[string, Deno.DirEntry]> {
+  for (const entry of sortByPath([...Deno.readDirSync(selection.absolute(folder))], ({ name }) => name)) {
+    const relative = folder + entry.name;
+    if (!kept?.has(relative)) {
+      if (!selection.allows(relative)) continue;
+      if (
+        kept &&
+        (entry.isFile || entry.name === ".git" ||
+          (entry.isDirectory && !isBare(selection.absolute(relative))))
+      ) continue;
+    }
+    yield [relative, entry];
+    if (kept && entry.isDirectory) yield* walk(selection, `${relative}/`, kept);
+  }
+}
+
+function isBare(folder: string): boolean {
+  try {
+    return [...Deno.readDirSync(folder)].every((entry) =>
+      !entry.isFile && (!entry.isDirectory || isBare(`${folder}/${entry.name}`))
+    );
+  } catch {
+    return false;
+  }
+}
+
+function describe(path: string, relative: string, found: Deno.DirEntry, withSize: boolean): Entry {
+  let info: Deno.FileInfo | undefined;
+  try {
+    if (found.isSymlink || (withSize && found.isFile)) info = Deno.statSync(path);
+  } catch {
+    // A link that leads nowhere is still listed.
+  }
+  return {
+    path,
+    relative,
+    kind: kindOf(info ?? found),
+    ...(withSize && { size_bytes: info?.size ?? 0 }),
+    ...(found.isSymlink && { link_target: Deno.readLinkSync(path) }),
+  };
+}
+
+function renderEntry({ path, kind, size_bytes, link_target }: Entry, view: View): string {
+  const name = kind === "directory" ? view.paint("path", `${view.path(path)}/`) : view.path(path);
+  return name + (link_target ? ` -> ${link_target}` : "") +
+    (size_bytes === undefined ? "" : `\t${size_bytes}`);
+}
+
+export function renderListing({ entries }: Listing, view: View): string {
+  return entries.map((entry) => renderEntry(entry, view)).join("\n");
+}

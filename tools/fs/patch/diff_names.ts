@@ -1,0 +1,65 @@
+import { utf8 } from "../../text.ts";
+import { UTF8 } from "../text/encoding.ts";
+import type { FilePatch } from "./model.ts";
+
+const QUOTED = /^"((?:[^"\\]|\\.)*)"/;
+const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };
+const BACKUP = /(\.orig|\.bak|\.old|~)$/;
+
+/** A name as diffs write it: in C quotes with octal UTF-8 if it is unusual, and perhaps followed by a time. */
+export function unquoted(text: string): string {
+  const inner = text.match(QUOTED)?.[1];
+  if (inner === undefined) return text.replace(/\t.*| +\d{4}-\d\d-\d\d \d\d:\d\d.*/s, "");
+  const bytes = [...inner.matchAll(/\\([0-7]{1,3})|\\(.)|[^\\]+/gs)].flatMap(([plain, octal, escaped]) =>
+    octal ? parseInt(octal, 8) : [...utf8(escaped ? ESCAPES[escaped] ?? escaped : plain)]
+  );
+  return UTF8.decode(new Uint8Array(bytes));
+}
+
+/** The name in a `---` or `+++` line. `diff -N` marks a missing file by the time zero instead of /dev/null. */
+export function headerName(line: string): string | undefined {
+  const name = unquoted(line.slice(4));
+  const [, day, time, zone] =
+    line.match(/\t(19(?:70-01-01|69-12-31)) (\d\d:\d\d:\d\d)(?:\.0+)? ([-+]\d{4})$/) ?? [];
+  return name === "/dev/null" || Date.parse(`${day}T${time}${zone}`) === 0 ? undefined : name;
+}
+
+function withoutTop(name: string): string {
+  return name.slice(name.indexOf("/") + 1);
+}
+
+/** The path in a `diff --git` line whose two names are the same file. */
+export function gitLinePath(line: string): string {
+  const names = line.slice("diff --git ".length);
+  const quoted = names.match(QUOTED)?.[0];
+  const middle = Math.floor(names.length / 2);
+  const [old, fresh] = quoted
+    ? [quoted, names.slice(quoted.length + 1)]
+    : [names.slice(0, middle), names.slice(middle + 1)];
+  if (old !== fresh && withoutTop(old) !== withoutTop(fresh)) {
+    return withoutTop(unquoted(names.split(/ (?="?b\/)/)[0]));
+  }
+  return old === fresh ? unquoted(old) : withoutTop(unquoted(old));
+}
+
+/** Which file the two header lines of a diff without git's headers mean. */
+export function plainDiffPaths(
+  oldLine: string,
+  newLine: string,
+): Pick<FilePatch, "from" | "to" | "alternatives"> {
+  const [old, fresh] = [oldLine, newLine].map((line) => unquoted(line.slice(4)));
+  const [hasOld, hasNew] = [oldLine, newLine].map((line) => headerName(line) !== undefined);
+  const differAtTop = old !== fresh && old.includes("/") && withoutTop(old) === withoutTop(fresh);
+  const name = hasOld ? old : fresh;
+  const hasPrefix = differAtTop || (!(hasOld && hasNew) && name.startsWith(hasOld ? "a/" : "b/"));
+  const names = hasPrefix
+    ? [withoutTop(name), name]
+    : BACKUP.test(old)
+    ? [fresh, old]
+    : [name, hasNew ? fresh : name];
+  return {
+    from: hasOld ? names[0] : undefined,
+    to: hasNew ? names[0] : undefined,
+    alternatives: hasOld ? names : undefined,
+  };
+}

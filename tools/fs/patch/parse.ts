@@ -1,0 +1,24 @@
+import { ToolError } from "../../../policy/errors.ts";
+import { parseCodexPatch } from "./codex_format.ts";
+import type { FilePatch } from "./model.ts";
+import { parseUnifiedDiff } from "./unified_format.ts";
+
+/** Reads either format. What stands around the patch, such as a heredoc or a commit message, is passed over. */
+export function parsePatch(patch: string): FilePatch[] {
+  const lines = patch.replace(/^\ufeff/, "").split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  const first = lines.find((line) =>
+    /^(\s*\*\*\* Begin Patch|\*\*\* (Add|Update|Delete) File:|diff --git |--- )/.test(line)
+  );
+  if (first === undefined) {
+    const next =
+      'Start with "*** Begin Patch", or with the "--- a/file" and "+++ b/file" lines of a unified diff.';
+    throw new ToolError("invalid_arguments", "This is neither a Codex patch nor a unified diff.", next);
+  }
+  const isCodex = first.trimStart().startsWith("***");
+  // In a diff with LF headers a CR belongs to the patched file; otherwise the patch itself was saved with CRLF.
+  const plain = isCodex || first.endsWith("\r") ? lines.map((line) => line.replace(/\r$/, "")) : lines;
+  const files = isCodex ? parseCodexPatch(plain) : parseUnifiedDiff(plain);
+  if (files.length === 0) throw new ToolError("invalid_arguments", "The patch changes no file.");
+  return files;
+}

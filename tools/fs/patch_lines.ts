@@ -1,0 +1,87 @@
+import * as z from "zod";
+import { ToolError } from "../../policy/errors.ts";
+import { pathField } from "../fields.ts";
+import { counted } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { transact } from "./change/transact.ts";
+import { renderChange } from "./change_text.ts";
+import { encodingField, permanentField } from "./shared_fields.ts";
+import { diffOf, SHORT_DIFF_LINES } from "./text/diff.ts";
+import { applySplices, linesOf, type Splice, withLf } from "./text/splice.ts";
+import { openTextFile, saveTextFile } from "./text/text_file.ts";
+
+/** Replaces `lines[from]` up to `lines[to]`. Whether the text ends in a newline does not change. */
+function spliceLines(text: string, lines: string[], from: number, to: number, content: string): Splice {
+  const offsetOf = (index: number): number =>
+    lines.slice(0, index).reduce((sum, line) => sum + line.length + 1, 0);
+  const [start, end] = [offsetOf(from), offsetOf(to)];
+  const whole = linesOf(content).map((line) => `${line}\n`).join("");
+  if (end <= text.length) return { start, end, text: whole };
+  // An empty last line exists only by its newline.
+  const unterminated = /(^|\n)\n$/.test(whole) ? whole : whole.slice(0, -1);
+  if (start > text.length) {
+    return { start: text.length, end: text.length, text: whole && `\n${unterminated}` };
+  }
+  const dropsNewlineBefore = whole === "" && from > 0 && lines[from - 1] !== "";
+  return { start: dropsNewlineBefore ? start - 1 : start, end: text.length, text: unterminated };
+}
+
+export default defineTool({
+  name: "fs_patch_lines",
+  level: "L2",
+  description: "Replace lines start_line to end_line (1-based, inclusive). Empty content deletes them; " +
+    "end_line = start_line - 1 inserts before start_line.",
+  input: z.object({
+    path: pathField("write"),
+    start_line: z.number().int().min(1),
+    end_line: z.number().int().min(0).optional().describe("Default: start_line"),
+    content: z.string().default(""),
+    encoding: encodingField,
+    permanent: permanentField,
+  }),
+  examples: [{ path: "notes.txt", start_line: 2, end_line: 3, content: "one new line" }],
+  async run({ path, start_line, end_line = start_line, content, encoding, permanent }, ctx) {
+    const { value, change_id } = await transact(ctx, { permanent }, async (plan) => {
+      const file = await openTextFile(plan, path, encoding);
+      const text = withLf(file.raw);
+      const lines = linesOf(text);
+      if (end_line < start_line - 1 || end_line > lines.length) {
+        const cause = `Lines ${start_line} to ${end_line} are not a range of ${file.shown}, which has ${
+          counted(lines.length, "line")
+        }.`;
+        const append = ctx.view.args({ start_line: lines.length + 1, end_line: lines.length });
+        throw new ToolError("invalid_arguments", cause, `To add lines at the end, pass ${append}.`);
+      }
+      const raw = applySplices(file.raw, [
+        spliceLines(text, lines, start_line - 1, end_line, withLf(content)),
+      ]);
+      await saveTextFile(plan, file, raw);
+      return { file, raw, line_count_before: lines.length };
+    });
+    const { file, raw, line_count_before } = value;
+    const removed_lines = end_line - start_line + 1;
+    const added_lines = linesOf(content).length;
+    return {
+      path,
+      encoding: file.encoding.name,
+      start_line,
+      end_line,
+      insert_mode: removed_lines === 0,
+      removed_lines,
+      added_lines,
+      line_count_before,
+      line_count_after: line_count_before - removed_lines + added_lines,
+      change_id,
+      diff: diffOf(file.raw, raw, SHORT_DIFF_LINES),
+    };
+  },
+  cli: { positionals: ["path", "start_line", "end_line"], stdin: "content" },
+  render(result, view) {
+    const { path, removed_lines, added_lines, line_count_after } = result;
+    return renderChange(
+      `${view.path(path)}: -${removed_lines} +${added_lines}, now ${counted(line_count_after, "line")}`,
+      result,
+      view,
+    );
+  },
+});

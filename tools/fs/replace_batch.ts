@@ -1,0 +1,123 @@
+import * as z from "zod";
+import { pathField, rare } from "../fields.ts";
+import { byteLength, counted } from "../text.ts";
+import { defineTool } from "../tool.ts";
+import { BatchEdit, type Edit } from "./batch_edit.ts";
+import { transact } from "./change/transact.ts";
+import { renderChange } from "./change_text.ts";
+import { selectionFields } from "./search/selection.ts";
+import { dryRunField, encodingField, expectedCountField, permanentField } from "./shared_fields.ts";
+import { paintDiff } from "./text/diff.ts";
+
+const oneEdit = z.object({
+  path: pathField("read").optional(),
+  old: z.string().min(1),
+  new: z.string(),
+  regex: z.boolean().optional(),
+  flags: rare(z.string().optional()),
+  whole_word: rare(z.boolean().optional()),
+  pattern: rare(z.string().optional()),
+  expected_count: z.number().int().min(0).optional(),
+  encoding: rare(z.string().optional()),
+});
+
+const input = z.object({
+  path: pathField("read", "A folder or a file").default("."),
+  old: z.string().min(1).optional(),
+  new: z.string().optional(),
+  regex: z.boolean().default(false).describe("Python dialect; groups are \\1"),
+  flags: z.string().default("").describe("Any of imsxa"),
+  whole_word: z.boolean().default(false),
+  ...selectionFields,
+  expected_count: expectedCountField,
+  encoding: rare(encodingField),
+  edits: z.array(oneEdit).min(1).optional().describe("Instead of old and new: several edits, made in order"),
+  dry_run: dryRunField,
+  permanent: permanentField,
+}).refine(
+  (args) =>
+    args.edits
+      ? args.old === undefined && args.new === undefined
+      : args.old !== undefined && args.new !== undefined,
+  "Pass old and new, or edits.",
+).refine(
+  (args) => !args.edits || args.expected_count === undefined,
+  "With edits, put expected_count into each edit.",
+);
+
+/** The leading items that fit into `bytes`. */
+function fitting<Item>(items: Item[], bytes: number, costOf: (item: Item) => string): Item[] {
+  const end = bytes === Infinity
+    ? -1
+    : items.findIndex((item) => (bytes -= byteLength(costOf(item)) + 1) < 0);
+  return end < 0 ? items : items.slice(0, Math.max(1, end));
+}
+
+export default defineTool({
+  name: "fs_replace_batch",
+  level: "L2",
+  description:
+    "Replace across a folder, or make a list of edits, all or nothing. Selects files as fs_search_text does.",
+  details:
+    "An edit that matches nothing fails the whole call. An edit takes what it leaves out from the call's own arguments. " +
+    "A matching file in a folder that cannot be edited safely is skipped and named.",
+  input,
+  examples: [
+    { old: "getUser", new: "fetchUser", path: "src", whole_word: true, dry_run: true },
+    {
+      edits: [{ path: "a.py", old: "x = 1", new: "x = 2" }, {
+        path: "b.py",
+        old: "import x",
+        new: "import y",
+      }],
+    },
+  ],
+  async run({ edits, dry_run, permanent, ...shared }, ctx) {
+    const { value: batch, change_id } = await transact(
+      ctx,
+      { permanent, dryRun: dry_run, plansSlowly: true },
+      async (plan) => {
+        const batch = new BatchEdit(plan, dry_run ? ctx.budget : 0, ctx);
+        for (const edit of edits ?? [{}]) await batch.add({ ...shared, ...edit } as Edit);
+        return batch;
+      },
+    );
+    const files = [...batch.files.values()];
+    const isJson = ctx.settings.format === "json";
+    const skipped = [...batch.skipped].map(([path, reason]) => ({ path, reason }));
+    const shownSkipped = fitting(skipped, ctx.budget / 3, (each) => JSON.stringify(each));
+    const room = ctx.budget - byteLength(JSON.stringify(shownSkipped));
+    const shownFiles = fitting(
+      files,
+      room,
+      (file) => isJson ? JSON.stringify(file) : `${ctx.view.path(file.path)}: 000\n${file.diff ?? ""}`,
+    );
+    return {
+      path: shared.path,
+      dry_run,
+      replacements: files.reduce((sum, file) => sum + file.replacements, 0),
+      file_count: files.length,
+      skipped_count: skipped.length,
+      truncated: shownFiles.length < files.length || shownSkipped.length < skipped.length,
+      change_id,
+      files: shownFiles,
+      skipped: shownSkipped,
+    };
+  },
+  cli: { positionals: ["old", "new", "path"] },
+  render(result, view) {
+    const { dry_run, replacements, file_count, files, skipped, skipped_count } = result;
+    const done = `${dry_run ? "Dry run: would make" : "Made"} ${counted(replacements, "replacement")} in ${
+      counted(file_count, "file")
+    }`;
+    return [
+      renderChange(done, result, view),
+      ...skipped.map(({ reason }) => `Skipped: ${reason}`),
+      skipped_count > skipped.length && `(${skipped_count - skipped.length} more skipped)`,
+      ...files.flatMap((
+        { path, replacements, diff },
+      ) => [`${view.paint("path", view.path(path))}: ${replacements}`, diff && paintDiff(diff, view)]),
+      file_count > files.length && `(${counted(file_count - files.length, "more file")})`,
+    ].filter(Boolean).join("\n");
+  },
+});

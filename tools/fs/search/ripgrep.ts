@@ -1,0 +1,99 @@
+import { ToolError } from "../../../policy/errors.ts";
+import { IS_WINDOWS } from "../../../policy/places.ts";
+import { packageFile } from "../../installation.ts";
+
+const MOST_ERROR_CHARS = 64 * 1024;
+
+let found: string | undefined;
+
+/** The binary of @vscode/ripgrep. Its own module finds the same file, but takes longer to load than a search takes. */
+export function ripgrepPath(): string {
+  const platform = `${IS_WINDOWS ? "win32" : Deno.build.os}-${
+    Deno.build.arch === "aarch64" ? "arm64" : "x64"
+  }`;
+  found ??= packageFile(`@vscode/ripgrep-${platform}`, "bin", IS_WINDOWS ? "rg.exe" : "rg");
+  if (found) return found;
+  throw new ToolError(
+    "unavailable",
+    `The bundled ripgrep for ${platform} is missing.`,
+    "Install codextools again, with its optional dependencies.",
+  );
+}
+
+/**
+ * Runs ripgrep in a folder and yields its output in batches of records. Leaving the loop ends it.
+ * What it could not read is added to `problems`.
+ */
+export async function* ripgrep(
+  args: string[],
+  cwd: string,
+  separator: "\n" | "\0",
+  signal: AbortSignal,
+  problems: string[],
+): AsyncGenerator<string[]> {
+  signal.throwIfAborted();
+  const child = new Deno.Command(ripgrepPath(), {
+    args: ["--no-config", ...args],
+    cwd,
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const kill = (): void => {
+    try {
+      child.kill("SIGKILL");
+    } catch {
+      // It has already exited.
+    }
+  };
+  signal.addEventListener("abort", kill);
+  const errors = collect(child.stderr);
+  try {
+    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+    let partial = "";
+    for await (const chunk of child.stdout) {
+      const records = decoder.decode(chunk, { stream: true }).split(separator);
+      records[0] = partial + records[0];
+      partial = records.pop()!;
+      if (records.length > 0) yield records;
+    }
+    signal.throwIfAborted();
+    problems.push(...(await errors).split(/^rg: /m).map((message) => message.trim()).filter(Boolean));
+  } finally {
+    signal.removeEventListener("abort", kill);
+    kill();
+    await Promise.all([child.status, errors]);
+  }
+}
+
+async function collect(stream: ReadableStream<Uint8Array>): Promise<string> {
+  let text = "";
+  for await (const chunk of stream) {
+    if (text.length < MOST_ERROR_CHARS) text += new TextDecoder().decode(chunk);
+  }
+  return text;
+}
+
+/** Python's names for what the Encoding Standard, and so ripgrep, knows by others. */
+const LABELS: Record<string, string> = {
+  cp932: "shift_jis",
+  cp936: "gbk",
+  cp949: "euc-kr",
+  cp950: "big5",
+  latin1: "latin1",
+  utf16: "utf-16le",
+  utf16le: "utf-16le",
+  utf16be: "utf-16be",
+};
+
+/** A BOM overrides the encoding in ripgrep as it does in our own reads. */
+export function encodingArgs(encoding: string): string[] {
+  const key = encoding.toLowerCase().replace(/[^a-z0-9]/g, "");
+  if (key === "utf8" || key === "utf8sig") return [];
+  try {
+    return ["--encoding", new TextDecoder(LABELS[key] ?? encoding.replaceAll("_", "-")).encoding];
+  } catch {
+    const next = "Use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";
+    throw new ToolError("invalid_arguments", `Search does not know the encoding "${encoding}".`, next);
+  }
+}
