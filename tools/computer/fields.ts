@@ -44,7 +44,7 @@ export const ocrFields = {
   min_confidence: rare(
     z.number().min(0).max(1).default(0).describe("Leave out text read with a lower score"),
   ),
-  upscale_factor: rare(z.number().int().min(1).max(4).default(2).describe("Enlargement before reading")),
+  upscale_factor: rare(z.number().int().min(1).max(4).default(2).describe("3 and 4 help with tiny text")),
 };
 
 export const includeScreenshot = rare(

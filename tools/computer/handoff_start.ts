@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ToolError } from "../../policy/errors.ts";
-import { attachFields, launchFields, pacingFields, rareTimeoutField } from "../browser/fields.ts";
+import { allRare, attachFields, launchFields, pacingFields, rareTimeoutField } from "../browser/fields.ts";
 import { type Effects, withEffects } from "../browser/page/effects.ts";
 import { attachSession, type Description, launchSession, renderSession } from "../browser/sessions.ts";
 import { rare } from "../fields.ts";
@@ -20,8 +20,7 @@ const input = z.object({
   capture_initial_screenshot: rare(z.boolean().default(false).describe("Needs the person's consent")),
   initial_full_page: rare(z.boolean().default(true)),
   monitor: monitorField,
-  ...launchFields,
-  headless: rare(launchFields.headless),
+  ...allRare(launchFields),
   ...pacingFields,
   fast: rare(pacingFields.fast),
   ...rareTimeoutField,

@@ -35,9 +35,9 @@ export class PageSurface implements Surface {
   constructor(private readonly browser: BrowserSession) {}
 
   async describe(ctx: Context): Promise<SurfaceFacts> {
-    const { page, tab } = this.browser;
+    const { page, tab, dialog } = this.browser;
     // An attached tab has the size of its window, which only the page knows, and a dialog keeps it from saying.
-    const known = page.viewportSize() ?? (tab.dialog && this.#viewport);
+    const known = page.viewportSize() ?? (dialog && this.#viewport);
     const { width, height } = this.#viewport = known ?? await this.#read(ctx, measure);
     return {
       display_width: width,

@@ -46,7 +46,12 @@ export async function readCapture(
     import("@napi-rs/canvas"),
     import("./ocr/recognize.ts"),
   ]);
-  const settings = { region: area, minConfidence: options.min_confidence, upscale: options.upscale_factor };
+  const settings = {
+    region: area,
+    minConfidence: options.min_confidence,
+    upscale: options.upscale_factor,
+    progress: ctx.progress,
+  };
   return { entries: await recognize(await loadImage(capture.png), settings, ctx.signal), area };
 }
 
@@ -109,7 +114,7 @@ export interface Transcript extends Reading {
 
 /** The reading's rows from the top, as many as fit the reply. */
 export function transcribe(reading: Reading, ctx: Context): Transcript {
-  const rows = inRows(reading.entries, ({ bbox }) => bbox);
+  const rows = inRows(reading.entries);
   const printed = (row: OcrEntry[]): string =>
     ctx.settings.format === "json" ? JSON.stringify([row, plainText(row)]) : `${renderEntries(row)}\n`;
   let room = ctx.budget;

@@ -12,7 +12,7 @@ export default defineTool({
   name: "computer_use_session_start",
   level: "L4",
   description: "Start a session that sees and drives the desktop, or a new browser, by pixels. " +
-    "Its first screenshot or action asks the user for consent. A browser session's id also works as it is.",
+    "Its first screenshot or action asks the user for consent. Open browser sessions need no start.",
   details: `At most ${MOST_DESKTOP_SESSIONS} desktop sessions may be open. A browser session started here ` +
     "also works with the browser tools. If the first screenshot is refused, the session is ended again.",
   input: z.object({

@@ -2,14 +2,15 @@ import { ToolError } from "../../../policy/errors.ts";
 import { workerUrl } from "../../installation.ts";
 import type { ReadLine } from "./entry.ts";
 import { type Language, languageFiles } from "./languages.ts";
+import type { Layout } from "./layout.ts";
 import type { Line } from "./lines.ts";
-import type { Owners } from "./marks.ts";
+import type { Owners } from "./edges.ts";
 import type { Pixels } from "./pixels.ts";
 
 /** What a worker can do. */
 export interface Tasks {
   load(files: Record<Language, string>): Promise<void>;
-  layOut(pixels: Pixels): { lines: Line[]; owners: Owners };
+  layOut(pixels: Pixels): Layout;
   read(line: Line, pixels: Pixels, owners: Owners): ReadLine[];
 }
 
@@ -69,29 +70,38 @@ class Reader {
   }
 }
 
-/** Finds and reads the lines of a picture on worker threads, which last no longer than the call. */
-export async function readPixels(
-  pixels: Pixels,
-  signal: AbortSignal,
-  progress?: Progress,
-): Promise<ReadLine[]> {
-  signal.throwIfAborted();
-  const count = Math.min(
-    MOST_WORKERS,
-    navigator.hardwareConcurrency,
-    Math.ceil(pixels.width * pixels.height / PIXELS_PER_WORKER),
-  );
-  const readers = Array.from({ length: count }, () => new Reader());
-  const dismiss = (): void => readers.forEach((reader) => reader.end(signal.reason));
-  signal.addEventListener("abort", dismiss);
-  try {
-    const layout = readers[0].run("layOut", pixels);
+/** The worker threads of one call. They end when it is cancelled, or else on `dismiss`. */
+export class Crew {
+  readonly #readers: Reader[];
+  readonly #ready = new Map<Reader, Promise<void>>();
+
+  constructor(pixelCount: number, private readonly signal: AbortSignal) {
+    signal.throwIfAborted();
+    const length = Math.min(
+      MOST_WORKERS,
+      navigator.hardwareConcurrency,
+      Math.ceil(pixelCount / PIXELS_PER_WORKER),
+    );
+    this.#readers = Array.from({ length }, () => new Reader());
+    signal.addEventListener("abort", this.dismiss);
+    // The others load while the first lays the picture out. A failure shows when `read` awaits it.
+    for (const reader of this.#readers.slice(1)) this.#prepare(reader).catch(() => {});
+  }
+
+  #prepare(reader: Reader): Promise<void> {
+    if (!this.#ready.has(reader)) this.#ready.set(reader, reader.run("load", languageFiles()));
+    return this.#ready.get(reader)!;
+  }
+
+  layOut(pixels: Pixels): Promise<Layout> {
+    return this.#readers[0].run("layOut", pixels);
+  }
+
+  async read(pixels: Pixels, { lines, owners }: Layout, progress?: Progress): Promise<ReadLine[]> {
     const results: ReadLine[][] = [];
     let [taken, done] = [0, 0];
-    await Promise.all(readers.map(async (reader) => {
-      if (reader === readers[0]) await layout;
-      await reader.run("load", languageFiles());
-      const { lines, owners } = await layout;
+    await Promise.all(this.#readers.map(async (reader) => {
+      await this.#prepare(reader);
       while (taken < lines.length) {
         const index = taken++;
         results[index] = await reader.run("read", lines[index], pixels, owners);
@@ -99,8 +109,10 @@ export async function readPixels(
       }
     }));
     return results.flat();
-  } finally {
-    signal.removeEventListener("abort", dismiss);
-    dismiss();
   }
+
+  readonly dismiss = (): void => {
+    this.signal.removeEventListener("abort", this.dismiss);
+    for (const reader of this.#readers) reader.end(this.signal.reason);
+  };
 }

@@ -1,6 +1,4 @@
-import { geometry, type OcrEntry, type Span, SPANS } from "./entry.ts";
-
-export { plainText, renderEntries } from "./entry.ts";
+import { type OcrEntry, outlined, type Point, type Span, SPANS } from "./entry.ts";
 
 export type MatchMode = "contains" | "exact" | "starts_with";
 
@@ -36,10 +34,15 @@ function fold(original: string, query: TextQuery): Folded {
 function narrowed(entry: OcrEntry, first: number, last: number): OcrEntry {
   const span = (at: number): Span =>
     entry[SPANS]?.[at] ?? [at / entry.text.length, (at + 1) / entry.text.length];
-  const { left, width } = entry.bbox;
-  const box = { ...entry.bbox, left: left + span(first)[0] * width, right: left + span(last)[1] * width };
-  const { index, text, score } = entry;
-  return { index, text, score, ...geometry(box) };
+  const [start, end] = [span(first)[0], span(last)[1]];
+  const along = (from: Point, to: Point, share: number): Point => ({
+    x: from.x + (to.x - from.x) * share,
+    y: from.y + (to.y - from.y) * share,
+  });
+  const { index, text, score, polygon: [topLeft, topRight, bottomRight, bottomLeft] } = entry;
+  const upper = [start, end].map((share) => along(topLeft, topRight, share));
+  const lower = [end, start].map((share) => along(bottomLeft, bottomRight, share));
+  return { index, text, score, ...outlined([...upper, ...lower]) };
 }
 
 /** Every place where the text stands, in reading order. A match keeps its entry's text; its box is that of the words found. */

@@ -1,7 +1,7 @@
 // Lifts one line off its background, whatever the colours, as the amount of ink at each pixel.
 import { around, type Box, heightOf, median, padded, widthOf } from "./boxes.ts";
 import { type Line, splitAtGaps } from "./lines.ts";
-import type { Owners } from "./marks.ts";
+import type { Owners } from "./edges.ts";
 import type { Pixels } from "./pixels.ts";
 
 /** Amounts from 0 to 1 for a part of the picture, row by row. */
@@ -32,17 +32,24 @@ export function liftInk(line: Line, pixels: Pixels, owners: Owners): Ink {
   const { data } = pixels;
   const words = splitAtGaps(line, 1);
   const peaks = words.map((word) => {
-    const [red, green, blue] = backgroundAround(word, pixels, owners);
-    let peak = 1;
+    const background = backgroundAround(word, pixels, owners);
+    const places: number[] = [];
     for (let y = word.top; y < word.bottom; y++) {
-      for (let x = word.left; x < word.right; x++) {
-        const at = y * pixels.width + x;
-        if (owners[at] !== 0 && !own.has(owners[at])) continue;
-        const amount = Math.abs(data[at * 4] - red) + 2 * Math.abs(data[at * 4 + 1] - green) +
-          Math.abs(data[at * 4 + 2] - blue);
-        ink.amounts[(y - top) * widthOf(line) + x - left] = amount;
-        peak = Math.max(peak, amount);
+      for (let at = y * pixels.width + word.left; at < y * pixels.width + word.right; at++) {
+        if (owners[at] === 0 || own.has(owners[at])) places.push(at);
       }
+    }
+    // Only a change towards the ink's colour counts, which leaves out much of a scan's grain and a JPEG's ripples.
+    const towards = background.map((level, channel) =>
+      places.reduce((sum, at) => sum + data[at * 4 + channel] - level, 0) * (channel === 1 ? 2 : 1)
+    );
+    const length = Math.hypot(...towards) || 1;
+    let peak = 1;
+    for (const at of places) {
+      const amount = towards.reduce((sum, weight, channel) =>
+        sum + weight * (data[at * 4 + channel] - background[channel]), 0) / length;
+      ink.amounts[(Math.floor(at / pixels.width) - top) * widthOf(line) + at % pixels.width - left] = amount;
+      peak = Math.max(peak, amount);
     }
     return peak;
   });

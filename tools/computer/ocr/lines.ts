@@ -10,21 +10,26 @@ import {
   sharedRows,
   widthOf,
 } from "./boxes.ts";
-import type { Mark } from "./marks.ts";
+import type { Mark } from "./edges.ts";
 
 export interface Line extends Box {
   marks: Mark[];
 }
 
 /** Text under about 8 px cannot be read. */
-const LOWEST_LINE = 7;
+export const LOWEST_LINE = 7;
 
 export function lineOf(marks: Mark[]): Line {
   return { ...around(marks), marks };
 }
 
-/** Merges all pairs that belong together. `belongs` gets the taller first, and sees only those within 1.2 of its heights. */
-function join(parts: Line[], belongs: (tall: Line, short: Line) => boolean): Line[] {
+type Bond = (tall: Line, short: Line) => boolean;
+
+/**
+ * Merges the pairs that belong together. `belongs` sees only those within 1.2 times the taller one's height.
+ * With `oneHost`, a part joins only the nearest that would take it, so that a comma cannot tie two lines together.
+ */
+function join(parts: Line[], belongs: Bond, oneHost = false): Line[] {
   const leaders = new Map<Line, Line>();
   const leaderOf = (part: Line): Line => {
     let leader = part;
@@ -33,11 +38,18 @@ function join(parts: Line[], belongs: (tall: Line, short: Line) => boolean): Lin
     return leader;
   };
   const grid = new BoxGrid(parts);
+  const hosts = new Map<Line, Line[]>(parts.map((part) => [part, []]));
   for (const tall of parts) {
     const height = heightOf(tall);
     for (const short of grid.touching(padded(tall, height * 1.2, height * 0.4))) {
-      if (heightOf(short) > height || leaderOf(tall) === leaderOf(short) || !belongs(tall, short)) continue;
-      leaders.set(leaderOf(short), leaderOf(tall));
+      if (short !== tall && heightOf(short) <= height && belongs(tall, short)) hosts.get(short)!.push(tall);
+    }
+  }
+  for (const [short, talls] of hosts) {
+    const distance = (tall: Line): number =>
+      Math.max(0, gapAcross(tall, short)) / 4 - sharedRows(tall, short);
+    for (const tall of oneHost ? talls.sort((a, b) => distance(a) - distance(b)).slice(0, 1) : talls) {
+      if (leaderOf(tall) !== leaderOf(short)) leaders.set(leaderOf(short), leaderOf(tall));
     }
   }
   return [...Map.groupBy(parts, leaderOf).values()].map((group) =>
@@ -66,14 +78,17 @@ function stacked(tall: Line, short: Line): boolean {
 /** Punctuation, or a stroke of a character, within the rows of a line. */
 function isDetail(tall: Line, short: Line): boolean {
   const height = heightOf(tall);
-  const gap = gapAcross(tall, short);
+  const [gap, shared] = [gapAcross(tall, short), sharedRows(tall, short)];
+  const isUnderscore = short.top > tall.top && widthOf(short) < height * 1.1 &&
+    heightOf(short) < widthOf(short) * 0.6;
   if (
-    short.top < tall.top - height * 0.25 || short.bottom > tall.bottom + height * 0.3 ||
-    sharedRows(tall, short) < 0
+    short.top < tall.top - height * 0.25 || short.bottom > tall.bottom + height * (isUnderscore ? 0.45 : 0.3)
   ) return false;
-  if (gap <= -widthOf(short) * 0.7) return sharedRows(tall, short) > 1 || widthOf(short) < height;
-  return gap <= height * 0.45 && widthOf(short) <= height * 1.25 &&
-    (widthOf(tall) > height * 1.3 || gap <= height * 0.25);
+  if (gap <= -widthOf(short) * 0.7) {
+    return shared > 1 || isUnderscore || shared >= 0 && widthOf(short) < height;
+  }
+  const reach = widthOf(tall) < height * 1.3 ? 0.25 : shared === heightOf(short) ? 0.85 : 0.45;
+  return shared >= 0 && gap <= height * reach && widthOf(short) <= height * 1.25;
 }
 
 function inOneLine(tall: Line, short: Line): boolean {
@@ -132,7 +147,7 @@ export function cutAtBlanks(line: Line, gap: number, sparePunctuation: boolean):
 export function findLines(marks: Mark[]): Line[] {
   let lines = marks.filter((mark) => !isRule(mark)).map((mark) => lineOf([mark]));
   lines = join(lines, inOneWord);
-  lines = join(lines, stacked);
-  for (let round = 0; round < 3; round++) lines = join(join(lines, isDetail), inOneLine);
+  lines = join(lines, stacked, true);
+  for (let round = 0; round < 3; round++) lines = join(join(lines, isDetail, true), inOneLine);
   return lines.filter((line) => heightOf(line) >= LOWEST_LINE && widthOf(line) >= heightOf(line) * 0.25);
 }

@@ -1,9 +1,7 @@
 // All the heavy work happens here, so the server keeps answering and a cancel can simply end the thread.
 import { toToolError } from "../../../policy/errors.ts";
 import type { Reply, Request, Tasks } from "./crew.ts";
-import { findLines } from "./lines.ts";
-import { findMarks } from "./marks.ts";
-import { flatten } from "./pixels.ts";
+import { layOut } from "./layout.ts";
 import { readLine } from "./reading.ts";
 import { loadModels, type Models } from "./tesseract.ts";
 
@@ -13,11 +11,7 @@ const tasks: Tasks = {
   async load(files) {
     models = await loadModels(files);
   },
-  layOut(pixels) {
-    flatten(pixels);
-    const { marks, owners } = findMarks(pixels);
-    return { lines: findLines(marks), owners };
-  },
+  layOut,
   read: (line, pixels, owners) => readLine(line, pixels, owners, models),
 };
 

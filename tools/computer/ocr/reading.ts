@@ -1,10 +1,10 @@
 // Reads one line: with the likelier model first, and again in other ways only while the result is doubtful.
 import { type Box, heightOf, widthOf } from "./boxes.ts";
-import type { ReadLine } from "./entry.ts";
+import { type ReadLine, worth } from "./entry.ts";
 import { type Ink, inkBox, liftInk, strokesCrossed } from "./ink.ts";
 import type { Language } from "./languages.ts";
 import { cutAtBlanks, type Line, regroup, splitOffIcon } from "./lines.ts";
-import type { Owners } from "./marks.ts";
+import type { Owners } from "./edges.ts";
 import type { Pixels } from "./pixels.ts";
 import { drawStrip, type StripStyle } from "./strip.ts";
 import type { Models, Word } from "./tesseract.ts";
@@ -52,12 +52,14 @@ class Attempts {
     const confidences = words.flatMap(({ text, confidence }) => Array<number>(text.length).fill(confidence));
     const confidence = confidences.reduce((sum, one) => sum + one, 0) / confidences.length || 0;
     const worst = Math.min(confidence, ...words.map((word) => word.confidence));
-    const isOutOfPlace = language === "chi_sim" && !words.some(({ text }) => HAN.test(text));
+    const isChinese = words.some(({ text }) => HAN.test(text));
+    // Either model reads the other's script as something, at times with confidence.
+    const doubt = language === "chi_sim" && !isChinese ? 20 : language === this.#likely ? 0 : 10;
     this.#made[language].push({
       language,
       words,
       confidence,
-      quality: confidence * 0.7 + worst * 0.3 - (isOutOfPlace ? 20 : 0),
+      quality: confidence * 0.7 + worst * 0.3 - doubt,
     });
   }
 
@@ -75,7 +77,10 @@ class Attempts {
       this.#attempt(this.#likely === "eng" ? "chi_sim" : "eng");
     }
     // A long line nearly always has one doubtful word, and costs too much to read again.
-    while (this.best.quality < SURE && aspect < 16 && aspect > 0.7) {
+    while (
+      this.best.quality < SURE - 10 * Number(this.best.language !== this.#likely) && aspect < 16 &&
+      aspect > 0.7
+    ) {
       const language = this.best.quality < LEGIBLE ? this.#likely : this.best.language;
       if (this.#made[language].length === STYLES[language].length) break;
       this.#attempt(language);
@@ -93,8 +98,19 @@ function bestOf(readings: Reading[]): Reading {
 
 /** Whether the first word is a real one, and not how a checkbox, a radio button or a magnifier reads. */
 function startsWithText({ words: [first] }: Reading): boolean {
-  return first?.confidence >= 80 && /^[\p{L}\p{N}]/u.test(first.text) &&
-    !/^[口回三只图OQo2]$/.test(first.text);
+  return first?.confidence >= (/^[\p{L}\p{N}]/u.test(first?.text) ? 80 : 88) &&
+    !/^[口回三只图OQo=©®]$/.test(first.text);
+}
+
+/** Icons and pictures read as something too: mostly a letter or two, or more characters than they have room for. */
+function isCredible(text: string, confidence: number, box: Box): boolean {
+  const aspect = widthOf(box) / heightOf(box);
+  const letters = text.match(/[\p{L}\p{N}]/gu) ?? [];
+  const chinese = letters.filter((letter) => HAN.test(letter)).length;
+  if (letters.length === 0 || chinese > aspect * 1.3 + 0.3) return false;
+  if (chinese > 0) return confidence >= (letters.length === 1 ? 70 : 30);
+  if (aspect > 0.85 && aspect < 1.2 && heightOf(box) > 10) return confidence >= 88;
+  return confidence >= (letters.length <= 3 ? 65 : 45);
 }
 
 /** The text in a line that the layout proposes: usually one piece, and none if it is not text. */
@@ -123,15 +139,9 @@ export function readLine(line: Line, pixels: Pixels, owners: Owners, models: Mod
   if (split && !startsWithText(attempts.best)) attempts = begin(split.rest) ?? attempts;
   const { words, confidence, quality } = attempts.finish();
   const { text, spans } = joinWords(words);
-  const letters = text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
-  const isText = letters > 0 &&
-    confidence >= (letters === 1 ? 70 : letters === 2 && !HAN.test(text) ? 60 : 30);
-  const whole = isText ? [{ text, spans, score: confidence / 100, box: attempts.box }] : [];
+  const whole = isCredible(text, confidence, attempts.box)
+    ? [{ text, spans, score: confidence / 100, box: attempts.box }]
+    : [];
   const parts = quality < SURE || line.marks.length > text.length * 8 ? readAll(regroup(line)) : [];
   return worth(parts) > worth(whole) ? parts : whole;
-}
-
-/** More text is better, as long as it is read with confidence. */
-function worth(lines: ReadLine[]): number {
-  return lines.reduce((sum, { text, score }) => sum + text.length * score ** 3, 0);
 }

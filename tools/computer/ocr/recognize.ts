@@ -1,12 +1,11 @@
 import type { Canvas, Image } from "@napi-rs/canvas";
 import { ToolError } from "../../../policy/errors.ts";
-import { type Box, heightOf, widthOf } from "./boxes.ts";
-import { type Progress, readPixels } from "./crew.ts";
-import { type OcrEntry, type ReadLine, toEntries } from "./entry.ts";
+import { Queue } from "../queue.ts";
+import { areaOf, type Box, heightOf, widthOf } from "./boxes.ts";
+import { Crew, type Progress } from "./crew.ts";
+import { type OcrEntry, toEntries, worth } from "./entry.ts";
 import { probeOcr } from "./languages.ts";
-import { BORDER, type Pixels } from "./pixels.ts";
-
-export type { OcrEntry } from "./entry.ts";
+import { drawView } from "./view.ts";
 
 export interface RecognizeOptions {
   region?: { left: number; top: number; width: number; height: number };
@@ -20,18 +19,8 @@ export interface RecognizeOptions {
 /** A larger picture is scaled down to this, which bounds the memory in use. */
 export const MAX_OCR_PIXELS = 25_000_000;
 
-/** Settles when every call so far has ended. One call already uses the cores, and each takes a few hundred MB. */
-let earlierCalls: Promise<unknown> = Promise.resolve();
-
-async function inTurn<Value>(signal: AbortSignal, work: () => Promise<Value>): Promise<Value> {
-  signal.throwIfAborted();
-  const cancelled = Promise.withResolvers<never>();
-  const cancel = (): void => cancelled.reject(signal.reason);
-  signal.addEventListener("abort", cancel);
-  const result = Promise.race([earlierCalls, cancelled.promise]).then(work);
-  earlierCalls = Promise.allSettled([earlierCalls, result]).then(() => {});
-  return await result.finally(() => signal.removeEventListener("abort", cancel));
-}
+/** One call already uses the cores, and each takes a few hundred MB. */
+const turns = new Queue();
 
 function areaToRead({ width, height }: Image | Canvas, region: RecognizeOptions["region"]): Box {
   if (!region) return { left: 0, top: 0, right: width, bottom: height };
@@ -46,17 +35,21 @@ function areaToRead({ width, height }: Image | Canvas, region: RecognizeOptions[
   throw new ToolError("invalid_arguments", cause, "Give a region inside it, or none.");
 }
 
-async function copyPixels(image: Image | Canvas, area: Box, scale: number): Promise<Pixels> {
-  const { createCanvas } = await import("@napi-rs/canvas");
-  const [across, down] = [widthOf(area) * scale, heightOf(area) * scale];
-  const [width, height] = [Math.ceil(across) + 2 * BORDER, Math.ceil(down) + 2 * BORDER];
-  const context = createCanvas(width, height).getContext("2d");
-  context.imageSmoothingEnabled = scale !== 1;
-  context.imageSmoothingQuality = "high";
-  context.drawImage(image, area.left, area.top, widthOf(area), heightOf(area), BORDER, BORDER, across, down);
-  const data = new Uint8ClampedArray(new SharedArrayBuffer(width * height * 4));
-  data.set(context.getImageData(0, 0, width, height).data);
-  return { data, width, height };
+/** Reads an area at one scale, after straightening and smoothing it if it is a scan. */
+async function readArea(
+  crew: Crew,
+  image: Image | Canvas,
+  area: Box,
+  scale: number,
+  options: RecognizeOptions,
+): Promise<OcrEntry[]> {
+  let view = await drawView(image, area, { scale, tilt: 0 });
+  let layout = await crew.layOut(view.pixels);
+  if (layout.advice) {
+    view = await drawView(image, area, { ...layout.advice, scale: scale * layout.advice.scale });
+    layout = await crew.layOut(view.pixels);
+  }
+  return toEntries(await crew.read(view.pixels, layout, options.progress), view.toPicture);
 }
 
 /** Reads the text in a picture. Boxes are in the whole picture's pixels, also when a region is given. */
@@ -68,21 +61,21 @@ export async function recognize(
   const problem = probeOcr();
   if (problem) throw problem;
   const area = areaToRead(image, options.region);
-  const readAt = async (scale: number): Promise<ReadLine[]> => {
-    const lines = await readPixels(await copyPixels(image, area, scale), signal, options.progress);
-    const x = (at: number): number =>
-      Math.min(area.right, Math.max(area.left, area.left + (at - BORDER) / scale));
-    const y = (at: number): number =>
-      Math.min(area.bottom, Math.max(area.top, area.top + (at - BORDER) / scale));
-    return lines.map(({ box, ...line }) => ({
-      ...line,
-      box: { left: x(box.left), top: y(box.top), right: x(box.right), bottom: y(box.bottom) },
-    }));
-  };
-  const scale = Math.min(
-    Math.max(1, (options.upscale ?? 2) / 2),
-    Math.sqrt(MAX_OCR_PIXELS / (widthOf(area) * heightOf(area))),
-  );
-  const lines = await inTurn(signal, () => readAt(scale));
-  return toEntries(lines, options.minConfidence ?? 0);
+  const scale = Math.min(Math.max(1, (options.upscale ?? 2) / 2), Math.sqrt(MAX_OCR_PIXELS / areaOf(area)));
+  const entries = await turns.run(signal, async () => {
+    const crew = new Crew(areaOf(area), signal);
+    try {
+      const sharp = await readArea(crew, image, area, scale, options);
+      if (worth(sharp) >= 3 || Math.min(widthOf(area), heightOf(area)) < 100) return sharp;
+      // Large text out of focus has no edges until it is made small.
+      const small = await readArea(crew, image, area, scale / 5, options);
+      return worth(small) > worth(sharp) ? small : sharp;
+    } finally {
+      crew.dismiss();
+    }
+  });
+  return entries.filter(({ score }) => score >= (options.minConfidence ?? 0)).map((entry, index) => ({
+    ...entry,
+    index,
+  }));
 }

@@ -41,7 +41,20 @@ function spread(text: string, [start, end]: Span): Span[] {
   return widths.map((width) => [reached, reached += width * unit]);
 }
 
-export function joinWords(words: Word[]): { text: string; spans: Span[] } {
+/** In many fonts I and O look like | and 0. These are the places where only the letter makes sense. */
+function mendLookAlikes(words: Word[]): Word[] {
+  return words.map((word, index) => {
+    const startsSentence = /[.!?]$/.test(words[index - 1]?.text ?? ".") &&
+      /^[a-z]/.test(words[index + 1]?.text ?? "");
+    const text = word.text === "|" && startsSentence
+      ? "I"
+      : word.text.replace(/(?<=[A-Z]{2})\|$/, "I").replace(/^0K$/, "OK");
+    return { ...word, text };
+  });
+}
+
+export function joinWords(read: Word[]): { text: string; spans: Span[] } {
+  const words = mendLookAlikes(read);
   const spaced = words.map(({ text }) => text).join(" ");
   if (!HAN.test(spaced)) {
     const spans = words.flatMap(({ text, span }): Span[] => [...spread(text, span), [span[1], span[1]]]);
