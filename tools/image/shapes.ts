@@ -3,6 +3,7 @@ import { ToolError } from "../../policy/errors.ts";
 import { pathField, rare } from "../fields.ts";
 import { type Pen, requireColour } from "./pen.ts";
 
+export const MAX_CORNERS = 10_000;
 const LINE_HEIGHT = 1.25;
 const coordinate = z.number().default(0);
 
@@ -12,7 +13,7 @@ export const SHAPE = z.looseObject({
   y1: coordinate,
   x2: coordinate,
   y2: coordinate,
-  points: z.array(z.array(z.number()).length(2)).min(1).optional(),
+  points: z.array(z.array(z.number()).length(2)).min(1).max(MAX_CORNERS).optional(),
   x: coordinate,
   y: coordinate,
   text: z.string().default(""),

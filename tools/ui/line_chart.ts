@@ -9,7 +9,7 @@ import { makePreview } from "../image/preview.ts";
 import { chooseFormat, savePicture } from "../image/save.ts";
 import { counted } from "../text.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { gatherLines, MAX_MARKED_POINTS, MAX_POINTS, NUMBERS, SERIES } from "./chart/lines.ts";
+import { gatherLines, MAX_MARKED_POINTS, MAX_POINTS, MAX_SERIES, NUMBERS, SERIES } from "./chart/lines.ts";
 import { isChineseLocale } from "./locale.ts";
 import { picturePage } from "./window/picture_page.ts";
 import { showPage } from "./window/show_page.ts";
@@ -22,14 +22,15 @@ export default defineTool({
   level: "L2",
   description: "Save a line chart of y, or of several named series, as a picture. " +
     "Colours, markers and line styles take matplotlib's codes. Returns a preview.",
-  details: `At most ${MAX_POINTS} points and ${MAX_IMAGE_PIXELS / 1e6} million pixels. ` +
+  details:
+    `At most ${MAX_SERIES} series, ${MAX_POINTS} points and ${MAX_IMAGE_PIXELS / 1e6} million pixels. ` +
     `A line of more than ${MAX_MARKED_POINTS} points is drawn without markers. ` +
     "Where no window can open, the chart is still saved and `show_error` says why.",
   input: z.object({
     y: NUMBERS.optional(),
     x: NUMBERS.optional().describe("Default: 1, 2, ..."),
     categories: z.array(z.string()).min(1).optional().describe("Names in place of x"),
-    series: z.array(SERIES).min(1).optional(),
+    series: z.array(SERIES).min(1).max(MAX_SERIES).optional(),
     title: z.string().optional(),
     x_label: z.string().default("X"),
     y_label: z.string().default("Y"),
@@ -62,7 +63,7 @@ export default defineTool({
     const title = args.title ?? (isChineseLocale(ctx.env) ? "折线图" : "Line chart");
     const layout = { pixelWidth, pixelHeight, dpi, title, xLabel, yLabel, grid, categories };
     const { paintChart } = await import("./chart/paint.ts");
-    const canvas = await paintChart(lines, { ...layout, legend: args.series !== undefined });
+    const canvas = await paintChart(lines, { ...layout, legend: args.series !== undefined }, ctx.signal);
     const warning = await missingFontWarning([
       title,
       xLabel,

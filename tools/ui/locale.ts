@@ -2,8 +2,13 @@ import type { Environment } from "../../policy/places.ts";
 
 /** Whether default labels should be Chinese. The variables rank as gettext ranks them. */
 export function isChineseLocale(env: Environment): boolean {
-  // Windows, and programs started from the macOS Dock, have no such variables: there the system is asked.
-  const locale = env.LANGUAGE || env.LC_ALL || env.LC_MESSAGES || env.LANG ||
-    new Intl.DateTimeFormat().resolvedOptions().locale;
-  return /^zh(?![a-z])/i.test(locale);
+  return /^zh(?![a-z])/i.test(env.LANGUAGE || env.LC_ALL || env.LC_MESSAGES || env.LANG || systemLocale());
+}
+
+/** Windows, and programs started from the macOS Dock, have none of those variables. */
+function systemLocale(): string {
+  if (Deno.build.os !== "darwin") return new Intl.DateTimeFormat().resolvedOptions().locale;
+  const { stdout } = new Deno.Command("/usr/bin/defaults", { args: ["read", "-g", "AppleLanguages"] })
+    .outputSync();
+  return /[a-z][\w-]+/.exec(new TextDecoder().decode(stdout))?.[0] ?? "";
 }

@@ -4,10 +4,12 @@ import { counted } from "../../text.ts";
 import { cssColour, dashesOf, type Marker, markerOf } from "./codes.ts";
 
 export const MAX_POINTS = 200_000;
+export const MAX_SERIES = 50;
 /** With more points than this, markers would bury the line that they sit on. */
 export const MAX_MARKED_POINTS = 300;
 
-export const NUMBERS = z.array(z.number()).min(1);
+/** Bounded, so that the distance between any two is still a number. */
+export const NUMBERS = z.array(z.number().min(-1e300).max(1e300)).min(1);
 
 export const SERIES = z.object({
   name: z.string(),
