@@ -3,7 +3,7 @@ import { capField } from "../fields.ts";
 import { counted } from "../text.ts";
 import { defineTool } from "../tool.ts";
 import { sessionField } from "./fields.ts";
-import { checkFrames } from "./page/addresses.ts";
+import { checkFrames, mayRead } from "./page/addresses.ts";
 import { KEPT_ENTRIES, type Message } from "./session/journal.ts";
 import { requireSession } from "./sessions.ts";
 import { fitting } from "./snapshot/paging.ts";
@@ -54,6 +54,7 @@ export default defineTool({
     const { messages: log, told } = session.journal;
     const matching = log.all().filter((message) =>
       LEVELS.indexOf(message.level) <= LEVELS.indexOf(level) &&
+      mayRead(message.location?.replace(/:\d+$/, "") ?? "", ctx.paths) &&
       `${message.text} ${message.location}`.toLowerCase().includes(filter.toLowerCase())
     );
     const folded = foldRepeats(matching);

@@ -20,15 +20,14 @@ export default defineTool({
   stateful: true,
   async run({ session_id, action, text }, ctx) {
     const session = requireSession(session_id, ctx);
-    const { tab } = session;
-    const { dialog } = tab;
+    const { dialog } = session;
     const prepare = (): void => {
-      if (!dialog || tab.dialog !== dialog) {
-        throw new ToolError("not_found", "No dialog is open in the current tab.");
+      if (!dialog || session.dialog !== dialog) {
+        throw new ToolError("not_found", "No dialog is open.");
       }
     };
     const { place, effects } = await act(session, { prepare }, ctx, async (step) => {
-      tab.dialog = undefined;
+      session.forgetDialog(dialog!);
       step.isCommitted = true;
       await (action === "accept" ? dialog!.accept(text ?? dialog!.defaultValue()) : dialog!.dismiss());
     });

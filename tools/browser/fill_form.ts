@@ -13,20 +13,20 @@ import { requireSession } from "./sessions.ts";
 
 const field = z.object({
   selector: selectorField,
-  value: z.union([z.string(), z.boolean(), z.array(z.string())]).optional()
+  value: z.union([z.string(), z.boolean()]).optional()
     .describe("Text, an option's label or value, or true/false for a checkbox or radio"),
+  values: z.array(z.string()).optional().describe("Several options"),
   files: z.array(pathField("read")).optional().describe("To upload"),
 }).refine(
-  ({ value, files }) => (value === undefined) !== (files === undefined),
-  "give either value or files.",
+  ({ value, values, files }) => [value, values, files].filter((given) => given !== undefined).length === 1,
+  "give one of value, values and files.",
 );
 
 export default defineTool({
   name: "browser_fill_form",
   level: "L4",
   description: "Fill text fields, selects, checkboxes and uploads in one call.",
-  details:
-    "Fields are filled in order, and an error says how many were done. A list of values chooses several options. " +
+  details: "Fields are filled in order, and an error says how many were done.  " +
     "`files` goes to a file input, hidden or not, or to the button that opens the file chooser.",
   input: z.object({
     ...sessionField,
@@ -74,21 +74,20 @@ export default defineTool({
         error.next,
       );
     });
-    // The field whose change opened a dialog has its value.
-    if (!acted.value && !submitted) filled++;
-    const remaining = [
-      ...fields.slice(filled).map(({ selector }) => selector),
-      ...submit && !submitted ? [submit] : [],
-    ];
-    return { session_id: session.id, filled, submitted, remaining, ...acted.place, effects: acted.effects };
+    // A dialog may have come of the field's new value, or of leaving the one before it.
+    const interrupted_at = acted.value || submitted ? null : fields[filled]?.selector ?? null;
+    const remaining = fields.slice(filled + 1).map(({ selector }) => selector);
+    if (submit && !submitted) remaining.push(submit);
+    const { place, effects } = acted;
+    return { session_id: session.id, filled, submitted, interrupted_at, remaining, ...place, effects };
   },
-  cli: { exitCode: ({ remaining }) => remaining.length > 0 ? 1 : 0 },
-  render({ filled, submitted, remaining, effects }, view) {
-    const rest = remaining.length > 0 ? ` Not reached: ${remaining.join(", ")}.` : "";
-    return withEffects(
-      `Filled ${counted(filled, "field")}${submitted ? " and submitted" : ""}.${rest}`,
-      effects,
-      view,
-    );
+  cli: { exitCode: ({ interrupted_at }) => interrupted_at ? 1 : 0 },
+  render({ filled, submitted, interrupted_at, remaining, effects }, view) {
+    const sentences = [
+      `Filled ${counted(filled, "field")}${submitted ? " and submitted" : ""}.`,
+      interrupted_at && `Interrupted at ${interrupted_at}; check its value.`,
+      remaining.length > 0 && `Not reached: ${remaining.join(", ")}.`,
+    ];
+    return withEffects(sentences.filter(Boolean).join(" "), effects, view);
   },
 });

@@ -28,23 +28,26 @@ const input = z.object({
 
 type Arguments = z.output<typeof input>;
 
-/** Each condition that was given, and whether it holds now. */
+/** For each condition given: what to say if it is unmet, and whether it holds now. */
 async function check(step: Step, args: Arguments): Promise<[string, boolean][]> {
   const { selector, text, url_contains, expression } = args;
   const frame = await chooseFrame(step, args);
+  const is = args.gone ? "is still" : "is not";
   const states: [string, boolean][] = [];
   if (selector) {
     const ref = refSelector(selector);
     const matches = ref ? step.page.locator(ref) : frame.locator(selector);
-    states.push([`${selector} is visible`, await matches.visible().count() > 0]);
+    states.push([`${selector} ${is} visible`, await matches.visible().count() > 0]);
   }
-  if (text) states.push([`"${text}" is shown`, await frame.getByText(text).visible().count() > 0]);
-  if (url_contains) states.push([`the URL has "${url_contains}"`, frame.url().includes(url_contains)]);
+  if (text) states.push([`"${text}" ${is} shown`, await frame.getByText(text).visible().count() > 0]);
+  if (url_contains) {
+    states.push([`"${url_contains}" ${is} in the URL ${frame.url()}`, frame.url().includes(url_contains)]);
+  }
   if (expression) {
     const test = `(async (value) => Boolean(await (typeof value === "function" ? value() : value)))((${
       expression.replace(/;\s*$/, "")
     }\n))`;
-    states.push([`${expression} is truthy`, await frame.evaluate<boolean>(test)]);
+    states.push([`${expression} ${is} truthy`, await frame.evaluate<boolean>(test)]);
   }
   return states;
 }
@@ -57,10 +60,7 @@ async function waitFor(step: Step, args: Arguments): Promise<void> {
   const started = performance.now();
   while (true) {
     const unmet = await check(step, args).then(
-      (states) =>
-        states.filter(([, holds]) => holds === args.gone).map(([name]) =>
-          `it is ${args.gone ? "still" : "not"} so that ${name}`
-        ),
+      (states) => states.filter(([, holds]) => holds === args.gone).map(([complaint]) => complaint),
       (error) => {
         const cause = firstLine(error);
         if (args.gone && cause.includes("Invalid frame in aria-ref")) return [];

@@ -73,6 +73,15 @@ export function checkAddress(url: string, paths: PathPolicy): void {
   }
 }
 
+export function mayRead(url: string, paths: PathPolicy): boolean {
+  try {
+    checkAddress(url, paths);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Refuses to work in a tab that shows a denied file, however it came to. */
 export function checkFrames(session: BrowserSession, paths: PathPolicy): void {
   for (const frame of session.page.frames()) checkAddress(frame.url(), paths);

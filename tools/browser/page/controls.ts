@@ -10,7 +10,7 @@ import { kindOf, typeInto } from "./keyboard.ts";
 import { click, reach } from "./pointer.ts";
 import type { Step } from "./step.ts";
 
-type Value = string | boolean | string[];
+type Value = string | boolean;
 
 const CHOOSER_MS = 3000;
 /** Options often arrive a moment after an earlier field is chosen. */
@@ -29,13 +29,16 @@ export function requireUploads(files: string[], { view }: Pick<Context, "view">)
 export async function fillControl(
   step: Step,
   element: Locator,
-  { value = "", files }: { value?: Value; files?: string[] },
+  { value = "", values, files }: { value?: Value; values?: string[]; files?: string[] },
   pacing: Pacing,
 ): Promise<void> {
   const kind = await kindOf(step, element);
   if (files) return upload(step, element, kind, files, pacing);
   if (kind === "file") throw new ToolError("invalid_arguments", `${step.selector} takes files, not a value.`);
-  if (kind === "select") return choose(step, element, [value].flat().map(String), pacing);
+  if (kind === "select") return choose(step, element, values ?? [String(value)], pacing);
+  if (values) {
+    throw new ToolError("invalid_arguments", `${step.selector} is no <select>, so it takes one value.`);
+  }
   if (/^(role=)?(checkbox|radio|switch|menuitemcheckbox)$/.test(kind)) {
     return tick(step, element, value, pacing);
   }
@@ -43,9 +46,7 @@ export async function fillControl(
     const next = `Open it and pick the option with ${step.ctx.view.tool("browser_click")}.`;
     throw new ToolError("unsupported", `${step.selector} is a custom list, not a <select>.`, next);
   }
-  // A list here was text that merely looks like JSON.
-  const text = Array.isArray(value) ? JSON.stringify(value) : String(value);
-  await typeInto(step, element, text, { replaces: true }, pacing);
+  await typeInto(step, element, String(value), { replaces: true }, pacing);
 }
 
 async function upload(

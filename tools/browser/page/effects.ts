@@ -29,7 +29,7 @@ export async function collectEffects(
   place: { url: string; title: string },
   ctx: Context,
 ): Promise<Effects> {
-  const { journal, news, tab: { dialog } } = session;
+  const { journal, news, dialog } = session;
   const downloads = await saveDownloads(news.downloads, ctx);
   const errors = journal.messages.all().filter((entry) =>
     entry.level === "error" && !journal.told.has(entry)

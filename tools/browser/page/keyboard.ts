@@ -87,7 +87,7 @@ export async function typeInto(
     if (!await element.isEditable(step.limits)) {
       throw new ToolError("failed", `${step.selector} cannot be edited.`);
     }
-    await element.waitFor(step.limits);
+
     await element.press(Deno.build.os === "darwin" ? "Meta+ArrowDown" : "Control+End", step.limits);
   }
   await typeKeys(step, text, isKeyByKey ? PACED_CHARS : 0, pacing);

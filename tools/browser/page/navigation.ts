@@ -35,7 +35,7 @@ export async function navigate(
       session.select(await session.context.newPage());
       crashed.close().catch(ignore);
     }
-    const obstacle = session.trouble(ctx) ?? dialogInTheWay(session.tab, ctx);
+    const obstacle = session.trouble(ctx) ?? dialogInTheWay(session, ctx);
     if (obstacle) throw obstacle;
     await guardLocalFiles(session, ctx.paths, address);
   };

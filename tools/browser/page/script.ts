@@ -23,15 +23,7 @@ export async function runScript(
   step.isCommitted = true;
   let handle: JSHandle | undefined;
   try {
-    handle = await frame.evaluateHandle(source).catch((error) => {
-      // A console takes these, so callers write them. Nothing has run yet: they are errors of syntax.
-      if (!/SyntaxError: (await is only valid|Illegal return|missing \) after)/.test(error.message)) {
-        throw error;
-      }
-      if (!/\b(await|return)\b/.test(source)) throw error;
-      const body = /\breturn\b/.test(source) ? `{${source}\n}` : `(${source.replace(/;\s*$/, "")}\n)`;
-      return frame.evaluateHandle(`async (${subject ? "element, " : ""}arg) => ${body}`);
-    });
+    handle = await frame.evaluateHandle(runnable(source, subject ? "element, arg" : "arg"));
     const json = await frame.evaluate(callAndDescribe, {
       value: handle,
       args: subject ? [subject, arg] : [arg],
@@ -54,6 +46,26 @@ export async function runScript(
   } finally {
     for (const each of [handle, subject]) each?.dispose().catch(ignore);
   }
+}
+
+/** A console takes `await` and `return` outside a function, so callers write them. Nothing is run here. */
+function runnable(source: string, parameters: string): string {
+  const parses = (code: string): boolean => {
+    try {
+      return Boolean(new Function(code));
+    } catch {
+      return false;
+    }
+  };
+  const expression = `(async (${parameters}) => (${source.replace(/;\s*$/, "")}\n))`;
+  // Playwright puts brackets around whatever starts with this word, which suits only a lone function.
+  const startsWithFunction = /^\s*(async\s+)?function\b/.test(source);
+  if (startsWithFunction && parses(expression)) return source.replace(/;\s*$/, "");
+  // A static block is the one place that allows neither word.
+  if (!/\b(await|return)\b/.test(source) || parses(`(class { static {${source}\n} })`)) {
+    return startsWithFunction ? `;${source}` : source;
+  }
+  return parses(expression) ? expression : `async (${parameters}) => {${source}\n}`;
 }
 
 /** Runs in the page. Gives JSON, or null when that is longer than `most`. */

@@ -61,7 +61,7 @@ export class Settling {
     const tab = this.#tab;
     const started = performance.now();
     const until = async (limitMs: number, isDone: () => boolean): Promise<void> => {
-      const isBlocked = (): boolean => Boolean(tab.dialog || tab.crashed || session.endedBecause);
+      const isBlocked = (): boolean => Boolean(session.dialog || tab.crashed || session.endedBecause);
       while (!isDone() && !isBlocked() && performance.now() - started < limitMs) await sleep(POLL_MS, signal);
     };
     const finished = async (limitMs: number, work: Promise<unknown>): Promise<void> => {
@@ -70,18 +70,18 @@ export class Settling {
       await within(POLL_MS * 5, work.catch(ignore));
       await until(limitMs, () => isDone);
     };
-    const isLoading = (): boolean =>
-      this.unfinished.some(({ request, status }) => status === null && request.isNavigationRequest());
 
     await finished(ARRIVAL_MS, this.#nextTask());
     for (let waited = false; !waited || this.unfinished.length > 0; waited = true) {
       const last = session.journal.exchanges.lastId;
       const hadRequests = last > this.#before.request;
-      await until(ARRIVAL_MS, () => !isLoading());
+      await until(ARRIVAL_MS, () => !session.journal.awaitedPage(tab.page));
       if (this.hasNavigated) await finished(ARRIVAL_MS, tab.page.waitForLoadState("domcontentloaded"));
       await until(REQUESTS_MS, () => this.unfinished.length === 0);
       if (hadRequests) await finished(ARRIVAL_MS, this.#nextTask());
-      if (tab.dialog || tab.crashed || session.endedBecause || performance.now() - started > REQUESTS_MS) {
+      if (
+        session.dialog || tab.crashed || session.endedBecause || performance.now() - started > REQUESTS_MS
+      ) {
         break;
       }
     }
@@ -99,7 +99,9 @@ export class Settling {
 
   /** Lets the page run what its handlers have queued. Their errors and requests reach us before the answer does. */
   async #nextTask(): Promise<void> {
-    if (!this.#tab.dialog) await this.#tab.page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+    if (!this.session.dialog) {
+      await this.#tab.page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+    }
   }
 
   async #countDownloads(): Promise<number> {
@@ -111,8 +113,12 @@ export class Settling {
 
   /** A navigation that is answered with a file is given up, and the download follows a moment later. */
   #attachments(): number {
-    return this.session.journal.exchanges.all().filter(({ id, request, status, failure }) =>
-      id > this.#before.request && status === 200 && failure !== null && request.isNavigationRequest()
-    ).length;
+    return this.session.journal.exchanges.all().filter(({ id, request, status, failure }) => {
+      if (id <= this.#before.request || status !== 200 || !failure || !request.isNavigationRequest()) {
+        return false;
+      }
+      const headers = request.existingResponse()?.headers() ?? {};
+      return /^attachment/i.test(headers["content-disposition"]) || !/html/.test(headers["content-type"]);
+    }).length;
   }
 }

@@ -44,26 +44,29 @@ export class Step {
   async run<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
     const { signal } = this.#stop;
     const stop = (): void => this.#stop.abort();
+    const stopIfBlocked = (): void => this.session.dialog && stop();
     const stopped = new Promise<never>((_, reject) =>
       signal.addEventListener("abort", () => reject(signal.reason))
     );
     stopped.catch(ignore);
     this.ctx.signal.throwIfAborted();
     this.ctx.signal.addEventListener("abort", stop);
-    this.page.on("dialog", stop).on("crash", stop).on("close", stop);
+    this.session.context.on("dialog", stopIfBlocked);
+    this.page.on("crash", stop).on("close", stop);
     this.#allow(0);
     try {
       return await Promise.race([work(), stopped]);
     } catch (error) {
       stop();
-      const endedItself = this.tab.dialog || (this.page.isClosed() && !this.session.endedBecause);
+      const endedItself = this.session.dialog || (this.page.isClosed() && !this.session.endedBecause);
       if (this.isCommitted && endedItself && !this.ctx.signal.aborted) return undefined;
       throw await this.#explain(error);
     } finally {
       stop();
       clearTimeout(this.#watchdog);
       this.ctx.signal.removeEventListener("abort", stop);
-      this.page.off("dialog", stop).off("crash", stop).off("close", stop);
+      this.session.context.off("dialog", stopIfBlocked);
+      this.page.off("crash", stop).off("close", stop);
     }
   }
 
@@ -77,14 +80,14 @@ export class Step {
   async #explain(error: unknown): Promise<unknown> {
     const { session, tab, ctx, selector, timeoutMs } = this;
     if (ctx.signal.aborted) {
-      if (this.isCommitted && !this.#pendingLoad()) tab.interruptScripts();
+      if (this.isCommitted && !session.journal.awaitedPage(this.page)) tab.interruptScripts();
       return new ToolError("cancelled", "The call was cancelled.");
     }
-    const obstacle = session.trouble(ctx, tab) ?? dialogInTheWay(tab, ctx);
+    const obstacle = session.trouble(ctx, tab) ?? dialogInTheWay(session, ctx);
     if (obstacle || error instanceof ToolError) return obstacle ?? error;
     if (!isTimeout(error)) return playwrightFailure(error);
     // A tab answers nothing while its next page is awaited.
-    const awaited = this.#pendingLoad();
+    const awaited = session.journal.awaitedPage(this.page);
     if (awaited) await tab.stopLoading();
     if (await tab.interruptScripts()) {
       return new ToolError(
@@ -102,20 +105,12 @@ export class Step {
     }
     return new ToolError("timeout", `The page did not finish within ${timeoutMs} ms.`, "Raise timeout_ms.");
   }
-
-  #pendingLoad(): string | undefined {
-    return this.session.journal.unfinished(0, ["document"]).findLast(({ request, status }) => {
-      try {
-        return status === null && request.frame() === this.page.mainFrame();
-      } catch {
-        // A popup's first request has no frame yet.
-        return false;
-      }
-    })?.request.url();
-  }
 }
 
-export function dialogInTheWay({ dialog }: Tab, { view }: Pick<Context, "view">): ToolError | undefined {
+export function dialogInTheWay(
+  { dialog }: BrowserSession,
+  { view }: Pick<Context, "view">,
+): ToolError | undefined {
   return dialog && new ToolError(
     "conflict",
     `A dialog blocks the page: ${dialog.type()} ${JSON.stringify(shorten(dialog.message(), 300))}.`,
@@ -125,7 +120,7 @@ export function dialogInTheWay({ dialog }: Tab, { view }: Pick<Context, "view">)
 
 /** Throws unless the session's tab is alive, free of dialogs, and shows nothing that the call may not read. */
 export async function requireUsableTab(session: BrowserSession, ctx: Context): Promise<void> {
-  const obstacle = session.trouble(ctx) ?? dialogInTheWay(session.tab, ctx);
+  const obstacle = session.trouble(ctx) ?? dialogInTheWay(session, ctx);
   if (obstacle) throw obstacle;
   checkFrames(session, ctx.paths);
   await guardLocalFiles(session, ctx.paths, session.page.url());

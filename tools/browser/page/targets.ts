@@ -3,7 +3,7 @@ import type { Frame, Locator } from "playwright-core";
 import { ToolError } from "../../../policy/errors.ts";
 import { shorten } from "../../text.ts";
 import type { FrameChoice } from "../fields.ts";
-import { ignore, type Tab } from "../session/tab.ts";
+import { ignore, isLoaded, type Tab } from "../session/tab.ts";
 import type { Step } from "./step.ts";
 
 export interface FrameFacts {
@@ -18,7 +18,7 @@ export interface FrameFacts {
 const REF = /^\s*\[?(?:aria-ref=|ref=|@)?((?:f\d+)?e\d+)\]?\s*(>>.*)?$/s;
 
 /** How long a frame that is named but not there yet is waited for. */
-const FRAME_MS = 2000;
+const FRAME_MS = 3000;
 const POLL_MS = 50;
 
 export async function frameFacts(tab: Tab, frame: Frame): Promise<FrameFacts> {
@@ -32,7 +32,7 @@ export async function frameFacts(tab: Tab, frame: Frame): Promise<FrameFacts> {
 }
 
 export function frameLine({ frame_index, frame_name, frame_url }: Omit<FrameFacts, "frame_title">): string {
-  return `${frame_index}: ${shorten(frame_url, 300)}${
+  return `${frame_index}: ${shorten(frame_url, 300) || "(not loaded)"}${
     frame_name ? ` name=${JSON.stringify(frame_name)}` : ""
   }`;
 }
@@ -47,11 +47,18 @@ export async function chooseFrame(step: Step, choice: FrameChoice): Promise<Fram
       : (!frame_name || frame.name() === frame_name) && frame.url().includes(frame_url_contains ?? "");
   for (let waited = 0; waited <= Math.min(FRAME_MS, step.timeoutMs); waited += POLL_MS) {
     const frame = step.page.frames().find(matches);
-    if (frame) {
+    if (frame && isLoaded(frame)) {
       await step.tab.channel(frame);
       return frame;
     }
     await step.pause(POLL_MS);
+  }
+  if (step.page.frames().some(matches)) {
+    throw new ToolError(
+      "timeout",
+      "That frame has not loaded.",
+      "A lazy frame loads once it is scrolled to.",
+    );
   }
   const frames = step.page.frames().map((frame, frame_index) =>
     frameLine({

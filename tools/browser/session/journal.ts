@@ -116,6 +116,18 @@ export class Journal {
     );
   }
 
+  /** The address of the page that a tab has asked for, while its server has not answered. */
+  awaitedPage(page: Page): string | undefined {
+    return this.unfinished(0, ["document"]).findLast(({ request, status }) => {
+      try {
+        return status === null && request.frame() === page.mainFrame();
+      } catch {
+        // A popup's first request has no frame yet.
+        return false;
+      }
+    })?.request.url();
+  }
+
   #update(request: Request, change: Partial<Exchange>): void {
     const exchange = this.#byRequest.get(request);
     if (exchange && hasFailed(Object.assign(exchange, change))) this.exchanges.promote(exchange);

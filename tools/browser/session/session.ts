@@ -1,4 +1,4 @@
-import type { Browser, BrowserContext, Download, Page } from "playwright-core";
+import type { Browser, BrowserContext, Dialog, Download, Page } from "playwright-core";
 import { ToolError } from "../../../policy/errors.ts";
 import type { PathPolicy } from "../../../policy/paths.ts";
 import type { Context } from "../../tool.ts";
@@ -56,6 +56,7 @@ export class BrowserSession {
   actions: Promise<unknown> = Promise.resolve();
   /** In an attached browser, only the tabs that were chosen and those that they opened. */
   readonly #tabs = new Map<Page, Tab>();
+  readonly #dialogs = new Set<Dialog>();
   #current: Tab;
 
   constructor(
@@ -68,6 +69,8 @@ export class BrowserSession {
     this.context = connection.page.context();
     this.#current = this.select(connection.page);
     connection.browser.on("disconnected", () => onLost("its browser crashed or was closed"));
+    this.context.on("dialog", (dialog) => this.#dialogs.add(dialog));
+    this.context.on("dialogclosed", (dialog) => this.#dialogs.delete(dialog));
     if (!this.isAttached) this.context.on("page", (page) => this.#opened(page));
   }
 
@@ -82,6 +85,20 @@ export class BrowserSession {
 
   get page(): Page {
     return this.#current.page;
+  }
+
+  /** An open dialog in any watched tab. One in a popup blocks its opener too, as they share a process. */
+  get dialog(): Dialog | undefined {
+    const open = [...this.#dialogs].filter((dialog) => {
+      const page = dialog.page();
+      return !page?.isClosed() && (!this.isAttached || (page !== null && this.#tabs.has(page)));
+    });
+    return open.find((dialog) => dialog.page() === this.page) ?? open[0];
+  }
+
+  /** Takes a dialog that is being answered off the list, before the browser confirms it. */
+  forgetDialog(dialog: Dialog): void {
+    this.#dialogs.delete(dialog);
   }
 
   /** Why the tab cannot be used, if it cannot. */
@@ -138,7 +155,7 @@ export class BrowserSession {
   #watch(page: Page): Tab {
     const known = this.#tabs.get(page);
     if (known) return known;
-    const tab = new Tab(page);
+    const tab = new Tab(page, this);
     this.#tabs.set(page, tab);
     this.journal.listenTo(page);
     page.on("popup", (popup) => this.#opened(popup));

@@ -9,9 +9,13 @@ export function ignore(): undefined {
   return undefined;
 }
 
+/** A lazy or stalled frame has no document yet, and whatever is asked of it waits for one. */
+export function isLoaded(frame: Frame): boolean {
+  return frame.url() !== "";
+}
+
 /** A tab that a session watches. */
 export class Tab {
-  dialog: Dialog | undefined;
   crashed = false;
   /** Counts what the main frame has loaded, reloads included. */
   navigations = 0;
@@ -20,9 +24,7 @@ export class Tab {
   #title = "";
   readonly #channels = new WeakMap<Frame, Promise<CDPSession | undefined>>();
 
-  constructor(readonly page: Page) {
-    page.on("dialog", (dialog) => this.dialog = dialog);
-    page.on("dialogclosed", (dialog) => this.dialog === dialog && (this.dialog = undefined));
+  constructor(readonly page: Page, private readonly session: { dialog: Dialog | undefined }) {
     page.on("crash", () => this.crashed = true);
     page.on("framenavigated", (frame) => frame === page.mainFrame() && this.navigations++);
     this.channel().then((channel) => {
@@ -45,7 +47,7 @@ export class Tab {
 
   /** Never waits for a dialog or a busy page: the last known title stands in. */
   async title(frame: Frame = this.page.mainFrame()): Promise<string> {
-    const title = this.dialog || this.crashed
+    const title = this.session.dialog || this.crashed || !isLoaded(frame)
       ? undefined
       : await within(TITLE_MS, frame.title().catch(ignore));
     if (frame !== this.page.mainFrame()) return title ?? "";
@@ -58,7 +60,7 @@ export class Tab {
 
   /** Ends any script that keeps a frame from answering, and says whether there was one. */
   async interruptScripts(): Promise<boolean> {
-    if (this.dialog) return false;
+    if (this.session.dialog) return false;
     const stuck = await Promise.all(
       this.page.frames().map(async (frame) => {
         if (!this.#channels.has(frame)) return false;

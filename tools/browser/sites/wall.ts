@@ -1,28 +1,16 @@
 import { ToolError } from "../../../policy/errors.ts";
-import type { Context, Question } from "../../tool.ts";
-import { askPerson } from "../../ui/ask.ts";
+import { askToAct, type ManualOutcome } from "../../computer/manual_step.ts";
+import type { Context } from "../../tool.ts";
 import { isChineseLocale } from "../../ui/locale.ts";
 import { ignore } from "../session/tab.ts";
 import type { BrowserSession } from "../sessions.ts";
-
-/** The original's account of a question to the person. */
-export interface ManualPrompt {
-  completed: boolean;
-  cancelled: boolean;
-  input: string;
-  button_id: string | null;
-  button_label: string | null;
-  submitted: boolean;
-  title: string;
-  prompt: string;
-}
 
 const MOST_QUESTIONS = 3;
 
 /** Hands a login wall or CAPTCHA to the person. We never try to pass one. */
 export class Wall {
   /** The result keys that say what came of it. */
-  readonly facts: { manual_needed: boolean; reason?: string; manual_prompt?: ManualPrompt } = {
+  readonly facts: { manual_needed: boolean; reason?: string; manual_prompt?: ManualOutcome } = {
     manual_needed: false,
   };
   #questions = 0;
@@ -41,22 +29,13 @@ export class Wall {
     }
     if (this.#questions++ === MOST_QUESTIONS) return giveUp(`The person was asked ${MOST_QUESTIONS} times.`);
     await session.page.bringToFront().catch(ignore);
-    const question = questionFor(new URL(session.page.url()).host, isChineseLocale(ctx.env));
+    const { host } = new URL(session.page.url());
+    const prompt = isChineseLocale(ctx.env)
+      ? `${host} 可能需要登录或人机验证。请在浏览器窗口中完成，不要在这里输入密码。`
+      : `${host} seems to want a login or a CAPTCHA. Complete it in the browser window; type no password here.`;
     try {
-      const { choice, input } = await askPerson(question, ctx);
-      const completed = choice === "accept";
-      const submitted = choice !== "closed";
-      this.facts.manual_prompt = {
-        completed,
-        cancelled: !completed,
-        input,
-        button_id: submitted ? (completed ? "button1" : "button2") : null,
-        button_label: submitted ? (completed ? question.acceptLabel : question.declineLabel) : null,
-        submitted,
-        title: question.title,
-        prompt: question.prompt,
-      };
-      return completed || giveUp("The person chose not to go on.");
+      this.facts.manual_prompt = await askToAct({ prompt }, ctx);
+      return this.facts.manual_prompt.completed || giveUp("The person chose not to go on.");
     } catch (error) {
       if (!(error instanceof ToolError) || error.code !== "unavailable") throw error;
       return giveUp(
@@ -64,21 +43,4 @@ export class Wall {
       );
     }
   }
-}
-
-function questionFor(host: string, isChinese: boolean): Question {
-  return isChinese
-    ? {
-      title: "浏览器需要你的帮助",
-      prompt: `${host} 可能需要登录或人机验证。请在浏览器窗口中完成，然后选择“继续”。`,
-      acceptLabel: "继续",
-      declineLabel: "放弃",
-    }
-    : {
-      title: "The browser needs you",
-      prompt:
-        `${host} seems to want a login or a CAPTCHA. Complete it in the browser window, then choose Continue.`,
-      acceptLabel: "Continue",
-      declineLabel: "Give up",
-    };
 }

@@ -85,12 +85,14 @@ export function outline(nodes: (AriaNode | string)[], secrets: ReadonlySet<strin
       const isHeader = content.some((cell) => typeof cell !== "string" && cell.role === "columnheader");
       return add(`| ${cells ?? ""} |${marks}`, isHeader);
     }
+    const isBullet = node.role === "listitem" && !isActionable(node) && !node.name;
     if (!AREAS.has(node.role) && !content.some(hasStructure) && fitsOneLine(node)) {
-      const isBullet = node.role === "listitem" && !isActionable(node) && !node.name;
       return add(isBullet ? content.length > 0 ? `- ${content.map(inline).join(" ")}` : "" : inline(node));
     }
-    if (!isWrapper(node)) add(head(node));
+    const first = lines.length;
+    if (!isWrapper(node) && !isBullet) add(head(node));
     for (const child of content) block(child, isWrapper(node) ? depth : depth + 1);
+    if (isBullet && lines[first]) Object.assign(lines[first], { depth, text: `- ${lines[first].text}` });
   }
 
   function fitsOneLine(node: AriaNode): boolean {
@@ -110,11 +112,21 @@ export function outline(nodes: (AriaNode | string)[], secrets: ReadonlySet<strin
 }
 
 function contentOf(node: AriaNode): (AriaNode | string)[] {
-  return node.children ?? (node.text ? [node.text] : []);
+  const content = node.children ?? (node.text ? [node.text] : []);
+  // A label beside its control only repeats the control's name.
+  const labels = (text: string, other?: AriaNode | string): boolean =>
+    typeof other === "object" && other.name === text && other.role !== "link" && other.role !== "button" &&
+    isActionable(other);
+  return content.filter((child, index) => {
+    const text = typeof child === "string" ? child : child.role === "generic" && !child.cursor && child.text;
+    return !text || !(labels(text, content[index - 1]) || labels(text, content[index + 1]));
+  });
 }
 
-function isActionable({ role, cursor }: AriaNode): boolean {
-  return FIELDS.has(role) || CONTROLS.has(role) || cursor === "pointer";
+/** A generic element with a name is most often a `<summary>`. */
+function isActionable({ role, name, cursor }: AriaNode): boolean {
+  return FIELDS.has(role) || CONTROLS.has(role) || cursor === "pointer" ||
+    (role === "generic" && Boolean(name));
 }
 
 function isWrapper(node: AriaNode): boolean {
@@ -131,7 +143,7 @@ function optionsIn(node: AriaNode | string): AriaNode[] {
 /** Whether something in it must start a line, as in a table that lays out a whole page. */
 function hasStructure(node: AriaNode | string): boolean {
   if (typeof node === "string") return false;
-  if (["table", "grid", "treegrid", "iframe", "list", "row", "heading"].includes(node.role)) return true;
+  if (AREAS.has(node.role) || ["list", "row", "heading"].includes(node.role)) return true;
   return node.children?.some(hasStructure) ?? false;
 }
 
@@ -149,8 +161,9 @@ function head(node: AriaNode, name: string | undefined = node.name): string {
     ref && (isActionable(node) || AREAS.has(role)) && `[${ref}]`,
     ...STATES.map((state) => node[state] && (node[state] === "mixed" ? `${state}=mixed` : state)),
     node.expanded === false && "collapsed",
+    role === "iframe" && !node.baseURI && "not loaded",
     node.active && isActionable(node) && "focused",
     placeholder && `placeholder=${JSON.stringify(placeholder)}`,
-    url && shorten(url, URL_CHARS),
+    url && `(${shorten(url, URL_CHARS)})`,
   ].filter(Boolean).join(" ");
 }

@@ -1,12 +1,14 @@
-import type { Frame, Locator } from "playwright-core";
+import type { Frame, Locator, Page } from "playwright-core";
 import { byteLength, countChars, counted, takeChars } from "../../text.ts";
 import type { Context, View } from "../../tool.ts";
+import { within } from "../../waiting.ts";
 import type { FrameChoice } from "../fields.ts";
 import type { Dom } from "../page/dom.ts";
+import { isTimeout } from "../page/failures.ts";
 import { read, type Step } from "../page/step.ts";
 import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate } from "../page/targets.ts";
 import type { BrowserSession } from "../session/session.ts";
-import { ignore } from "../session/tab.ts";
+import { ignore, isLoaded } from "../session/tab.ts";
 import { pageLabel } from "../session/tab_choice.ts";
 import { type AriaNode, type Line, outline } from "./outline.ts";
 import { filterLines, fitting, layOut } from "./paging.ts";
@@ -48,7 +50,9 @@ export interface Snapshot extends PageSource {
 }
 
 /** Room for the keys and the heading around the content. */
-const FRAME_BYTES = 400;
+const WRAPPING_BYTES = 400;
+const UNLOADED_FRAME_MS = 750;
+const BUSY_FRAME_MS = 5000;
 
 /** The page's HTML and visible text, cut to the caps. */
 export function readSource(
@@ -83,7 +87,7 @@ export function takeSnapshot(
       ? await outlineOf(step, frame, element)
       : (await extract(step, frame, element, show)).split(/\r?\n/).map((text) => ({ depth: 0, text }));
     const filtered = filter ? filterLines(all, filter) : undefined;
-    const room = Math.max(ctx.budget / 4, ctx.budget - byteLength(JSON.stringify(source)) - FRAME_BYTES);
+    const room = Math.max(ctx.budget / 4, ctx.budget - byteLength(JSON.stringify(source)) - WRAPPING_BYTES);
     const lines = layOut(filtered?.lines ?? all, ctx.budget);
     const end = offset + fitting(lines.slice(offset), String, { ...ctx, budget: room }).length;
     return {
@@ -154,21 +158,43 @@ async function extract(
 async function outlineOf(step: Step, frame: Frame, element: Locator | undefined): Promise<Line[]> {
   const scope = element ??
     (frame === step.page.mainFrame() ? undefined : frame.locator("body, frameset").first());
-  const part = await scope?.ariaSnapshotJSON({ ...step.limits, mode: "ai" });
+  const part = scope && await treeOf(step, scope);
   // Only the refs of Playwright's latest snapshot work, so the whole page comes last. An element keeps its ref.
-  const whole = await step.page.ariaSnapshotJSON({ ...step.limits, mode: "ai" });
-  const nodes = (part ?? whole) as AriaNode[];
-  return outline(nodes, await passwordsIn(step));
+  const whole = await treeOf(step, step.page);
+  return outline(part ?? whole, await passwordsIn(step));
+}
+
+/**
+ * Playwright spends its whole timeout on a frame that is lazy, stalled or busy, and then leaves that frame out.
+ * So it gets a short one, and a longer one only if the page itself needs it.
+ */
+async function treeOf(step: Step, scope: Page | Locator): Promise<AriaNode[]> {
+  const frames = step.page.frames();
+  let timeout = frames.length === 1
+    ? step.timeoutMs
+    : frames.every(isLoaded)
+    ? BUSY_FRAME_MS
+    : UNLOADED_FRAME_MS;
+  for (;; timeout *= 4) {
+    try {
+      const options = { ...step.limits, timeout: Math.min(timeout, step.timeoutMs), mode: "ai" } as const;
+      return await scope.ariaSnapshotJSON(options) as AriaNode[];
+    } catch (error) {
+      if (!isTimeout(error) || timeout >= step.timeoutMs) throw error;
+    }
+  }
 }
 
 /** Playwright's tree has the values of password fields, which the user's browser may have filled in. */
 async function passwordsIn({ page }: Step): Promise<Set<string>> {
+  const inFrame = (frame: Frame): Promise<string[] | undefined> =>
+    frame.locator("input[type=password]")
+      .evaluateAll((fields: Dom[]) => fields.map(({ value }) => value.trim().replace(/\s+/g, " "))).catch(
+        ignore,
+      );
   const values = await Promise.all(
-    page.frames().filter((frame) => frame.url() !== "").map((frame) =>
-      frame.locator("input[type=password]")
-        .evaluateAll((fields: Dom[]) => fields.map(({ value }) => value.trim().replace(/\s+/g, " "))).catch(
-          ignore,
-        )
+    page.frames().filter(isLoaded).map((frame) =>
+      frame.parentFrame() ? within(BUSY_FRAME_MS, inFrame(frame)) : inFrame(frame)
     ),
   );
   return new Set(values.flatMap((each) => each ?? []));
