@@ -1,0 +1,106 @@
+// Measures the built file beside its peers and prints a Markdown table. docs/benchmark.md has the method.
+import { cpus, homedir, totalmem } from "node:os";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { PACKAGE_ROOT } from "../../tools/installation.ts";
+import { nodeSays } from "./peers.ts";
+import { type Line, TABLE_HEAD, tableLine } from "./report.ts";
+import { Rig } from "./rig.ts";
+import { browse, snapshot } from "./rows/browser.ts";
+import { start, toolsList } from "./rows/listing.ts";
+import { log } from "./rows/log.ts";
+import { replace, search, tinySearch } from "./rows/many_files.ts";
+import { mixed } from "./rows/mixed.ts";
+import { edit, read } from "./rows/one_file.ts";
+import { scaleList, scaleReplace, scaleSearch } from "./rows/scale.ts";
+
+const ROWS = new Map<string, (rig: Rig) => Promise<Line[]>>(Object.entries({
+  start,
+  read,
+  edit,
+  search,
+  "tiny-search": tinySearch,
+  log,
+  replace,
+  browse,
+  snapshot,
+  "tools-list": toolsList,
+  "scale-search": scaleSearch,
+  "scale-list": scaleList,
+  "scale-replace": scaleReplace,
+  mixed,
+}));
+
+const USAGE = `Usage: npm run bench -- [ROW...] [--program FILE] [--rounds N] [--cache DIR]
+Rows: ${[...ROWS.keys()].join(" ")}`;
+
+function fromUser(path: string): string {
+  return resolve(Deno.env.get("INIT_CWD") ?? ".", path);
+}
+
+function build(): string {
+  const { success, stdout } = new Deno.Command(Deno.execPath(), {
+    args: ["run", "-A", join(PACKAGE_ROOT, "scripts", "compile.ts")],
+    stderr: "inherit",
+  }).outputSync();
+  // Stdout is kept for the table.
+  Deno.stderr.writeSync(stdout);
+  if (!success) throw new Error("The build failed.");
+  return join(PACKAGE_ROOT, "dist", "codextools");
+}
+
+function setting(rig: Rig): string {
+  const load = Deno.loadavg()[0].toFixed(1);
+  // The executable also unpacks itself now, before anything is timed.
+  const version = rig.run([...rig.program, "--version"]).stdout.trim();
+  return `${version}; ${cpus().length} cores of ${cpus()[0].model}, ${
+    Math.round(totalmem() / 2 ** 30)
+  } GiB; ` +
+    `Linux ${Deno.build.arch}, Deno ${Deno.version.deno}, Node ${nodeSays("process.versions.node")}; ` +
+    `load average ${load} at the start.`;
+}
+
+/** Returns whether every row could be measured. A missed target is a result, not a failure. */
+async function measure(rig: Rig, rows: string[]): Promise<boolean> {
+  console.log(`${setting(rig)}\n\n${TABLE_HEAD}`);
+  let allMeasured = true;
+  for (const row of rows) {
+    try {
+      for (const line of await ROWS.get(row)!(rig)) console.log(tableLine(row, line));
+    } catch (error) {
+      console.error(`The row ${row} could not be measured.`, error);
+      allMeasured = false;
+    }
+  }
+  return allMeasured;
+}
+
+async function main(): Promise<boolean> {
+  const cacheHome = Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache");
+  const { values, positionals } = parseArgs({
+    args: Deno.args,
+    allowPositionals: true,
+    options: {
+      program: { type: "string" },
+      rounds: { type: "string" },
+      cache: { type: "string", default: join(cacheHome, "codextools-bench") },
+      help: { type: "boolean" },
+    },
+  });
+  if (values.help) return (console.log(USAGE), true);
+  const unknown = positionals.find((row) => !ROWS.has(row));
+  if (unknown !== undefined) throw new Error(`There is no row "${unknown}".\n${USAGE}`);
+  if (!/^[1-9]\d*$/.test(values.rounds ?? "1")) throw new Error("--rounds takes a whole number above 0.");
+  if (Deno.build.os !== "linux") throw new Error("The benchmark needs Linux, for /proc and the GNU tools.");
+
+  const program = values.program ? fromUser(values.program) : build();
+  using rig = new Rig(program, fromUser(values.cache), Number(values.rounds) || undefined);
+  return await measure(rig, positionals.length > 0 ? positionals : [...ROWS.keys()]);
+}
+
+try {
+  Deno.exit(await main() ? 0 : 1);
+} catch (error) {
+  console.error((error as Error).message);
+  Deno.exit(1);
+}

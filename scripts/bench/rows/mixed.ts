@@ -1,0 +1,56 @@
+import assert from "node:assert/strict";
+import type { Client } from "../client.ts";
+import type { Line } from "../report.ts";
+import type { Rig } from "../rig.ts";
+import { timed } from "../sampling.ts";
+import { sourceText } from "../trees.ts";
+import { usageOf } from "../usage.ts";
+
+const CALLERS = 50;
+const THOUSANDS = 10;
+const FLAT = 1.25;
+
+/** Ten calls on the caller's own file, each checked against what the earlier ones did. */
+async function tenCalls(server: Client, caller: number, pass: number): Promise<void> {
+  const path = `file${caller}.ts`;
+  const [draft, final] = ["draft", "final"].map((stage) => `${stage}_${caller}_${pass}_`);
+  const expect = async (text: string, tool: string, args: object): Promise<void> => {
+    const reply = await server.call(tool, args);
+    assert.ok(reply.includes(text), `${tool} did not say "${text}":\n${reply}`);
+  };
+  await expect(path, "fs_write_text", { path, content: sourceText(caller, draft) });
+  await expect(draft, "fs_read_text", { path });
+  await expect(final, "fs_replace_text", { path, old: draft, new: final });
+  await expect(final, "fs_read_text", { path, start_line: 6, end_line: 6 });
+  await expect(path, "fs_search_text", { query: final });
+  await expect(path, "fs_list", {});
+  await expect(path, "fs_stat", { path });
+  await expect(String(caller + 1000), "proc_run", { command: `expr ${caller} + 1000`, reason: "benchmark" });
+  await expect(final, "fs_read_text", { path, start_line: -5 });
+  await assert.rejects(server.call("fs_read_text", { path: "missing.ts" }), /missing\.ts/);
+}
+
+export async function mixed(rig: Rig): Promise<Line[]> {
+  await using server = await rig.serve(rig.folder());
+  const marks: { ms: number; mb: number; handles: number }[] = [];
+  while (marks.length < THOUSANDS) {
+    const [ms] = await timed(() =>
+      Promise.all(Array.from({ length: CALLERS }, async (_, caller) => {
+        for (const pass of [0, 1]) await tenCalls(server, caller, marks.length * 2 + pass);
+      }))
+    );
+    marks.push({ ms, ...usageOf(server.pid) });
+  }
+  const line = (what: string, unit: Line["unit"], key: keyof typeof marks[0], most: number): Line => {
+    const series = marks.map((mark) => mark[key]);
+    // The first thousand loads and compiles the tools, so it would make any later one look good.
+    const beside = { name: "thousands 2 to 4", samples: series.slice(1, 4) };
+    const work = `${what}, last three of: ${series.map(Math.round).join(", ")}`;
+    return { work, unit, ours: series.slice(-3), beside, most };
+  };
+  return [
+    line("10,000 mixed calls, 50 at a time. Time per thousand", "ms", "ms", FLAT),
+    line("Memory after each thousand", "MB", "mb", FLAT),
+    line("Open handles after each thousand", "handles", "handles", 1),
+  ];
+}

@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import type { Client } from "../client.ts";
+import { FILESYSTEM, labelOf, starterOf } from "../peers.ts";
+import type { Line } from "../report.ts";
+import type { Rig } from "../rig.ts";
+import { interleave, timed } from "../sampling.ts";
+
+/** 64 lines of 64 bytes. */
+const LINES = Array.from(
+  { length: 64 },
+  (_, line) => `const setting${line} = "a value"; // `.padEnd(63, "-"),
+);
+const TEXT = `${LINES.join("\n")}\n`;
+
+type Side = (client: Client, path: string, round: number) => Promise<number>;
+
+/** Gives each of the two running servers a folder with the file in it. */
+async function besideFilesystem(
+  rig: Rig,
+  ourSide: Side,
+  peerSide: Side,
+): Promise<Pick<Line, "ours" | "beside">> {
+  const [ourFolder, peerFolder] = [rig.folder({ "a.ts": TEXT }), rig.folder({ "a.ts": TEXT })];
+  await using server = await rig.serve(ourFolder);
+  await using peer = await starterOf(FILESYSTEM, rig)(peerFolder, peerFolder);
+  const [ours, samples] = await interleave(rig, 1000, [
+    (round) => ourSide(server, join(ourFolder, "a.ts"), round),
+    (round) => peerSide(peer, join(peerFolder, "a.ts"), round),
+  ]);
+  return { ours, beside: { name: labelOf(FILESYSTEM), samples } };
+}
+
+export async function read(rig: Rig): Promise<Line[]> {
+  const side = (tool: string): Side => async (client, path) => {
+    const [ms, reply] = await timed(() => client.call(tool, { path }));
+    assert.ok(LINES.every((line) => reply.includes(line)), `${tool} left lines out.`);
+    return ms;
+  };
+  const measured = await besideFilesystem(rig, side("fs_read_text"), side("read_text_file"));
+  return [{ work: "Read 4 KB over MCP", unit: "ms", ...measured, most: 0.7 }];
+}
+
+export async function edit(rig: Rig): Promise<Line[]> {
+  const wording = (round: number): string => `setting32 = ${round === 0 ? '"a value"' : round};`;
+  const side =
+    (tool: string, argsOf: (from: string, to: string) => object, receipt: RegExp): Side =>
+    async (client, path, round) => {
+      const args = { path, ...argsOf(wording(round), wording(round + 1)) };
+      const [ms, reply] = await timed(() => client.call(tool, args));
+      assert.equal(Deno.readTextFileSync(path), TEXT.replace(wording(0), wording(round + 1)));
+      assert.match(reply, receipt);
+      return ms;
+    };
+  const measured = await besideFilesystem(
+    rig,
+    side("fs_replace_text", (from, to) => ({ old: from, new: to }), /change_id/),
+    side("edit_file", (oldText, newText) => ({ edits: [{ oldText, newText }] }), /^\+const setting32/m),
+  );
+  return [{ work: "One edit, journal included", unit: "ms", ...measured, most: 1.5 }];
+}
