@@ -5,7 +5,10 @@ import { utf8 } from "../../tools/text.ts";
 /** A full file replaces the one before it, so the log takes twice this at most. */
 export const FILE_BYTES = 2 * 1024 * 1024;
 
+const ENTRY_START = '{"version":';
+
 export interface AuditEntry {
+  version: 1;
   time: string;
   tool: string;
   level: string;
@@ -26,10 +29,10 @@ function logFiles(stateDir: string): [older: string, current: string] {
 }
 
 /** One appending write, so that lines from several processes never mix. */
-export function appendEntry(stateDir: string, entry: AuditEntry): void {
+export function appendEntry(stateDir: string, entry: Omit<AuditEntry, "version">): void {
   const [older, current] = logFiles(stateDir);
   using file = openForAppend(stateDir, current);
-  file.writeSync(utf8(`${JSON.stringify(entry)}\n`));
+  file.writeSync(utf8(`${JSON.stringify({ version: 1, ...entry })}\n`));
   if (file.statSync().size < FILE_BYTES) return;
   // Another process may have just moved this file away, and its small successor must stay.
   using lock = Deno.openSync(join(stateDir, "audit.lock"), { write: true, create: true, mode: 0o600 });
@@ -46,12 +49,12 @@ function openForAppend(stateDir: string, path: string): Deno.FsFile {
   }
 }
 
-/** Oldest first. A line that a full disk tore is passed over. */
+/** Oldest first. An entry that a full disk tore is passed over, but not the next one on its line. */
 export function readEntries(stateDir: string): AuditEntry[] {
   return logFiles(stateDir).flatMap(linesOf).flatMap((line) => {
     try {
-      const entry = JSON.parse(line);
-      return Array.isArray(entry?.target) ? [entry] : [];
+      const entry = JSON.parse(line.slice(line.lastIndexOf(ENTRY_START)));
+      return entry.version === 1 ? [entry] : [];
     } catch {
       return [];
     }

@@ -53,7 +53,7 @@ function targetsOf(tool: Tool, args: Table, result: Table): string[] {
     return (isText(value) || Array.isArray(value)) && redactCommand(value, secretsIn(holder.env));
   });
   // A patch and an undo name their files only in the result.
-  const files = Array.isArray(result.files) ? result.files.map((file) => file?.path) : [];
+  const files = [result.files, result.paths].filter(Array.isArray).flat().map((file) => file?.path ?? file);
   const targets = [
     ...new Set([
       ...marked,

@@ -41,6 +41,8 @@ export function redactCommand(command: string | unknown[], secrets: string[]): s
 
 function redactWord(word: string, isProgram: boolean): string {
   if (/^[\w+.-]+:\/\/\S+$/.test(word)) return redactUrl(word);
+  // How database clients take a password.
+  if (/^-p./.test(word)) return `-p${HIDDEN}`;
   const assigned = word.match(/^[\w.:/-]+=/);
   if (assigned) return assigned[0] + HIDDEN;
   const bare = isProgram ? word.replace(/["']/g, "") : word;

@@ -30,7 +30,7 @@ export async function findHost(
 ): Promise<Contact | undefined> {
   const deadline = performance.now() + ANSWER_MS;
   for (let record; (record = post.read()); await sleep(POLL_MS, signal)) {
-    const contact = await greet(record);
+    const contact = await greet(record, signal);
     if (contact) return contact;
     const crashed = post.clearCrashed();
     if (crashed) {
@@ -48,11 +48,14 @@ export async function findHost(
   return undefined;
 }
 
-async function greet({ address, token }: HostRecord): Promise<Contact | undefined> {
+async function greet({ address, token }: HostRecord, signal?: AbortSignal): Promise<Contact | undefined> {
   const line = await Line.dial<FromHost, ToHost>(address);
   if (!line) return undefined;
   line.send({ type: "hello", token });
+  const hangUp = (): void => line.close();
+  signal?.addEventListener("abort", hangUp);
   const answer = await within(ANSWER_MS, line.receive());
+  signal?.removeEventListener("abort", hangUp);
   if (answer?.type === "status") return { line, status: answer.status };
   line.close();
   return undefined;
@@ -69,19 +72,22 @@ export async function startHost(
   post.prepareAddress();
   const deadline = performance.now() + START_MS;
   let exit: { code: number; at: number } | undefined;
-  const launch = (): void => {
+  const launch = (): Deno.ChildProcess => {
     exit = undefined;
     const [program, ...args] = [...selfCommand(), "host", "serve", "--workspace", settings.workspace];
     const quiet = { stdin: "null", stdout: "null", stderr: "null" } as const;
-    new Deno.Command(program, { args, cwd: origin.cwd, ...quiet, detached: true }).spawn().status
-      .then(({ code }) => exit = { code, at: performance.now() });
+    const child = new Deno.Command(program, { args, cwd: origin.cwd, ...quiet, detached: true }).spawn();
+    child.status.then(({ code }) => exit = { code, at: performance.now() });
+    return child;
   };
-  for (launch(); performance.now() < deadline; await sleep(POLL_MS, signal)) {
+  for (let ours = launch(); performance.now() < deadline; await sleep(POLL_MS, signal)) {
     const contact = await findHost(post, () => {}, signal);
+    // A loser that is slow to start would take the place of the winner, even after "host stop".
+    if (contact && contact.status.pid !== ours.pid && !exit) await endTree(ours.pid, 0);
     if (contact) return contact;
     if (exit && exit.code !== 0 && exit.code !== ALREADY_SERVED) break;
     // The lock's holder may have been a host on its way out.
-    if (exit && performance.now() - exit.at > RETRY_START_MS) launch();
+    if (exit && performance.now() - exit.at > RETRY_START_MS) ours = launch();
   }
   throw new ToolError("unavailable", "The host did not start.", 'Run "codextools host serve" to see why.');
 }

@@ -7,6 +7,8 @@ import type { Line } from "./line.ts";
 import { type CallMessage, type FromHost, packReply, type ToHost, unpackReply } from "./protocol.ts";
 
 const PROGRESS_GAP_MS = 50;
+/** A tool that ignores its cancel, or a frozen host, must not make Ctrl-C useless. */
+const WAIT_AFTER_CANCEL_MS = 5000;
 const UNANSWERED: Answer = { choice: "closed", input: "" };
 
 /** The CLI's end. Undefined if the host went away before it replied. */
@@ -16,8 +18,12 @@ export async function placeCall(
   { signal, progress, stream, ask, colour }: Caller,
 ): Promise<Reply | undefined> {
   const questions = new Map<number, AbortController>();
-  const cancel = (): void => void line.send({ type: "cancel" });
-  await line.send({ type: "call", ...call, colour, canStream: !!stream, canAsk: !!ask });
+  let givingUp: ReturnType<typeof setTimeout> | undefined;
+  const cancel = (): void => {
+    line.send({ type: "cancel" });
+    givingUp = setTimeout(() => line.close(), WAIT_AFTER_CANCEL_MS);
+  };
+  line.send({ type: "call", ...call, colour, canStream: !!stream, canAsk: !!ask });
   signal.addEventListener("abort", cancel);
   if (signal.aborted) cancel();
   try {
@@ -33,8 +39,10 @@ export async function placeCall(
           .then((answer) => line.send({ type: "answer", id, answer }));
       }
     }
+    signal.throwIfAborted();
     return undefined;
   } finally {
+    clearTimeout(givingUp);
     signal.removeEventListener("abort", cancel);
     for (const question of questions.values()) question.abort();
     line.close();
@@ -70,11 +78,11 @@ export async function takeCall(
   }
   if (canAsk) {
     caller.ask = (question, signal) =>
-      new Promise((resolve) => {
-        const given = AbortSignal.any([signal, caller.signal]);
-        if (given.aborted) return resolve(UNANSWERED);
+      new Promise((resolve, reject) => {
+        const either = AbortSignal.any([signal, caller.signal]);
+        either.throwIfAborted();
         const id = answers.push(resolve) - 1;
-        given.onabort = () => (line.send({ type: "withdraw", id }), resolve(UNANSWERED));
+        either.onabort = () => (line.send({ type: "withdraw", id }), reject(either.reason));
         line.send({ type: "ask", id, question });
       });
   }

@@ -71,7 +71,7 @@ class Host {
     clearInterval(checks);
     this.#shutdown.abort();
     // If the state folder was wiped, the record and the address may be a successor's by now.
-    if (post.read()?.token === record.token) post.clear(record.address);
+    if ((post.read() ?? record).token === record.token) post.clear(record.address);
     await Promise.all([within(WAIT_AFTER_CANCEL_MS, Promise.all(this.#calls)), endEverything()]);
     await endEverything();
   }

@@ -1,4 +1,5 @@
 import { ToolError } from "../../policy/errors.ts";
+import { translate } from "../fs/regex/translate.ts";
 import { shorten } from "../text.ts";
 import type { Context } from "../tool.ts";
 import { sleep, within } from "../waiting.ts";
@@ -33,18 +34,15 @@ export interface Awaited {
 /** Gives the line of a text's first match. */
 export type Pattern = (text: string) => string | undefined;
 
-/** A JavaScript regex in which `^` and `$` are a line's ends, and a leading `(?i)` ignores case. */
-export async function compilePattern(source: string): Promise<Pattern> {
-  const [, flags = "", body] = source.match(/^(?:\(\?([ims]+)\))?(.*)$/s)!;
+/** A regex in the dialect of search and replace, in which `^` and `$` are a line's ends. */
+export async function compilePattern(pattern: string): Promise<Pattern> {
+  const { source, ignoreCase } = translate(pattern, "m", "js");
   let regex: RegExp;
   try {
-    regex = new RegExp(body, [...new Set(`m${flags}`)].join(""));
+    regex = new RegExp(source, ignoreCase ? "iu" : "u");
   } catch (error) {
-    throw new ToolError(
-      "invalid_arguments",
-      `wait_for: ${(error as Error).message}`,
-      "Escape ( [ + ? with \\.",
-    );
+    const fault = (error as Error).message.split(": ").pop();
+    throw new ToolError("invalid_arguments", `Regex syntax error in wait_for: ${fault}.`);
   }
   // A script can be interrupted, and a bare regex cannot.
   const { createContext, Script } = await import("node:vm");
@@ -63,7 +61,7 @@ export async function compilePattern(source: string): Promise<Pattern> {
       );
     }
     if (at < 0) return undefined;
-    return shorten(text.slice(text.lastIndexOf("\n", at - 1) + 1).split("\n", 1)[0], 200);
+    return shorten(text.slice(text.slice(0, at).lastIndexOf("\n") + 1).split("\n", 1)[0], 200);
   };
 }
 

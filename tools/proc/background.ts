@@ -48,7 +48,8 @@ export function findProcess(id: string, view: View): Background {
   const known = processes.size > 0
     ? `Known: ${[...processes.keys()].join(", ")}.`
     : view.entrance === "cli"
-    ? "This workspace has none. Call from the folder in which it was started, or pass --workspace."
+    ? "This workspace has none. Call from the folder in which it was started, or pass --workspace. " +
+      "An ended process is forgotten when the idle host exits."
     : "This server has none; proc_start starts one.";
   throw new ToolError("not_found", `There is no process "${id}".`, known);
 }

@@ -1,5 +1,6 @@
 import stripAnsi from "strip-ansi";
 import { byteLength, countChars, replySize, sliceWhole, takeBytes, takeChars } from "../text.ts";
+import type { View } from "../tool.ts";
 
 type Format = "text" | "json";
 
@@ -7,6 +8,13 @@ type Format = "text" | "json";
 export function plainOutput(text: string): string {
   const plain = stripAnsi(text);
   return plain.includes("\r") ? plain.replace(/\r{1,2}\n|\r/g, "\n") : plain;
+}
+
+/** Says so if the output holds more undecodable bytes than a character that was cut off at its end. */
+export function encodingAdvice(output: string, view: View): string | false {
+  const example = view.args({ encoding: "gbk" });
+  return /\ufffd./s.test(output) &&
+    `Some output could not be decoded. If it is text, run it with its encoding, such as ${example}.`;
 }
 
 /** How many bytes at the start belong to a character that began earlier. */
@@ -47,19 +55,24 @@ export class Capture {
   }
 
   finish(): Output {
-    if (this.#dropped === 0) return new Output(decode([...this.#head, ...this.#tail]));
-    const [first, ...rest] = this.#tail;
-    const torn = continuationBytes(first);
-    const head = decode(this.#head).replace(/\ufffd$/, "");
-    return new Output(head, decode([first.subarray(torn), ...rest]), this.#dropped + torn);
+    if (this.#dropped === 0) return new Output(decode(joined([...this.#head, ...this.#tail])));
+    const [head, tail] = [joined(this.#head), joined(this.#tail)];
+    // The head's last character may be torn, so it goes with the middle.
+    const headEnd = Math.max(0, head.length - 1 - continuationBytes(head.slice(-3).reverse()));
+    const tailStart = continuationBytes(tail);
+    const dropped = head.length - headEnd + this.#dropped + tailStart;
+    return new Output(decode(head.subarray(0, headEnd)), decode(tail.subarray(tailStart)), dropped);
   }
 }
 
-function decode(chunks: Uint8Array[]): string {
-  const decoder = new TextDecoder();
-  return plainOutput(
-    chunks.map((chunk) => decoder.decode(chunk, { stream: true })).join("") + decoder.decode(),
-  );
+function joined(chunks: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+  chunks.reduce((at, chunk) => (whole.set(chunk, at), at + chunk.length), 0);
+  return whole;
+}
+
+function decode(bytes: Uint8Array): string {
+  return plainOutput(new TextDecoder().decode(bytes));
 }
 
 const MARKER_ROOM = 50;

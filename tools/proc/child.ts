@@ -1,7 +1,8 @@
 import { IS_WINDOWS } from "../../policy/places.ts";
 import { endOnShutdown } from "../lifetime.ts";
+import { utf8 } from "../text.ts";
 import { within } from "../waiting.ts";
-import { endTree } from "./process_tree.ts";
+import { endTree, groupExists } from "./process_tree.ts";
 import { type Launch, spawn } from "./spawn.ts";
 import { watchGroup } from "./watchdog.ts";
 
@@ -21,6 +22,12 @@ const LINGER_MS = 100;
 const QUIET_ROUNDS = 3;
 const MOST_ROUNDS = 20;
 
+function asUtf8(sink: Sink, { encoding }: Launch): Sink {
+  if (!encoding) return sink;
+  const decoders = { stdout: encoding.decoder(), stderr: encoding.decoder() };
+  return (channel, chunk) => sink(channel, utf8(decoders[channel](chunk, false)));
+}
+
 /** A running command with all that it starts. None of it outlives the command, or this process. */
 export class Child {
   readonly pid: number;
@@ -35,7 +42,7 @@ export class Child {
 
   static async start(launch: Launch, stdin: "null" | "piped", sink: Sink): Promise<Child> {
     const startedAt = performance.now();
-    return new Child(await spawn(launch, stdin), startedAt, sink);
+    return new Child(await spawn(launch, stdin), startedAt, asUtf8(sink, launch));
   }
 
   private constructor(process: Deno.ChildProcess, startedAt: number, sink: Sink) {
@@ -82,9 +89,11 @@ export class Child {
     const durationMs = performance.now() - startedAt;
     this.#exited = true;
     await this.#ending;
-    await within(LINGER_MS, pumped);
+    const pipesAreHeld = !await within(LINGER_MS, pumped);
     // On Windows the id of a process that has exited leads to none of its children, and may be reused.
-    const leftChildren = !this.#ending && !IS_WINDOWS && await endTree(this.pid);
+    // Elsewhere, listing every process takes longer than a short command, so it needs a sign of life.
+    const mayHaveLeft = !this.#ending && !IS_WINDOWS && (pipesAreHeld || groupExists(this.pid));
+    const leftChildren = mayHaveLeft && await endTree(this.pid);
     await this.#drain(pumped);
     return { code, signal, durationMs, leftChildren };
   }

@@ -17,6 +17,7 @@ export const LAUNCH_FIELDS = {
   env: z.record(z.string(), z.string())
     .refine((env) => Object.entries(env).every(isVariable), 'A name cannot be empty or hold "=" or NUL.')
     .optional(),
+  encoding: rare(z.string().optional().describe("The program's encoding if it is not UTF-8, such as gbk")),
   shell: rare(z.boolean().default(false).describe("Refused when true")),
 };
 
@@ -35,9 +36,16 @@ export interface LaunchArguments {
   command: string[];
   cwd?: string;
   env?: Record<string, string>;
+  encoding?: string;
 }
 
-export function launchFor({ command, cwd, env }: LaunchArguments, ctx: Context): Launch {
+export async function launchFor(
+  { command, cwd, env, encoding }: LaunchArguments,
+  ctx: Context,
+): Promise<Launch> {
   const folder = cwd ?? ctx.paths.base;
-  return { command, cwd: folder, env: childEnvironment(ctx.env, folder, env) };
+  const launch = { command, cwd: folder, env: childEnvironment(ctx.env, folder, env) };
+  if (!encoding) return launch;
+  const { formOf } = await import("../fs/text/encoding.ts");
+  return { ...launch, encoding: (await formOf(new Uint8Array(), encoding)).encoding };
 }

@@ -1,6 +1,7 @@
 import { byteLength, formatBytes, takeBytes } from "../text.ts";
 import type { Context, View } from "../tool.ts";
 import type { Background, ProcessState } from "./background.ts";
+import { encodingAdvice } from "./capture.ts";
 import { LOG_BYTES } from "./log.ts";
 
 const TAIL_HINT_BYTES = 4000;
@@ -53,6 +54,7 @@ export function pageNotes(page: LogPage & ProcessState, view: View): string[] {
       `or offset -${TAIL_HINT_BYTES} for the end.`,
     page.left_children === true &&
     "Processes that it left running were ended with it. Run a server in the foreground to keep it.",
+    encodingAdvice(page.output, view),
   ].filter((note) => note !== false);
 }
 

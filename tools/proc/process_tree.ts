@@ -18,7 +18,6 @@ interface ProcessRow {
  */
 export async function endTree(root: number, graceMs: number = GRACE_MS): Promise<boolean> {
   if (IS_WINDOWS) return await output("taskkill", ["/pid", String(root), "/t", "/f"]) !== undefined;
-  if (!send(-root, 0) && !send(root, 0)) return false;
   let members = await findMembers(root, [root]);
   const wasRunning = members.length > 0;
   for (const [signal, waitMs] of [["SIGTERM", graceMs], ["SIGKILL", WAIT_AFTER_KILL_MS]] as const) {
@@ -39,6 +38,11 @@ export async function endTree(root: number, graceMs: number = GRACE_MS): Promise
   // Reaches the group even where the system would not list its processes.
   send(-root, "SIGKILL");
   return wasRunning;
+}
+
+/** Whether anything is left in the process group that this process led. Not for Windows. */
+export function groupExists(leader: number): boolean {
+  return send(-leader, 0);
 }
 
 function send(target: number, signal: Deno.Signal | 0): boolean {

@@ -66,6 +66,9 @@ export default defineTool({
   notes: (result, view) => [
     ...view.entrance === "cli" ? [statusLine(result)] : [],
     ...result.found === false && !result.running ? ["wait_for did not appear in this output."] : [],
+    ...result.found === false && result.offset > 0
+      ? [`This starts at byte ${result.offset}; ${view.args({ offset: 0 })} includes the earlier output.`]
+      : [],
     ...pageNotes(result, view),
   ],
 });

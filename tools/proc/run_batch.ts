@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { counted } from "../text.ts";
 import { defineTool } from "../tool.ts";
-import { OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./command_fields.ts";
+import { launchFor, OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./command_fields.ts";
 import { adviceFor, outcomeOf, outputOf, showCommand } from "./run_report.ts";
 import { fitRuns, type Run, runCommand } from "./runner.ts";
 
@@ -25,6 +25,8 @@ export default defineTool({
     continue_on_error: false,
   }],
   async run({ commands, reason, continue_on_error }, ctx) {
+    // An unknown encoding in a later command must stop the first one too.
+    for (const item of commands) if (item.encoding) await launchFor(item, ctx);
     const runs: Run[] = [];
     for (const [index, item] of commands.entries()) {
       const label = showCommand(item.command);

@@ -1,6 +1,7 @@
 import { join as joinWords } from "shlex";
 import { shorten } from "../text.ts";
 import type { View } from "../tool.ts";
+import { encodingAdvice } from "./capture.ts";
 import type { RunResult } from "./runner.ts";
 
 /** A command on one short line. */
@@ -56,6 +57,7 @@ export function adviceFor(results: RunResult[], view: View): string[] {
     `${dropped} bytes of output were dropped. To page through it, use ${start} and ${
       view.tool("proc_read")
     }.`,
+    encodingAdvice(results.map((run) => run.stdout + run.stderr).join(""), view),
   ].filter((note) => note !== false);
 }
 

@@ -4,9 +4,12 @@ import type { Context } from "../tool.ts";
 import { Capture, Output } from "./capture.ts";
 import { type Channel, Child } from "./child.ts";
 import { type LaunchArguments, launchFor } from "./command_fields.ts";
+import { showCommand } from "./run_report.ts";
 
 /** Kept of each end of a stream when no reply limit asks for less. */
 const MOST_END_BYTES = 4 * 1024 * 1024;
+/** What a reply adds to each run: its index and outcome, labels or dropped counts. */
+const FRAME_BYTES = 80;
 const CHANNELS: Channel[] = ["stdout", "stderr"];
 
 export interface RunRequest extends LaunchArguments {
@@ -32,8 +35,6 @@ export interface RunResult {
   left_children?: true;
   stdout_dropped_bytes?: number;
   stderr_dropped_bytes?: number;
-  /** The output has already gone to the terminal. */
-  streamed?: true;
 }
 
 /** A run whose output is not yet cut to its share of the reply. `fitRuns` completes `result`. */
@@ -51,7 +52,7 @@ export interface RunOptions {
 
 /** Runs a vetted command to its end, its time limit or the call's cancel. Its stdin is empty. */
 export async function runCommand(request: RunRequest, ctx: Context, options: RunOptions = {}): Promise<Run> {
-  const launch = launchFor(request, ctx);
+  const launch = await launchFor(request, ctx);
   const limits = {
     stdout: request.max_stdout_chars || Infinity,
     stderr: request.max_stderr_chars || Infinity,
@@ -82,11 +83,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
     const output = new Output(`${[error.message, error.next].filter(Boolean).join(" ")}\n`);
     return { result, outputs: [{ channel: "stderr", output, maxChars: Infinity }] };
   }
-  Object.assign(
-    result,
-    await supervise(child, request.timeout_sec, ctx.signal),
-    stream && { streamed: true },
-  );
+  Object.assign(result, await supervise(child, request.timeout_sec, ctx.signal));
   const outputs = CHANNELS.map((channel) => ({
     channel,
     output: captures[channel].finish(),
@@ -117,8 +114,11 @@ async function supervise(child: Child, seconds: number, cancel: AbortSignal): Pr
 
 /** Shares the reply among the runs' streams. A short stream stays whole and leaves its room to the long. */
 export function fitRuns(runs: Run[], { budget, settings: { format } }: Context): RunResult[] {
+  // A very long command is echoed in JSON. The pipeline then cuts that, and the output keeps its room.
   const frameSize = ({ result }: Run): number =>
-    format === "json" ? byteLength(JSON.stringify(result)) + 80 : 180;
+    format === "json"
+      ? Math.min(byteLength(JSON.stringify(result)) + FRAME_BYTES, budget / 2)
+      : byteLength(showCommand(result.command)) + FRAME_BYTES;
   let room = budget - runs.reduce((sum, run) => sum + frameSize(run), 0);
   const streams = runs
     .flatMap(({ result, outputs }) =>

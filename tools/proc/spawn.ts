@@ -1,11 +1,14 @@
 import { ToolError } from "../../policy/errors.ts";
 import { type Environment, IS_WINDOWS } from "../../policy/places.ts";
+import type { Encoding } from "../fs/text/encoding.ts";
 
 /** What to start. `env` is the whole environment. */
 export interface Launch {
   command: string[];
   cwd: string;
   env: Record<string, string>;
+  /** Of its input and output, when that is not UTF-8. */
+  encoding?: Encoding;
 }
 
 /** Unbuffered, because Python otherwise keeps its output back from a pipe until it exits. */
@@ -29,7 +32,7 @@ export function childEnvironment(
 /** Starts a program as the leader of its own process group, with its output piped. */
 export async function spawn(launch: Launch, stdin: "null" | "piped"): Promise<Deno.ChildProcess> {
   const { command, cwd, env } = launch;
-  if (!isFolder(cwd)) throw new ToolError("not_found", `The folder ${cwd} does not exist.`, "Check cwd.");
+  if (!isFolder(cwd)) throw new ToolError("not_found", `There is no folder ${cwd}.`, "Check cwd.");
   try {
     const { program, ...words } = IS_WINDOWS
       ? await windowsWords(launch)

@@ -44,7 +44,7 @@ export default defineTool({
       const next = `Nothing was started. Choose another port, or see ${ctx.view.tool("proc_list")}.`;
       throw new ToolError("conflict", `Port ${port} is already in use, so it cannot show readiness.`, next);
     }
-    const process = await startProcess(launchFor(args, ctx), reason, args.process_id);
+    const process = await startProcess(await launchFor(args, ctx), reason, args.process_id);
     const awaited = pattern !== undefined || port !== undefined;
     let waited: { outcome: Outcome | "started"; matched_line?: string };
     try {

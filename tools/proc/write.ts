@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ToolError } from "../../policy/errors.ts";
+import { encodeExactly } from "../fs/text/encoding.ts";
 import { counted, formatBytes, utf8 } from "../text.ts";
 import { defineTool } from "../tool.ts";
 import { within } from "../waiting.ts";
@@ -24,7 +25,8 @@ export default defineTool({
   async run({ process_id, text = "", close_stdin }, ctx) {
     const process = findProcess(process_id, ctx.view);
     const { stdin } = process;
-    const bytes = utf8(text);
+    const { encoding } = process.launch;
+    const bytes = encoding ? encodeExactly(text, encoding, `the input of ${process_id}`) : utf8(text);
     const unwritable = (why: string): ToolError =>
       new ToolError(
         "conflict",

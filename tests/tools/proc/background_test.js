@@ -1,0 +1,161 @@
+import assert from "node:assert/strict";
+import { serve } from "../../support/machine.js";
+import { eventually, isAlive, test } from "../../support/sandbox.js";
+import { allGone, FAMILY, freePort, httpServer, pidsIn, script, shell } from "./programs.js";
+
+const JSON_REPLIES = ["--format", "json"];
+const reason = "test";
+
+test("an agent starts a server, waits for it, reads its request and stops it", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const started = await mcp.json("proc_start", {
+    command: httpServer(),
+    reason,
+    wait_for: "^listening on \\d+$",
+  });
+  const { process_id, pid } = started;
+  assert.deepEqual([started.outcome, started.running], ["pattern", true]);
+  const port = started.matched_line.match(/\d+/)[0];
+  assert.equal(await (await fetch(`http://127.0.0.1:${port}/page`)).text(), "hello");
+  assert.equal(
+    (await mcp.json("proc_read", { process_id, wait_for: "(?i)get /page" })).output,
+    "GET /page\n",
+  );
+  assert.equal((await mcp.json("proc_read", { process_id })).output, "");
+  assert.equal(
+    (await mcp.json("proc_read", { process_id, offset: 0 })).output,
+    `listening on ${port}\nGET /page\n`,
+  );
+  assert.deepEqual((await mcp.json("proc_list")).processes.map((each) => [each.pid, each.running]), [[
+    pid,
+    true,
+  ]]);
+  const stopped = await mcp.json("proc_stop", { process_id });
+  assert.deepEqual([stopped.stopped, stopped.running, stopped.signal], [true, false, "SIGTERM"]);
+  assert.ok(!isAlive(pid));
+  assert.equal((await mcp.json("proc_stop", { process_id })).stopped, false);
+});
+
+test("start says why it returned", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const start = async (command, rest) => {
+    const { outcome, ready, running, returncode } = await mcp.json("proc_start", {
+      command,
+      reason,
+      ...rest,
+    });
+    return [outcome, ready, running, returncode];
+  };
+  const port = freePort();
+  assert.deepEqual(await start(httpServer(port), { wait_for_port: port }), ["port", true, true, null]);
+  assert.deepEqual(await start(shell("exit 3"), { wait_for: "ready" }), ["exited", false, false, 3]);
+  assert.deepEqual(await start("sleep 600", { wait_for: "ready", timeout_sec: 1 }), [
+    "timeout",
+    false,
+    true,
+    null,
+  ]);
+  assert.deepEqual(await start("sleep 600"), ["started", null, true, null]);
+  const inPieces = shell("printf rea; sleep 0.2; printf dy; sleep 600");
+  assert.deepEqual(await start(inPieces, { wait_for: "ready" }), ["pattern", true, true, null]);
+});
+
+test("a start that cannot work leaves nothing running", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const refusal = (rest) => mcp.error("proc_start", { command: "sleep 600", reason, ...rest });
+  const taken = new URL(serve(box, () => new Response())).port;
+  assert.match(await refusal({ wait_for_port: taken }), /already in use/);
+  assert.match(await refusal({ wait_for: "ready(" }), /invalid_arguments/);
+  assert.match(await refusal({ command: "no-such-program" }), /was not found/);
+  const nearMatch = shell(`printf ${"a".repeat(60)}b; sleep 600`);
+  assert.match(await refusal({ command: nearMatch, wait_for: "(a+)+$" }), /too long to match/);
+  assert.ok(!(await mcp.json("proc_list")).processes.some((each) => each.running));
+  await mcp.json("proc_start", { command: "sleep 600", reason, process_id: "one" });
+  assert.match(await refusal({ process_id: "one" }), /still running/);
+  assert.match(await mcp.error("proc_read", { process_id: "two" }), /Known: .*one/);
+});
+
+test("input reaches a process, and closing it brings the exit code", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const command = shell("while read line; do echo got $line; done; exit 5");
+  const { process_id } = await mcp.json("proc_start", { command, reason });
+  assert.equal((await mcp.json("proc_write", { process_id, text: "你好\n" })).bytes_written, 7);
+  assert.equal((await mcp.json("proc_read", { process_id, timeout_sec: 50 })).output, "got 你好\n");
+  await mcp.json("proc_write", { process_id, text: "last\n", close_stdin: true });
+  const { output, returncode } = await mcp.json("proc_read", { process_id, wait_for_exit: true });
+  assert.deepEqual([output, returncode], ["got last\n", 5]);
+  assert.match(await mcp.error("proc_write", { process_id, text: "x" }), /exited with 5/);
+});
+
+test("a process is written to and read in its own encoding", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const command = shell('read line; printf "%s" "$line"');
+  const { process_id } = await mcp.json("proc_start", { command, reason, encoding: "gbk" });
+  assert.match(await mcp.error("proc_write", { process_id, text: "😀" }), /gbk cannot hold/);
+  assert.equal((await mcp.json("proc_write", { process_id, text: "中文\n" })).bytes_written, 5);
+  assert.equal((await mcp.json("proc_read", { process_id, wait_for_exit: true })).output, "中文");
+});
+
+test("a process that does not read holds up neither a write nor its stop", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const { process_id } = await mcp.json("proc_start", { command: "sleep 600", reason });
+  assert.equal((await mcp.json("proc_write", { process_id, text: "x".repeat(2_000_000) })).pending, true);
+  assert.equal((await mcp.json("proc_stop", { process_id })).running, false);
+});
+
+test("a long log is paged without loss, and an overlong one says what is gone", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  let page = await mcp.json("proc_start", { command: "seq -f 第%g行 10000", reason, wait_for: "never" });
+  let whole = page.output;
+  while (page.truncated) {
+    whole += (page = await mcp.json("proc_read", { process_id: page.process_id })).output;
+  }
+  assert.equal(whole, Array.from({ length: 10_000 }, (_, at) => `第${at + 1}行\n`).join(""));
+
+  const big = await mcp.json("proc_start", { command: "seq 1000000", reason, wait_for: "never" });
+  assert.deepEqual([big.total_bytes, big.dropped_bytes], [6_888_896, 6_888_896 - 4 * 1024 * 1024]);
+  const { process_id } = big;
+  assert.equal((await mcp.json("proc_read", { process_id, offset: -8 })).output, "1000000\n");
+  assert.match(await mcp.error("proc_read", { process_id, offset: 7_000_000 }), /past the end/);
+});
+
+test("stop ends the whole tree and returns its last words", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const family = await mcp.json("proc_start", { command: FAMILY, reason, wait_for: "pids.*\n" });
+  await mcp.json("proc_stop", { process_id: family.process_id, timeout_sec: 1 });
+  assert.ok(!pidsIn(family.output).some(isAlive));
+  const command = script(`Deno.addSignalListener("SIGTERM", () => (console.log("bye"), Deno.exit(0)));
+    console.log("up"); setInterval(() => {}, 1000);`);
+  const { process_id } = await mcp.json("proc_start", { command, reason, wait_for: "up\n" });
+  const { output, returncode } = await mcp.json("proc_stop", { process_id, timeout_sec: 50 });
+  assert.deepEqual([output, returncode], ["bye\n", 0]);
+});
+
+for (const ending of ["EOF", "SIGTERM"]) {
+  test(`no child is left after the client's ${ending}`, async (box) => {
+    const { child, output, done } = box.start(["mcp", "--no-rules"]);
+    const call = (id, name, args) =>
+      child.stdin.write(
+        `${
+          JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params: { name, arguments: args } })
+        }\n`,
+      );
+    call(1, "proc_start", { command: FAMILY, reason, wait_for: "pids.*\n" });
+    const foreground = script(
+      `Deno.writeTextFileSync("pid", "pids " + Deno.pid); setInterval(() => {}, 1000)`,
+    );
+    call(2, "proc_run", { command: foreground, reason });
+    await eventually(() => output.stdout.includes("pids ") && box.exists("pid") && box.read("pid"));
+    if (ending === "EOF") child.stdin.end();
+    else child.kill(ending);
+    await done;
+    assert.ok(![...pidsIn(output.stdout), ...pidsIn(box.read("pid"))].some(isAlive));
+  });
+}
+
+test("a server that is killed outright still takes its processes with it", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const { pid } = await mcp.json("proc_start", { command: "sleep 600", reason });
+  Deno.kill(mcp.pid, "SIGKILL");
+  await allGone([pid]);
+});
