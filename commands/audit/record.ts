@@ -89,7 +89,8 @@ function outcomeOfResult(tool: Tool, result: Table): Outcome {
     result.timed_out === true && "timed out",
     result.cancelled === true && "cancelled",
     result.ready === false && "not ready",
-    typeof result.returncode === "number" && `exit ${result.returncode}`,
+    typeof result.returncode === "number" &&
+    (result.returncode === -1 ? "not started" : `exit ${result.returncode}`),
     typeof failures === "number" && failures > 0 && `${failures} failed`,
   ].filter(Boolean).join(", ") || undefined;
   return { outcome: tool.cli?.exitCode?.(result) ? "failed" : "ok", detail };

@@ -30,14 +30,17 @@ export async function findHost(
 ): Promise<Contact | undefined> {
   const deadline = performance.now() + ANSWER_MS;
   for (let record; (record = post.read()); await sleep(POLL_MS, signal)) {
-    const contact = await greet(record, signal);
-    if (contact) return contact;
+    // The lock is asked first: children inherit the listening socket, so a dead host's may still connect.
     const crashed = post.clearCrashed();
     if (crashed) {
       warn(
         `The previous host (pid ${crashed.pid}) ended unexpectedly, so its processes and sessions are lost.`,
       );
-    } else if (performance.now() > deadline) {
+      continue;
+    }
+    const contact = await greet(record, signal);
+    if (contact) return contact;
+    if (performance.now() > deadline) {
       throw new ToolError(
         "timeout",
         `The host (pid ${record.pid}) does not answer.`,

@@ -45,10 +45,11 @@ export function objectionTo(operator: string): Objection {
 /** The first unquoted operator that the writer of a command string expected a shell to act on. */
 export function operatorInString(text: string, dialect: Dialect): string | undefined {
   const masked = maskQuoted(text, dialect);
+  const programEnd = masked.search(/\s|$/);
   for (const { 0: operator, index } of masked.matchAll(OPERATOR)) {
     const word = masked.slice(Math.max(0, index - 500), index).split(/\s/).at(-1)!;
     const after = masked.slice(index + operator.length, index + operator.length + 20);
-    if (!isPartOfArgument(operator, word, after)) return operator;
+    if (index < programEnd || !isPartOfArgument(operator, word, after)) return operator;
   }
   // Agents write commit messages as "$(cat <<EOF ...)", and the literal text is never what they meant.
   return quotedParts(text, dialect).some((part) => part.startsWith('"$(cat ')) ? "$(" : undefined;

@@ -1,4 +1,4 @@
-import { type Dialect, maskQuoted, programName, quotedParts, splitWords } from "./words.ts";
+import { type Dialect, maskQuoted, programName, quotedParts, splitWords, withoutComments } from "./words.ts";
 import { ASSIGNMENT } from "./wrappers.ts";
 
 export interface Script {
@@ -6,7 +6,7 @@ export interface Script {
   dialect: Dialect;
 }
 
-const POSIX_SHELLS = /^((ba|da|a|z|k|mk|c|tc)?sh|fish|su)$/;
+const POSIX_SHELLS = /^((ba|da|a|z|k|mk|c|tc)?sh|fish)$/;
 const POWERSHELL_VALUED = /^-(ex\w*|ep|w|wi\w*|wd|wo\w*|o|of|ou\w*|in\w*|if|v|ve\w*|conf\w*|se\w*)$/i;
 
 /** The script string that the command gives to a shell. A script file is a program like any other. */
@@ -15,6 +15,8 @@ export function scriptOf([program, ...args]: string[]): Script | undefined {
   if (name === "eval") return { text: args.join(" "), dialect: "posix" };
   if (name === "cmd") return cmdScript(args);
   if (name === "powershell" || name === "pwsh") return powershellScript(args);
+  // A user's name may stand before the options of su.
+  if (name === "su") return posixScript(args.slice(args.findIndex((word) => /^-(\w*c|-command)/.test(word))));
   return POSIX_SHELLS.test(name) ? posixScript(args) : undefined;
 }
 
@@ -62,9 +64,8 @@ function fromEncoded(base64: string): string {
   }
 }
 
-/** Arithmetic, tests, comments and `case` patterns, in which `<`, `>` and `|` are not operators. */
+/** Arithmetic, tests and `case` patterns, in which `<`, `>` and `|` are not operators. */
 const INERT = /\$?\(\([^()]*\)\)|\[\[ [^\]]* \]\]|\$\{[^{}]*\}|(?<=(?:\sin|;;)\s{1,40})[\w*.|-]+(?=\))/g;
-const COMMENT = /(?<!\S)#.*/g;
 /** Joining the two streams or discarding one touches no file. */
 const HARMLESS_REDIRECTION =
   /(?:(?<!\S)[\d*]|&)?(?:>&[\d-]|(?:>>?|<) ?(?:\/dev\/null|nul|\$null)(?![\w./]))/gi;
@@ -79,12 +80,11 @@ const LEADING_SYNTAX =
   /^\s*(?:@|(?:if\s+(?:not\s+)?exist\s+\S+|if|then|elif|else|do|while|until|call|start(?:\s+\/\w+)*|[!{]|\$\w+\s*=)\s+)*/i;
 
 /** A script's commands, and its first pipe or redirection. It reads common scripts, not the whole grammar. */
-export function readScript({ text, dialect }: Script): { operator?: string; commands: string[][] } {
+export function readScript({ text: whole, dialect }: Script): { operator?: string; commands: string[][] } {
+  const text = withoutComments(whole, dialect);
   const blank = (found: string): string => " ".repeat(found.length);
   let masked = maskQuoted(text, dialect).replace(HARMLESS_REDIRECTION, blank);
-  if (dialect !== "cmd") {
-    masked = masked.replace(INERT, (found) => "_".repeat(found.length)).replace(COMMENT, blank);
-  }
+  if (dialect !== "cmd") masked = masked.replace(INERT, (found) => "_".repeat(found.length));
   const commands = [...masked.matchAll(SIMPLE_COMMAND[dialect])].flatMap(({ 0: found, index }) => {
     const start = index + found.match(LEADING_SYNTAX)![0].length;
     const line = text.slice(start, index + found.trimEnd().length);

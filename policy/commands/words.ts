@@ -20,6 +20,13 @@ export function maskQuoted(text: string, dialect: Dialect): string {
   return text.replace(QUOTED[dialect], (quoted) => "_".repeat(quoted.length));
 }
 
+/** Comments and quotes are sought together, as either may hold the other's sign. */
+export function withoutComments(text: string, dialect: Dialect): string {
+  if (dialect === "cmd") return text;
+  const either = new RegExp(`${QUOTED[dialect].source}|(?<!\\S)#[^\\n]*`, "gs");
+  return text.replace(either, (found) => found.startsWith("#") ? "" : found);
+}
+
 /** Splits into words and expands nothing. Undefined when a quote is left open. The text holds no NUL. */
 export function splitWords(text: string, dialect: Dialect): string[] | undefined {
   try {

@@ -52,6 +52,9 @@ const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   "uvx": UV,
 }));
 
+/** How npx and flock take a script for a shell. */
+const SCRIPT_OPTION = /^(-c|--call|--command)$/;
+
 export const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 
 /** The commands that this one would run, if it is a wrapper such as `env`, or `find` with `-exec`. */
@@ -69,7 +72,13 @@ export function wrappedCommands([program, ...args]: string[]): string[][] {
   for (let at = 0; at < words.length; at++) {
     if (valued.includes(words[at])) at++;
     else if (words[at].startsWith("-") || ASSIGNMENT.test(words[at])) continue;
-    else if (operands-- === 0) return [words.slice(at)];
+    else if (operands-- > 0) continue;
+    else if (name === "watch") return [["sh", "-c", words.slice(at).join(" ")]];
+    else {return [
+        SCRIPT_OPTION.test(words[at - 1] ?? "") && /\s/.test(words[at])
+          ? ["sh", "-c", words[at]]
+          : words.slice(at),
+      ];}
   }
   return [];
 }

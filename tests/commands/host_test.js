@@ -160,6 +160,7 @@ async function listen(box, address, onLine) {
 test("a host of another version is left alone while it has work, and replaced when idle", async (box) => {
   const post = await postOf(box);
   const address = post.prepareAddress();
+  using _lock = post.tryLock();
   const older = { pid: 1234, version: "0.9.0", living: 1, running_calls: 0 };
   await listen(box, address, async (line) => {
     await line.receive();
@@ -176,6 +177,16 @@ test("a host of another version is left alone while it has work, and replaced wh
   const { code, stderr } = await box.cli(["proc-list"]);
   assert.equal(code, 0);
   assert.match(stderr, /Stopped an idle host of codextools 0\.9\.0/);
+});
+
+test("a stale socket that still connects is cleared without being asked", async (box) => {
+  const post = await postOf(box);
+  const address = post.prepareAddress();
+  let connections = 0;
+  await listen(box, address, () => connections++);
+  post.publish({ pid: 1234, address, token: "t" });
+  assert.match((await box.cli(["proc-list"])).stderr, /previous host \(pid 1234\) ended unexpectedly/);
+  assert.deepEqual([connections, post.read(), fs.existsSync(address)], [0, undefined, false]);
 });
 
 test("progress, streams, questions and pictures cross the line", async (box) => {

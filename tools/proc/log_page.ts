@@ -59,6 +59,7 @@ export function pageNotes(page: LogPage & ProcessState, view: View): string[] {
 }
 
 /** The status line, then the output. */
-export function withOutput(status: string, { output }: LogPage): string {
-  return output === "" ? `${status} No new output.` : `${status}\n${output.replace(/\n$/, "")}`;
+export function withOutput(status: string, { output, total_bytes }: LogPage): string {
+  if (output === "") return `${status} No ${total_bytes > 0 ? "new " : ""}output.`;
+  return `${status}\n${output.replace(/\n$/, "")}`;
 }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { ToolError } from "../../policy/errors.ts";
 import { type Environment, IS_WINDOWS } from "../../policy/places.ts";
 import type { Encoding } from "../fs/text/encoding.ts";
@@ -32,7 +33,7 @@ export function childEnvironment(
 /** Starts a program as the leader of its own process group, with its output piped. */
 export async function spawn(launch: Launch, stdin: "null" | "piped"): Promise<Deno.ChildProcess> {
   const { command, cwd, env } = launch;
-  if (!isFolder(cwd)) throw new ToolError("not_found", `There is no folder ${cwd}.`, "Check cwd.");
+  if (!infoOf(cwd)?.isDirectory) throw new ToolError("not_found", `There is no folder ${cwd}.`, "Check cwd.");
   try {
     const { program, ...words } = IS_WINDOWS
       ? await windowsWords(launch)
@@ -41,15 +42,15 @@ export async function spawn(launch: Launch, stdin: "null" | "piped"): Promise<De
     return new Deno.Command(program, { ...words, ...pipes, cwd, env, clearEnv: true, detached: !IS_WINDOWS })
       .spawn();
   } catch (error) {
-    throw startFailure(command[0], error as Error);
+    throw startFailure(command[0], cwd, error as Error);
   }
 }
 
-function isFolder(path: string): boolean {
+function infoOf(path: string): Deno.FileInfo | undefined {
   try {
-    return Deno.statSync(path).isDirectory;
+    return Deno.statSync(path);
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -74,19 +75,24 @@ async function windowsWords(
   return { program, args: parsed.args, windowsRawArguments: throughCmd };
 }
 
-function startFailure(program: string, error: Error): ToolError {
-  if (error instanceof Deno.errors.NotFound) {
-    return new ToolError("not_found", `The program "${program}" was not found.`, adviceFor(program));
+function startFailure(program: string, cwd: string, error: Error): ToolError {
+  const cannotStart = (why: string, next?: string): ToolError =>
+    new ToolError("failed", `"${program}" could not be started: ${why}.`, next);
+  if (error instanceof Deno.errors.PermissionDenied) {
+    return cannotStart("it is not an executable file", "Start a script through its interpreter.");
   }
-  const next = error instanceof Deno.errors.PermissionDenied
-    ? "It must be an executable file; start a script through its interpreter."
-    : undefined;
-  return new ToolError("failed", `"${program}" could not be started: ${error.message}`, next);
+  if (!(error instanceof Deno.errors.NotFound)) return cannotStart(error.message);
+  if (program.includes("/") && infoOf(resolve(cwd, program))) {
+    return cannotStart("its interpreter was not found", "Check its #! line, which must not end in CRLF.");
+  }
+  return new ToolError("not_found", `The program "${program}" was not found.`, adviceFor(program));
 }
 
 function adviceFor(program: string): string {
   if (program === "cd") return "No shell runs the command: pass the folder as cwd.";
   if (/^(\w+=|export$|set$)/.test(program)) return "No shell runs the command: pass variables as env.";
+  const space = program.match(/[^\S ]/)?.[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+  if (space) return `Its name holds the invisible character U+${space}; separate words with plain spaces.`;
   if (/\s/.test(program)) return "In a list, the program and each argument are separate items.";
-  return "Check its name, PATH and, for a script, its #! line.";
+  return "Check its name and PATH.";
 }

@@ -30,12 +30,15 @@ test("a run reports its output, code, folder and environment", async (box) => {
 });
 
 test("what cannot start is -1 for proc_run and an error for debug_run", async (box) => {
-  box.write({ "plain.txt": "" });
+  box.write({ "plain.txt": "", "crlf.sh": "#!/bin/sh\r\ntrue\r\n" });
+  fs.chmodSync(box.path("crlf.sh"), 0o755);
   const mcp = await box.mcp(JSON_REPLIES);
   const cases = [
     [{ command: "no-such-program" }, /was not found/],
     [{ command: "cd src" }, /as cwd/],
     [{ command: "./plain.txt" }, /executable/],
+    [{ command: "./crlf.sh" }, /CRLF/],
+    [{ command: "git\u3000status" }, /U\+3000/],
     [{ command: "git status", cwd: "missing" }, /no folder .*missing/],
   ];
   for (const [args, cause] of cases) {
