@@ -51,7 +51,8 @@ export default defineTool({
     const saved = path &&
       await (await import("../fs/change/transact.ts")).transact(
         ctx,
-        {},
+        // A picture that nobody named must not become the change that `fs_undo` takes back.
+        { permanent: !args.path },
         (plan) => plan.writeFile(path, data),
       );
     return {

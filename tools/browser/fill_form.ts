@@ -26,7 +26,7 @@ export default defineTool({
   name: "browser_fill_form",
   level: "L4",
   description: "Fill text fields, selects, checkboxes and uploads in one call.",
-  details: "Fields are filled in order, and an error says how many were done.  " +
+  details: "Fields are filled in order, and an error says how many were done. " +
     "`files` goes to a file input, hidden or not, or to the button that opens the file chooser.",
   input: z.object({
     ...sessionField,

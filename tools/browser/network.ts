@@ -66,10 +66,9 @@ export default defineTool({
   },
   notes(result, view) {
     if ("request" in result) {
-      const { request_id, next_offset: offset } = result.request;
-      return offset === null
-        ? []
-        : [`The body goes on: ${view.tool("browser_network")} ${view.args({ request_id, offset })}`];
+      const { session_id, request: { request_id, next_offset: offset } } = result;
+      const next = `${view.tool("browser_network")} ${view.args({ session_id, request_id, offset })}`;
+      return offset === null ? [] : [`The body goes on: ${next}`];
     }
     const { requests, total, dropped } = result;
     return [

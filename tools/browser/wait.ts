@@ -44,9 +44,8 @@ async function check(step: Step, args: Arguments): Promise<[string, boolean][]> 
     states.push([`"${url_contains}" ${is} in the URL ${frame.url()}`, frame.url().includes(url_contains)]);
   }
   if (expression) {
-    const test = `(async (value) => Boolean(await (typeof value === "function" ? value() : value)))((${
-      expression.replace(/;\s*$/, "")
-    }\n))`;
+    const test = `(async () => (${expression.replace(/;\s*$/, "")}\n))()` +
+      `.then((value) => typeof value === "function" ? value() : value).then(Boolean)`;
     states.push([`${expression} ${is} truthy`, await frame.evaluate<boolean>(test)]);
   }
   return states;
@@ -64,6 +63,10 @@ async function waitFor(step: Step, args: Arguments): Promise<void> {
       (error) => {
         const cause = firstLine(error);
         if (args.gone && cause.includes("Invalid frame in aria-ref")) return [];
+        if (args.expression && cause.startsWith("SyntaxError")) {
+          const next = "Give one expression, or a function.";
+          throw new ToolError("invalid_arguments", `expression fails with ${cause}.`, next);
+        }
         // What a script waits for is often not even defined yet, and a page may be left in mid-check.
         if (!/TypeError|ReferenceError|context was destroyed/.test(cause)) throw error;
         return [`the check fails with ${cause}`];

@@ -1,10 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { eventually, test } from "../../support/sandbox.js";
-import { browse, NEEDS_BROWSER, refOf } from "./support.js";
-
-/** Long enough for a busy machine to find the element once, for calls that are meant to fail. */
-const timeout_ms = 1500;
+import { browse, NEEDS_BROWSER, refOf, timesOut } from "./support.js";
 
 test("clicks", async (box, t) => {
   const { mcp, show, evaluate } = await browse(box, {
@@ -14,26 +11,23 @@ test("clicks", async (box, t) => {
       new Response("a,b", { headers: { "content-disposition": "attachment; filename=r.csv" } }),
   });
   const click = (selector, more) => mcp.text("browser_click", { selector, ...more });
-  const miss = (selector, more) => mcp.error("browser_click", { selector, timeout_ms, ...more });
+  const miss = (selector, cause, more) => timesOut(mcp, "browser_click", { selector, ...more }, cause);
 
   await t.step("one under an overlay is an error that names the overlay", async () => {
     await show(
       `<button onclick="hit = 1">Buy</button><div id=cookies style="position:fixed;inset:0">Cookies</div>`,
     );
-    assert.match(await miss("button"), /button is covered by <div id="cookies">Cookies<\/div>/);
-    assert.match(
-      await miss("button", { human_like: true, mouse_move_steps: 2 }),
-      /is covered by <div id="cookies"/,
-    );
+    await miss("button", /button is covered by <div id="cookies">Cookies<\/div>/);
+    await miss("button", /is covered by <div id="cookies"/, { human_like: true, mouse_move_steps: 2 });
     assert.equal(await evaluate("typeof hit"), "undefined");
   });
 
   await t.step("other misses say why", async () => {
     await show("<button id=off disabled>A</button><button id=unseen hidden>B</button>");
-    assert.match(await miss("#off"), /#off is disabled/);
-    assert.match(await miss("#unseen"), /#unseen is not visible/);
-    assert.match(await miss("#absent", { timeout_ms: 100 }), /no_match.*No element matches #absent/);
-    assert.match(await miss("a[["), /invalid_arguments/);
+    await miss("#off", /#off is disabled/);
+    await miss("#unseen", /#unseen is not visible/);
+    await miss("#absent", /no_match.*No element matches #absent/);
+    assert.match(await mcp.error("browser_click", { selector: "a[[" }), /invalid_arguments/);
   });
 
   await t.step("a human-like click travels, and lands on a tiny or wrapped element", async () => {
@@ -68,6 +62,7 @@ test("clicks", async (box, t) => {
     };
     assert.equal(await saved("#served"), "a,b");
     assert.equal(await saved("button"), "made here");
+    assert.deepEqual((await box.json(["fs-history"])).changes, []);
     assert.match(await click("#tab"), /\nNew tab 1: .*\/next/);
     assert.match(await click("#go"), /\nNavigated to "Next" http:\S+\/next$/);
     assert.match(
@@ -160,6 +155,18 @@ test("typing and forms", async (box, t) => {
     assert.match(await mcp.error("browser_type", { selector: "button", text: "a" }), /takes no text/);
   });
 
+  await t.step("a field that keeps something else says so", async () => {
+    await show(`<input id=short maxlength=3><input id=pin type=password maxlength=3><input id=day type=date>
+      <input id=amount type=number><input id=code oninput="this.remove()">`);
+    assert.match(await type("#short", "abcdef"), /#short did not keep the text as typed: it holds "abc"/);
+    assert.match(await type("#pin", "123456"), /it holds something else/);
+    assert.match(await type("#day", "3/4/2020"), /it holds ""/);
+    assert.match(await type("#amount", "abc", { typing_delay_ms: 1 }), /it holds ""/);
+    assert.equal(await type("#short", "ab"), "Typed 2 characters into #short.");
+    assert.equal(await type("#short", "c", { clear_first: false }), "Typed 1 character into #short.");
+    assert.equal(await type("#code", "1"), "Typed 1 character into #code.");
+  });
+
   await t.step("every kind of control is filled", async () => {
     box.write({ "a.txt": "a", "b.txt": "b" });
     await show(`<select id=many multiple><option>a<option>b<option value=c>C</select><input id=day type=date>
@@ -191,10 +198,7 @@ test("typing and forms", async (box, t) => {
       `<input id=a><select id=s onchange="alert('Changed')"><option>x<option>y</select><input id=b>`,
     );
     const first = { selector: "#a", value: "1" };
-    const wrong = await mcp.error("browser_fill_form", {
-      ...fill(first, { selector: "#s", value: "z" }),
-      timeout_ms,
-    });
+    const wrong = await mcp.error("browser_fill_form", fill(first, { selector: "#s", value: "z" }));
     assert.match(wrong, /no option "z"\. Fields filled: 1 of 2\.\nIts options: "x", "y"/);
     assert.match(
       await mcp.error("browser_fill_form", fill({ selector: "#a" })),

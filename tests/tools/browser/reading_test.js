@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { imageSize } from "image-size";
 import { test } from "../../support/sandbox.js";
-import { browse, html, NEEDS_BROWSER, refOf, site } from "./support.js";
+import { browse, html, NEEDS_BROWSER, refOf, site, timesOut } from "./support.js";
 
 const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join("");
 const withoutRefs = (outline) => outline.split("\n").slice(1).join("\n").replace(/\[(f\d+)?e\d+\]/g, "[ref]");
@@ -56,8 +56,11 @@ test("snapshots", async (box, t) => {
   });
 
   await t.step("one huge paragraph is paged too", async () => {
-    await show(`<p>${"😀".repeat(20_000)}`);
-    assert.doesNotMatch(await snapshot(), /bytes cut|\ufffd/);
+    await show(`<h1>Outside</h1><p>${"😀".repeat(10_000)}`);
+    const first = await snapshot({ selector: "p", show: "text", filter: "😀" });
+    const rest = await snapshot(JSON.parse(first.match(/Continue with \w+ (\{.*\})/)[1]));
+    assert.doesNotMatch(first + rest, /bytes cut|\ufffd/);
+    assert.equal(first.split("\nLines ")[0].match(/😀/g).length + rest.match(/😀/g).length, 10_000);
   });
 
   await t.step("refs outlive a scoped snapshot, and die with their page", async () => {
@@ -137,6 +140,8 @@ test("snapshots", async (box, t) => {
         '[["1"],"NaN",[["p","<p>Hi</p>"]]]',
       "const shared = {}, a = { shared, again: shared }; a.self = a; a":
         '{"shared":{},"again":{},"self":"[circular]"}',
+      "{ a: 1, b: await 2 }": '{"a":1,"b":2}',
+      "{ const block = 8; block }": "8",
       "undefined": "null",
     };
     for (const [expression, value] of Object.entries(values)) assert.equal(await evaluate(expression), value);
@@ -148,12 +153,11 @@ test("snapshots", async (box, t) => {
     await show(
       `<p id=spin>Loading</p><script>setTimeout(() => { spin.outerHTML = "完成"; app = { ready: 1 } }, 200)</script>`,
     );
-    await mcp.text("browser_wait", { text: "完成", expression: "app.ready" });
+    await mcp.text("browser_wait", { text: "完成", expression: "await app.ready" });
     await mcp.text("browser_wait", { selector: "#spin", gone: true });
-    assert.match(
-      await mcp.error("browser_wait", { text: "完成", gone: true, timeout_ms: 100 }),
-      /"完成" is still shown/,
-    );
+    await timesOut(mcp, "browser_wait", { text: "完成", gone: true }, /"完成" is still shown/);
+    await timesOut(mcp, "browser_wait", { expression: "async () => !app" }, /is not truthy/);
+    assert.match(await mcp.error("browser_wait", { expression: "1 +" }), /invalid_arguments.*SyntaxError/);
     assert.match(await mcp.error("browser_wait"), /Give selector, text/);
   });
 }, NEEDS_BROWSER);
@@ -178,6 +182,11 @@ test("the console and the network log", async (box, t) => {
     );
     assert.match(await mcp.text("browser_console", { level: "error", clear: true }), /early/);
     assert.equal(await mcp.text("browser_console"), "No console messages.");
+  });
+
+  await t.step("format strings are filled in", async () => {
+    await evaluate("console.log('%c[app] %s has %d: %o', 'color:red', '表', 2, { a: 1 }, 'more')");
+    assert.equal(await mcp.text("browser_console"), "info: [app] 表 has 2: {a: 1} more");
   });
 
   await t.step("failures come first, and one request shows its headers and body", async () => {

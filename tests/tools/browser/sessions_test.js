@@ -12,6 +12,7 @@ import {
   NEEDS_BROWSER,
   NEEDS_DISPLAY,
   site,
+  timesOut,
   usersBrowser,
 } from "./support.js";
 
@@ -73,23 +74,28 @@ test("JSON replies keep the original's keys and defaults", async (box) => {
 }, NEEDS_BROWSER);
 
 test("trouble gives a clear error and leaks nothing", async (box, t) => {
-  const { mcp, origin, show, evaluate } = await browse(box, { "/never": () => new Promise(() => {}) });
+  const { mcp, origin, show, evaluate } = await browse(box, {
+    "/never": () => new Promise(() => {}),
+    "/status": (_, { search }) =>
+      new Response(null, { status: Number(search.slice(1)), headers: { "www-authenticate": "Basic" } }),
+  });
 
   await t.step("an endless script is stopped, and the page lives on", async () => {
     await show("<script>kept = 'yes'</script><button onclick='for (;;);'>Spin</button>");
     const stopped = /timeout.*script kept the page busy/;
-    assert.match(await mcp.error("browser_eval", { expression: "for (;;);", timeout_ms: 1000 }), stopped);
-    assert.match(await mcp.error("browser_click", { selector: "button", timeout_ms: 3000 }), stopped);
+    await timesOut(mcp, "browser_eval", { expression: "for (;;);" }, stopped);
+    await timesOut(mcp, "browser_click", { selector: "button" }, stopped);
     assert.equal(await evaluate("kept"), "yes");
   });
 
-  await t.step("a server that is down or never answers", async () => {
-    assert.match(
-      await mcp.error("browser_navigate", { url: `${origin}/never`, timeout_ms: 1000 }),
-      /did not answer/,
-    );
+  await t.step("a server that is down, never answers, or answers with no page", async () => {
+    await timesOut(mcp, "browser_navigate", { url: `${origin}/never` }, /did not answer/);
     assert.equal(await evaluate("kept"), "yes");
     assert.match(await mcp.error("browser_navigate", { url: await deadOrigin() }), /ERR_CONNECTION_REFUSED/);
+    const visit = (status) => mcp.text("browser_navigate", { url: `${origin}/status?${status}` });
+    assert.equal(await visit(500), `At ${origin}/status?500 (HTTP 500)`);
+    assert.equal(await visit(401), `At ${origin}/status?401 (HTTP 401)`);
+    assert.match(await visit(204), /HTTP 204/);
     assert.match(await show("<title>Back</title>"), /^At "Back" \S+ \(HTTP 200\)$/);
   });
 
@@ -165,7 +171,9 @@ test("attaching takes the chosen tab, reading leaves focus alone, and stopping d
   });
   assert.deepEqual([attached.title, attached.page_count, attached.browser_visible], ["Mail", 2, true]);
   assert.match((await mcp.json("browser_snapshot")).text, /Send/);
-  assert.ok((await mcp.json("browser_capture")).bytes > 0);
+  for (const full_page of [true, false, true]) {
+    assert.ok((await mcp.json("browser_capture", { full_page })).bytes > 0);
+  }
   assert.equal((await mcp.json("browser_eval", { expression: "document.title" })).value, "Mail");
   assert.equal(await front(), "Docs");
   await mcp.json("browser_click", { selector: "button", bring_to_front: true });

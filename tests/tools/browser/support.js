@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
@@ -46,6 +47,14 @@ export async function browse(box, pages = {}, flags = []) {
     return mcp.text("browser_navigate", { url: `${origin}/${shown}` });
   };
   return { mcp, origin, show, evaluate: (expression) => mcp.text("browser_eval", { expression }) };
+}
+
+/** Expects a call to run into its timeout for this cause. A busy machine may need longer to see the cause. */
+export async function timesOut(mcp, tool, args, cause) {
+  for (let timeout_ms = 500;; timeout_ms *= 3) {
+    const reply = await mcp.error(tool, { ...args, timeout_ms });
+    if (cause.test(reply) || timeout_ms > 20_000) return assert.match(reply, cause);
+  }
 }
 
 /** The ref that follows this text in an outline. */

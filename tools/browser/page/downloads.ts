@@ -1,6 +1,5 @@
 import { basename, join } from "node:path";
 import type { Download } from "playwright-core";
-import { formatBytes } from "../../text.ts";
 import type { Context } from "../../tool.ts";
 import { within } from "../../waiting.ts";
 import { firstLine } from "./failures.ts";
@@ -10,12 +9,9 @@ export interface DownloadFacts {
   /** "saved", "in progress", or why it was not saved. */
   state: string;
   path?: string;
-  change_id?: string;
 }
 
 const FINISH_MS = 2000;
-/** The common write path holds a file in memory. */
-export const LARGEST_DOWNLOAD = 256 * 1024 * 1024;
 
 const awaited = new WeakSet<Download>();
 
@@ -27,7 +23,9 @@ export function saveDownloads(waiting: Download[], ctx: Context): Promise<Downlo
       try {
         // Only the first reply waits for it, so that a long download does not slow every action.
         const source = await within(awaited.has(download) ? 50 : FINISH_MS, download.path());
-        if (source !== undefined) return { name, ...await save(source, name, ctx) };
+        if (source !== undefined) {
+          return { name, state: "saved", path: await save(download, source, name, ctx) };
+        }
         awaited.add(download);
         waiting.push(download);
         return { name, state: "in progress" };
@@ -38,17 +36,13 @@ export function saveDownloads(waiting: Download[], ctx: Context): Promise<Downlo
   );
 }
 
-async function save(source: string, name: string, ctx: Context): Promise<Omit<DownloadFacts, "name">> {
-  if ((await Deno.stat(source)).size > LARGEST_DOWNLOAD) {
-    return {
-      state: `larger than ${formatBytes(LARGEST_DOWNLOAD)}; it is at ${source} until the session ends`,
-    };
-  }
+/** It goes into a new folder, so there is nothing to undo. In the journal it would hide the latest real edit. */
+async function save(download: Download, source: string, name: string, ctx: Context): Promise<string> {
   // The browser's own name for it is random, and keeps equal names apart.
-  const path = join(ctx.settings.scratchDir, "downloads", basename(source).slice(0, 8), name);
-  const bytes = await Deno.readFile(source);
-  const { transact } = await import("../../fs/change/transact.ts");
-  const { change_id } = await transact(ctx, {}, (plan) => plan.writeFile(path, bytes));
-  await Deno.remove(source);
-  return { state: "saved", path, change_id: change_id ?? undefined };
+  const folder = join(ctx.settings.scratchDir, "downloads", basename(source).slice(0, 8));
+  const path = ctx.paths.resolve(join(folder, name), "write");
+  await Deno.mkdir(folder, { recursive: true, mode: 0o700 });
+  await download.saveAs(path);
+  await download.delete();
+  return path;
 }

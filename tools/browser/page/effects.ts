@@ -42,13 +42,15 @@ export async function collectEffects(
   const errorLines = [
     ...new Set(errors.map(({ text, location }) => shorten(text, 300) + (location ? ` (${location})` : ""))),
   ];
+  // Behind a dialog, requests wait for the answer and not for their servers.
+  const pending = dialog ? [] : settling?.unfinished ?? [];
   const effects: Effects = {
     navigated: settling?.hasNavigated ? place : undefined,
     errors: errorLines.slice(0, SHOWN),
     more_errors: Math.max(0, errorLines.length - SHOWN),
     failed_requests: failures.slice(0, SHOWN).map((failure) => `#${failure.id} ${summarize(failure)}`),
     more_failed_requests: Math.max(0, failures.length - SHOWN),
-    pending_requests: settling?.unfinished.slice(0, SHOWN).map((each) => `#${each.id} ${summarize(each)}`),
+    pending_requests: pending.slice(0, SHOWN).map((each) => `#${each.id} ${summarize(each)}`),
     dialog: dialog &&
       { type: dialog.type(), message: shorten(dialog.message(), 1000), default_value: dialog.defaultValue() },
     new_tabs: tabs.filter(({ page_index }) => opened.includes(pages[page_index])),

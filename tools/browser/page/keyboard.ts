@@ -1,6 +1,8 @@
 import type { Locator } from "playwright-core";
 import { ToolError } from "../../../policy/errors.ts";
+import { shorten } from "../../text.ts";
 import type { Pacing } from "../fields.ts";
+import { ignore } from "../session/tab.ts";
 import { varied } from "./action.ts";
 import type { Dom } from "./dom.ts";
 import { type Approach, reach } from "./pointer.ts";
@@ -79,19 +81,29 @@ export async function typeInto(
   if (PICKED.includes(kind) || (replaces && !isKeyByKey)) {
     step.isCommitted = true;
     await element.fill(text, step.limits);
-    return approach;
+  } else {
+    if (pacing.human_like) await element.click(step.limits);
+    await (replaces ? element.fill("", step.limits) : goToEnd(step, element));
+    await typeKeys(step, text, isKeyByKey ? PACED_CHARS : 0, pacing);
   }
-  if (pacing.human_like) await element.click(step.limits);
-  if (replaces) await element.fill("", step.limits);
-  else {
-    if (!await element.isEditable(step.limits)) {
-      throw new ToolError("failed", `${step.selector} cannot be edited.`);
-    }
-
-    await element.press(Deno.build.os === "darwin" ? "Meta+ArrowDown" : "Control+End", step.limits);
+  const value = await valueOf(element);
+  if (value !== undefined && !(replaces ? value === text : value.endsWith(text))) {
+    const held = kind === "password" ? "something else" : JSON.stringify(shorten(value, 200));
+    step.ctx.warn(`${step.selector} did not keep the text as typed: it holds ${held}.`);
   }
-  await typeKeys(step, text, isKeyByKey ? PACED_CHARS : 0, pacing);
   return approach;
+}
+
+async function goToEnd(step: Step, element: Locator): Promise<void> {
+  if (!await element.isEditable(step.limits)) {
+    throw new ToolError("failed", `${step.selector} cannot be edited.`);
+  }
+  await element.press(Deno.build.os === "darwin" ? "Meta+ArrowDown" : "Control+End", step.limits);
+}
+
+/** Undefined for a rich editor, and for a field that the typing has made go away. */
+function valueOf(element: Locator): Promise<string | undefined> {
+  return element.evaluateAll(([node]: Dom[]) => (node?.control ?? node)?.value?.toString()).catch(ignore);
 }
 
 async function typeKeys(step: Step, text: string, paced: number, pacing: Pacing): Promise<void> {

@@ -20,6 +20,8 @@ export interface Destination {
 }
 
 const ERROR_PAGE_MS = 2000;
+/** Chromium reports these as failures though the server answered: an empty error page, a password, a 204. */
+const ANSWERED = /ERR_(HTTP_RESPONSE_CODE_FAILURE|INVALID_AUTH_CREDENTIALS|ABORTED)$/;
 
 /** Takes the current tab somewhere. The value is the HTTP status, or null where there is none. */
 export async function navigate(
@@ -28,6 +30,7 @@ export async function navigate(
   ctx: Context,
 ): Promise<Acted<number | null>> {
   let address = url;
+  let response = null as Response | null;
   const prepare = async (): Promise<void> => {
     if (session.tab.crashed && !session.endedBecause) {
       const crashed = session.page;
@@ -42,14 +45,19 @@ export async function navigate(
   const options = { timeout_ms, prepare, pre_action_delay_ms: 0, settles: wait_until !== "commit" };
   const acted = await act(session, options, ctx, async (step) => {
     step.isCommitted = true;
-    return (await go(step, address, wait_until))?.status() ?? null;
+    response = await go(step, address, wait_until);
+    return response?.status() ?? null;
   });
+  if (response && acted.place.url.startsWith("chrome-error:")) {
+    acted.place = { url: response.url(), title: "" };
+  }
   delete acted.effects.navigated;
   return acted;
 }
 
 async function go(step: Step, url: string, waitUntil: Destination["wait_until"]): Promise<Response | null> {
-  const { page, tab } = step;
+  const { page, tab, session: { journal } } = step;
+  const lastRequest = journal.exchanges.lastId;
   const options = { ...step.limits, waitUntil };
   const before = tab.navigations;
   try {
@@ -67,14 +75,15 @@ async function go(step: Step, url: string, waitUntil: Destination["wait_until"])
       // The browser's error page is still on its way, and would cut the next navigation short.
       await within(ERROR_PAGE_MS, page.waitForEvent("framenavigated", step.limits).catch(ignore));
     }
-    const failed = step.session.journal.exchanges.all().findLast(({ request }) =>
-      request.isNavigationRequest()
+    const failed = journal.exchanges.all().findLast(({ id, request }) =>
+      id > lastRequest && request.isNavigationRequest()
     );
-    if (failed) step.session.journal.told.add(failed);
-    // Chromium reports an error status with an empty body as a failure, but the server did answer.
-    if (code === "net::ERR_HTTP_RESPONSE_CODE_FAILURE" && failed) return await failed.request.response();
+    if (failed) journal.told.add(failed);
+    if (failed?.status && ANSWERED.test(code)) return await failed.request.response();
     const next = code.includes("CERT")
       ? "For a test certificate, the user can set --browser-arg=--ignore-certificate-errors."
+      : code.includes("AUTH")
+      ? "The server wants a password: write it as user:password@host, or attach to the user's browser."
       : url.startsWith("file:")
       ? "Check the path."
       : "Check the address, and that its server is running.";

@@ -2,6 +2,7 @@ import { imageSize } from "image-size";
 import { makePreview, PREVIEW_SIDE } from "../../image/preview.ts";
 import type { Picture } from "../../tool.ts";
 import type { FrameChoice } from "../fields.ts";
+import { ignore } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";
 import { hideMarker } from "./pointer.ts";
 import type { Step } from "./step.ts";
@@ -45,10 +46,26 @@ export async function screenshot(step: Step, options: ScreenshotOptions): Promis
     : 0;
   const clip = page_height > tallest ? { x: 0, y: 0, width: TALLEST_FILE, height: tallest } : undefined;
   const common = { ...step.limits, type: format, scale: "css" } as const;
-  const data =
-    await (element ? element.screenshot(common) : step.page.screenshot({ ...common, fullPage, clip }));
+  const data = await whileDrawing(
+    step,
+    () => element ? element.screenshot(common) : step.page.screenshot({ ...common, fullPage, clip }),
+  );
   const { width, height } = imageSize(data);
   return { data, width, height, ...clip && { page_height } };
+}
+
+/**
+ * A background tab of the user's browser draws no frames, so its picture would never come.
+ * A screencast makes it draw without raising it.
+ */
+async function whileDrawing<Value>({ session, tab }: Step, work: () => Promise<Value>): Promise<Value> {
+  const channel = session.isAttached ? await tab.channel() : undefined;
+  await channel?.send("Page.startScreencast", { maxWidth: 16, maxHeight: 16 }).catch(ignore);
+  try {
+    return await work();
+  } finally {
+    channel?.send("Page.stopScreencast").catch(ignore);
+  }
 }
 
 /** A PNG as an image block. The drawing library is loaded only when it must be scaled. */

@@ -58,6 +58,8 @@ function runnable(source: string, parameters: string): string {
     }
   };
   const expression = `(async (${parameters}) => (${source.replace(/;\s*$/, "")}\n))`;
+  // As in a console, braces around the whole are an object rather than a block.
+  if (/^\s*\{[^]*\}\s*$/.test(source) && parses(expression)) return expression;
   // Playwright puts brackets around whatever starts with this word, which suits only a lone function.
   const startsWithFunction = /^\s*(async\s+)?function\b/.test(source);
   if (startsWithFunction && parses(expression)) return source.replace(/;\s*$/, "");

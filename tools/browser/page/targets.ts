@@ -1,5 +1,5 @@
 // Finds the frame and the element that a call names.
-import type { Frame, Locator } from "playwright-core";
+import type { Frame, Locator, Page } from "playwright-core";
 import { ToolError } from "../../../policy/errors.ts";
 import { shorten } from "../../text.ts";
 import type { FrameChoice } from "../fields.ts";
@@ -90,13 +90,18 @@ export async function locate(
     const frame = await chooseFrame(step, choice);
     return { element: frame.locator(selector).first(), frame };
   }
-  const handle = await step.page.$(ref.split(" ")[0]).catch(ignore);
-  const frame = await handle?.ownerFrame();
-  handle?.dispose().catch(ignore);
+  const frame = await frameOfRef(step.page, ref.split(" ")[0]).catch(ignore);
   if (!frame) {
     const next = `The page has changed. Take a new ${step.ctx.view.tool("browser_snapshot")}.`;
     throw new ToolError("no_match", `No element has the ref ${selector} now.`, next);
   }
   await step.tab.channel(frame);
   return { element: step.page.locator(ref).first(), frame };
+}
+
+async function frameOfRef(page: Page, ref: string): Promise<Frame | null | undefined> {
+  // A handle makes Playwright load its whole selector engine into the page a second time.
+  if (page.frames().length === 1) return await page.locator(ref).count() > 0 ? page.mainFrame() : undefined;
+  const handle = await page.$(ref);
+  return await handle?.ownerFrame().finally(() => void handle.dispose().catch(ignore));
 }

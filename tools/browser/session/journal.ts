@@ -1,3 +1,4 @@
+import { format } from "node:util";
 import type { ConsoleMessage, Page, Request } from "playwright-core";
 import { shorten } from "../../text.ts";
 
@@ -86,6 +87,14 @@ const LEVELS: Record<string, Message["level"]> = {
   verbose: "debug",
 };
 
+/** Playwright joins the arguments as they are, but frameworks log with `%s` and `%c`. */
+function textOf(message: ConsoleMessage): string {
+  const [first = "", ...rest] = message.args().map(String);
+  return rest.length > 0 && /%[sdifoOc]/.test(first)
+    ? format(first.replace(/%[oO]/g, "%s"), ...rest)
+    : message.text();
+}
+
 /** What a session's tabs have logged and requested. */
 export class Journal {
   readonly messages: BoundedLog<Message> = new BoundedLog();
@@ -141,7 +150,7 @@ export class Journal {
     const entry = this.#add({
       level: LEVELS[message.type()] ?? "info",
       uncaught: false,
-      text: message.text(),
+      text: textOf(message),
       location: url ? shorten(url, 200) + (isAboutRequest ? "" : `:${lineNumber + 1}`) : null,
     });
     // An action's reply names the failed request itself.

@@ -56,24 +56,32 @@ export class AnswerWatch {
   async wait({ wait_for_reply_ms, timeout_ms }: Patience, ctx: Context): Promise<Answer | "wall"> {
     const { session, provider } = this;
     let answer = "";
+    let wasStreaming = false;
     let changedAt = performance.now();
     const outcome = await watch(
       session,
       LONGEST_ANSWER_MS,
       ctx,
       async (page): Promise<Answer | "wall" | undefined> => {
+        // The text is read last. Read earlier, it could miss what arrived just before the signs of life ended.
+        const lookedAt = performance.now();
+        const isStreaming =
+          session.journal.unfinished(this.#lastRequest, ["fetch", "xhr", "eventsource"]).length > 0;
+        const isBusy = await firstVisible(page, provider.busy_selectors) !== undefined;
         const { text, isCertain } = this.#answerIn(await look(page, provider));
         if (!isCertain && await firstVisible(page, provider.wall_selectors)) return "wall";
         if (text !== answer) [answer, changedAt] = [text, performance.now()];
         ctx.progress(answer.length, undefined, "Waiting for the answer");
-        const quietMs = performance.now() - changedAt;
-        const isBusy = await firstVisible(page, provider.busy_selectors) !== undefined;
-        const isStreaming =
-          session.journal.unfinished(this.#lastRequest, ["fetch", "xhr", "eventsource"]).length > 0;
+        const quietMs = lookedAt - changedAt;
+        // A page shows the end of a stream only a moment after the network has it.
+        const hasJustEnded = wasStreaming && !isStreaming;
+        wasStreaming = isStreaming;
         // Where answers have a known form, other new text is likelier a "Thinking" notice than the answer.
         const isDoubtful = isStreaming || (!isCertain && provider.answer_selectors.length > 0);
         const neededMs = Math.max(wait_for_reply_ms, isDoubtful ? OPEN_REQUEST_MS : LEAST_QUIET_MS);
-        if (answer !== "" && !isBusy && quietMs >= neededMs) return { answer, complete: true };
+        if (answer !== "" && !isBusy && !hasJustEnded && quietMs >= neededMs) {
+          return { answer, complete: true };
+        }
         return quietMs >= Math.max(timeout_ms, wait_for_reply_ms) ? { answer, complete: false } : undefined;
       },
     );

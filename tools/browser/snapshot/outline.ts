@@ -111,6 +111,12 @@ export function outline(nodes: (AriaNode | string)[], secrets: ReadonlySet<strin
   return lines;
 }
 
+/** Whether any field in it has a value, and so might show a password. */
+export function holdsTypedText(node: AriaNode | string): boolean {
+  if (typeof node === "string") return false;
+  return FIELDS.has(node.role) ? contentOf(node).length > 0 : node.children?.some(holdsTypedText) ?? false;
+}
+
 function contentOf(node: AriaNode): (AriaNode | string)[] {
   const content = node.children ?? (node.text ? [node.text] : []);
   // A label beside its control only repeats the control's name.

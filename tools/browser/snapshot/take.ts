@@ -10,7 +10,7 @@ import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate } from "../
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
 import { pageLabel } from "../session/tab_choice.ts";
-import { type AriaNode, type Line, outline } from "./outline.ts";
+import { type AriaNode, holdsTypedText, type Line, outline } from "./outline.ts";
 import { filterLines, fitting, layOut } from "./paging.ts";
 
 declare const document: Dom;
@@ -43,6 +43,9 @@ export interface PageSource extends FrameFacts {
 export interface Snapshot extends PageSource {
   /** One page of the outline, or of whatever `show` asked for. */
   content: string;
+  show: NonNullable<SnapshotOptions["show"]>;
+  selector?: string;
+  filter?: string;
   offset: number;
   total_lines: number;
   next_offset: number | null;
@@ -93,6 +96,9 @@ export function takeSnapshot(
     return {
       ...source,
       content: lines.slice(offset, end).join("\n"),
+      show,
+      selector,
+      filter,
       offset,
       total_lines: lines.length,
       next_offset: end < lines.length ? end : null,
@@ -112,14 +118,19 @@ export function renderSnapshot(snapshot: Snapshot): string {
   return `Page ${pageLabel(snapshot)}${frame}\n${content || nothing}`;
 }
 
-export function snapshotNotes({ offset, next_offset, total_lines }: Snapshot, view: View): string[] {
+export function snapshotNotes(snapshot: Snapshot, view: View): string[] {
+  const { session_id, selector, filter, show, frame_index, offset, next_offset, total_lines } = snapshot;
   if (next_offset === null) return [];
-  const next = `${view.tool("browser_snapshot")} ${view.args({ offset: next_offset })}`;
-  return [
-    `Lines ${
-      offset + 1
-    }-${next_offset} of ${total_lines}. Continue with ${next}, or narrow it with filter or selector.`,
-  ];
+  const same = {
+    session_id,
+    ...selector && { selector },
+    ...filter && { filter },
+    ...show !== "outline" && { show },
+    ...frame_index > 0 && { frame_index },
+  };
+  const next = `${view.tool("browser_snapshot")} ${view.args({ ...same, offset: next_offset })}`;
+  const shown = `Lines ${offset + 1}-${next_offset} of ${total_lines}.`;
+  return [`${shown} Continue with ${next}, or narrow it with filter or selector.`];
 }
 
 async function sourceOf(
@@ -161,7 +172,8 @@ async function outlineOf(step: Step, frame: Frame, element: Locator | undefined)
   const part = scope && await treeOf(step, scope);
   // Only the refs of Playwright's latest snapshot work, so the whole page comes last. An element keeps its ref.
   const whole = await treeOf(step, step.page);
-  return outline(part ?? whole, await passwordsIn(step));
+  const tree = part ?? whole;
+  return outline(tree, tree.some(holdsTypedText) ? await passwordsIn(step) : undefined);
 }
 
 /**
