@@ -46,6 +46,6 @@ export class Finder {
   /** For each text, its first `limit` matches with their replacements. */
   async find(texts: string[], limit: number, signal: AbortSignal): Promise<Splice[][]> {
     const job = { regex: this.#regex, texts, template: this.#template, limit };
-    return this.sought.regex ? await (await import("./pool.ts")).runInWorker(job, signal) : runJob(job);
+    return this.sought.regex ? await (await import("./pool.ts")).runGuarded(job, signal) : runJob(job);
   }
 }
