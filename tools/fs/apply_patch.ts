@@ -31,7 +31,7 @@ export default defineTool({
     const parsed = parsePatch(patch);
     const describe = dry_run ? (before: string, after: string) => diffOf(before, after, Infinity) : undefined;
     const { value: files, change_id } = await transact(ctx, { permanent, dryRun: dry_run }, async (plan) => {
-      const planner = new PatchPlanner(plan, encoding, ctx);
+      const planner = new PatchPlanner(parsed, plan, encoding, ctx);
       const turn = new Turn(ctx.signal);
       const files: PatchedFile[] = [];
       for (const file of parsed) {

@@ -3,8 +3,12 @@ import type { FilePatch, Hunk } from "./model.ts";
 
 const ENDING = /\r?\n$/;
 
-/** The text after a file's hunks. Lines that they do not change keep their bytes. */
-export function applyHunks(raw: string, { hunks, isOrdered = false }: FilePatch, shown: string): string {
+/**
+ * The text after a file's hunks. Lines that they do not change keep their bytes.
+ * `isOwnDiff` says that the patch was made from these very bytes.
+ */
+export function applyHunks(raw: string, file: FilePatch, isOwnDiff: boolean, shown: string): string {
+  const { hunks, isOrdered = false } = file;
   const lines = raw.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const locator = new Locator(lines.map((line) => line.replace(/\r?\n?$/, "")), shown, isOrdered);
   const placed = hunks.map((hunk, index) => ({
@@ -25,7 +29,7 @@ export function applyHunks(raw: string, { hunks, isOrdered = false }: FilePatch,
   let next = 0;
   for (const { hunk, at, length } of placed) {
     while (next < at) keep(next++);
-    const isLiteral = statesEndings(hunk, lines.slice(at, at + length));
+    const isLiteral = isOwnDiff || statesEndings(hunk, lines.slice(at, at + length));
     for (const { sign, text, isUnterminated } of hunk.lines) {
       if (sign === " ") keep(next++);
       else if (sign === "-") next++;

@@ -28,6 +28,8 @@ export interface FilePatch {
   keepsSource?: boolean;
   /** As git writes it, such as 0o100755. */
   mode?: number;
+  /** The start of git's id for the content that the diff was made from. */
+  blob?: string;
   /** As in the Codex format: it builds on the operations before it, and its hunks are sought in file order. */
   isOrdered?: boolean;
 }

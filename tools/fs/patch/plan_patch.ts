@@ -41,12 +41,18 @@ export class PatchPlanner {
   readonly #removed = new Set<string>();
   /** Folders that a diff empties go too, as they do under git. */
   readonly #prunable = new Set<string>();
+  /** The paths, as written, that the patch deletes or moves away. */
+  readonly #vacated: Set<string>;
 
   constructor(
+    files: FilePatch[],
     private readonly plan: Plan,
     private readonly encoding: string,
     private readonly ctx: Context,
-  ) {}
+  ) {
+    const leaving = files.filter(({ from, to, keepsSource }) => from && from !== to && !keepsSource);
+    this.#vacated = new Set(leaving.map(({ from }) => ctx.paths.absolute(from!)));
+  }
 
   /** `describe` may turn the text before and after into a diff. */
   async add(file: FilePatch, describe?: (before: string, after: string) => string): Promise<PatchedFile> {
@@ -122,14 +128,25 @@ export class PatchPlanner {
 
   #pathsOf({ from, to, alternatives }: FilePatch): { from?: string; to?: string } {
     const { paths } = this.ctx;
-    const entryOf = (name: string | undefined): string | undefined =>
-      name && paths.check(paths.resolve(name, "entry"), "entry");
+    const entryOf = (name: string | undefined): string | undefined => name && this.#entryOf(name);
     const existing = alternatives?.find((name) =>
       lstat(paths.absolute(name)) || this.#drafts.has(paths.absolute(name))
     );
     return existing
       ? { from: entryOf(existing), to: to && entryOf(existing) }
       : { from: entryOf(from), to: entryOf(to) };
+  }
+
+  /** A link that gives way to a folder is not followed: what is below it goes into that folder. */
+  #entryOf(name: string): string {
+    const { paths } = this.ctx;
+    const path = paths.absolute(name);
+    for (let above = dirname(path); above !== dirname(above); above = dirname(above)) {
+      if (!this.#vacated.has(above)) continue;
+      const entry = this.#entryOf(above) + path.slice(above.length);
+      return paths.checkReal(entry, "entry"), entry;
+    }
+    return paths.check(paths.resolve(name, "entry"), "entry");
   }
 
   async #read(path: string, usesDrafts: boolean, followsLink: boolean, needsBytes: boolean): Promise<Draft> {
@@ -163,7 +180,10 @@ export class PatchPlanner {
     // A diff made from the file shows its BOM as part of the first line, and may be adding or removing it.
     const showsBom = file.hunks.some((hunk) => hunk.lines.some((line) => line.text.startsWith("\ufeff")));
     const before = (showsBom && text.bom.length > 0 ? "\ufeff" : "") + text.raw;
-    const after = applyHunks(before, file, shown);
+    // Added lines take the file's CRLF, unless git's own diff of it shows that they are meant to have LF.
+    const isOwnDiff = !!file.blob && before.includes("\r") &&
+      (await gitBlobId(source.bytes)).startsWith(file.blob);
+    const after = applyHunks(before, file, isOwnDiff, shown);
     return {
       bytes: encodeFile(after, showsBom ? { ...text, bom: new Uint8Array() } : text, shown),
       before,
@@ -182,6 +202,11 @@ export class PatchPlanner {
     const cause = `${this.ctx.view.path(path)} already exists, so nothing was changed.`;
     return new ToolError("conflict", cause, "Update it instead, or delete it earlier in the patch.");
   }
+}
+
+async function gitBlobId(bytes: Uint8Array): Promise<string> {
+  const object = await new Blob([`blob ${bytes.length}\0`, bytes as Uint8Array<ArrayBuffer>]).arrayBuffer();
+  return new Uint8Array(await crypto.subtle.digest("SHA-1", object)).toHex();
 }
 
 /** git records only whether a file is executable, so the other permissions stay. */

@@ -51,6 +51,7 @@ class DiffReader {
         this.#fail("is about a submodule, which cannot be patched");
       }
       if (key === "new mode" || key === "new file mode") file.mode = parseInt(value, 8);
+      if (key === "index") file.blob = value.match(/^[\da-f]{7,40}(?=\.\.)/)?.[0];
       if (key === "index" && value.endsWith(" 120000")) file.mode = 0o120000;
       if (key === "new file mode") file.from = undefined;
       if (key === "deleted file mode") file.to = undefined;
