@@ -74,7 +74,6 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
     mainFields: ["module", "main"],
     target: "esnext",
     external: Object.keys(manifest.dependencies),
-    // Picomatch reads `process.platform`, and the first touch of that global loads all of node:process.
     define: { CODEXTOOLS_BUNDLED: "true" },
     // Bundled CommonJS packages call `require` for Node's modules.
     banner: { js: "var require = (name) => globalThis.process.getBuiltinModule(name);" },

@@ -36,7 +36,7 @@ export function markedValues(tool: Tool, args: Holder): MarkedValue[] {
   const visit = (outer: z.ZodType, holder: Holder, key: string): void => {
     const field = inspectField(outer);
     const value = holder[key] as Holder;
-    if (value === undefined) return;
+    if (value === undefined || value === null) return;
     if (field.access || field.command) return void found.push({ field, holder, key });
     const { type, shape, element, options } = field.schema.def as Partial<z.core.$ZodObjectDef> & {
       element?: z.ZodType;

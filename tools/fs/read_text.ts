@@ -1,14 +1,8 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import {
-  binaryEncodingField,
-  describeRead,
-  lineNumberer,
-  rangeFields,
-  readRange,
-  renderRead,
-} from "./read/read_range.ts";
+import { binaryEncodingField, rangeFields, readRange } from "./read/read_range.ts";
+import { describeRead, lineNumberer, renderRead } from "./read/read_view.ts";
 import { encodingField } from "./shared_fields.ts";
 
 export default defineTool({
@@ -41,5 +35,5 @@ export default defineTool({
   },
   cli: { positionals: ["path"] },
   render: (read, view) => read.line_numbers ? renderRead(read, view) : read.content,
-  notes: describeRead,
+  notes: (read, view) => describeRead(read, view),
 });

@@ -4,14 +4,8 @@ import { capField, pathField, rare } from "../fields.ts";
 import { byteLength, counted } from "../text.ts";
 import { defineTool, type View } from "../tool.ts";
 import { describeEntry, type EntryFacts, renderEntry } from "./entry_facts.ts";
-import {
-  binaryEncodingField,
-  describeRead,
-  rangeFields,
-  type RangeRead,
-  readRange,
-  renderRead,
-} from "./read/read_range.ts";
+import { binaryEncodingField, rangeFields, type RangeRead, readRange } from "./read/read_range.ts";
+import { describeRead, renderRead } from "./read/read_view.ts";
 import { encodingField } from "./shared_fields.ts";
 
 type Item = { path: string } & (RangeRead | EntryFacts | { error: string });

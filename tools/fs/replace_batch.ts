@@ -10,7 +10,7 @@ import { dryRunField, encodingField, expectedCountField, permanentField } from "
 import { paintDiff } from "./text/diff.ts";
 
 const oneEdit = z.object({
-  path: pathField("read").optional(),
+  path: pathField("write").optional(),
   old: z.string().min(1),
   new: z.string(),
   regex: z.boolean().optional(),
@@ -22,7 +22,7 @@ const oneEdit = z.object({
 });
 
 const input = z.object({
-  path: pathField("read", "A folder or a file").default("."),
+  path: pathField("write", "A folder or a file").default("."),
   old: z.string().min(1).optional(),
   new: z.string().optional(),
   regex: z.boolean().default(false).describe("Python dialect; groups are \\1"),

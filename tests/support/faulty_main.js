@@ -1,0 +1,35 @@
+// The real program, except that its Nth change to the disk fails or kills it: FAULT is "fail N" or "kill N".
+const [kind, at] = Deno.env.get("FAULT").split(" ");
+let remaining = Number(at);
+
+function sabotage(holder, name, { applies = () => true, partly } = {}) {
+  const real = holder[name];
+  holder[name] = function (...args) {
+    if (applies(...args) && --remaining === 0) {
+      partly?.(real.bind(this), ...args);
+      console.error("injected");
+      if (kind === "kill") Deno.kill(Deno.pid, "SIGKILL");
+      throw Object.assign(new Error("No space left on device"), { code: "ENOSPC" });
+    }
+    return real.apply(this, args);
+  };
+}
+
+for (
+  const name of [
+    "renameSync",
+    "removeSync",
+    "mkdirSync",
+    "chmodSync",
+    "symlinkSync",
+    "linkSync",
+    "truncateSync",
+  ]
+) sabotage(Deno, name);
+sabotage(Deno, "openSync", { applies: (_, options) => options?.createNew });
+sabotage(Deno.FsFile.prototype, "truncateSync");
+sabotage(Deno.FsFile.prototype, "writeSync", {
+  partly: (write, bytes) => write(bytes.subarray(0, bytes.length >> 1)),
+});
+
+await import("../../main.ts");

@@ -1,0 +1,202 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import fs from "node:fs";
+import * as fc from "fast-check";
+import iconv from "iconv-lite";
+import { eventually, test } from "../../support/sandbox.js";
+import { bytes } from "../../support/trees.js";
+
+const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le").toString("latin1");
+
+const EDITS = [
+  ["fs_replace_text", "a=1\n#\x99\n", { old: "1", new: "2", encoding: "windows-1252" }, "a=2\n#\x99\n"],
+  ["fs_replace_text", "\xD6\xD0\nx\n", { old: "x", new: "文", encoding: "gbk" }, "\xD6\xD0\n\xCE\xC4\n"],
+  ["fs_replace_text", utf16("中\r\nx\r\n"), { old: "中\nx", new: "文\ny" }, utf16("文\r\ny\r\n")],
+  ["fs_replace_text", "a\r\nb\r\n", { old: "a\nb", new: "x\ny\nz" }, "x\r\ny\r\nz\r\n"],
+  ["fs_replace_text", "a\r\nb\nc", { old: "b", new: "B" }, "a\r\nB\nc"],
+  ["fs_replace_text", "a\r\nb\nc\r\n", { old: "a\nb\nc", new: "a\nnew\nb\nc" }, "a\r\nnew\r\nb\nc\r\n"],
+  ["fs_replace_text", "a\r\nb\r\n", { old: "\r\n", new: "\n" }, "a\nb\n"],
+  ["fs_replace_text", "X", { old: "X", new: "$$ $& \\n" }, "$$ $& \\n"],
+  ["fs_replace_text", "a  b  c", { old: "  ", new: "\t", count: 1 }, "a\tb  c"],
+  ["fs_replace_text", "\xEF\xBB\xBFa\xEF\xBF\xBD", { old: "a", new: "b" }, "\xEF\xBB\xBFb\xEF\xBF\xBD"],
+  [
+    "fs_replace_regex",
+    "k=1\r\nj=2\r\n",
+    { pattern: "^(\\w)=(?P<n>\\d)$", repl: "\\g<n>\\n\\1", flags: "m" },
+    "1\r\nk\r\n2\r\nj\r\n",
+  ],
+  ["fs_replace_regex", "\xEF\xBB\xBFab\n", { pattern: "\\Aa|b$", repl: "[\\g<0>]" }, "\xEF\xBB\xBF[a][b]\n"],
+  ["fs_replace_regex", "ab", { pattern: "(x)?a", repl: "<\\1>" }, "<>b"],
+  ["fs_write_text", "\xEF\xBB\xBFold", { content: "é" }, "\xEF\xBB\xBF\xC3\xA9"],
+  ["fs_write_text", "\xEF\xBB\xBFold", { content: "\ufeffx" }, "\xEF\xBB\xBFx"],
+  ["fs_write_text", utf16("a"), { content: "中", append: true }, utf16("a中")],
+  ["fs_write_text", "", { content: "a", encoding: "utf_16" }, utf16("a")],
+  ["fs_write_text", "a", { content: "b", encoding: "utf-8-sig", append: true }, "ab"],
+  ["fs_write_text", "a\r\n", { content: "b\n", newline: "keep" }, "b\r\n"],
+  ["fs_write_text", "a\n", { content: "b\r\nc\n" }, "b\r\nc\n"],
+  ["fs_patch_lines", "a\nb\nc\n", { start_line: 2, content: "X" }, "a\nX\nc\n"],
+  ["fs_patch_lines", "a\r\nb\r\nc", { start_line: 3, content: "X\nY\n" }, "a\r\nb\r\nX\r\nY"],
+  ["fs_patch_lines", "a\nb", { start_line: 3, end_line: 2, content: "c" }, "a\nb\nc"],
+  ["fs_patch_lines", "a\nb", { start_line: 2 }, "a"],
+  ["fs_patch_lines", "a\fb\nc\n", { start_line: 2, end_line: 1, content: "X" }, "a\fb\nX\nc\n"],
+  ["fs_patch_lines", "\xEF\xBB\xBFa\n", { start_line: 1, end_line: 0, content: "X" }, "\xEF\xBB\xBFX\na\n"],
+  ["fs_patch_lines", "", { start_line: 1, end_line: 0, content: "X" }, "X\n"],
+];
+
+const REFUSALS = [
+  ["fs_replace_text", "a=1\n#\x99\n", { old: "1", new: "2" }, /offset 5.*encoding/s],
+  ["fs_replace_text", "\xD6\xD0\nx\n", { old: "x", new: "😀", encoding: "gbk" }, /gbk cannot hold.*U\+1F600/],
+  ["fs_replace_text", "\tgo()", { old: "    go()", new: "" }, /line 1:\n1\t\tgo\(\).*1 tab.*4 spaces/s],
+  ["fs_replace_text", "one\nreturn total;\n", { old: "retrun total", new: "" }, /nearest is line 2/],
+  ["fs_replace_text", "x\nx\n", { old: "x", new: "y", expected_count: 1 }, /Found 2 matches.*lines 1, 2/],
+  ["fs_replace_text", "x", { old: "x", new: "\ud83d" }, /lone surrogate/],
+  ["fs_replace_text", "x\0y", { old: "x", new: "z" }, /binary/],
+  ["fs_replace_regex", "foo", { pattern: "foo(" }, /syntax error.*missing \)/],
+  ["fs_replace_regex", "foo", { pattern: "o", repl: "\\q" }, /bad escape/],
+  ["fs_replace_regex", "foo", { pattern: "o", repl: "\\1" }, /no such group/],
+  ["fs_replace_regex", "a\nb\n", { pattern: "^b" }, /flags: \\"m\\"/],
+  ["fs_write_text", "keep", { content: "中", encoding: "ascii" }, /ascii cannot hold/],
+  ["fs_write_text", "keep", { content: "x", encoding: "uft-8" }, /Unknown encoding/],
+  ["fs_write_text", "keep", {}, /content is required/],
+  ["fs_write_text", "\xD6\xD0\n", { content: "文", append: true }, /not valid utf-8/],
+  ["fs_patch_lines", "a\n", { start_line: 5, content: "x" }, /has 1 line/],
+  ["fs_create", "keep", {}, /already exists/],
+];
+
+test("an edit changes only the bytes asked for, and undo brings them back", async (box) => {
+  const mcp = await box.mcp(["--format", "json"]);
+  for (const [tool, before, args, after] of EDITS) {
+    box.write({ f: bytes(before) });
+    const { change_id } = await mcp.json(tool, { path: "f", ...args });
+    assert.equal(box.read("f", "latin1"), after, JSON.stringify([tool, args]));
+    await mcp.json("fs_undo", { change_id });
+    assert.equal(box.read("f", "latin1"), before);
+  }
+});
+
+test("a refused edit names the cause and leaves the file alone", async (box) => {
+  const mcp = await box.mcp();
+  for (const [tool, before, args, message] of REFUSALS) {
+    box.write({ f: bytes(before) });
+    const text = await mcp.error(tool, { path: "f", ...args });
+    assert.ok(message.test(text) || message.test(JSON.stringify(text)), text);
+    assert.equal(box.read("f", "latin1"), before);
+  }
+});
+
+test("replies show a short diff, and warn of $1 and of lost CRLF", async (box) => {
+  box.write({ f: "1\n2\n3\n4\nab\n6\n7\n8\n", g: "a\r\n" });
+  const mcp = await box.mcp();
+  const text = await mcp.text("fs_replace_regex", { path: "f", pattern: "(a)b", repl: "$1" });
+  assert.match(
+    text,
+    /^f: 1 replacement \(change_id \w+\)\n@@ -3,5 \+3,5 @@\n 3\n 4\n-ab\n\+\$1\n 6\n 7\nWarning: \$1 .* literally/,
+  );
+  assert.match(await mcp.text("fs_write_text", { path: "g", content: "b\n" }), /had CRLF/);
+});
+
+test("modes, owners, symbolic links and hard links survive an edit", async (box) => {
+  box.write({ script: "a", target: "a", one: "a long line" });
+  fs.chmodSync(box.path("script"), 0o775);
+  if (Deno.uid() === 0) fs.chownSync(box.path("script"), 1234, 5678);
+  const owner = fs.statSync(box.path("script")).uid;
+  fs.symlinkSync("target", box.path("link"));
+  fs.linkSync(box.path("one"), box.path("two"));
+  const mcp = await box.mcp();
+  for (const path of ["script", "link"]) await mcp.text("fs_replace_text", { path, old: "a", new: "b" });
+  await mcp.text("fs_write_text", { path: "one", content: "b" });
+  assert.deepEqual([fs.statSync(box.path("script")).mode & 0o777, fs.statSync(box.path("script")).uid], [
+    0o775,
+    owner,
+  ]);
+  assert.equal(fs.readlinkSync(box.path("link")), "target");
+  assert.deepEqual(["script", "target", "one", "two"].map((name) => box.read(name)), ["b", "b", "b", "b"]);
+  await mcp.text("fs_undo");
+  assert.equal(box.read("two"), "a long line");
+});
+
+test("edits sent at once, from two servers and the CLI, are all applied", async (box) => {
+  const numbers = [...Array(24).keys()];
+  box.write({ f: numbers.map((number) => `<${number}>\n`).join("") });
+  const servers = await Promise.all([box.mcp(), box.mcp()]);
+  await Promise.all(numbers.map(async (number) => {
+    const [old, fresh] = [`<${number}>`, `[${number}]`];
+    if (number >= 20) assert.equal((await box.cli(["fs-replace-text", "f", old, fresh])).code, 0);
+    else if (number % 4 < 2) {
+      await servers[number % 2].text("fs_replace_text", { path: "f", old, new: fresh });
+    } else await servers[number % 2].text("fs_replace_regex", { path: "f", pattern: old, repl: fresh });
+  }));
+  assert.equal(box.read("f"), numbers.map((number) => `[${number}]\n`).join(""));
+});
+
+test("a runaway regex times out while the server answers and writes", async (box) => {
+  box.write({ f: `${"a".repeat(60)}b`, g: "x" });
+  const mcp = await box.mcp();
+  let hasEnded = false;
+  const runaway = mcp.error("fs_replace_regex", { path: "f", pattern: "(a+)+$" }).finally(() =>
+    hasEnded = true
+  );
+  await mcp.client.ping();
+  await mcp.text("fs_replace_text", { path: "g", old: "x", new: "y" });
+  assert.equal(hasEnded, false);
+  assert.match(await runaway, /timeout.*backtracks/);
+  if (Deno.build.os === "linux") {
+    const isRunning = (thread) =>
+      /\) R /.test(fs.readFileSync(`/proc/${mcp.pid}/task/${thread}/stat`, "utf8"));
+    await eventually(() => !fs.readdirSync(`/proc/${mcp.pid}/task`).some(isRunning), "the regex to stop");
+  }
+  assert.match(await mcp.text("fs_replace_regex", { path: "f", pattern: "a+", repl: "c" }), /\+cb/);
+});
+
+test("property: edits keep every other byte, across encodings and line endings", async (box) => {
+  const mcp = await box.mcp(["--format", "json"]);
+  const forms = [
+    ["utf-8", ""],
+    ["utf-8", "\ufeff"],
+    ["utf-16le", "\ufeff"],
+    ["utf-16be", "\ufeff"],
+    ["gbk", ""],
+    ["shift_jis", ""],
+    ["big5", ""],
+  ];
+  const line = fc.record({
+    text: fc.string({ unit: fc.constantFrom(..."ab \t\f中文上"), maxLength: 6 }),
+    end: fc.constantFrom("\n", "\r\n"),
+  });
+  const cases = fc.record({
+    form: fc.constantFrom(...forms),
+    lines: fc.array(line, { minLength: 1, maxLength: 8 }),
+    at: fc.nat(),
+    isTerminated: fc.boolean(),
+    tool: fc.constantFrom(
+      "fs_replace_text",
+      "fs_replace_regex",
+      "fs_patch_lines",
+      "fs_replace_batch",
+      "fs_apply_patch",
+    ),
+  });
+  await fc.assert(
+    fc.asyncProperty(cases, async ({ form: [name, bom], lines, at, isTerminated, tool }) => {
+      const index = at % lines.length;
+      const fileWith = (word) => {
+        const text = lines.map(({ text, end }, each) => text + (each === index ? word : "") + end).join("");
+        return iconv.encode(bom + (isTerminated ? text : text.replace(/\r?\n$/, "")), name);
+      };
+      box.write({ f: fileWith("OLD") });
+      const { text } = lines[index];
+      const args = {
+        fs_replace_text: { path: "f", old: "OLD", new: "新" },
+        fs_replace_regex: { path: "f", pattern: "O.D$", flags: "m", repl: "新" },
+        fs_patch_lines: { path: "f", start_line: index + 1, content: `${text}新` },
+        fs_replace_batch: { old: "OLD", new: "新" },
+        fs_apply_patch: {
+          patch: `*** Begin Patch\n*** Update File: f\n-${text}OLD\n+${text}新\n*** End Patch`,
+        },
+      }[tool];
+      await mcp.json(tool, { ...args, ...(!bom && { encoding: name }) });
+      assert.equal(box.read("f", "hex"), fileWith("新").toString("hex"));
+    }),
+    { seed: 2026, numRuns: 250 },
+  );
+});
