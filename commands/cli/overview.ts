@@ -4,7 +4,7 @@ import { dashed } from "../pipeline/view.ts";
 import { SETTING_FLAGS } from "./command.ts";
 import { loadCommand } from "./find_command.ts";
 
-const HEADINGS: Record<string, string> = {
+export const GROUP_HEADINGS: Record<string, string> = {
   fs: "Files",
   proc: "Commands and processes",
   image: "Pictures",
@@ -29,7 +29,10 @@ export async function overview(): Promise<string> {
     "Safe local tools for files, commands, pictures, dialogs, browsers and the desktop.",
     ["Commands:", ...builtins].join("\n"),
     ...[...groups].map(([group, entries]) =>
-      [`${HEADINGS[group]}:`, ...entries.map(({ listing }) => row(dashed(listing.name), listing.description))]
+      [
+        `${GROUP_HEADINGS[group]}:`,
+        ...entries.map(({ listing }) => row(dashed(listing.name), listing.description)),
+      ]
         .join("\n")
     ),
     ["Short names:", ...Object.entries(ALIASES).map(([alias, name]) => row(alias, dashed(name)))].join("\n"),
