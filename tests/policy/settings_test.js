@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { test } from "../support/sandbox.js";
+
+const offered = async (mcp) => (await mcp.client.listTools()).tools.map(({ name }) => name);
+
+test("flags beat variables, which beat the user's file, and denials add up", async (box) => {
+  box.write({ a: "", b: "", c: "", d: "" });
+  box.configure({ format: "json", deny: ["a"] });
+  const list = async (flags, env) => (await box.cli(["fs-list", ...flags], { env })).stdout;
+  assert.match(await list([]), /^\{/);
+  assert.doesNotMatch(await list([], { CODEXTOOLS_FORMAT: "text" }), /^\{/);
+  const { entries } = JSON.parse(
+    await list(["--format", "json", "--deny", "c"], { CODEXTOOLS_FORMAT: "text", CODEXTOOLS_DENY: "b" }),
+  );
+  assert.deepEqual(entries.map(({ relative }) => relative), ["d"]);
+});
+
+test("a workspace's file can only tighten", async (box) => {
+  const local = {
+    max_level: "L4",
+    tools: ["fs", "proc"],
+    deny: ["a"],
+    allow_dir: [box.root],
+    format: "json",
+    allow_credentials: true,
+  };
+  box.write({ a: "", ".codextools.json": JSON.stringify(local) });
+  const mcp = await box.mcp(["--max-level", "L2", "--tools", "fs,ui"]);
+  assert.ok((await offered(mcp)).every((name) => name.startsWith("fs_")));
+  assert.match(await mcp.error("proc_run", { command: "git", reason: "r" }), /--max-level is L2/);
+  assert.match(await mcp.error("ui_table", { columns: [], rows: [] }), /--tools leaves it out/);
+  for (const path of ["a", "../b"]) {
+    assert.match(await mcp.error("fs_write_text", { path, content: "" }), /^Error \(refused\)/);
+  }
+  assert.match(await mcp.error("fs_stat", { path: "~/.ssh" }), /credential store/);
+});
+
+test("a settings file is read as editors save it, and a broken one names its fault", async (box) => {
+  const stat = (content) => (fs.writeFileSync(box.configFile, content), box.cli(["fs-stat", "密"]));
+  assert.equal((await stat('\ufeff{\r\n  "deny": "密"\r\n}')).code, 3);
+  assert.equal((await stat("")).code, (await stat("{}")).code);
+  const faults = [
+    ['{"denny": []}', /unknown setting "denny".*Did you mean deny/s],
+    ["{,}", /not valid JSON/],
+    ['{"max_level": "L9"}', /one of L1/],
+  ];
+  for (const [content, message] of faults) {
+    const { code, stderr } = await stat(content);
+    assert.equal(code, 2);
+    assert.match(stderr, message);
+  }
+});
+
+test("the workspace is the first of the flag, the greeting, roots, two variables and the start folder", async (box) => {
+  const names = ["flag", "greeting 中", "roots", "variable", "claude"];
+  const [flag, greeting, roots, variable, claude] = names.map((name) => join(box.root, name));
+  for (const name of names) fs.mkdirSync(join(box.root, name));
+  const uri = (path) => new URL(`file://${path}`).href;
+  const env = { CODEXTOOLS_WORKSPACE_ROOT: variable, CLAUDE_PROJECT_DIR: claude };
+  const withRoots = (extra) => ({
+    env,
+    capabilities: { roots: {} },
+    prepare(client) {
+      client.fallbackRequestHandler = () => ({ roots: [{ uri: uri(roots) }] });
+      const request = client.request.bind(client);
+      client.request = (message, ...rest) =>
+        request(
+          message.method === "initialize" ? { ...message, params: { ...message.params, ...extra } } : message,
+          ...rest,
+        );
+    },
+  });
+  const cases = [
+    [flag, ["--workspace", flag], withRoots({ rootUri: uri(greeting) })],
+    [greeting, [], withRoots({ rootUri: uri(greeting) })],
+    [greeting, [], withRoots({ workspaceFolders: [{ uri: uri(greeting) }] })],
+    [roots, [], withRoots({ rootUri: "file:///not/on/this/machine" })],
+    [variable, [], { env }],
+    [claude, [], { env: { CLAUDE_PROJECT_DIR: claude } }],
+    [box.dir, [], {}],
+  ];
+  for (const [expected, flags, options] of cases) {
+    const mcp = await box.mcp(["--format", "json", ...flags], options);
+    assert.equal((await mcp.json("fs_stat", { path: "." })).path, expected);
+    await mcp.client.close();
+  }
+});
+
+test("--max-level L1 offers only what changes nothing, and a mistyped --tools is an error", async (box) => {
+  const { tools } = await (await box.mcp(["--max-level", "l1"])).client.listTools();
+  assert.ok(tools.length > 5 && tools.every(({ annotations }) => annotations.readOnlyHint));
+  const { code, stderr } = await box.cli(["mcp", "--tools", "fs,prok"]);
+  assert.deepEqual([code, /"prok", which names no tool/.test(stderr)], [2, true]);
+});
