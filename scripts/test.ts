@@ -1,5 +1,14 @@
 // Runs the tests, after installing the system packages that they need where that is possible.
-const DEBIAN_PACKAGES = ["chromium", "xvfb", "fonts-noto-cjk", "fonts-dejavu-core", "libxtst6", "git"];
+const DEBIAN_PACKAGES = [
+  "chromium",
+  "xvfb",
+  "fonts-noto-cjk",
+  "fonts-dejavu-core",
+  "libxtst6",
+  "git",
+  "zsh",
+  "fish",
+];
 
 async function run(program: string, args: string[], quiet = false): Promise<number> {
   const output = quiet ? "null" : "inherit";

@@ -21,7 +21,7 @@ _codextools() {
 complete -o default -F _codextools codextools
 `;
 
-const zsh = `#compdef codextools
+const zsh = `
 _codextools() {
   local -a found
   found=(\${(f)"$(${WORDS_VARIABLE}="\${(pj:\\n:)words[1,CURRENT]}" codextools completions zsh 2>/dev/null)"})
@@ -33,12 +33,8 @@ _codextools() {
     _files
   fi
 }
-if [[ $funcstack[1] == _codextools ]]; then
-  _codextools "$@"
-else
-  (( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
-  compdef _codextools codextools
-fi
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit }
+compdef _codextools codextools
 `;
 
 const fish = `
@@ -66,5 +62,5 @@ Register-ArgumentCompleter -Native -CommandName codextools -ScriptBlock {
 }
 `;
 
-/** By shell. Most begin with a line break, so they can be appended to a file that lacks its last one. */
+/** By shell. Each begins with a line break, so it can be appended to a file that lacks its last one. */
 export const SCRIPTS: Record<string, string> = { bash, zsh, fish, powershell };

@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { shellWord } from "../../../commands/pipeline/view.ts";
-import { findProgram } from "../../support/machine.js";
+import { findProgram, needs } from "../../support/machine.js";
 import { PROGRAM, test } from "../../support/sandbox.js";
+
+const [ZSH, FISH, PWSH] = ["zsh", "fish", "pwsh"].map((name) => findProgram(name));
 
 async function offered(box, line) {
   const env = { CODEXTOOLS_COMPLETE: `codextools ${line}`.replaceAll(" ", "\n") };
@@ -17,8 +19,8 @@ test("commands, flags and values come from the definitions", async (box) => {
   assert.ok(!all.includes("desktop-driver"));
   for (
     const [line, expected] of [
-      ["--workspace x comp", ["completions"]],
-      ["help comp", ["completions"]],
+      ["--workspace x compl", ["completions"]],
+      ["help compl", ["completions"]],
       ["install --command x c", ["codex", "claude", "cursor"]],
       ["install codex ", []],
       ["install --u", ["--user", "--uninstall"]],
@@ -48,7 +50,7 @@ const LINES = {
 
 /** Types each line and Tab into an interactive shell, on a terminal from zsh's zpty, and prints the word. */
 const typedInto = (shell, load) => (lines) => [
-  findProgram("zsh"),
+  ZSH,
   "-fc",
   `zmodload zsh/zpty; zpty shell ${shell}
   zpty -w shell ${shellWord(load)}
@@ -60,20 +62,21 @@ const typedInto = (shell, load) => (lines) => [
 ];
 
 const SHELLS = {
-  bash: { programs: ["bash", "zsh"], words: typedInto("bash --norc -i", "source ../script") },
-  zsh: { programs: ["zsh"], words: typedInto("zsh -fi", "bindkey -e; source ../script") },
+  bash: { options: needs({ zsh: ZSH }), words: typedInto("bash --norc -i", "source ../script") },
+  zsh: { options: needs({ zsh: ZSH }), words: typedInto("zsh -fi", "bindkey -e; source ../script") },
   fish: {
-    programs: ["fish"],
+    options: needs({ fish: FISH }),
     words: (lines) => [
-      findProgram("fish"),
+      FISH,
       "-Nc",
       `source ../script; for line in ${lines.map(shellWord).join(" ")}; complete -C $line | cut -f1; end`,
     ],
   },
   powershell: {
-    programs: ["pwsh"],
+    // Debian has no PowerShell for `npm test` to install, so CI may go without it.
+    options: { ignore: !PWSH },
     words: (lines) => [
-      findProgram("pwsh"),
+      PWSH,
       "-NoProfile",
       "-Command",
       `Get-Content -Raw ../script | Invoke-Expression; foreach ($line in ${lines.map(shellWord).join(",")}) {
@@ -82,7 +85,7 @@ const SHELLS = {
   },
 };
 
-for (const [shell, { programs, words }] of Object.entries(SHELLS)) {
+for (const [shell, { options, words }] of Object.entries(SHELLS)) {
   test(`Tab completes in ${shell}`, async (box) => {
     box.write({ "notes.txt": "" });
     fs.writeFileSync(join(box.root, "script"), (await box.cli(["completions", shell])).stdout);
@@ -97,5 +100,5 @@ for (const [shell, { programs, words }] of Object.entries(SHELLS)) {
     };
     const { stdout, stderr } = await box.cli([], { program: words(Object.keys(LINES)), env });
     assert.deepEqual(stdout.trim().split("\n"), Object.values(LINES), stderr);
-  }, { ignore: !programs.every((name) => findProgram(name)) });
+  }, options);
 }
