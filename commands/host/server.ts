@@ -1,5 +1,5 @@
 import { createServer, type Socket } from "node:net";
-import { toToolError } from "../../policy/errors.ts";
+import { ToolError, toToolError } from "../../policy/errors.ts";
 import { IS_WINDOWS } from "../../policy/places.ts";
 import type { Settings } from "../../policy/settings.ts";
 import { VERSION } from "../../tools/installation.ts";
@@ -69,7 +69,7 @@ class Host {
 
     await this.#stopping.promise;
     clearInterval(checks);
-    this.#shutdown.abort();
+    this.#shutdown.abort(new ToolError("cancelled", "The host was stopped during the call."));
     // If the state folder was wiped, the record and the address may be a successor's by now.
     if ((post.read() ?? record).token === record.token) post.clear(record.address);
     await Promise.all([within(WAIT_AFTER_CANCEL_MS, Promise.all(this.#calls)), endEverything()]);

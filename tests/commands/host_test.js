@@ -42,7 +42,9 @@ hostTest("a script starts a server, waits for it, reads its request and stops it
 
 for (const ending of ["host stop", "SIGTERM"]) {
   hostTest(`no child and no host is left after ${ending}`, async (box) => {
-    const { output } = await start(box, ["--wait-for", "pids.*\\n"], FAMILY);
+    const { output, process_id } = await start(box, ["--wait-for", "pids.*\\n"], FAMILY);
+    const waiting = box.start(["proc-read", process_id, "--wait-for-exit", "--timeout-sec", "600"]);
+    await eventually(async () => (await status(box)).running_calls === 1);
     const host = await status(box);
     assert.deepEqual([host.running, host.living, host.workspace], [true, 1, box.dir]);
     if (ending === "SIGTERM") Deno.kill(host.pid, ending);
@@ -51,6 +53,7 @@ for (const ending of ["host stop", "SIGTERM"]) {
       assert.ok(!pidsIn(output).some(isAlive));
     }
     await allGone([host.pid, ...pidsIn(output)]);
+    assert.match((await waiting.done).stderr, /The host was stopped during the call/);
     const after = await box.cli(["host", "status"]);
     assert.deepEqual([after.stdout, after.stderr], [`No host is running for ${box.dir}.\n`, ""]);
   });
