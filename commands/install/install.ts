@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { checkToolLists } from "../../capabilities/listing.ts";
 import { ToolError } from "../../policy/errors.ts";
 import { realLocation } from "../../policy/location.ts";
-import { loadSettings, type Origin } from "../../policy/settings.ts";
+import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
 import { didYouMean } from "../../policy/suggest.ts";
 import { transact } from "../../tools/fs/change/transact.ts";
 import { utf8 } from "../../tools/text.ts";
@@ -22,6 +22,7 @@ type Action = "added" | "updated" | "replaced" | "unchanged" | "removed" | "abse
 interface Edit {
   entries: Table;
   action: Action;
+  warnings: string[];
 }
 
 const SENTENCES: Record<Action, string> = {
@@ -35,12 +36,11 @@ const SENTENCES: Record<Action, string> = {
 
 export async function install(values: Values, origin: Origin): Promise<number> {
   const name = clientName(values.client as string | undefined);
-  if (values.print && values.uninstall) {
-    throw new ToolError("invalid_arguments", "--print and --uninstall do not go together.", "Pass one.");
-  }
+  const settings = loadSettings(origin);
+  checkRequest(values, settings);
   const client = CLIENTS[name];
   const scope: ClientScope = values.user ? "user" : "project";
-  const { workspace } = loadSettings(origin);
+  const { workspace } = settings;
   const file = clientFile(client, scope, workspace, origin.env);
   const entryAfter = entryMaker(client, scope, values, origin);
   const asJson = origin.flags.format === "json";
@@ -51,7 +51,7 @@ export async function install(values: Values, origin: Origin): Promise<number> {
     return printError(`This belongs in ${file}.`), 0;
   }
 
-  const { value: { entries, action }, change_id } = await transact(
+  const { value: { entries, action, warnings }, change_id } = await transact(
     contextFor(file, origin),
     {},
     async (plan) => {
@@ -64,8 +64,9 @@ export async function install(values: Values, origin: Origin): Promise<number> {
       return edit;
     },
   );
-  const warnings = values.uninstall ? [] : registrationsOf(name, workspace, origin.env)
-    .flatMap(({ problem, cure }) => problem ? [`${problem} See to it with: ${cure}`] : []);
+  for (const { problem, cure } of values.uninstall ? [] : registrationsOf(name, workspace, origin.env)) {
+    if (problem) warnings.push(`${problem} See to it with: ${cure}`);
+  }
   if (asJson) {
     const entry = entries[SERVER_NAME] ?? null;
     return print(JSON.stringify({ client: name, scope, file, action, entry, change_id, warnings })), 0;
@@ -89,6 +90,20 @@ function clientName(given: string | undefined): string {
   );
 }
 
+function checkRequest(values: Values, { workspace, workspaceIsAccidental }: Settings): void {
+  if (values.print && values.uninstall) {
+    throw new ToolError("invalid_arguments", "--print and --uninstall do not go together.", "Pass one.");
+  }
+  if (values.command === "") {
+    throw new ToolError("invalid_arguments", "--command is empty.", "Name a program, or leave the flag out.");
+  }
+  // In the home folder, some clients' project file is their user file, and the others' is in the wrong place.
+  if (workspaceIsAccidental && !values.user && !values.print && !values.uninstall) {
+    const next = "Run this in a project, or pass --user to register the server for every project.";
+    throw new ToolError("invalid_arguments", `${workspace} is not a project's folder.`, next);
+  }
+}
+
 /** Checks the server's flags now, and returns what makes the new entry from the old one. */
 function entryMaker(
   client: Client,
@@ -110,18 +125,26 @@ function entryMaker(
 
 function registration(servers: Table, entryAfter: (old: Table) => Table): Edit {
   const names = ourNames(servers);
-  const entry = entryAfter(names.map((name) => servers[name]).find(isTable) ?? {});
+  const old = names.map((name) => servers[name]).find(isTable) ?? {};
+  const entry = entryAfter(old);
+  // One of them may have been a limit, which must not go unseen.
+  const isLost = (word: string): boolean => !earlierFlags(entry).includes(word);
+  const earlier = earlierFlags(old);
   const others = names.filter((name) => name !== SERVER_NAME).map((name) => [name, undefined]);
   const wasPython = names.some((name) => isPythonOriginal(name, servers[name]));
   return {
     entries: { ...Object.fromEntries(others), [SERVER_NAME]: entry },
     action: wasPython ? "replaced" : names.length > 0 ? "updated" : "added",
+    warnings: earlier.some(isLost)
+      ? [`The new flags replace the earlier ones, which were: ${earlier.join(" ")}`]
+      : [],
   };
 }
 
 function removal(servers: Table): Edit {
   const names = Object.keys(servers).filter((name) => name.toLowerCase() === SERVER_NAME.toLowerCase());
-  return { entries: Object.fromEntries(names.map((name) => [name, undefined])), action: "removed" };
+  const entries = Object.fromEntries(names.map((name) => [name, undefined]));
+  return { entries, action: "removed", warnings: [] };
 }
 
 /** The limits on the command line are meant for the server, so they do not hold for this write. */

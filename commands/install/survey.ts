@@ -5,6 +5,8 @@ import { clientFile, CLIENTS, type ClientScope } from "./clients.ts";
 import { isTable, type Table } from "./config_format.ts";
 import { isPythonOriginal, ourNames, parseConfig } from "./registration.ts";
 
+const SCOPES: ClientScope[] = ["project", "user"];
+
 /** An entry for this server or for the Python original, or a file that cannot be read. */
 export interface Registration {
   client: string;
@@ -19,8 +21,9 @@ export interface Registration {
 /** What one client has registered for this user and this project. */
 export function registrationsOf(name: string, workspace: string, env: Environment): Registration[] {
   const client = CLIENTS[name];
-  return (["project", "user"] satisfies ClientScope[]).flatMap((scope): Registration[] => {
-    const file = clientFile(client, scope, workspace, env);
+  // By file, as in the home folder both scopes may name the same one.
+  const scopes = new Map(SCOPES.map((scope) => [clientFile(client, scope, workspace, env), scope]));
+  return [...scopes].flatMap(([file, scope]): Registration[] => {
     const install = `codextools install ${name}${scope === "user" ? " --user" : ""}`;
     const found = (servers: Table, cure: (server: string) => string): Registration[] =>
       ourNames(servers).map((server) => ({

@@ -140,6 +140,25 @@ test("installing again keeps the server's flags and does not write", async (box)
   assert.deepEqual(fs.readdirSync(box.dir), []);
 });
 
+test("new flags replace the earlier ones, and a limit that goes is pointed out", async (box) => {
+  const install = (...flags) => box.json(["install", "claude", "--command", "ct", ...flags]);
+  await install("--max-level", "L1");
+  assert.deepEqual((await install("--max-level", "L1", "--no-rules")).warnings, []);
+  const { entry, warnings } = await install("--tools", "fs");
+  assert.deepEqual(entry.args, ["mcp", "--tools", "fs"]);
+  assert.match(warnings.join(), /were: --max-level L1 --no-rules$/);
+});
+
+test("the home folder is not taken for a project", async (box) => {
+  const { code, stderr } = await box.cli(["install", "codex"], { cwd: box.home });
+  assert.deepEqual([code, fs.readdirSync(box.home)], [2, []]);
+  assert.match(stderr, /not a project's folder[^]*--user/);
+  await box.json(["install", "codex", "--user"], { cwd: box.home });
+  const { checks } = await box.json(["doctor"], { cwd: box.home });
+  const { detail } = checks.find(({ name }) => name === "clients");
+  assert.equal(detail, `Codex: ${join(box.home, ".codex/config.toml")}`);
+});
+
 test("a private config that is a link stays private and a link", async (box) => {
   const [real, link] = [join(box.root, "dotfiles/config.toml"), join(box.root, "codex/config.toml")];
   for (const file of [real, link]) fs.mkdirSync(dirname(file));
@@ -178,6 +197,7 @@ test("misuse is exit code 2, and writes nothing", async (box) => {
       [["codex", "--print", "--uninstall"], /do not go together/],
       [["codex", "--tools", "files"], /names no tool/],
       [["codex", "--format", "xml"], /text, json/],
+      [["codex", "--command", ""], /--command is empty/],
     ]
   ) {
     const { code, stderr } = await box.cli(["install", ...words]);
