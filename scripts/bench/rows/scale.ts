@@ -52,7 +52,7 @@ async function overMcp(
 
 export function scaleSearch(rig: Rig): Promise<Line[]> {
   return tenfold(rig, "Search over MCP", SEARCHED_FILES, (count) => async () => {
-    const args = { query: NEEDLE, max_matches: 10_000 };
+    const args = { query: NEEDLE, max_matches: 10_000, timeout_sec: 600 };
     const sample = await overMcp(rig, searchTree(rig, count), "fs_search_text", args);
     assertAllHits(sample.reply, count);
     return sample;
