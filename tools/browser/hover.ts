@@ -1,11 +1,12 @@
+import type { Locator } from "playwright-core";
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
 import { frameFields, pointerFields, rareTimeoutField, selectorField, sessionField } from "./fields.ts";
 import { withEffects } from "./page/effects.ts";
 import { actOnElement } from "./page/element_action.ts";
 import { reach } from "./page/pointer.ts";
-import { ignore } from "./session/tab.ts";
 import { locate } from "./page/targets.ts";
+import { ignore } from "./session/tab.ts";
 
 export default defineTool({
   name: "browser_hover",
@@ -22,28 +23,30 @@ export default defineTool({
   examples: [{ selector: "text=Account" }, { selector: "#card-3", drag_to: "#done" }],
   stateful: true,
   async run(args, ctx) {
-    const { drag_to } = args;
+    const { selector, drag_to } = args;
     const outcome = await actOnElement(args, ctx, async (step, element, pacing, approach) => {
-      if (drag_to) {
-        const { element: target } = await locate(step, drag_to, args);
-        await target.waitFor(step.limits);
-        step.selector = args.selector;
-        await reach(step, element, pacing);
-        await step.page.mouse.down();
-        try {
-          step.selector = drag_to;
-          // A drag begins only once the mouse has moved, and its target needs one more move to accept it.
-          Object.assign(approach, await reach(step, target, pacing));
-          await target.hover(step.limits);
-          step.isCommitted = true;
-        } finally {
-          await step.page.mouse.up().catch(ignore);
-        }
-        return;
+      const moveOnto = async (target: Locator, selector: string): Promise<void> => {
+        step.selector = selector;
+        Object.assign(approach, await reach(step, target, pacing));
+        await target.hover(step.limits);
+      };
+      if (!drag_to) {
+        await element.waitFor(step.limits);
+        step.isCommitted = true;
+        return await moveOnto(element, selector);
       }
-      await element.waitFor(step.limits);
-      step.isCommitted = true;
-      Object.assign(approach, await reach(step, element, pacing));
+      const { element: target } = await locate(step, drag_to, args);
+      await target.waitFor(step.limits);
+      await moveOnto(element, selector);
+      await step.page.mouse.down();
+      try {
+        // A drag begins only once the mouse has moved, and its target needs one more move to accept it.
+        await moveOnto(target, drag_to);
+        await target.hover(step.limits);
+        step.isCommitted = true;
+      } finally {
+        await step.page.mouse.up().catch(ignore);
+      }
     });
     return { ...outcome, hovered: true, dragged_to: drag_to };
   },

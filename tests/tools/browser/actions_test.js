@@ -6,6 +6,7 @@ import { browse, NEEDS_BROWSER, refOf, timesOut } from "./support.js";
 test("clicks", async (box, t) => {
   const { mcp, show, evaluate } = await browse(box, {
     "/next": "<title>Next</title>",
+    "/closing": "<button onclick='window.close()'>Done</button>",
     "/alerting": "<script>alert('from the popup')</script>",
     "/report": () =>
       new Response("a,b", { headers: { "content-disposition": "attachment; filename=r.csv" } }),
@@ -95,6 +96,19 @@ test("clicks", async (box, t) => {
     assert.match(await mcp.error("browser_wait", { text: "never" }), /alert "from the popup"/);
     await mcp.text("browser_dialog", { action: "accept" });
     await mcp.text("browser_tabs", { action: "close", page_index: 1 });
+  });
+
+  await t.step("a dialog or a closed tab counts as a click's effect only if the click was made", async () => {
+    await show(`<button disabled>A</button><a href=/closing target=_blank rel=opener>B</a>`);
+    await evaluate("void setTimeout(() => alert('Unasked'), 500)");
+    assert.match(await mcp.error("browser_click", { selector: "button" }), /A dialog blocks the page/);
+    await mcp.text("browser_dialog", { action: "accept" });
+
+    await click("a");
+    await eventually(async () => /\n1: /.test(await mcp.text("browser_tabs")), "the new tab");
+    await mcp.text("browser_tabs", { action: "select", page_index: 1 });
+    assert.match(await click("button"), /^Clicked button\./);
+    await eventually(async () => /^0: \S+ \(current\)$/.test(await mcp.text("browser_tabs")), "it to close");
   });
 
   await t.step("leaving a page that objects asks first", async () => {

@@ -94,7 +94,7 @@ async function choose(step: Step, element: Locator, wanted: string[], pacing: Pa
       return byLabel >= 0 ? byLabel : options.findIndex(({ value }) => value === name);
     });
     if (!indexes.includes(-1)) {
-      if (pacing.human_like) await reach(step, element, pacing);
+      await reach(step, element, pacing);
       step.isCommitted = true;
       return void await element.selectOption(indexes.map((index) => ({ index })), step.limits);
     }

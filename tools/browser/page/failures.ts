@@ -17,6 +17,12 @@ export function isTimeout(error: unknown): boolean {
   return error instanceof Error && error.name === "TimeoutError";
 }
 
+/** Whether a click that was cut short had got as far as the mouse button in its last attempt. */
+export function wasClickSent(error: unknown): boolean {
+  const stage = linesOf(error).findLast((line) => /- (performing|retrying) click action$/.test(line));
+  return stage?.includes("performing") ?? false;
+}
+
 /** Why a browser did not start: its own last words if it had any. */
 export function launchComplaint(error: unknown): string {
   const lines = linesOf(error);

@@ -76,7 +76,7 @@ export async function typeInto(
     const cause = `${step.selector} holds a single line, and the text has a line break.`;
     throw new ToolError("invalid_arguments", cause, "To press Enter afterwards, use submit.");
   }
-  const approach = pacing.human_like ? await reach(step, element, pacing) : {};
+  const approach = await reach(step, element, pacing);
   const isKeyByKey = (pacing.human_like || pacing.typing_delay_ms > 0) && !PICKED.includes(kind);
   if (PICKED.includes(kind) || (replaces && !isKeyByKey)) {
     step.isCommitted = true;

@@ -2,6 +2,7 @@ import type { Locator, Page } from "playwright-core";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
 import { varied } from "./action.ts";
+import { wasClickSent } from "./failures.ts";
 import type { Step } from "./step.ts";
 
 export interface Point {
@@ -36,11 +37,12 @@ export function mousePath(from: Point, to: Point, steps: number, jitter: number)
 }
 
 /**
- * Brings the mouse onto the element, and fails if something else would get its events.
+ * In a paced action, brings the mouse onto the element, and fails if something else would get its events.
  * Playwright makes the last move, as it knows a point that lies on even a tiny or wrapped element.
  */
 export async function reach(step: Step, element: Locator, pacing: Pacing): Promise<Approach> {
-  const approach = pacing.human_like ? await glideTo(step, element, pacing) : {};
+  if (!pacing.human_like) return {};
+  const approach = await glideTo(step, element, pacing);
   await element.hover(step.limits);
   return approach;
 }
@@ -51,8 +53,11 @@ export async function click(
   pacing: Pacing,
   how: Pick<NonNullable<Parameters<Locator["click"]>[0]>, "button" | "clickCount" | "modifiers"> = {},
 ): Promise<void> {
-  step.isCommitted = true;
-  await element.click({ ...step.limits, ...how, delay: pacing.human_like ? varied(HOLD_MS, pacing) : 0 });
+  const delay = pacing.human_like ? varied(HOLD_MS, pacing) : 0;
+  const clicking = element.click({ ...step.limits, ...how, delay });
+  // A dialog may come of the click, or open by itself while the element is still awaited.
+  step.isCommitted = clicking.then(() => true, wasClickSent);
+  await clicking;
 }
 
 async function glideTo(step: Step, element: Locator, pacing: Pacing): Promise<Approach> {

@@ -18,8 +18,11 @@ export class Step {
   readonly page: Page;
   /** The element being worked on, for error messages. */
   selector: string | undefined;
-  /** Set once the input is on its way. From then on a dialog, or the tab closing, is its effect and no failure. */
-  isCommitted = false;
+  /**
+   * Set once the input is on its way. From then on a dialog, or the tab closing, is its effect and no failure.
+   * A promise stands for what is known only when the work has been stopped.
+   */
+  isCommitted: boolean | Promise<boolean> = false;
   readonly #stop = new AbortController();
   #watchdog: ReturnType<typeof setTimeout> | undefined;
 
@@ -59,7 +62,7 @@ export class Step {
     } catch (error) {
       stop();
       const endedItself = this.session.dialog || (this.page.isClosed() && !this.session.endedBecause);
-      if (this.isCommitted && endedItself && !this.ctx.signal.aborted) return undefined;
+      if (endedItself && !this.ctx.signal.aborted && await this.isCommitted) return undefined;
       throw await this.#explain(error);
     } finally {
       stop();

@@ -128,7 +128,7 @@ export function snapshotNotes(snapshot: Snapshot, view: View): string[] {
     ...show !== "outline" && { show },
     ...frame_index > 0 && { frame_index },
   };
-  const next = `${view.tool("browser_snapshot")} ${view.args({ ...same, offset: next_offset })}`;
+  const next = `${view.tool("browser_snapshot")} ${view.args({ offset: next_offset, ...same })}`;
   const shown = `Lines ${offset + 1}-${next_offset} of ${total_lines}.`;
   return [`${shown} Continue with ${next}, or narrow it with filter or selector.`];
 }
