@@ -6,7 +6,7 @@ import { eventually, isAlive, test } from "../support/sandbox.js";
 test("ripgrep searches, and a regex replaces", async (box) => {
   box.write({ "src/a.txt": "one\nneedle 12\n" });
   assert.match((await box.cli(["fs-search", "needle", "."])).stdout, /a\.txt[^]*needle 12/);
-  const edit = { path: "src/a.txt", pattern: "(\\d)(\\d)", replacement: "\\2\\1" };
+  const edit = { path: "src/a.txt", pattern: "(\\d)(\\d)", repl: "\\2\\1" };
   await box.json(["fs-replace-regex", "--input", JSON.stringify(edit)]);
   assert.equal(box.read("src/a.txt"), "one\nneedle 21\n");
 });
@@ -50,6 +50,7 @@ test("the addons capture the screen and move the pointer", async (box) => {
   const { screenshot } = await mcp.json("computer_use_execute", {
     session_id,
     actions: [{ type: "move", x: 123, y: 45 }],
+    capture_after: true,
   });
   assert.deepEqual([screenshot.display_width, screenshot.display_height], [640, 480]);
   const where = "console.log(JSON.stringify((await import('robotjs')).default.getMousePos()))";
