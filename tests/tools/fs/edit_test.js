@@ -200,3 +200,18 @@ test("property: edits keep every other byte, across encodings and line endings",
     { seed: 2026, numRuns: 250 },
   );
 });
+
+test("CR endings and trailing spaces are named as the cause, and the cure works", async (box) => {
+  box.write({ mac: "one\rtwo\r", spaced: "  one  \ntwo\n" });
+  const mcp = await box.mcp();
+  const edit = { old: "one\ntwo", new: "x" };
+  assert.match(await mcp.error("fs_replace_text", { path: "spaced", ...edit }), /white space at the end/);
+  assert.match(await mcp.error("fs_replace_text", { path: "mac", ...edit }), /CR alone/);
+  assert.match(await mcp.text("fs_read_text", { path: "mac" }), /Warning: mac ends its lines with CR alone/);
+  assert.match(
+    await mcp.text("fs_search_text", { query: "two" }),
+    /Warning: mac ends its lines with CR alone/,
+  );
+  await mcp.text("fs_replace_text", { path: "mac", old: "\r", new: "\n" });
+  assert.equal(box.read("mac"), "one\ntwo\n");
+});

@@ -12,6 +12,8 @@ const unified = (hunks) => `--- a/f\n+++ b/f\n${hunks}\n`;
 const TWINS = "def a():\n  x\ndef b():\n  x\n";
 
 const APPLIED = [
+  [{ f: "a\n" }, update("-a\n+b").replaceAll("\n", "\r"), { f: "b\n" }],
+  [{ f: "a\n" }, "--- a/f  \n+++ b/f  \n@@ -1 +1 @@  \n-a  \n+b\n   \n\n", { f: "b\n" }],
   [{ f: TWINS }, update("@@ def b():\n-  x\n+  y"), { f: "def a():\n  x\ndef b():\n  y\n" }],
   [{ f: TWINS }, update("@@ def a():\n+  new"), { f: "def a():\n  new\n  x\ndef b():\n  x\n" }],
   [{ f: TWINS }, update("@@\n-  x\n+  y\n*** End of File"), { f: "def a():\n  x\ndef b():\n  y\n" }],
@@ -88,7 +90,7 @@ test("a patch that cannot be applied whole changes nothing, nor does a dry run",
   const before = snapshot(box.root);
   const mcp = await box.mcp();
   for (const [patch, message] of REFUSED) assert.match(await mcp.error("fs_apply_patch", { patch }), message);
-  const { stdout } = await box.cli(["fs-apply-patch", "--dry-run"], { stdin: APPLIED[0][1] });
+  const { stdout } = await box.cli(["fs-apply-patch", "--dry-run"], { stdin: APPLIED[2][1] });
   assert.match(stdout, /would change 1 file\nmodified f \(\+1 -1\)\n@@.*\+ {2}y/s);
   fs.rmSync(box.state, { recursive: true });
   assert.deepEqual(snapshot(box.root), before);

@@ -9,7 +9,7 @@ const BACKUP = /(\.orig|\.bak|\.old|~)$/;
 /** A name as diffs write it: in C quotes with octal UTF-8 if it is unusual, and perhaps followed by a time. */
 export function unquoted(text: string): string {
   const inner = text.match(QUOTED)?.[1];
-  if (inner === undefined) return text.replace(/\t.*| +\d{4}-\d\d-\d\d \d\d:\d\d.*/s, "");
+  if (inner === undefined) return text.replace(/\t.*| +\d{4}-\d\d-\d\d \d\d:\d\d.*| +$/s, "");
   const bytes = [...inner.matchAll(/\\([0-7]{1,3})|\\(.)|[^\\]+/gs)].flatMap(([plain, octal, escaped]) =>
     octal ? parseInt(octal, 8) : [...utf8(escaped ? ESCAPES[escaped] ?? escaped : plain)]
   );

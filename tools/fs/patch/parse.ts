@@ -1,11 +1,12 @@
 import { ToolError } from "../../../policy/errors.ts";
+import { endsLinesWithCr } from "../text/splice.ts";
 import { parseCodexPatch } from "./codex_format.ts";
 import type { FilePatch } from "./model.ts";
 import { parseUnifiedDiff } from "./unified_format.ts";
 
 /** Reads either format. What stands around the patch, such as a heredoc or a commit message, is passed over. */
 export function parsePatch(patch: string): FilePatch[] {
-  const lines = patch.replace(/^\ufeff/, "").split("\n");
+  const lines = patch.replace(/^\ufeff/, "").split(endsLinesWithCr(patch) ? "\r" : "\n");
   if (lines.at(-1) === "") lines.pop();
   const first = lines.find((line) =>
     /^(\s*\*\*\* Begin Patch|\*\*\* (Add|Update|Delete) File:|diff --git |--- )/.test(line)

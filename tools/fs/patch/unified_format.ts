@@ -81,7 +81,7 @@ class DiffReader {
         ? Number(start) - (lines.some(({ sign }) => sign !== "+") ? 1 : 0)
         : undefined;
       hunks.push({ lines, anchors: [], statedIndex });
-      while (this.lines[this.#at] === "") this.#at++;
+      while (this.lines[this.#at]?.trim() === "") this.#at++;
     }
     return hunks;
   }
@@ -98,7 +98,8 @@ class DiffReader {
     const swallowedHeader = end - 2 >= this.#at && this.#isFileHeader(end - 2) &&
       /^--- (a\/|\/dev\/null)/.test(lines[end - 2]) && lines[end]?.startsWith("@@");
     const isSignature = lines[end] === "-- " && /^\d/.test(lines[end + 1] ?? "");
-    return !swallowedHeader && (isSignature || this.#apparentEnd(end) === end) ? end : undefined;
+    const onlyBlanksFollow = lines.slice(end, this.#apparentEnd(end)).every((line) => line.trim() === "");
+    return !swallowedHeader && (isSignature || onlyBlanksFollow) ? end : undefined;
   }
 
   /** Where the lines stop looking like a hunk. */

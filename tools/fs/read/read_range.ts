@@ -2,6 +2,7 @@ import * as z from "zod";
 import { ToolError } from "../../../policy/errors.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
+import { CR_ENDINGS, endsLinesWithCr } from "../text/splice.ts";
 import { type Excerpt, readExcerpt } from "./excerpt.ts";
 import { LineIndex } from "./line_index.ts";
 import { type ArchiveFacts, openReadable, type Readable } from "./open.ts";
@@ -73,7 +74,11 @@ export async function readRange(
     format: ctx.settings.format,
   };
   let content = "";
-  const take = (text: string) => stream ? stream(text, first) : void (content += text);
+  let firstPiece: string | undefined;
+  const take = (text: string): void | Promise<void> => {
+    firstPiece ??= text;
+    return stream ? stream(text, first) : void (content += text);
+  };
   const excerpt = await readExcerpt(
     source,
     await index.offsetOf(first),
@@ -84,10 +89,10 @@ export async function readRange(
   );
   const { lines, column, chars, stoppedBy } = excerpt;
   if (excerpt.hasInvalidBytes) {
-    const cause = `${
-      ctx.view.path(path)
-    } is not valid ${form.encoding.name}; invalid bytes are shown as \ufffd.`;
-    ctx.warn(`${cause} Pass its real encoding, such as gbk or windows-1252.`);
+    const cause = `${ctx.view.path(path)} is not valid ${form.encoding.name}`;
+    ctx.warn(
+      `${cause}; invalid bytes are shown as \ufffd. Pass its real encoding, such as gbk or windows-1252.`,
+    );
   }
 
   const endsInLine = chars > 0 && column > 0;
@@ -96,6 +101,7 @@ export async function readRange(
     : source.size <= ALWAYS_COUNTED_BYTES || index.isNearlyComplete
     ? await index.lineCount()
     : null;
+  if (line_count === 1 && endsLinesWithCr(firstPiece ?? "")) ctx.warn(`${ctx.view.path(path)} ${CR_ENDINGS}`);
   const truncated_by_chars = stoppedBy === "chars" || stoppedBy === "bytes";
   const truncated_by_lines = stoppedBy === "lines" && first + lines <= last;
   const truncated = truncated_by_chars || truncated_by_lines;

@@ -3,6 +3,7 @@ import { IS_WINDOWS } from "../../../policy/places.ts";
 import { utf8 } from "../../text.ts";
 import { stat } from "../entry_facts.ts";
 import { UTF8 } from "../text/encoding.ts";
+import { endsLinesWithCr } from "../text/splice.ts";
 import { ripgrep } from "./ripgrep.ts";
 import { relativeOf, type Selection, sortByPath } from "./selection.ts";
 
@@ -12,6 +13,7 @@ export interface Line {
   text: string;
   /** In UTF-16 units; empty for context. */
   ranges: [start: number, end: number][];
+  holdsCrEndings: boolean;
 }
 
 /** A file's lines, still as ripgrep's JSON records: most files beyond a cap are never looked at. */
@@ -68,6 +70,7 @@ export function parseLine(record: string): Line {
   return {
     number: data.line_number,
     text,
+    holdsCrEndings: endsLinesWithCr(whole),
     ranges: type !== "match" ? [] : ranges.length ? ranges : [[text.length, text.length]],
   };
 }

@@ -1,5 +1,6 @@
 import { countChars, replySize, shorten, sliceWhole, takeChars } from "../../text.ts";
 import type { Context, View } from "../../tool.ts";
+import { CR_ENDINGS } from "../text/splice.ts";
 import { type FileHits, type Line, parseLine } from "./hits.ts";
 import type { Query, Span } from "./query.ts";
 import type { Selection } from "./selection.ts";
@@ -62,6 +63,9 @@ export class Page {
       this.filesSeen++;
     }
     const lines = await this.#withSpans(records.map(parseLine));
+    if (lines[0]?.number === 1 && lines[0].holdsCrEndings) {
+      this.ctx.warn(`${this.ctx.view.path(this.#file.path)} ${CR_ENDINGS}`);
+    }
     for (const [index, line] of lines.entries()) {
       for (const span of line.spans) {
         if (this.#file.taken++ === this.limits.matchesPerFile) return this.#cutFile();

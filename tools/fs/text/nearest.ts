@@ -1,5 +1,6 @@
 import { distance } from "fastest-levenshtein";
 import { counted, shorten } from "../../text.ts";
+import { CR_ENDINGS, endsLinesWithCr } from "./splice.ts";
 
 const COMPARED_CHARS = 200;
 const MOST_LINES_COMPARED = 100_000;
@@ -7,6 +8,7 @@ const MOST_PROBES = 30;
 
 /** Says where `wanted` comes nearest to `lines`, and how it differs there. Empty if nothing is near. */
 export function describeNearest(lines: readonly string[], wanted: readonly string[]): string {
+  if (lines.length === 1 && endsLinesWithCr(lines[0])) return `The file ${CR_ENDINGS}`;
   const start = nearestStart(lines, wanted);
   if (start === undefined) return "";
   const holds = (index: number): boolean => {
@@ -66,10 +68,12 @@ function spelled(space: string): string {
 function difference(line: string, sought: string): string {
   if (line.includes(sought.trim())) {
     const indent = (text: string): string => text.match(/^\s*/)![0];
+    if (line.trimEnd().endsWith(sought.trimEnd()) && !line.endsWith(sought)) {
+      return "It differs in the white space at the end of the line.";
+    }
     if (indent(line) !== indent(sought)) {
       return `It is indented with ${spelled(indent(line))}, and your text with ${spelled(indent(sought))}.`;
     }
-    if (line.trimEnd() === sought.trimEnd()) return "It differs in the white space at the end of the line.";
   }
   const squeeze = (text: string): string => text.replaceAll(/\s+/g, "");
   if (squeeze(sought) !== "" && squeeze(line).includes(squeeze(sought)) && !line.includes(sought)) {

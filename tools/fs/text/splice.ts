@@ -69,3 +69,11 @@ function fitMixedEndings(raw: string, start: number, end: number, text: string):
 export function linesOf(text: string): string[] {
   return text === "" ? [] : (text.endsWith("\n") ? text.slice(0, -1) : text).split("\n");
 }
+
+/** Whether a whole text ends its lines as classic Mac OS did. To `grep -n`, and so to us, it is one line. */
+export function endsLinesWithCr(text: string): boolean {
+  return !text.includes("\n") && /\r./s.test(text);
+}
+
+export const CR_ENDINGS =
+  "ends its lines with CR alone, so they count as one line. Replace \\r with \\n to convert it.";
