@@ -47,7 +47,7 @@ function fileUrl(path: string): string {
 }
 
 /** The file that a URL shows, if it shows one. */
-export function localPath(url: string): string | undefined {
+function localPath(url: string): string | undefined {
   const parsed = URL.parse(url.replace(/^(view-source:\s*)+/i, ""));
   if (parsed?.protocol !== "file:") return undefined;
   // Browsers take a stray percent sign literally, where decodeURIComponent throws.

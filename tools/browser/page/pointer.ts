@@ -24,7 +24,7 @@ const MARKER_MS = 600;
 const lastPoints = new WeakMap<Page, Point>();
 
 /** An arc that speeds up and slows down. It wobbles by up to `jitter`, but ends exactly at `to`. */
-export function mousePath(from: Point, to: Point, steps: number, jitter: number): Point[] {
+function mousePath(from: Point, to: Point, steps: number, jitter: number): Point[] {
   const bend = (Math.random() - 0.5) * 0.3;
   const [dx, dy] = [to.x - from.x, to.y - from.y];
   const wobble = (): number => (Math.random() * 2 - 1) * jitter;

@@ -8,8 +8,8 @@ import type { Dom } from "./dom.ts";
 declare const window: Dom;
 
 /** The longest wait for the requests that an action set off, and for a page, tab or download that it began. */
-export const REQUESTS_MS = 1000;
-export const ARRIVAL_MS = 5000;
+const REQUESTS_MS = 1000;
+const ARRIVAL_MS = 5000;
 const POLL_MS = 4;
 
 /**

@@ -8,7 +8,7 @@ const MESSAGE_CHARS = 2000;
 const STACK_LINES = 5;
 
 /** The latest entries. Problems are kept apart, so that a flood of chatter cannot push them out. */
-export class BoundedLog<Entry extends { id: number }> {
+class BoundedLog<Entry extends { id: number }> {
   #problems: Entry[] = [];
   #others: Entry[] = [];
   lastId = 0;
@@ -63,7 +63,7 @@ export interface Exchange {
 }
 
 /** A request that the page itself gave up, as every navigation and download does, is no failure. */
-export function wasCancelled({ failure }: Exchange): boolean {
+function wasCancelled({ failure }: Exchange): boolean {
   return /ERR_ABORTED|NS_BINDING_ABORTED|cancelled/i.test(failure ?? "");
 }
 
