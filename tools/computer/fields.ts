@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { rare } from "../fields.ts";
+import { regionSchema } from "./ocr/region.ts";
 
 export const sessionId: z.ZodString = z.string().min(1);
 
@@ -26,21 +27,8 @@ export const safetyChecks = rare(
   ),
 );
 
-const region = z.object({
-  x: z.number().optional(),
-  y: z.number().optional(),
-  width: z.number().min(1).optional(),
-  height: z.number().min(1).optional(),
-  left: rare(z.number().optional()),
-  top: rare(z.number().optional()),
-  right: rare(z.number().optional()),
-  bottom: rare(z.number().optional()),
-});
-
-export type Region = z.output<typeof region>;
-
 export const ocrFields = {
-  region: region.optional(),
+  region: regionSchema.optional(),
   min_confidence: rare(
     z.number().min(0).max(1).default(0).describe("Leave out text read with a lower score"),
   ),

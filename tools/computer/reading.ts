@@ -1,11 +1,10 @@
-import { ToolError } from "../../policy/errors.ts";
 import { byteLength, counted } from "../text.ts";
 import type { Context, View } from "../tool.ts";
 import type { ConsentRecord } from "./consent/consent.ts";
-import type { Point, Size } from "./driver/protocol.ts";
-import type { Region } from "./fields.ts";
-import { geometry, inRows, type OcrEntry, plainText, renderEntries } from "./ocr/entry.ts";
+import type { Point } from "./driver/protocol.ts";
+import { inRows, type OcrEntry, plainText, renderEntries } from "./ocr/entry.ts";
 import { OCR_ENGINE } from "./ocr/languages.ts";
+import { type Area, coveredArea, type Region } from "./ocr/region.ts";
 import { deliver, renderScreenshot, type Screenshot, viewportAdvice } from "./pictures.ts";
 import type { ComputerSession } from "./sessions.ts";
 import type { Capture, Place, SurfaceFacts } from "./surface.ts";
@@ -16,38 +15,18 @@ export interface OcrOptions {
   upscale_factor: number;
 }
 
-type Area = OcrEntry["bbox"];
-
-/** The part of the picture that a region covers. An edge that it does not name is the picture's. */
-export function areaOf(region: Region, { width, height }: Size): Area {
-  const left = region.x ?? region.left ?? 0;
-  const top = region.y ?? region.top ?? 0;
-  const { bbox } = geometry({
-    left: Math.max(0, left),
-    top: Math.max(0, top),
-    right: Math.min(width, region.width ? left + region.width : region.right ?? width),
-    bottom: Math.min(height, region.height ? top + region.height : region.bottom ?? height),
-  });
-  if (bbox.width > 0 && bbox.height > 0) return bbox;
-  throw new ToolError(
-    "invalid_arguments",
-    `The region ${JSON.stringify(region)} covers nothing of the ${width}x${height} picture.`,
-    "Give x, y, width and height, or left, top, right and bottom, in pixels of the screenshot.",
-  );
-}
-
 export async function readCapture(
   capture: Capture,
   options: OcrOptions,
   ctx: Context,
 ): Promise<{ entries: OcrEntry[]; area: Area }> {
-  const area = areaOf(options.region ?? {}, capture);
+  const area = coveredArea(options.region, capture);
   const [{ loadImage }, { recognize }] = await Promise.all([
     import("@napi-rs/canvas"),
     import("./ocr/recognize.ts"),
   ]);
   const settings = {
-    region: area,
+    area,
     minConfidence: options.min_confidence,
     upscale: options.upscale_factor,
     progress: ctx.progress,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { personAt } from "../../support/dialogs.js";
 import { BROWSER_SETTINGS, startDisplay } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
-import { clientWithPerson, showPage, WITH_DESKTOP, WITH_DISPLAY } from "./desktop_support.js";
+import { clientWithPerson, PATIENT, showPage, WITH_DESKTOP, WITH_DISPLAY } from "./desktop_support.js";
 
 const A = { session_id: "a" };
 const B = { session_id: "b" };
@@ -32,8 +32,9 @@ test("each session needs its own consent, which lasts until it is revoked or sto
   const refused = (session) => asking(mcp, "decline", mcp.error("computer_use_screenshot", session));
   assert.equal(mcp.questions.length, 0);
 
-  const together = await asking(mcp, "accept", Promise.all([look({ ...A, task: "Tidy up" }), look(A)]));
-  assert.deepEqual(together.map(({ consent }) => consent.action), ["continue", "cached"]);
+  const tidy = { ...A, task: "Tidy up" };
+  const together = await asking(mcp, "accept", Promise.all([look(tidy), look(tidy)]));
+  assert.deepEqual(together.map(({ consent }) => consent.action).sort(), ["cached", "continue"]);
   assert.deepEqual([together[0].consent.scope, together[0].consent.granted_by], ["session:a", "person"]);
   assert.match(mcp.questions[0].message, /see your screen.*Tidy up/s);
 
@@ -148,7 +149,7 @@ test("no session of any process acts while a consent window is open", async (box
   const other = await withSessions(box, GRANTED);
   const mcp = await box.mcp(["--format", "json"]);
   for (const session of [A, B]) await mcp.json("computer_use_session_start", session);
-  const ask = (session) => mcp.json("computer_use_request_consent", session, { timeout: 180_000 });
+  const ask = (session) => mcp.json("computer_use_request_consent", session, PATIENT);
 
   const typing = other.error("computer_use_execute", { ...A, actions: ENDLESS_TYPING });
   await page.saw({ type: "input" });

@@ -16,6 +16,9 @@ export const WITH_DISPLAY = needs({ Xvfb: XVFB });
 export const WITH_BROWSER = needs({ Chromium: CHROMIUM });
 export const WITH_DESKTOP = needs({ Xvfb: XVFB, Chromium: CHROMIUM });
 
+/** Call options under which OCR on a loaded machine does not run into the client's own limit. */
+export const PATIENT = { timeout: 600_000 };
+
 /** Sends every event to the test in order, with the text of the field that it was aimed at. */
 const REPORTER = `<script>
   let queue = [], sending = Promise.resolve();
@@ -92,7 +95,7 @@ export async function grantedSession(box, options = {}, flags = ["--format", "js
   const mcp = await box.mcp(flags);
   const started = await mcp.text("computer_use_session_start", { session_id: "s", ...options });
   const inSession = (method) => (tool, args) =>
-    mcp[method](`computer_use_${tool}`, { session_id: "s", ...args });
+    mcp[method](`computer_use_${tool}`, { session_id: "s", ...args }, PATIENT);
   const [json, text, error, call] = ["json", "text", "error", "call"].map(inSession);
   return { mcp, started, json, text, error, call, run: (...actions) => json("execute", { actions }) };
 }

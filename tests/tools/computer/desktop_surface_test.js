@@ -39,10 +39,11 @@ test("a crash of the driver is an error of one call, and the driver ends with th
   const { mcp, json, error } = await grantedSession(box);
   assert.match(await error("session_start", { session_id: "t", monitor: 2 }), /the desktop has 1 monitor/);
 
+  await json("screenshot");
   const first = driverOf(mcp);
   Deno.kill(first, "SIGSTOP");
   const caught = error("screenshot");
-  // Calls start in order, so the screenshot has been asked of the driver once this one is answered.
+  // Calls of loaded tools start in order, so the screenshot has been asked of the driver once this one is answered.
   await json("request_consent");
   await json("request_consent");
   Deno.kill(first, "SIGKILL");
@@ -52,6 +53,16 @@ test("a crash of the driver is an error of one call, and the driver ends with th
   const second = driverOf(mcp);
   Deno.kill(mcp.pid, "SIGKILL");
   await eventually(() => !isAlive(second), "the driver to end");
+}, WITH_DISPLAY);
+
+// Where no display is running, the first is :0, which robotjs prefers to DISPLAY.
+test("input goes to the session's display and to no other", async (box) => {
+  const displays = [await startDisplay(box, "320x200"), await startDisplay(box, "320x200")];
+  const { run } = await grantedSession(box);
+  await run({ type: "move", x: 12, y: 34 });
+  const pointers = [];
+  for (box.env.DISPLAY of displays) pointers.push(await inspectDisplay(box, "pointer"));
+  assert.deepEqual(pointers, ["160,100\n", "12,34\n"]);
 }, WITH_DISPLAY);
 
 test("coordinates are the screenshot's pixels on a scaled display", async (box) => {

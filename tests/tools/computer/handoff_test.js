@@ -4,7 +4,14 @@ import { join } from "node:path";
 import { personAt } from "../../support/dialogs.js";
 import { BROWSER_SETTINGS, startDisplay } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
-import { deafPort, servePage, startOwnBrowser, WITH_BROWSER, WITH_DESKTOP } from "./desktop_support.js";
+import {
+  deafPort,
+  PATIENT,
+  servePage,
+  startOwnBrowser,
+  WITH_BROWSER,
+  WITH_DESKTOP,
+} from "./desktop_support.js";
 
 const FORM = `<div style="padding:40px">
   <h1>Guest book</h1>
@@ -30,16 +37,14 @@ test("a browser with no debugging port is handed off through the desktop", async
   assert.match(handoff.cdp_error, /No browser could be reached/);
   const session_id = handoff.computer_use_session_id;
 
-  const reading = mcp.json("browser_read_active", { session_id, task: "Sign the guest book" }, {
-    timeout: 180_000,
-  });
+  const reading = mcp.json("browser_read_active", { session_id, task: "Sign the guest book" }, PATIENT);
   await person.click("accept");
   const { source, consent, recognized_text, desktop_started } = await reading;
   assert.deepEqual([source, consent.action, desktop_started], ["desktop_ocr", "continue", false]);
   assert.match(recognized_text, /Guest book/);
   assert.doesNotMatch(recognized_text, /agent/);
 
-  const { target } = await mcp.json("computer_use_find_text", { session_id, text: "Write a note" });
+  const { target } = await mcp.json("computer_use_find_text", { session_id, text: "Write a note" }, PATIENT);
   const actions = [{ type: "click", ...target.center }, { type: "type", text: "你好，世界！Hello" }];
   assert.equal((await mcp.json("computer_use_execute", { session_id, actions })).consent.action, "cached");
   await page.saw({ type: "click", id: "write" });
@@ -74,7 +79,7 @@ test("a browser with a debugging port is read from its page, until that is lost"
   await mcp.json("computer_use_execute", {
     session_id,
     action: { type: "click_text", text: "Write a note" },
-  });
+  }, PATIENT);
   await page.saw({ type: "click", id: "write" });
 
   await mcp.json("computer_use_session_stop", { session_id });
@@ -84,7 +89,7 @@ test("a browser with a debugging port is read from its page, until that is lost"
   await eventually(async () =>
     (await mcp.call("browser_read_active", { session_id, source: "browser" })).isError
   );
-  const fallback = await mcp.json("browser_read_active", { session_id });
+  const fallback = await mcp.json("browser_read_active", { session_id }, PATIENT);
   assert.deepEqual([fallback.session_id, fallback.source, fallback.desktop_started], [
     session_id,
     "desktop_ocr",

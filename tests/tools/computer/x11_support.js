@@ -1,7 +1,10 @@
 // Looks at an X display from outside the product. Xlib ends its process when a display goes, so it runs in a child.
 import assert from "node:assert/strict";
 
-/** "keyboard" gives the key map and the locked modifiers; "setDpi" scales the desktop as its settings would. */
+/**
+ * "keyboard" gives the key map and the locked modifiers, and "pointer" the pointer's place.
+ * "setDpi" scales the desktop as its settings would.
+ */
 export async function inspectDisplay(box, ...words) {
   const program = [Deno.execPath(), "run", "-A", "--no-config", import.meta.filename];
   const { stdout, stderr, code } = await box.cli(words.map(String), { program });
@@ -19,6 +22,7 @@ if (import.meta.main) {
       result: "i32",
     },
     XGetKeyboardMapping: { parameters: ["pointer", "u8", "i32", "buffer"], result: "pointer" },
+    XQueryPointer: { parameters: ["pointer", "u64", ...Array(7).fill("buffer")], result: "i32" },
     XkbGetState: { parameters: ["pointer", "u32", "buffer"], result: "i32" },
   }).symbols;
   const display = x.XOpenDisplay(null);
@@ -35,6 +39,10 @@ if (import.meta.main) {
       setting,
       setting.length,
     );
+  } else if (Deno.args[0] === "pointer") {
+    const answers = Array.from({ length: 7 }, () => new Int32Array(2));
+    x.XQueryPointer(display, x.XDefaultRootWindow(display), ...answers);
+    console.log(`${answers[2][0]},${answers[3][0]}`);
   } else {
     const [width, state] = [new Int32Array(1), new Uint8Array(18)];
     const map = x.XGetKeyboardMapping(display, 8, 248, width);

@@ -1,5 +1,5 @@
 // Connected patches of edges. Edges are the same for any pair of colours, which is why they are used and not a threshold.
-import { areaOf, type Box, heightOf, widthOf } from "./boxes.ts";
+import { areaOf, type Box, heightOf, median, padded, widthOf } from "./boxes.ts";
 import type { Pixels } from "./pixels.ts";
 
 /** A patch of edges. Its box starts one pixel above and to the left of the ink. */
@@ -22,6 +22,8 @@ interface Track {
 
 /** Low enough for disabled grey text, and above shadows and gradients. */
 const FAINTEST_EDGE = 20;
+/** How many pixels beside a mark count as its background. */
+const SURROUNDINGS = 5;
 const UNCLAIMED = -1;
 /** The owner of borders and rules. */
 const SCENERY = -2;
@@ -108,6 +110,19 @@ export class EdgeMap {
       }
     }
     return mark;
+  }
+
+  /** The middle strength of the background in and around a box: 0 on a plain colour, and more in a photograph. */
+  roughnessAt(box: Box): number {
+    const { left, top, right, bottom } = padded(box, SURROUNDINGS, SURROUNDINGS);
+    const step = Math.ceil(Math.sqrt(areaOf(box)) / 24);
+    const calm = [];
+    for (let y = top; y < bottom; y += step) {
+      for (let at = y * this.#width + left; at < y * this.#width + right; at += step) {
+        if (this.owners[at] === 0) calm.push(this.#strengths[at]);
+      }
+    }
+    return median(calm) ?? 0;
   }
 
   #tracks(box: Box): { rows: Track[]; columns: Track[] } {

@@ -1,11 +1,5 @@
+import type { Point } from "../driver/protocol.ts";
 import { around, type Box, heightOf, widthOf } from "./boxes.ts";
-
-export type { Box };
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 /** Where a character starts and ends, as fractions of its line's width, which stay true when the line is scaled. */
 export type Span = [start: number, end: number];
@@ -50,11 +44,6 @@ export function outlined(corners: Point[]): Geometry {
 
 function cornersOf({ left, top, right, bottom }: Box): Point[] {
   return [{ x: left, y: top }, { x: right, y: top }, { x: right, y: bottom }, { x: left, y: bottom }];
-}
-
-/** The same from a box. */
-export function geometry(box: Box): Geometry {
-  return outlined(cornersOf(box));
 }
 
 /** Groups entries into rows from the top, each from the left. Neither a pixel's difference nor a tilted page splits a row. */

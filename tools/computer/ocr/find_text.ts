@@ -1,4 +1,5 @@
-import { type OcrEntry, outlined, type Point, type Span, SPANS } from "./entry.ts";
+import type { Point } from "../driver/protocol.ts";
+import { type OcrEntry, outlined, type Span, SPANS } from "./entry.ts";
 
 export type MatchMode = "contains" | "exact" | "starts_with";
 

@@ -6,6 +6,7 @@ import { type Context, defineTool } from "../../tool.ts";
 import { type OcrEntry, plainText, renderEntries } from "./entry.ts";
 import { OCR_ENGINE } from "./languages.ts";
 import { MAX_OCR_PIXELS, recognize } from "./recognize.ts";
+import { coveredArea, regionSchema } from "./region.ts";
 
 /** The keys of the result other than the path, the entries and their text. */
 const RESULT_FRAME_BYTES = 250;
@@ -20,8 +21,6 @@ function fitting(entries: OcrEntry[], room: number, { settings }: Context): OcrE
   return end < 0 ? entries : entries.slice(0, Math.max(1, end));
 }
 
-const pixels = z.number().int();
-
 export default defineTool({
   name: "img_ocr",
   level: "L1",
@@ -33,7 +32,7 @@ export default defineTool({
   input: z.object({
     path: pathField("read"),
     positions: z.boolean().default(false).describe("List each label with its centre x,y"),
-    region: z.object({ x: pixels, y: pixels, width: pixels.min(1), height: pixels.min(1) }).optional(),
+    region: regionSchema.optional(),
     min_confidence: rare(
       z.number().min(0).max(1).default(0).describe("Leave out entries with a lower score"),
     ),
@@ -44,9 +43,10 @@ export default defineTool({
     { path: "screenshot.png", positions: true, region: { x: 0, y: 0, width: 640, height: 80 } },
   ],
   async run({ path, positions, region, min_confidence, offset }, ctx) {
-    const { image, width, height } = await loadImageFile(path);
+    const { image, width, height, warning } = await loadImageFile(path);
+    if (warning) ctx.warn(warning);
     const all = await recognize(image, {
-      region: region && { left: region.x, top: region.y, width: region.width, height: region.height },
+      area: coveredArea(region, { width, height }),
       minConfidence: min_confidence,
       progress: (done, total) => ctx.progress(done, total, "Reading lines"),
     }, ctx.signal);

@@ -1,6 +1,7 @@
 import { heightOf, median } from "./boxes.ts";
+import { likelyLines } from "./clutter.ts";
 import { EdgeMap, type Mark, type Owners } from "./edges.ts";
-import { findLines, type Line, LOWEST_LINE } from "./lines.ts";
+import { type Line, LOWEST_LINE } from "./lines.ts";
 import { findMarks } from "./marks.ts";
 import { flatten, type Pixels } from "./pixels.ts";
 
@@ -55,7 +56,7 @@ export function layOut(pixels: Pixels): Layout {
     tilt: tiltOf(letters, letterHeight),
   };
   return {
-    lines: findLines(marks),
+    lines: likelyLines(marks, edges),
     owners: edges.owners,
     advice: isGrainy || advice.tilt ? advice : undefined,
   };

@@ -1,5 +1,4 @@
 import type { Canvas, Image } from "@napi-rs/canvas";
-import { ToolError } from "../../../policy/errors.ts";
 import { Queue } from "../queue.ts";
 import { areaOf, type Box, heightOf, widthOf } from "./boxes.ts";
 import { Crew, type Progress } from "./crew.ts";
@@ -8,7 +7,8 @@ import { probeOcr } from "./languages.ts";
 import { drawView } from "./view.ts";
 
 export interface RecognizeOptions {
-  region?: { left: number; top: number; width: number; height: number };
+  /** The part to read, which must lie inside the picture. All of it if absent. */
+  area?: Box;
   minConfidence?: number;
   /** Each line is enlarged to suit the models in any case. 3 and 4 also enlarge the picture first, for tiny text. */
   upscale?: number;
@@ -21,19 +21,6 @@ export const MAX_OCR_PIXELS = 25_000_000;
 
 /** One call already uses the cores, and each takes a few hundred MB. */
 const turns = new Queue();
-
-function areaToRead({ width, height }: Image | Canvas, region: RecognizeOptions["region"]): Box {
-  if (!region) return { left: 0, top: 0, right: width, bottom: height };
-  const area = {
-    left: Math.max(0, Math.round(region.left)),
-    top: Math.max(0, Math.round(region.top)),
-    right: Math.min(width, Math.round(region.left + region.width)),
-    bottom: Math.min(height, Math.round(region.top + region.height)),
-  };
-  if (widthOf(area) > 0 && heightOf(area) > 0) return area;
-  const cause = `The region holds no part of the picture, which is ${width}x${height}.`;
-  throw new ToolError("invalid_arguments", cause, "Give a region inside it, or none.");
-}
 
 /** Reads an area at one scale, after straightening and smoothing it if it is a scan. */
 async function readArea(
@@ -52,7 +39,7 @@ async function readArea(
   return toEntries(await crew.read(view.pixels, layout, options.progress), view.toPicture);
 }
 
-/** Reads the text in a picture. Boxes are in the whole picture's pixels, also when a region is given. */
+/** Reads the text in a picture. Boxes are in the whole picture's pixels, also when an area is given. */
 export async function recognize(
   image: Image | Canvas,
   options: RecognizeOptions,
@@ -60,7 +47,7 @@ export async function recognize(
 ): Promise<OcrEntry[]> {
   const problem = probeOcr();
   if (problem) throw problem;
-  const area = areaToRead(image, options.region);
+  const { area = { left: 0, top: 0, right: image.width, bottom: image.height } } = options;
   const scale = Math.min(Math.max(1, (options.upscale ?? 2) / 2), Math.sqrt(MAX_OCR_PIXELS / areaOf(area)));
   const entries = await turns.run(signal, async () => {
     const crew = new Crew(areaOf(area), signal);

@@ -1,6 +1,6 @@
 import type { Canvas, Image } from "@napi-rs/canvas";
+import type { Point } from "../driver/protocol.ts";
 import { type Box, heightOf, widthOf } from "./boxes.ts";
-import type { Point } from "./entry.ts";
 import type { Adjustment } from "./layout.ts";
 import { BORDER, type Pixels } from "./pixels.ts";
 
