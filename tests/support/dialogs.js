@@ -7,6 +7,9 @@ import { eventually, ROOT } from "./sandbox.js";
 /** Test options for a test that opens windows. */
 export const NEEDS_WINDOWS = needs({ Chromium: CHROMIUM, Xvfb: XVFB });
 
+/** Options for an MCP call that waits on a window, which a loaded machine is slow to open. */
+export const PATIENTLY = { timeout: 300_000 };
+
 /** The fills of the two buttons in the light theme. */
 const ACCEPT = [0x25, 0x63, 0xeb];
 const DECLINE = [0xe6, 0xe9, 0xef];

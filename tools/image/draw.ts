@@ -4,10 +4,10 @@ import { didYouMean } from "../../policy/suggest.ts";
 import { pathField } from "../fields.ts";
 import { counted, formatBytes } from "../text.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { Turn } from "../waiting.ts";
 import { FontFiles } from "./font_files.ts";
 import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "./load.ts";
-import { createPen, missingFontWarning, type Pen, rasterize, requireColour } from "./pen.ts";
+import { Pace } from "./pace.ts";
+import { createPen, missingFontWarning, type Pen, requireColour } from "./pen.ts";
 import { chooseFormat, savePicture } from "./save.ts";
 import { drawShape, MAX_CORNERS, SHAPE, type Shape } from "./shapes.ts";
 
@@ -24,10 +24,8 @@ export default defineTool({
   description: "Draw shapes and text into a PNG, JPEG or WebP file. " +
     "line, rectangle and ellipse take x1,y1,x2,y2 (inclusive pixels); polygon takes points [[x,y]]; " +
     "text takes its top-left x,y. Colours are CSS. Returns a preview.",
-  details:
-    `A picture has at most ${
-      MAX_IMAGE_PIXELS / 1e6
-    } million pixels, and a polygon ${MAX_CORNERS} points. Shapes are drawn in order. ` +
+  details: `A picture has at most ${MAX_IMAGE_PIXELS / 1e6} million pixels, ` +
+    `and a polygon ${MAX_CORNERS} points. Shapes are drawn in order. ` +
     "One that cannot be drawn is left out, and `skipped` says why; the CLI then exits with 1.",
   input: z.object({
     path: pathField("write"),
@@ -78,13 +76,12 @@ async function drawAll(
   const skipped: string[] = [];
   const systemFontTexts: string[] = [];
   const known = Object.keys(SHAPE.shape);
-  const turn = new Turn(ctx.signal);
+  const pace = new Pace(pen, ctx.signal);
   for (const [index, shape] of shapes.entries()) {
-    if (turn.isOver) await turn.pass();
     try {
       if (typeof shape === "string") throw new ToolError("invalid_arguments", shape);
       drawShape(pen, shape, await fonts.family(shape.font_path));
-      rasterize(pen);
+      await pace.drew(shape.points?.length ?? 1);
       if (!shape.font_path) systemFontTexts.push(shape.text);
       for (const key of Object.keys(shape).filter((key) => !known.includes(key))) {
         ctx.warn(`Shapes have no "${key}", so it was ignored. ${didYouMean(key, known)}`.trim());

@@ -2,19 +2,22 @@ import type { Image } from "@napi-rs/canvas";
 import { ToolError } from "../../policy/errors.ts";
 import { requireFile, stat } from "../fs/entry_facts.ts";
 import { formatBytes } from "../text.ts";
+import { isCutShort } from "./cut_short.ts";
 
 /** Decoded, a pixel takes four bytes, so this many take 400 MB. */
 export const MAX_IMAGE_PIXELS = 100_000_000;
 const MAX_FILE_BYTES = 128 * 1024 ** 2;
 
-/** By image-size's name for each. Not SVG: the decoder would open the files that one links to, past the path policy. */
+/**
+ * By image-size's name for each. Not SVG: the decoder would open the files that one links to, past the path policy.
+ * Not ICO: its header says nothing of the size of a PNG inside it, so the pixel limit would not hold.
+ */
 const READABLE: Record<string, string> = {
   png: "PNG",
   jpg: "JPEG",
   webp: "WebP",
   gif: "GIF",
   bmp: "BMP",
-  ico: "ICO",
   avif: "AVIF",
 };
 const FORMAT_NAMES = Object.values(READABLE).join(", ");
@@ -31,6 +34,8 @@ export interface LoadedImage {
   /** Such as "PNG" or "JPEG", judged by the content and not by the name. */
   format: string;
   sizeBytes: number;
+  /** For `ctx.warn`, when only a part of the picture is there. */
+  warning?: string;
 }
 
 /** Throws `too_large` for a picture over the pixel limit. `what` starts the sentence. */
@@ -52,7 +57,10 @@ export async function loadImageFile(path: string): Promise<LoadedImage> {
   const image = await loadImage(bytes).catch(() => {
     throw new ToolError("unsupported", `${path} is a damaged ${format} image.`, "Save or export it again.");
   });
-  return { image, width: image.width, height: image.height, format, sizeBytes: bytes.length };
+  const warning = isCutShort(bytes, format)
+    ? "The file is cut short or still being written, so a part of the picture may be blank."
+    : undefined;
+  return { image, width: image.width, height: image.height, format, sizeBytes: bytes.length, warning };
 }
 
 async function readRegularFile(path: string): Promise<Uint8Array> {

@@ -13,11 +13,6 @@ export async function createPen(width: number, height: number): Promise<{ canvas
   return { canvas, pen };
 }
 
-/** A canvas puts drawing off until it is read. Reading a pixel has it done now, in a step that can be paced. */
-export function rasterize(pen: Pen): void {
-  pen.getImageData(0, 0, 1, 1);
-}
-
 /** Returns a CSS colour as it is, and throws for anything else, which a canvas would silently ignore. */
 export function requireColour(pen: Pen, colour: string, field: string): string {
   const [overBlack, overWhite] = ["#000000", "#ffffff"].map((before) => {

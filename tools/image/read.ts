@@ -17,7 +17,8 @@ export default defineTool({
   }),
   examples: [{ path: "screenshot.png" }],
   async run({ path, max_side }, ctx) {
-    const { image, format, width, height, sizeBytes } = await loadImageFile(path);
+    const { image, format, width, height, sizeBytes, warning } = await loadImageFile(path);
+    if (warning) ctx.warn(warning);
     const preview = await makePreview(image, max_side);
     ctx.showPicture(preview.picture);
     const shown = { shown_width: preview.width, shown_height: preview.height, scale: preview.scale };

@@ -8,10 +8,12 @@ import { makePreview } from "./preview.ts";
 
 export type ImageFormat = "PNG" | "JPEG" | "WEBP";
 
-const FORMATS = new Map<string, ImageFormat>([["PNG", "PNG"], ["JPG", "JPEG"], ["JPEG", "JPEG"], [
-  "WEBP",
-  "WEBP",
-]]);
+const FORMATS = new Map<string, ImageFormat>([
+  ["PNG", "PNG"],
+  ["JPG", "JPEG"],
+  ["JPEG", "JPEG"],
+  ["WEBP", "WEBP"],
+]);
 /** A PNG under one of these names would mislead whatever opens it. */
 const OTHER_PICTURE_FORMAT = /^(GIF|BMP|TIFF?|ICO|SVG|PDF|EPS|AVIF|HEIC)$/;
 const WEBP_LONGEST_SIDE = 16_383;

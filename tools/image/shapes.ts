@@ -3,7 +3,8 @@ import { ToolError } from "../../policy/errors.ts";
 import { pathField, rare } from "../fields.ts";
 import { type Pen, requireColour } from "./pen.ts";
 
-export const MAX_CORNERS = 10_000;
+/** A polygon is filled in one step, whose time grows with the square of its crossings. */
+export const MAX_CORNERS = 5000;
 const LINE_HEIGHT = 1.25;
 const coordinate = z.number().default(0);
 

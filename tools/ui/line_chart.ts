@@ -63,7 +63,7 @@ export default defineTool({
     const title = args.title ?? (isChineseLocale(ctx.env) ? "折线图" : "Line chart");
     const layout = { pixelWidth, pixelHeight, dpi, title, xLabel, yLabel, grid, categories };
     const { paintChart } = await import("./chart/paint.ts");
-    const canvas = await paintChart(lines, { ...layout, legend: args.series !== undefined }, ctx.signal);
+    const canvas = await paintChart(lines, { ...layout, legend: args.series !== undefined }, ctx);
     const warning = await missingFontWarning([
       title,
       xLabel,

@@ -53,6 +53,16 @@ test("every shape covers exactly the pixels that it names", async (box) => {
   ]);
 });
 
+test("thousands of shapes are all drawn, in order", async (box) => {
+  const { draw } = await drawing(box);
+  const dots = Array.from({ length: 2400 }, (_, index) => {
+    const [x, y] = [index % 200, Math.floor(index / 200)];
+    return { type: "line", x1: x, y1: y, x2: x, y2: y, color: "red" };
+  });
+  const picture = await draw(...dots, { type: "line", x2: 199, color: "blue" });
+  assert.deepEqual([picture.where("#ff0000").count, picture.where("#0000ff").count], [2200, 200]);
+});
+
 test("text hangs from its top-left corner, at its size, in Chinese and on several lines", async (box) => {
   const { draw } = await drawing(box);
   const write = (text, more) => draw({ type: "text", x: 30, y: 10, text, font_size: 40, ...more });
@@ -87,6 +97,7 @@ test("a bad shape is skipped with its reason, and the others are drawn", async (
     [{ type: "line", width: 0 }, /width: .*1/],
     [{ type: "rect", x2: 9, y2: 9, fill: "red", outline: "reddish" }, /outline "reddish" is not a colour/],
     [{ type: "polygon" }, /two or more points/],
+    [{ type: "polygon", points: Array(5001).fill([0, 0]) }, /points: .*5000/],
     [{ type: "text", text: "a", font_path: "." }, /not a font file/],
   ];
   const shapes = [...bad.map(([shape]) => shape), {

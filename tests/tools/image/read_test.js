@@ -4,6 +4,9 @@ import { createCanvas } from "@napi-rs/canvas";
 import { test } from "../../support/sandbox.js";
 import { pictureIn } from "./pixels.js";
 
+/** For 40 by 20 pixels of three bytes each. */
+const BMP_HEADER = "424d960900000000000036000000280000002800000014000000010018".padEnd(108, "0");
+
 /** Red on the left, and transparent on the right. */
 function halfRed(width, height) {
   const canvas = createCanvas(width, height);
@@ -38,6 +41,7 @@ test("formats are told by content, a small image keeps its size, and a photo is 
     WebP: await canvas.encode("webp"),
     GIF: await canvas.encode("gif"),
     AVIF: await canvas.encode("avif"),
+    BMP: Uint8Array.fromHex(BMP_HEADER + "0000ff".repeat(40 * 20)),
   };
   box.write({ ...files, turned: new Uint8Array([...turnedRight, ...jpeg.subarray(2)]) });
   const mcp = await box.mcp(["--format", "json", "--tools", "img_read"]);
@@ -63,6 +67,10 @@ test("an image over the pixel limit is refused by its header, and other files by
     "huge.png": claiming(10_001),
     "cut.png": claiming(10_000),
     "linking.svg": '<svg width="9" height="9"><image href="file:///denied.png"/></svg>',
+    "huge.ico": new Uint8Array([
+      ...Uint8Array.fromHex("00000100010010100000010020002100000016000000"),
+      ...claiming(10_001),
+    ]),
     "notes.png": "plain text",
     "empty.png": "",
     "heavy.png": "",
@@ -73,6 +81,7 @@ test("an image over the pixel limit is refused by its header, and other files by
   const refusals = {
     "huge.png": /too_large.*10001x10001, over the limit of 100 million pixels/,
     "linking.svg": /SVG format, which cannot be read/,
+    "huge.ico": /ICO format, which cannot be read/,
     "heavy.png": /too_large.*200 MB/,
     "cut.png": /damaged PNG/,
     "notes.png": /not an image/,
@@ -83,6 +92,21 @@ test("an image over the pixel limit is refused by its header, and other files by
   };
   for (const [path, message] of Object.entries(refusals)) {
     assert.match(await mcp.error("img_read", { path }), message);
+  }
+});
+
+test("a file that is cut short is shown with a warning, and one with a trailer is not", async (box) => {
+  const canvas = createCanvas(300, 300);
+  const pen = canvas.getContext("2d");
+  for (let row = 0; row < 300; row += 12) pen.fillText(`${row ** 5} bottles`, row / 2, row);
+  const [png, plain] = [await canvas.encode("png"), await canvas.encode("jpeg")];
+  const thumbnailsEnd = [0xff, 0xe9, 0, 4, 0xff, 0xd9];
+  const jpeg = new Uint8Array([...plain.subarray(0, 2), ...thumbnailsEnd, ...plain.subarray(2)]);
+  const mcp = await box.mcp(["--tools", "img_read"]);
+  for (const whole of [png, jpeg]) {
+    box.write({ cut: whole.subarray(0, -200), trailed: new Uint8Array([...whole, 0xff, 0xda, 0, 0]) });
+    assert.match(await mcp.text("img_read", { path: "cut" }), /\nWarning: The file is cut short/);
+    assert.doesNotMatch(await mcp.text("img_read", { path: "trailed" }), /Warning/);
   }
 });
 

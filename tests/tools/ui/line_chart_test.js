@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { NEEDS_WINDOWS, startDesktop } from "../../support/dialogs.js";
+import { tickLabels } from "../../../tools/ui/chart/ticks.ts";
+import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
 import { eventually, test } from "../../support/sandbox.js";
 import { pictureIn, pixelsOf } from "../image/pixels.js";
 
@@ -83,6 +84,47 @@ test("series get their own colours, places and names, and unsorted x stays in vi
   assert.ok((await plot({ y: [1, 2], grid: false })).ink().count < (await plot({ y: [1, 2] })).ink().count);
 });
 
+test("many series keep colours of their own, and a legend that does not fit is reported", async (box) => {
+  const { mcp } = await charting(box);
+  const series = Array.from({ length: 24 }, (_, index) => ({ name: `series ${index}`, y: [index, index] }));
+  const draw = (side) => mcp.json("ui_line_chart", { series, show: false, width: side, height: side });
+  assert.match((await draw(3)).warnings[0], /legend has no room/);
+  const { path, warnings } = await draw(6);
+  assert.equal(warnings, undefined);
+  const picture = await pixelsOf(path);
+  const rows = Array.from({ length: picture.height }, (_, y) => picture.at(400, y));
+  const solid = new Set(rows.filter((colour, y) => colour === rows[y + 1] && colour !== "#ffffff"));
+  assert.ok(solid.size >= series.length, `${solid.size} colours`);
+});
+
+test("a long line is unbroken, and its dashes run on as a short one's do", async (box) => {
+  const { plot } = await charting(box);
+  const level = async (length, line_style) => {
+    const x = Array.from({ length }, (_, index) => index / (length - 1) + 0.25);
+    const picture = await plot({ x, y: x.map(() => 5), marker: "", line_style, grid: false });
+    const { left, right, top, bottom } = picture.where("#1f77b4");
+    return Array.from(
+      { length: right - left },
+      (_, at) => picture.at(left + at, Math.ceil((top + bottom) / 2)),
+    );
+  };
+  assert.deepEqual((await level(3000, "-")).filter((colour) => !/^#1.7.b.$/.test(colour)), []);
+  const gaps = async (length) => (await level(length, "--")).join("").match(/(#ffffff)+/g).length;
+  assert.equal(await gaps(3000), await gaps(2));
+});
+
+Deno.test("ticks are labelled with the digits that tell them apart, and no more", () => {
+  const cases = [
+    [[2019, 2020], "2019 2020"],
+    [[-5000, 0, 25_000], "-5,000 0 25,000"],
+    [[-0, 0.15, 0.1 + 0.2], "0.00 0.15 0.30"],
+    [[99.991, 99.992], "99.991 99.992"],
+    [[0, 0.000015, 0.00003], "0 1.5e-5 3e-5"],
+    [[9.8e299, 1e300], "9.8e+299 1e+300"],
+  ];
+  for (const [values, labels] of cases) assert.equal(tickLabels(values).join(" "), labels);
+});
+
 test("data that cannot be plotted is refused with the cause", async (box) => {
   const { mcp } = await charting(box);
   const refusals = [
@@ -117,11 +159,14 @@ test("show opens a window that closes by itself, or on a cancel", async (box) =>
   const { mcp } = await charting(box);
   const cancel = new AbortController();
   const args = { y: [1, 3, 2], line_color: "#ff00ff" };
-  const showing = mcp.call("ui_line_chart", { ...args, display_seconds: 120 }, { signal: cancel.signal });
+  const showing = mcp.call("ui_line_chart", { ...args, display_seconds: 120 }, {
+    ...PATIENTLY,
+    signal: cancel.signal,
+  });
   await eventually(async () => await person.countPixels([255, 0, 255]) > 500, "the chart on the screen");
   cancel.abort();
   await assert.rejects(showing);
   await eventually(async () => await person.countPixels([255, 0, 255]) === 0, "the window to close");
-  const { shown, show_error } = await mcp.json("ui_line_chart", { ...args, display_seconds: 1 });
+  const { shown, show_error } = await mcp.json("ui_line_chart", { ...args, display_seconds: 1 }, PATIENTLY);
   assert.deepEqual([shown, show_error, await person.countPixels([255, 0, 255])], [true, null, 0]);
 }, NEEDS_WINDOWS);

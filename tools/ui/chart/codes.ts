@@ -37,6 +37,12 @@ export function cssColour(code: string): string {
   return COLOURS.get(code) ?? code;
 }
 
+/** The palette's ten colours, then hues a golden angle apart, so that no two series share one. */
+export function seriesColour(index: number): string {
+  return Object.values(PALETTE)[index] ??
+    `hsl(${Math.round(index * 137.5) % 360}, 70%, ${index % 2 ? 30 : 68}%)`;
+}
+
 /** Lengths of dashes and gaps, in line widths. */
 const DASHES = new Map([
   ["-", []],

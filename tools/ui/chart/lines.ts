@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ToolError } from "../../../policy/errors.ts";
 import { counted } from "../../text.ts";
-import { cssColour, dashesOf, type Marker, markerOf } from "./codes.ts";
+import { cssColour, dashesOf, type Marker, markerOf, seriesColour } from "./codes.ts";
 
 export const MAX_POINTS = 200_000;
 export const MAX_SERIES = 50;
@@ -62,10 +62,8 @@ export function gatherLines(chart: ChartData): Line[] {
       const places = x ?? categories;
       if (places && places.length !== y.length) {
         const owner = y === chart.y ? "y" : `series ${JSON.stringify(name)}`;
-        const cause = `${x ? "x" : "categories"} has ${
-          counted(places.length, "value")
-        } and ${owner} has ${y.length}.`;
-        throw invalid(cause, "Give both the same length.");
+        const given = `${x ? "x" : "categories"} has ${counted(places.length, "value")}`;
+        throw invalid(`${given} and ${owner} has ${y.length}.`, "Give both the same length.");
       }
       const [dashes, outline] = [dashesOf(line_style), markerOf(marker)];
       if (!dashes && !outline) {
@@ -74,7 +72,7 @@ export function gatherLines(chart: ChartData): Line[] {
       return {
         name,
         points: y.map((value, at) => ({ x: x?.[at] ?? (categories ? at : at + 1), y: value })),
-        colour: cssColour(line_color ?? (index === 0 ? chart.line_color : `C${index}`)),
+        colour: cssColour(line_color ?? (index === 0 ? chart.line_color : seriesColour(index))),
         marker: dashes && y.length > MAX_MARKED_POINTS ? undefined : outline,
         dashes,
       };

@@ -1,10 +1,21 @@
 import type { Canvas } from "@napi-rs/canvas";
-import { CategoryScale, Chart, type ChartItem, Legend, LinearScale, LineController, Title } from "chart.js";
+import {
+  CategoryScale,
+  Chart,
+  type ChartItem,
+  Legend,
+  LinearScale,
+  LineController,
+  type Tick,
+  Title,
+} from "chart.js";
+import { Pace } from "../../image/pace.ts";
 import { createPen, requireColour } from "../../image/pen.ts";
-import { Turn } from "../../waiting.ts";
+import type { Context } from "../../tool.ts";
 import type { Corner } from "./codes.ts";
 import type { Line } from "./lines.ts";
 import { LEGEND_SAMPLE_WIDTH, legendSample, paintLine } from "./strokes.ts";
+import { tickLabels } from "./ticks.ts";
 
 Chart.register(CategoryScale, Legend, LinearScale, LineController, Title);
 
@@ -28,28 +39,42 @@ export interface ChartLayout {
  * Chart.js lays out the axes, titles and legend. The lines are ours to draw, because it knows few of
  * matplotlib's markers and would hold the server for minutes over a long, tangled line.
  */
-export async function paintChart(lines: Line[], layout: ChartLayout, signal: AbortSignal): Promise<Canvas> {
+export async function paintChart(lines: Line[], layout: ChartLayout, ctx: Context): Promise<Canvas> {
   const { canvas: frame, pen: framePen } = await createPen(layout.pixelWidth, layout.pixelHeight);
   for (const { colour } of lines) requireColour(framePen, colour, "line_color");
   const chart = drawFrame(frame, lines, layout);
   try {
+    if (isLegendCut(chart)) ctx.warn("The legend has no room for every series. Raise width or height.");
     // Destroying a chart wipes its canvas, so the picture gets another.
     const { canvas, pen } = await createPen(frame.width, frame.height);
     pen.fillStyle = "#ffffff";
     pen.fillRect(0, 0, canvas.width, canvas.height);
     pen.drawImage(frame, 0, 0);
-    const { x: across, y: up } = chart.scales;
-    const turn = new Turn(signal);
+    const toPixels = ({ x, y }: Line["points"][number]): Corner => [
+      chart.scales.x.getPixelForValue(x),
+      chart.scales.y.getPixelForValue(y),
+    ];
+    const pace = new Pace(pen, ctx.signal);
     for (const line of lines) {
-      const places = line.points.map((
-        { x, y },
-      ): Corner => [across.getPixelForValue(x), up.getPixelForValue(y)]);
-      await paintLine(pen, line, places, layout.dpi / POINTS_PER_INCH, turn);
+      await paintLine(pen, line, line.points.map(toPixels), layout.dpi / POINTS_PER_INCH, pace);
     }
     return canvas;
   } finally {
     chart.destroy();
   }
+}
+
+/** Chart.js gives a legend at most half of the picture, and silently clips the rest. */
+function isLegendCut({ legend }: Chart): boolean {
+  const { legendHitBoxes, bottom } = legend as unknown as {
+    legendHitBoxes: { top: number; height: number }[];
+    bottom: number;
+  };
+  return legendHitBoxes.some(({ top, height }) => top + height > bottom);
+}
+
+function labelNumbers({ ticks }: { ticks: Tick[] }): void {
+  tickLabels(ticks.map(({ value }) => value)).forEach((label, index) => ticks[index].label = label);
 }
 
 function drawFrame(canvas: Canvas, lines: Line[], layout: ChartLayout): Chart {
@@ -72,11 +97,11 @@ function drawFrame(canvas: Canvas, lines: Line[], layout: ChartLayout): Chart {
       sampleSize: 200,
       // Whole numbers, such as years, get no ticks between them.
       ...values.every(Number.isInteger) && { precision: 0 },
-      format: { useGrouping: "min2" as unknown as boolean },
     },
     grid: { display: layout.grid, drawTicks: false, color: "#e4e7ed", lineWidth: 0.6 * point },
     border: { color: "#9aa3b2", width: 0.6 * point },
   });
+  const linear = { type: "linear", afterTickToLabelConversion: labelNumbers } as const;
   const points = lines.flatMap((line) => line.points);
   return new Chart(canvas as unknown as ChartItem, {
     type: "line",
@@ -85,14 +110,13 @@ function drawFrame(canvas: Canvas, lines: Line[], layout: ChartLayout): Chart {
       responsive: false,
       animation: false,
       devicePixelRatio: 1,
-      locale: "en-US",
       layout: { padding: { top: 8 * point, right: 20 * point, bottom: 8 * point, left: 8 * point } },
       scales: {
         x: {
           ...axis(layout.xLabel, points.map(({ x }) => x)),
-          ...layout.categories ? { type: "category", offset: true } : { type: "linear" },
+          ...layout.categories ? { type: "category", offset: true } : linear,
         },
-        y: { ...axis(layout.yLabel, points.map(({ y }) => y)), type: "linear" },
+        y: { ...axis(layout.yLabel, points.map(({ y }) => y)), ...linear },
       },
       plugins: {
         title: {

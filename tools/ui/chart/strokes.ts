@@ -1,6 +1,6 @@
 import { type Canvas, createCanvas } from "@napi-rs/canvas";
-import { type Pen, rasterize } from "../../image/pen.ts";
-import type { Turn } from "../../waiting.ts";
+import type { Pace } from "../../image/pace.ts";
+import type { Pen } from "../../image/pen.ts";
 import type { Corner } from "./codes.ts";
 import type { Line } from "./lines.ts";
 
@@ -17,14 +17,13 @@ export async function paintLine(
   line: Line,
   places: Corner[],
   point: number,
-  turn: Turn,
+  pace: Pace,
 ): Promise<void> {
   let travelled = 0;
   for (let start = 0; start < places.length; start += STRETCH) {
     travelled += strokeThrough(pen, line, places.slice(start, start + STRETCH + 1), point, travelled);
     for (const place of places.slice(start, start + STRETCH)) mark(pen, line, place, point);
-    rasterize(pen);
-    if (turn.isOver) await turn.pass();
+    await pace.drew(STRETCH);
   }
 }
 
@@ -52,6 +51,8 @@ function strokeThrough(
   pen.strokeStyle = colour;
   pen.lineWidth = LINE_WIDTH * point;
   pen.lineJoin = "round";
+  // Square ends would leave a pale seam where two stretches meet, and round ones would close the gaps of dashes.
+  pen.lineCap = dashes.length === 0 ? "round" : "butt";
   pen.setLineDash(dashes.map((length) => length * LINE_WIDTH * point));
   pen.lineDashOffset = travelled;
   pen.beginPath();
@@ -69,6 +70,7 @@ function mark(pen: Pen, { colour, marker }: Line, [centreX, centreY]: Corner, po
   const radius = MARKER_RADIUS * point;
   pen.fillStyle = pen.strokeStyle = colour;
   pen.lineWidth = radius * 0.42;
+  pen.lineCap = "butt";
   pen.beginPath();
   for (const [x, y] of marker.corners) {
     if (marker.spokes) pen.moveTo(centreX, centreY);
