@@ -8,7 +8,7 @@ import { padToWidth, widest } from "./width.ts";
 
 /** One very long cell overflows its own row, instead of widening every other. */
 const WIDEST_COLUMN = 80;
-const NUMBER = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
+const NUMBER = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
 
 type Row = Record<string, unknown>;
 

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { NEEDS_WINDOWS, startDesktop } from "../../support/dialogs.js";
+import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
 import { CHROMIUM, OFFLINE_BROWSER_FLAGS } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
 import { withElicitation } from "./eliciting.js";
 
 const FLAGS = ["--format", "json", "--tools", "ui"];
-const PATIENTLY = { timeout: 300_000 };
 
 function summary({ input, button_id, button_label, submitted, closed, auto_submitted }) {
   return [input, button_id, button_label, submitted, closed, auto_submitted];
@@ -18,6 +17,18 @@ function watchedBrowser(box) {
   const path = join(box.root, "browser");
   fs.writeFileSync(path, `#!/bin/sh\necho $$ > "$HOME/pid"\nexec ${CHROMIUM} "$@"\n`, { mode: 0o755 });
   return { path, pid: () => Number(fs.readFileSync(join(box.home, "pid"), "utf8")) };
+}
+
+/** The TCP addresses on which a process listens, from Linux's tables. */
+function listeningSockets(pid) {
+  const held = fs.readdirSync(`/proc/${pid}/fd`).map((name) =>
+    fs.statSync(`/proc/${pid}/fd/${name}`, { throwIfNoEntry: false })
+  ).filter((info) => info?.isSocket()).map(({ ino }) => String(ino));
+  assert.ok(held.length > 0, "the browser has at least its socket to the display");
+  return ["tcp", "tcp6"].map((name) => `/proc/${pid}/net/${name}`).filter((table) => fs.existsSync(table))
+    .flatMap((table) => fs.readFileSync(table, "utf8").split("\n"))
+    .map((row) => row.trim().split(/\s+/))
+    .filter((cells) => cells[3] === "0A" && held.includes(cells[9])).map((cells) => cells[1]);
 }
 
 function profilesLeft(box) {
@@ -98,11 +109,8 @@ test(
 test(
   "while a window waits it has no port, other calls go on, progress comes, and a cancel closes it",
   async (box) => {
-    const free = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-    const { port } = free.addr;
-    free.close();
     const browser = watchedBrowser(box);
-    const browser_arg = [...OFFLINE_BROWSER_FLAGS, `--remote-debugging-port=${port}`, "--headless=new"];
+    const browser_arg = [...OFFLINE_BROWSER_FLAGS, "--remote-debugging-port=0", "--headless=new"];
     const person = await startDesktop(box, { browser_path: browser.path, browser_arg });
     const mcp = await box.mcp(FLAGS);
     const cancel = new AbortController();
@@ -114,7 +122,9 @@ test(
     };
     const call = mcp.call("ui_dialog_input", { title: "Name" }, options);
     await person.dialog();
-    await assert.rejects(Deno.connect({ hostname: "127.0.0.1", port }), Deno.errors.ConnectionRefused);
+    assert.deepEqual(listeningSockets(browser.pid()), []);
+    const preferences = join(box.env.TMPDIR, profilesLeft(box)[0], "Default", "Preferences");
+    assert.equal(JSON.parse(fs.readFileSync(preferences, "utf8")).translate.enabled, false);
     assert.equal((await mcp.json("ui_progress", { task_id: "t" })).percent, 0);
     await eventually(() => reports.length >= 2, "progress");
     assert.equal(reports[1], "Waiting for a person: Name");

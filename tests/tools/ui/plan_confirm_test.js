@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { join } from "node:path";
-import { NEEDS_WINDOWS, startDesktop } from "../../support/dialogs.js";
+import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
 import { test } from "../../support/sandbox.js";
 import { withElicitation } from "./eliciting.js";
 
@@ -27,7 +27,7 @@ test(
     const person = await startDesktop(box);
     const mcp = await box.mcp(["--tools", "ui"]);
     const review = async (...acts) => {
-      const reply = mcp.text("ui_plan_confirm", { plan_content: "1. theirs" }, { timeout: 300_000 });
+      const reply = mcp.text("ui_plan_confirm", { plan_content: "1. theirs" }, PATIENTLY);
       for (const act of acts) await act();
       return await reply;
     };
@@ -107,7 +107,9 @@ test("a plan file opens whole without its record, and one that is not text is le
   const { mcp, review } = await reviewing(box);
   await review("A", "decline");
   const records = join(box.state, "plans");
-  fs.writeFileSync(join(records, fs.readdirSync(records)[0]), "{ cut");
+  const record = join(records, fs.readdirSync(records)[0]);
+  assert.equal(JSON.parse(fs.readFileSync(record, "utf8")).version, 1);
+  fs.writeFileSync(record, "{ cut");
   assert.equal((await review("B", "decline")).plan, "A\n");
   box.write({ [FILE]: Buffer.from(FROM_NOTEPAD, "utf16le") });
   assert.equal((await review("C", "accept")).plan, "# 计划\n1. mine");

@@ -3,6 +3,8 @@ import { isMissing } from "../../../policy/errors.ts";
 import type { Settings } from "../../../policy/settings.ts";
 import { utf8 } from "../../text.ts";
 
+const RECORD_VERSION = 1;
+
 /** What is remembered of a workspace's reviews. Plans are named by `fingerprint`. */
 export interface PlanRecord {
   /** What we last wrote to the plan file. Anything else in that file is a person's. */
@@ -35,7 +37,12 @@ export async function readRecord(settings: Settings): Promise<PlanRecord> {
 /** Keys that a later release may add are kept. */
 export async function updateRecord(settings: Settings, changes: PlanRecord): Promise<void> {
   const file = await recordFile(settings);
-  const record = { ...await readRecord(settings), ...changes, workspace: settings.workspace };
+  const record = {
+    version: RECORD_VERSION,
+    ...await readRecord(settings),
+    ...changes,
+    workspace: settings.workspace,
+  };
   const draft = `${file}.${crypto.randomUUID()}`;
   await Deno.mkdir(dirname(file), { recursive: true, mode: 0o700 });
   await Deno.writeTextFile(draft, JSON.stringify(record, null, 2), { mode: 0o600 });

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { IS_WINDOWS, temporaryFolder } from "../../../policy/places.ts";
 import { endOnShutdown } from "../../lifetime.ts";
@@ -13,6 +14,9 @@ import { DevToolsPipe } from "./devtools_pipe.ts";
 const BLANK_PAGE = "data:text/html,<!doctype html><title>%26zwj;</title>";
 const GRACE_MS = 2000;
 
+/** No flag stops the offer to translate a page, whose bubble would cover the question. */
+const PREFERENCES = { translate: { enabled: false } };
+
 const QUIET_FLAGS = [
   "--no-first-run",
   "--no-default-browser-check",
@@ -21,7 +25,6 @@ const QUIET_FLAGS = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-breakpad",
-  "--disable-features=Translate",
   // Without these two, a new profile asks for the password of the user's keyring.
   "--password-store=basic",
   "--use-mock-keychain",
@@ -59,6 +62,8 @@ export async function launchAppBrowser(
 ): Promise<AppBrowser> {
   // Not in the scratch folder, where the file tools could plant settings in it.
   const profile = Deno.makeTempDirSync({ dir: temporaryFolder(ctx.env), prefix: "codextools-window-" });
+  Deno.mkdirSync(join(profile, "Default"));
+  Deno.writeTextFileSync(join(profile, "Default", "Preferences"), JSON.stringify(PREFERENCES));
   const flags = [
     ...QUIET_FLAGS,
     ...ctx.settings.browserArgs.filter((flag) => !/^--?headless/.test(flag)),
@@ -74,7 +79,7 @@ export async function launchAppBrowser(
   });
   if (child.pid === undefined) {
     const [error] = await once(child, "error");
-    await Deno.remove(profile);
+    await Deno.remove(profile, { recursive: true });
     throw error;
   }
   const { pid } = child;
