@@ -1,5 +1,5 @@
 // Measures how many labels of generated pages OCR finds, and how long a page takes. See docs/ocr.md.
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import process from "node:process";
 import { parseArgs } from "node:util";
 import { loadImage } from "@napi-rs/canvas";
@@ -44,15 +44,8 @@ for (const { path, labels, language, theme } of pages) {
   seconds["CPU time"].push((user + system) / 1e6);
   for (const label of labels) {
     const found = isFound(label, entries);
-    for (
-      const group of [
-        "all",
-        `language ${language}`,
-        `theme ${theme}`,
-        `size ${label.size}`,
-        `kind ${label.kind}`,
-      ]
-    ) {
+    const { size, kind, text } = label;
+    for (const group of ["all", `language ${language}`, `theme ${theme}`, `size ${size}`, `kind ${kind}`]) {
       const tally = tallies.get(group) ?? { found: 0, exact: 0, labels: 0 };
       tally.labels++;
       tally.found += Number(found);
@@ -66,9 +59,7 @@ for (const { path, labels, language, theme } of pages) {
     );
     const read = there.map(({ text, score }) => `"${text}" (${score})`).join(" ") || "nothing";
     console.log(
-      `${path.slice(-16)} ${Math.round(left)},${
-        Math.round(top)
-      } ${label.size} ${label.kind} "${label.text}": ${read}`,
+      `${basename(path)} ${Math.round(left)},${Math.round(top)} ${size} ${kind} "${text}": ${read}`,
     );
   }
 }

@@ -54,7 +54,8 @@ class Attempts {
     const worst = Math.min(confidence, ...words.map((word) => word.confidence));
     const isChinese = words.some(({ text }) => HAN.test(text));
     // Either model reads the other's script as something, at times with confidence.
-    const doubt = language === "chi_sim" && !isChinese ? 20 : language === this.#likely ? 0 : 10;
+    const isExpected = language === this.#likely || holdsChineseWord(words);
+    const doubt = language === "chi_sim" && !isChinese ? 20 : isExpected ? 0 : 10;
     this.#made[language].push({
       language,
       words,
@@ -90,6 +91,11 @@ class Attempts {
     if (eng.length === 0) this.#attempt("eng");
     return { ...best, words: mendLatin(best.words, bestOf(eng).words) };
   }
+}
+
+/** Latin letters or an icon may pass for one character, but hardly for two sure ones in a row. */
+function holdsChineseWord(words: Word[]): boolean {
+  return /\p{sc=Han}{2}/u.test(words.map(({ text, confidence }) => confidence >= SURE ? text : " ").join(""));
 }
 
 function bestOf(readings: Reading[]): Reading {

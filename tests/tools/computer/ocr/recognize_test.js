@@ -61,6 +61,12 @@ test("huge letters, and white ones on nothing, are read", async () => {
   assert.equal(plainText(await read(logo)), "White on nothing");
 });
 
+test("a Chinese word in an English line is read as Chinese", async () => {
+  const line = "Signed in as 张伟 on Monday";
+  const banner = picture(300, 40, "white", (pen) => write(pen, line, 150, 20, { size: 14 }));
+  assert.equal(plainText(await read(banner)), line);
+});
+
 test("a busy wallpaper costs few readings, and hides no window's text", async () => {
   const desktop = picture(640, 400, "#573", (pen) => {
     const bytes = randomBytes(12_000);
