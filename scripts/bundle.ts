@@ -19,24 +19,41 @@ function replacing(
         { filter },
         (found) => importer.test(found.importer) ? { path: found.path, namespace: name } : undefined,
       );
-      build.onLoad({ filter: /./, namespace: name }, ({ path }) => ({ contents: contents(path) }));
+      build.onLoad(
+        { filter: /./, namespace: name },
+        ({ path }) => ({ contents: contents(path), resolveDir: PACKAGE_ROOT }),
+      );
     },
   };
 }
 
 /**
- * Loading Node's process, fs and child_process modules doubles Deno's start-up. Commander imports them for
- * features that we do not use, so it gets each one on first touch instead.
+ * Loading Node's modules doubles Deno's start-up. Commander imports these for features that we do not use,
+ * so it gets each one on first touch instead.
  */
 const lazyNodeModules = replacing(
   "lazy-node",
-  /^node:(fs|child_process|process)$/,
+  /^node:(fs|child_process|path|process)$/,
   /[\\/]commander[\\/]/,
   (path) =>
     `module.exports = new Proxy({ versions: {} }, {
       get: (known, key) => known[key] ?? globalThis.process.getBuiltinModule("${path}")[key],
     });`,
 );
+
+/** The one module that Commander does use comes from its port to plain JavaScript. */
+const plainEvents = replacing(
+  "plain-events",
+  /^node:events$/,
+  /[\\/]commander[\\/]/,
+  () => 'module.exports = require("events/");',
+);
+
+/** Deno's node:path brings in fifty other modules. This port of Node's code has none, but knows only POSIX. */
+const plainPath = replacing("plain-path", /^node:path$/, /\.ts$/, () =>
+  `import posix from "path-browserify";
+  export const { basename, delimiter, dirname, extname, isAbsolute, join, parse, relative, resolve, sep } =
+    Deno.build.os === "windows" ? globalThis.process.getBuiltinModule("node:path") : posix;`);
 
 /** The SDK builds a JSON Schema validator at start for `elicitInput`, which we do not call. */
 const noSchemaValidator = replacing(
@@ -55,17 +72,27 @@ function precomputedCatalog(catalog: unknown): esbuild.Plugin {
   };
 }
 
-/** Bundles into `folder`, which must be a direct child of a folder that has the dependencies. */
-export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promise<void> {
+/** Before it runs anything, Deno reads every module that an `import()` names with a plain string. */
+function withHiddenImports(code: string): string {
+  return code.replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))");
+}
+
+/**
+ * Bundles into `folder`, which must be a direct child of a folder that has the dependencies.
+ * Returns the paths of the files that went into it.
+ */
+export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promise<string[]> {
   await Deno.mkdir(folder, { recursive: true });
   for (const { name } of Deno.readDirSync(folder)) {
     if (name.endsWith(".js")) await Deno.remove(join(folder, name));
   }
-  await esbuild.build({
+  const { outputFiles, metafile } = await esbuild.build({
     absWorkingDir: PACKAGE_ROOT,
     entryPoints: ["./main.ts", "./tools/**/*.worker.ts"],
     entryNames: "[name]",
     outdir: folder,
+    write: false,
+    metafile: true,
     bundle: true,
     splitting: true,
     minify: true,
@@ -77,11 +104,19 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
     define: { CODEXTOOLS_BUNDLED: "true" },
     // Bundled CommonJS packages call `require` for Node's modules.
     banner: { js: "var require = (name) => globalThis.process.getBuiltinModule(name);" },
-    plugins: [lazyNodeModules, noSchemaValidator, precomputedCatalog(await loadCatalog())],
+    plugins: [
+      lazyNodeModules,
+      plainEvents,
+      plainPath,
+      noSchemaValidator,
+      precomputedCatalog(await loadCatalog()),
+    ],
     logLevel: "warning",
   });
   await esbuild.stop();
+  for (const { path, text } of outputFiles) await Deno.writeTextFile(path, withHiddenImports(text));
   await copyLanguageData(join(folder, "ocr"));
+  return Object.keys(metafile.inputs);
 }
 
 if (import.meta.main) await bundle(Deno.args[0]);
