@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import * as esbuild from "esbuild";
 import { PACKAGE_ROOT } from "../../tools/installation.ts";
 import manifest from "../../package.json" with { type: "json" };
 
@@ -12,30 +11,13 @@ Packages that are shipped whole, under node_modules, carry their own licence fil
 The OCR language models are the work of the Tesseract project, under the Apache License 2.0,
 whose text is in node_modules/tesseract.js-core/LICENSE.`;
 
-/** The licence of each package that bundling dissolves into our files. */
-export async function thirdPartyLicences(): Promise<string> {
-  const folders = new Set([...await bundledFolders(), ...COPIED.map((name) => `node_modules/${name}`)]);
+/** The licence of each package that bundling dissolves into our files, given the files that went in. */
+export function thirdPartyLicences(inputs: string[]): string {
+  // A plugin's stand-in for a module is listed under its namespace, and is no file.
+  const bundled = inputs.flatMap((file) => file.match(/^[^:]*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
+  const folders = new Set([...bundled, ...COPIED.map((name) => `node_modules/${name}`)]);
   const notices = [...folders].sort().map((folder) => noticeFor(join(PACKAGE_ROOT, folder)));
   return `${[INTRODUCTION, ...notices].join(`\n\n${"-".repeat(80)}\n`)}\n`;
-}
-
-async function bundledFolders(): Promise<string[]> {
-  const { metafile } = await esbuild.build({
-    absWorkingDir: PACKAGE_ROOT,
-    entryPoints: ["./main.ts", "./tools/**/*.worker.ts"],
-    outdir: "unused",
-    write: false,
-    metafile: true,
-    bundle: true,
-    format: "esm",
-    platform: "node",
-    external: Object.keys(manifest.dependencies),
-    preserveSymlinks: true,
-    logLevel: "error",
-  });
-  return Object.keys(metafile.inputs).flatMap((file) =>
-    file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []
-  );
 }
 
 function noticeFor(folder: string): string {

@@ -5,8 +5,7 @@ import { thirdPartyLicences } from "./licences.ts";
 
 /** Writes what every released form holds: the bundle, the OCR data, and the licences of the code in them. */
 export async function prepare(folder: string): Promise<void> {
-  const licences = await thirdPartyLicences();
-  await bundle(folder);
+  const licences = thirdPartyLicences(await bundle(folder));
   await Deno.writeTextFile(join(folder, "THIRD-PARTY-LICENSES.txt"), licences);
 }
 
