@@ -44,4 +44,6 @@ const [script, ...words] = process.argv.slice(2);
 if (words[0] === "--") words.shift();
 // Both run a script in the checkout, but the user's paths start from where the user stands.
 if (script === "main.ts") process.chdir(process.env.INIT_CWD ?? ".");
+// These two start other programs, and a `deno task` among them would take our folder for its own.
+if (["main.ts", "scripts/test.ts"].includes(script)) delete process.env.INIT_CWD;
 runDeno(["run", "-A", "--config", join(root, "deno.json"), join(root, script), ...words]);

@@ -92,9 +92,11 @@ test("deno compile accepts the project and embeds every asset", async (box) => {
     assert.notDeepEqual(assets, [], pattern);
     assert.deepEqual(assets.filter((asset) => !isEmbedded(asset)), []);
   }
-  const workers = fs.globSync("tools/**/*.worker.ts", { cwd: ROOT });
-  for (const worker of workers) {
-    assert.ok(payload.includes(`"${worker.match(/([^/]+)\.ts$/)[1]}.js"`), worker);
-  }
+  // The bundle hides its imports and workers from Deno's analysis, so each file must be there by name.
+  await run([Deno.execPath(), "run", "-A", join(ROOT, "scripts/bundle.ts"), box.path("bundle")]);
+  const modules = fs.globSync("*.js", { cwd: box.path("bundle") });
+  assert.ok(modules.includes("regex.worker.js"));
+  const names = new Set(payload.toString("latin1").match(/(?<=")[\w.-]+\.js(?=")/g));
+  assert.deepEqual(modules.filter((name) => !names.has(name)), []);
   assert.ok(payload.length - fs.statSync(Deno.execPath()).size < 90e6, "development packages stay out");
 });

@@ -63,7 +63,8 @@ test("the package from npm pack", async (box, t) => {
       const words = ["proc-run", "--reason", "test", "--", "node", "-e", waiting];
       const { child, output, done } = box.start(words, { program, cwd: box.home });
       const pids = await eventually(() => output.stdout.match(/\d+/g), "the child's output");
-      child.kill(signal);
+      // After `child.kill`, Deno reports that signal instead of the exit code.
+      Deno.kill(child.pid, signal);
       assert.equal((await done).code, code);
       await eventually(() => !pids.map(Number).some(isAlive), "the processes to end");
     });
