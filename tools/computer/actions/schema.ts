@@ -5,7 +5,7 @@ import { matchFields, ocrFields } from "../fields.ts";
 import { MODIFIERS, readChord } from "../keys.ts";
 
 export const MOST_TYPED_CHARACTERS = 100_000;
-export const FURTHEST_SCROLL = 100_000;
+const FURTHEST_SCROLL = 100_000;
 
 const distance = z.number().min(-FURTHEST_SCROLL).max(FURTHEST_SCROLL);
 

@@ -19,7 +19,7 @@ export interface Line extends Box {
 /** Text under about 8 px cannot be read. */
 export const LOWEST_LINE = 7;
 
-export function lineOf(marks: Mark[]): Line {
+function lineOf(marks: Mark[]): Line {
   return { ...around(marks), marks };
 }
 
