@@ -34,7 +34,8 @@ export class Wall {
       ? `${host} 可能需要登录或人机验证。请在浏览器窗口中完成，不要在这里输入密码。`
       : `${host} seems to want a login or a CAPTCHA. Complete it in the browser window; type no password here.`;
     try {
-      this.facts.manual_prompt = await askToAct({ prompt }, ctx);
+      // Whatever is typed into a question about logging in may be a password, so the caller never sees it.
+      this.facts.manual_prompt = { ...await askToAct({ prompt }, ctx), input: "" };
       return this.facts.manual_prompt.completed || giveUp("The person chose not to go on.");
     } catch (error) {
       if (!(error instanceof ToolError) || error.code !== "unavailable") throw error;
