@@ -11,6 +11,8 @@ export interface ManualStep {
   prompt: string;
   default?: string;
   require_input?: boolean;
+  /** False hides the text field, which beside a request to log in would invite a password. */
+  takes_input?: boolean;
 }
 
 export interface ManualOutcome {
@@ -32,7 +34,7 @@ export async function askToAct(step: ManualStep, ctx: Context): Promise<ManualOu
   const question = {
     title,
     prompt,
-    input: { initial, required },
+    input: step.takes_input === false ? undefined : { initial, required },
     acceptLabel: words.accept,
     declineLabel: words.decline,
   };
