@@ -2,6 +2,7 @@
 import { cpus, homedir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { onStopSignal } from "../../commands/signals.ts";
 import { PACKAGE_ROOT } from "../../tools/installation.ts";
 import { nodeSays } from "./peers.ts";
 import { type Line, TABLE_HEAD, tableLine } from "./report.ts";
@@ -95,6 +96,8 @@ async function main(): Promise<boolean> {
 
   const program = values.program ? fromUser(values.program) : build();
   using rig = new Rig(program, fromUser(values.cache), Number(values.rounds) || undefined);
+  // The servers end by themselves when their stdin closes.
+  onStopSignal((code) => (rig[Symbol.dispose](), Deno.exit(code)));
   return await measure(rig, positionals.length > 0 ? positionals : [...ROWS.keys()]);
 }
 
