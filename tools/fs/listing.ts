@@ -5,7 +5,8 @@ import { byteLength, counted } from "../text.ts";
 import type { Context, View } from "../tool.ts";
 import { Turn } from "../waiting.ts";
 import { type EntryKind, kindOf } from "./entry_facts.ts";
-import { Selection, selectionFields, sortByPath } from "./search/selection.ts";
+import { Selection, selectionFields } from "./search/selection.ts";
+import { entriesOf, type Found, walkTree } from "./tree_walk.ts";
 
 export const listInput = z.object({
   path: pathField("read").default("."),
@@ -50,26 +51,35 @@ export async function list(
       "Use fs_stat or fs_read_text.",
     );
   }
-  const kept = recursive ? withFolders(await selection.allFiles()) : undefined;
   const entries: Entry[] = [];
   const turn = new Turn(ctx.signal);
-  let [seen, cost, truncated] = [0, 0, false];
-  for (const [relative, found] of walk(selection, "", kept)) {
-    if (turn.isOver) await turn.pass();
-    if (!selection.matches(relative)) continue;
-    const entry = describe(selection.absolute(relative), relative, found, filesOnly);
-    if ((filesOnly && entry.kind !== "file") || seen++ < offset) continue;
-    if (ctx.budget < Infinity) {
-      cost +=
-        byteLength(ctx.settings.format === "json" ? JSON.stringify(entry) : renderEntry(entry, ctx.view)) + 1;
+  let [seen, count, cost, truncated] = [0, 0, 0, false];
+  for await (const batch of recursive ? walkTree(selection) : [entriesOf(selection)]) {
+    for (const [relative, kind] of batch) {
+      if (turn.isOver) await turn.pass();
+      if (!selection.matches(relative)) continue;
+      const entry = describe(selection.absolute(relative), relative, kind, filesOnly);
+      if ((filesOnly && entry.kind !== "file") || seen++ < offset) continue;
+      if (ctx.budget < Infinity) {
+        const printed = ctx.settings.format === "json" ? JSON.stringify(entry) : renderEntry(entry, ctx.view);
+        cost += byteLength(printed) + 1;
+      }
+      truncated = count === max_entries || (cost > ctx.budget && count > 0);
+      if (truncated) break;
+      entries.push(entry);
+      count++;
     }
-    truncated = entries.length === max_entries || (cost > ctx.budget && entries.length > 0);
+    if (ctx.stream && entries.length > 0) {
+      await ctx.stream(
+        "stdout",
+        `${entries.splice(0).map((entry) => renderEntry(entry, ctx.view)).join("\n")}\n`,
+      );
+    }
     if (truncated) break;
-    entries.push(entry);
   }
-  const next = truncated ? { offset: offset + entries.length } : undefined;
+  const next = truncated ? { offset: offset + count } : undefined;
   const note = [
-    (seen === 0 && selection.globAdvice) || `${counted(entries.length, "entry", "entries")}.`,
+    (seen === 0 && selection.globAdvice) || `${counted(count, "entry", "entries")}.`,
     next && `There are more: continue with ${ctx.view.args(next)}.`,
     selection.problems.length > 0 && `Unreadable: ${selection.problems[0]}.`,
     recursive && args.respect_common_ignores &&
@@ -77,56 +87,10 @@ export async function list(
       ctx.view.args({ respect_common_ignores: false })
     }.`,
   ].filter(Boolean).join(" ");
-  return { path, count: entries.length, truncated, next, note, entries };
+  return { path, count, truncated, next, note, entries };
 }
 
-function withFolders(files: string[]): Set<string> {
-  const kept = new Set(files);
-  for (const file of files) {
-    for (
-      let end = file.lastIndexOf("/");
-      end > 0 && !kept.has(file.slice(0, end));
-      end = file.lastIndexOf("/", end - 1)
-    ) kept.add(file.slice(0, end));
-  }
-  return kept;
-}
-
-/**
- * ripgrep decides which files are ignored, but lists neither links nor folders.
- * So those are read here, and a folder without a kept file is shown only if it has no file at all.
- */
-function* walk(
-  selection: Selection,
-  folder: string,
-  kept: Set<string> | undefined,
-): Generator<[string, Deno.DirEntry]> {
-  for (const entry of sortByPath([...Deno.readDirSync(selection.absolute(folder))], ({ name }) => name)) {
-    const relative = folder + entry.name;
-    if (!kept?.has(relative)) {
-      if (!selection.allows(relative)) continue;
-      if (
-        kept &&
-        (entry.isFile || entry.name === ".git" ||
-          (entry.isDirectory && !isBare(selection.absolute(relative))))
-      ) continue;
-    }
-    yield [relative, entry];
-    if (kept && entry.isDirectory) yield* walk(selection, `${relative}/`, kept);
-  }
-}
-
-function isBare(folder: string): boolean {
-  try {
-    return [...Deno.readDirSync(folder)].every((entry) =>
-      !entry.isFile && (!entry.isDirectory || isBare(`${folder}/${entry.name}`))
-    );
-  } catch {
-    return false;
-  }
-}
-
-function describe(path: string, relative: string, found: Deno.DirEntry, withSize: boolean): Entry {
+function describe(path: string, relative: string, found: Found[1], withSize: boolean): Entry {
   let info: Deno.FileInfo | undefined;
   try {
     if (found.isSymlink || (withSize && found.isFile)) info = Deno.statSync(path);

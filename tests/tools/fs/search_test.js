@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
+import { dirname } from "node:path";
+import * as fc from "fast-check";
 import { test } from "../../support/sandbox.js";
-import { bytes } from "../../support/trees.js";
+import { bytes, emptyFolder, snapshot } from "../../support/trees.js";
 
 const places = ({ matches }) => matches.map(({ relative, line, column }) => `${relative}:${line}:${column}`);
 
@@ -181,4 +183,37 @@ test("lists are sorted, show links and empty folders, and continue", async (box)
   for (const tool of ["fs_list", "fs_list_files"]) {
     assert.equal((await json.json(tool, { path: "gen", recursive: true })).count, 1);
   }
+});
+
+test("property: a recursive list has every entry once, in order, across its pages", async (box) => {
+  const mcp = await box.mcp(["--format", "json"]);
+  const path = fc.array(fc.constantFrom("a", "a.b", "a b", "B", "中"), { minLength: 1, maxLength: 3 });
+  const entries = fc.array(fc.tuple(path, fc.constantFrom("file", "file", "folder", "link")), {
+    maxLength: 12,
+  });
+  await fc.assert(
+    fc.asyncProperty(entries, async (wanted) => {
+      emptyFolder(box.dir);
+      for (const [names, kind] of wanted) {
+        const place = box.path(names.join("/"));
+        try {
+          fs.mkdirSync(kind === "folder" ? place : dirname(place), { recursive: true });
+          if (kind === "file") fs.writeFileSync(place, "", { flag: "wx" });
+          if (kind === "link") fs.symlinkSync("/nowhere/at/all", place);
+        } catch {
+          // An earlier entry has taken the name.
+        }
+      }
+      const listed = [];
+      for (let next = {}; next;) {
+        const page = await mcp.json("fs_list", { recursive: true, max_entries: 7, ...next });
+        listed.push(
+          ...page.entries.map(({ relative, kind }) => relative + (kind === "directory" ? "/" : "")),
+        );
+        next = page.next;
+      }
+      assert.deepEqual(listed, Object.keys(snapshot(box.dir)));
+    }),
+    { seed: 7, numRuns: 40 },
+  );
 });

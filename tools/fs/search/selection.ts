@@ -111,17 +111,19 @@ export class Selection {
   /** The selected files in order. With `args` for `--files-with-matches`, those that match. */
   async files(args: string[] = ["--files"]): Promise<string[]> {
     if (this.onlyFile) return [this.onlyFile];
-    let files = await this.#walkNames(args, true);
-    if (files.length === 0 && await this.widenIfIgnored()) files = await this.#walkNames(args, true);
+    let files = await this.#walkNames(args);
+    if (files.length === 0 && await this.widenIfIgnored()) files = await this.#walkNames(args);
     return sortByPath(files.filter((file) => this.matches(file)), (file) => file);
   }
 
-  /** Every file that is not ignored or shut out, whatever the pattern. */
-  async allFiles(): Promise<string[]> {
-    const files = await this.#walkNames(["--files"], false);
-    return files.length === 0 && await this.widenIfIgnored()
-      ? await this.#walkNames(["--files"], false)
-      : files;
+  /** Every file that is not ignored or shut out, whatever the pattern, as a sorted walk finds them. */
+  async *filesInOrder(): AsyncGenerator<string[]> {
+    let isEmpty = true;
+    for await (const names of this.walk(["--files", "--sort=path", "--null"], "\0", false)) {
+      isEmpty = false;
+      yield names.map(relativeOf).filter((relative) => this.allows(relative));
+    }
+    if (isEmpty && await this.widenIfIgnored()) yield* this.filesInOrder();
   }
 
   /** Naming a folder selects it even if a rule above, such as `gen/*`, ignores all that it holds. True if so. */
@@ -143,9 +145,9 @@ export class Selection {
     return `No file matched the glob "${pattern}".${deeper}`;
   }
 
-  async #walkNames(args: string[], byName: boolean): Promise<string[]> {
+  async #walkNames(args: string[]): Promise<string[]> {
     const files: string[] = [];
-    for await (const names of this.walk([...args, "--null"], "\0", byName)) {
+    for await (const names of this.walk([...args, "--null"], "\0")) {
       for (const name of names) if (this.allows(relativeOf(name))) files.push(relativeOf(name));
     }
     return files;
