@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { BUNDLE_FLAGS } from "./bundle_flags.mjs";
 
 export const VERSION = "1.0.0";
 
@@ -28,9 +29,7 @@ export function packageFile(name: string, ...path: string[]): string | undefined
 export function selfCommand(): string[] {
   if (Deno.build.standalone) return [Deno.execPath()];
   const main = IS_BUNDLED ? join(import.meta.dirname!, "main.js") : join(PACKAGE_ROOT, "main.ts");
-  const config = IS_BUNDLED
-    ? ["--no-config", "--node-modules-dir=manual"]
-    : ["--config", join(PACKAGE_ROOT, "deno.json")];
+  const config = IS_BUNDLED ? BUNDLE_FLAGS : ["--config", join(PACKAGE_ROOT, "deno.json")];
   return [Deno.execPath(), "run", "-A", ...config, main];
 }
 

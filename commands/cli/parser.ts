@@ -14,7 +14,10 @@ export function parseWords(name: string, command: Command, words: string[]): Par
   const parser = new Commander(`codextools ${name}`)
     .description([command.summary, command.details].filter(Boolean).join("\n\n"))
     .usage(["[options]", ...positionals.map(usageOf)].join(" "))
-    .addHelpText("after", `\nExamples:\n${command.examples.map((example) => `  ${example}`).join("\n")}`)
+    .addHelpText(
+      "after",
+      () => `\nExamples:\n${command.examples.map((example) => `  ${example}`).join("\n")}`,
+    )
     .configureOutput({ writeOut: (text) => help += text, writeErr: () => {} })
     .exitOverride();
   for (const { key, variadic, description } of positionals) {

@@ -27,7 +27,9 @@ export function toolCommand(tool: Tool): Command {
     details: [tool.details, `Level ${tool.level}. MCP name: ${tool.name}.`].filter(Boolean).join("\n\n"),
     positionals,
     flags: [...[...fields].map(([key, field]) => flagFor(key, field, tool)), INPUT_FLAG],
-    examples: tool.examples.map((example) => commandLine(tool, example)),
+    get examples() {
+      return tool.examples.map((example) => commandLine(tool, example));
+    },
     run: (values, origin) => runTool(tool, values, origin),
   };
 }

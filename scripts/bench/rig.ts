@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { BUNDLE_FLAGS } from "../../tools/bundle_flags.mjs";
 import { Client } from "./client.ts";
 
 export interface Finished {
@@ -27,9 +28,7 @@ export class Rig {
   readonly program: string[];
 
   constructor(file: string, readonly cache: string, readonly rounds?: number) {
-    this.program = file.endsWith(".js")
-      ? [Deno.execPath(), "run", "-A", "--no-config", "--node-modules-dir=manual", file]
-      : [file];
+    this.program = file.endsWith(".js") ? [Deno.execPath(), "run", "-A", ...BUNDLE_FLAGS, file] : [file];
   }
 
   /** A new scratch folder, with these files in it. */

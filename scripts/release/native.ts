@@ -1,3 +1,5 @@
+import { BUNDLE_FLAGS } from "../../tools/bundle_flags.mjs";
+
 /** `deno compile` could not download the runtime that it builds on. */
 export class RuntimeUnreachable extends Error {}
 
@@ -5,7 +7,7 @@ export class RuntimeUnreachable extends Error {}
 export async function buildNative(staged: string, output: string): Promise<void> {
   const { success, stderr } = await new Deno.Command(Deno.execPath(), {
     args: [
-      ["compile", "-A", "--no-check", "--no-config", "--node-modules-dir=manual", "--self-extracting"],
+      ["compile", "-A", "--no-check", ...BUNDLE_FLAGS, "--self-extracting"],
       ["--include", "dist", "--include", "LICENSE", "--output", output, "dist/main.js"],
     ].flat(),
     cwd: staged,

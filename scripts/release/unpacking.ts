@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { BUNDLE_FLAGS } from "../../tools/bundle_flags.mjs";
 import { utf8 } from "../../tools/text.ts";
 import manifest from "../../package.json" with { type: "json" };
 
@@ -26,7 +27,7 @@ codextools_ready || (
   exit 1
 }
 export CODEXTOOLS_EXECUTABLE="$0" DENO_NO_UPDATE_CHECK=1
-exec "$codextools_files/deno" run -A --no-config --node-modules-dir=manual "$codextools_files/dist/main.js" "$@"
+exec "$codextools_files/deno" run -A ${BUNDLE_FLAGS.join(" ")} "$codextools_files/dist/main.js" "$@"
 `;
   return script.replace("PAYLOAD_LINE", String(script.split("\n").length));
 }

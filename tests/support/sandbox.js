@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { BUNDLE_FLAGS } from "../../tools/bundle_flags.mjs";
 import { assertOriginalKeys, ORIGINAL_TOOLS } from "./original.js";
 
 export const ROOT = join(import.meta.dirname, "..", "..");
@@ -16,9 +17,7 @@ function programWords(built) {
   if (!built) {
     return [Deno.execPath(), "run", "-A", "--config", join(ROOT, "deno.json"), join(ROOT, "main.ts")];
   }
-  return built.endsWith(".js")
-    ? [Deno.execPath(), "run", "-A", "--no-config", "--node-modules-dir=manual", built]
-    : [built];
+  return built.endsWith(".js") ? [Deno.execPath(), "run", "-A", ...BUNDLE_FLAGS, built] : [built];
 }
 
 /** Shared by all sandboxes, or each would compile the source and unpack the executable again. */

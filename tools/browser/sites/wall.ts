@@ -31,11 +31,11 @@ export class Wall {
     await session.page.bringToFront().catch(ignore);
     const { host } = new URL(session.page.url());
     const prompt = isChineseLocale(ctx.env)
-      ? `${host} 可能需要登录或人机验证。请在浏览器窗口中完成，不要在这里输入密码。`
-      : `${host} seems to want a login or a CAPTCHA. Complete it in the browser window; type no password here.`;
+      ? `${host} 可能需要登录或人机验证。请在浏览器窗口中完成。`
+      : `${host} seems to want a login or a CAPTCHA. Complete it in the browser window.`;
     try {
-      // Whatever is typed into a question about logging in may be a password, so the caller never sees it.
-      this.facts.manual_prompt = { ...await askToAct({ prompt }, ctx), input: "" };
+      // A text box in a question about logging in would invite a password.
+      this.facts.manual_prompt = await askToAct({ prompt, takes_input: false }, ctx);
       return this.facts.manual_prompt.completed || giveUp("The person chose not to go on.");
     } catch (error) {
       if (!(error instanceof ToolError) || error.code !== "unavailable") throw error;

@@ -32,7 +32,7 @@ const OTHER_CONNECTORS: Range[] = [[0x203f, 0x2040], [0x2054, 0x2054], [0xfe33, 
 /** A pattern that matches this one character, inside brackets or outside. */
 export function literal(code: number, dialect: Dialect): string {
   const char = String.fromCodePoint(code);
-  return /[\p{L}\p{N}_]/u.test(char) ? char : `\\${dialect === "js" ? "u" : "x"}{${code.toString(16)}}`;
+  return /\w/.test(char) ? char : `\\${dialect === "js" ? "u" : "x"}{${code.toString(16)}}`;
 }
 
 function spell(ranges: Range[], dialect: Dialect): string {

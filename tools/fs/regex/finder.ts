@@ -15,7 +15,7 @@ export interface Sought {
 
 /** A Python regex that matches exactly this text. */
 export function escapeRegex(text: string): string {
-  return text.replace(/[^\p{L}\p{N}_]/gu, "\\$&");
+  return text.replace(/[^\w\x80-\uffff]/g, "\\$&");
 }
 
 /** Finds a literal or a Python regex in LF texts. Making one checks the syntax. */
