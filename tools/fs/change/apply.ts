@@ -36,11 +36,17 @@ function needsTemp(step: Step): step is Put {
 /** Writes the entry that the step will rename into place, if it has one. */
 export async function stage({ step, content, linkTo }: PlannedStep, temp: string): Promise<void> {
   if (!needsTemp(step)) return;
-  if (step.after.kind === "link") {
-    const isFolder = IS_WINDOWS && stat(resolve(dirname(step.path), step.after.target))?.isDirectory;
-    Deno.symlinkSync(step.after.target, temp, { type: isFolder ? "dir" : "file" });
-  } else if (linkTo) Deno.linkSync(linkTo, temp);
-  else await writeNewFile(temp, step.after as FileState, content!);
+  try {
+    if (step.after.kind === "link") {
+      const isFolder = IS_WINDOWS && stat(resolve(dirname(step.path), step.after.target))?.isDirectory;
+      Deno.symlinkSync(step.after.target, temp, { type: isFolder ? "dir" : "file" });
+    } else if (linkTo) Deno.linkSync(linkTo, temp);
+    else await writeNewFile(temp, step.after as FileState, content!);
+  } catch (error) {
+    // The temp file's name would tell the caller nothing.
+    if (error instanceof Error) error.message = error.message.replace(temp, () => step.path);
+    throw error;
+  }
 }
 
 /** Takes a staged step. */

@@ -2,7 +2,7 @@ import { basename, dirname, join } from "node:path";
 import { ToolError } from "../../../policy/errors.ts";
 import type { Access, PathPolicy } from "../../../policy/paths.ts";
 import { formatBytes } from "../../text.ts";
-import { lstat, requireFile } from "../entry_facts.ts";
+import { isReadOnlyFolder, lstat, requireFile } from "../entry_facts.ts";
 import { UMASK } from "./apply.ts";
 import { bytesOf, type Content, digestOf, headHash, sameDigest } from "./content.ts";
 import { LARGEST_CHANGE, LARGEST_EDITED_FILE } from "./limits.ts";
@@ -211,7 +211,10 @@ export class Plan {
     return onDisk.filter((name) => this.exists(join(real, name))).sort();
   }
 
-  /** The steps to commit. Replacing a file would cut its hard links or take it from its owner, so those are rewritten. */
+  /**
+   * The steps to commit. A file is rewritten in place if replacing it would cut its hard links,
+   * take it from its owner, or be refused by its folder.
+   */
   async finish(): Promise<PlannedStep[]> {
     const steps: PlannedStep[] = [];
     for (const planned of this.steps) {
@@ -221,7 +224,7 @@ export class Plan {
         Deno.uid() !== 0 && (state.owner?.[0] ?? Deno.uid()) !== Deno.uid();
       if (
         before.kind !== "file" || after.kind !== "file" || sameDigest(before, after) ||
-        !(before.shared || isForeign(before))
+        !(before.shared || isForeign(before) || isInReadOnlyFolder(step.path))
       ) {
         steps.push(planned);
         continue;
@@ -256,6 +259,11 @@ export class Plan {
     this.steps.push(planned);
     return planned;
   }
+}
+
+function isInReadOnlyFolder(real: string): boolean {
+  const folder = lstat(dirname(real));
+  return folder !== undefined && isReadOnlyFolder(folder);
 }
 
 /** Renaming over a file needs no right to the file itself, so its protection is honoured here. */

@@ -1,17 +1,29 @@
 import { dirname, join } from "node:path";
 import { ToolError } from "../../../policy/errors.ts";
 import { Turn } from "../../waiting.ts";
-import { lstat, nameOfKind } from "../entry_facts.ts";
+import { isReadOnlyFolder, lstat, nameOfKind, UnreachableName } from "../entry_facts.ts";
 import { LARGEST_CHANGE } from "./limits.ts";
 import { type Plan, tooLargeToRecord } from "./plan.ts";
 import { ABSENT, modeOf } from "./steps.ts";
 
-/** An entry and everything below it, parents first. Links are not followed. */
-export async function* walkTree(path: string, turn: Turn): AsyncGenerator<[string, Deno.FileInfo]> {
+/**
+ * An entry and everything below it, parents first. Links are not followed.
+ * A tree that `goesWhole`, by one rename, may hold names that cannot be reached one by one.
+ */
+async function* walkTree(
+  path: string,
+  turn: Turn,
+  goesWhole = false,
+): AsyncGenerator<[string, Deno.FileInfo]> {
   for (const waiting = [path]; waiting.length > 0;) {
     if (turn.isOver) await turn.pass();
     const next = waiting.pop()!;
-    const info = lstat(next);
+    let info: Deno.FileInfo | undefined;
+    try {
+      info = lstat(next);
+    } catch (error) {
+      if (!goesWhole || !(error instanceof UnreachableName)) throw error;
+    }
     if (!info) continue;
     yield [next, info];
     if (info.isDirectory) { for (const { name } of Deno.readDirSync(next)) waiting.push(join(next, name)); }
@@ -24,8 +36,13 @@ export async function removeTree(plan: Plan, real: string, signal: AbortSignal):
   const doomed: string[] = [];
   let bytes = 0;
   // Sizes come first, so that a tree too large to record is refused before any of it is read.
-  for await (const [path, info] of walkTree(real, turn)) {
+  for await (const [path, info] of walkTree(real, turn, plan.permanent)) {
     plan.paths.checkReal(path, "write");
+    // A permanent removal cannot be rolled back, so it must not get stuck half-way.
+    if (plan.permanent && info.isDirectory && isReadOnlyFolder(info) && plan.namesIn(path).length > 0) {
+      const next = "Nothing was changed. Change its permissions first.";
+      throw new ToolError("failed", `The folder ${plan.paths.show(path)} is read-only.`, next);
+    }
     if (plan.permanent || !plan.exists(path)) continue;
     if (!info.isFile && !info.isDirectory && !info.isSymlink) {
       const cause = `${plan.paths.show(path)} is ${nameOfKind(info)}, which undo could not bring back.`;
@@ -80,7 +97,7 @@ export async function moveTree(
   signal: AbortSignal,
 ): Promise<void> {
   if (plan.paths.mayDenyBelow(source) || plan.paths.mayDenyBelow(destination)) {
-    for await (const [from] of walkTree(source, new Turn(signal))) {
+    for await (const [from] of walkTree(source, new Turn(signal), true)) {
       plan.paths.checkReal(from, "read");
       plan.paths.checkReal(destination + from.slice(source.length), "read");
     }
