@@ -107,7 +107,8 @@ export class PathPolicy {
 
   /** The path as replies show it: relative when it is below the base. */
   show(path: string): string {
-    return below(path, this.base) ?? path;
+    // A leading "~" would come back meaning the home folder.
+    return below(path, this.base)?.replace(/^~(?=\/|$)/, "./~") ?? path;
   }
 
   #checkDenials(path: string, asGiven: string): void {

@@ -30,11 +30,16 @@ export function asFlags(args: Record<string, unknown>): string {
   }).join(" ");
 }
 
+/** A line break in a name would read as two names, and an escape would drive the terminal. */
+function onOneLine(name: string): string {
+  return /\p{Cc}/u.test(name) ? JSON.stringify(name) : name;
+}
+
 export function createView(entrance: Entrance, showPath: (path: string) => string, colour: boolean): View {
   const onCli = entrance === "cli";
   return {
     entrance,
-    path: showPath,
+    path: (path) => onOneLine(showPath(path)),
     args: (args) => onCli ? asFlags(args) : JSON.stringify(args),
     tool: (name) => onCli ? `codextools ${dashed(name)}` : name,
     paint: (style, text) => colour ? `\x1b[${COLOURS[style]}m${text}\x1b[0m` : text,

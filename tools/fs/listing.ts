@@ -21,7 +21,8 @@ export interface Entry {
   path: string;
   relative: string;
   kind: EntryKind;
-  size_bytes?: number;
+  /** Null if the file cannot be looked at. */
+  size_bytes?: number | null;
   link_target?: string;
 }
 
@@ -92,24 +93,26 @@ export async function list(
 
 function describe(path: string, relative: string, found: Found[1], withSize: boolean): Entry {
   let info: Deno.FileInfo | undefined;
+  let target: string | undefined;
   try {
+    if (found.isSymlink) target = Deno.readLinkSync(path);
     if (found.isSymlink || (withSize && found.isFile)) info = Deno.statSync(path);
   } catch {
-    // A link that leads nowhere is still listed.
+    // A link that leads nowhere, or a name that is not UTF-8, is still listed.
   }
   return {
     path,
     relative,
     kind: kindOf(info ?? found),
-    ...(withSize && { size_bytes: info?.size ?? 0 }),
-    ...(found.isSymlink && { link_target: Deno.readLinkSync(path) }),
+    ...(withSize && { size_bytes: info?.size ?? null }),
+    ...(found.isSymlink && { link_target: target ?? "\ufffd" }),
   };
 }
 
 function renderEntry({ path, kind, size_bytes, link_target }: Entry, view: View): string {
   const name = kind === "directory" ? view.paint("path", `${view.path(path)}/`) : view.path(path);
   return name + (link_target ? ` -> ${link_target}` : "") +
-    (size_bytes === undefined ? "" : `\t${size_bytes}`);
+    (size_bytes === undefined ? "" : `\t${size_bytes ?? "?"}`);
 }
 
 export function renderListing({ entries }: Listing, view: View): string {

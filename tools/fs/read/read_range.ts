@@ -123,7 +123,7 @@ export async function readRange(
   };
   if (truncated) {
     read.next = {
-      path: ctx.view.path(path),
+      path: ctx.paths.show(path),
       start_line: first + lines,
       ...(column > 0 && { start_column: column + 1 }),
       ...(last < Infinity && { end_line: last }),

@@ -1,7 +1,7 @@
 import { ToolError } from "../../../policy/errors.ts";
 import { IS_WINDOWS } from "../../../policy/places.ts";
 import { utf8 } from "../../text.ts";
-import { stat } from "../entry_facts.ts";
+import { stat, UnreachableName } from "../entry_facts.ts";
 import { UTF8 } from "../text/encoding.ts";
 import { endsLinesWithCr } from "../text/splice.ts";
 import { ripgrep } from "./ripgrep.ts";
@@ -116,6 +116,7 @@ export class Scan {
     const all = await selection.files();
     this.stoppedAtMaxFiles = all.length > maxFiles;
     const files = all.slice(0, maxFiles).filter((relative) => {
+      if (relative.includes("\ufffd") && !this.#canReach(relative)) return false;
       const isTooLarge = maxFileBytes < Infinity &&
         (stat(selection.absolute(relative))?.size ?? 0) > maxFileBytes;
       if (isTooLarge) this.skipped.push({ relative, reason: "larger than max_file_bytes" });
@@ -147,6 +148,15 @@ export class Scan {
       }
       this.#requireSummary();
       this.scanned = before + batch.length;
+    }
+  }
+
+  #canReach(relative: string): boolean {
+    try {
+      return stat(this.selection.absolute(relative)), true;
+    } catch (error) {
+      if (!(error instanceof UnreachableName)) throw error;
+      return this.skipped.push({ relative, reason: "its name is not valid UTF-8" }), false;
     }
   }
 
