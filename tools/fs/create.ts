@@ -5,7 +5,7 @@ import { countChars } from "../text.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "./change/transact.ts";
 import { renderChange } from "./change_text.ts";
-import { encodingField, permanentField } from "./shared_fields.ts";
+import { encodingField, endsInSlash, permanentField } from "./shared_fields.ts";
 import { planTextWrite, requireParent } from "./write_file.ts";
 
 export default defineTool({
@@ -20,7 +20,10 @@ export default defineTool({
     parents: rare(z.boolean().default(true).describe("Create missing folders above it")),
     overwrite: z.boolean().default(false),
     permanent: permanentField,
-  }),
+  }).refine(
+    ({ path, kind }) => kind !== "file" || !endsInSlash(path),
+    'path ends in a slash, so it names no file. For a folder, kind must be "dir".',
+  ),
   examples: [{ path: "src/utils", kind: "dir" }, { path: ".nvmrc", content: "20" }],
   async run({ path, kind, content, encoding, parents, overwrite, permanent }, ctx) {
     const { value, change_id } = await transact(ctx, { permanent }, async (plan) => {

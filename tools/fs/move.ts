@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { destinationFields, renderTransfer, transfer } from "./transfer.ts";
+import { destinationFields, namesItsDestination, renderTransfer, transfer } from "./transfer.ts";
 
 export default defineTool({
   name: "fs_move",
@@ -13,7 +13,7 @@ export default defineTool({
     source: pathField((args) => args.copy ? "read" : "entry"),
     ...destinationFields,
     copy: z.boolean().default(false),
-  }),
+  }).check(namesItsDestination),
   examples: [{ source: "src/old", destination: "src/new" }, {
     source: "template",
     destination: "app",

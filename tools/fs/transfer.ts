@@ -9,13 +9,19 @@ import { transact } from "./change/transact.ts";
 import { copyTree, moveTree, removeTree } from "./change/trees.ts";
 import { renderChange } from "./change_text.ts";
 import { lstat, requireFile, stat } from "./entry_facts.ts";
-import { permanentField } from "./shared_fields.ts";
+import { endsInSlash, permanentField } from "./shared_fields.ts";
 
 export const destinationFields = {
   destination: pathField("entry", "The new path itself, not its folder"),
   overwrite: z.boolean().default(false),
   permanent: permanentField,
 };
+
+/** To `mv`, "lib/" means into lib. Here it would make a file of that name, or replace the folder. */
+export const namesItsDestination = z.refine<{ source: string; destination: string }>(
+  ({ source, destination }) => endsInSlash(source) || !endsInSlash(destination),
+  "destination ends in a slash, but it is the new path itself, not its folder. Add the name, or drop the slash.",
+);
 
 export interface Transfer {
   source: string;

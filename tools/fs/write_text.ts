@@ -4,7 +4,7 @@ import { countChars, counted } from "../text.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "./change/transact.ts";
 import { renderChange } from "./change_text.ts";
-import { encodingField, permanentField } from "./shared_fields.ts";
+import { encodingField, endsInSlash, permanentField } from "./shared_fields.ts";
 import { planTextWrite } from "./write_file.ts";
 
 export default defineTool({
@@ -21,7 +21,10 @@ export default defineTool({
       "Convert line endings; keep: to the file's. Default: as given",
     ),
     permanent: permanentField,
-  }),
+  }).refine(
+    ({ path }) => !endsInSlash(path),
+    "path ends in a slash, so it names no file. Add the file's name.",
+  ),
   examples: [{ path: "notes/todo.md", content: "Buy tea" }, {
     path: "build.log",
     content: "done",
