@@ -3,7 +3,7 @@ import { ToolError } from "../../policy/errors.ts";
 import { bytesOf } from "./change/content.ts";
 import type { Plan } from "./change/plan.ts";
 import { lstat, requireFile } from "./entry_facts.ts";
-import { encodeExactly, formForWriting, formOf } from "./text/encoding.ts";
+import { encodeExactly, formForWriting, formOf, isAscii } from "./text/encoding.ts";
 import { withLf } from "./text/splice.ts";
 import { decodeForEditing, encodeFile } from "./text/text_file.ts";
 
@@ -49,7 +49,7 @@ export async function planTextWrite(
     const wholeLines = sample.length < SAMPLE_BYTES
       ? sample
       : sample.subarray(0, sample.lastIndexOf(0x0a) + 1);
-    if (form.bom.length === 0 && form.encoding.unit === 1 && /[^\0-\x7f]/.test(text)) {
+    if (form.bom.length === 0 && form.encoding.unit === 1 && !isAscii(text)) {
       await decodeForEditing(wholeLines, encoding, real, shown);
     }
     await plan.rewriteTail(real, info!.size, encodeExactly(text, form.encoding, shown));

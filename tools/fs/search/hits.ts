@@ -14,6 +14,7 @@ export interface Line {
   /** In UTF-16 units; empty for context. */
   ranges: [start: number, end: number][];
   holdsCrEndings: boolean;
+  holdsInvalidBytes: boolean;
 }
 
 /** A file's lines, still as ripgrep's JSON records: most files beyond a cap are never looked at. */
@@ -71,6 +72,7 @@ export function parseLine(record: string): Line {
     number: data.line_number,
     text,
     holdsCrEndings: endsLinesWithCr(whole),
+    holdsInvalidBytes: data.lines.text === undefined,
     ranges: type !== "match" ? [] : ranges.length ? ranges : [[text.length, text.length]],
   };
 }

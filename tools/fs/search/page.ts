@@ -66,6 +66,10 @@ export class Page {
     if (lines[0]?.number === 1 && lines[0].holdsCrEndings) {
       this.ctx.warn(`${this.ctx.view.path(this.#file.path)} ${CR_ENDINGS}`);
     }
+    if (lines.some((line) => line.holdsInvalidBytes)) {
+      const cure = `Name their encoding, as in ${this.ctx.view.args({ encoding: "gbk" })}.`;
+      this.ctx.warn(`Some lines are not valid UTF-8; invalid bytes are shown as \ufffd. ${cure}`);
+    }
     for (const [index, line] of lines.entries()) {
       for (const span of line.spans) {
         if (this.#file.taken++ === this.limits.matchesPerFile) return this.#cutFile();

@@ -1,6 +1,8 @@
 import { ToolError } from "../../../policy/errors.ts";
 import { IS_WINDOWS } from "../../../policy/places.ts";
 import { packageFile } from "../../installation.ts";
+import type { View } from "../../tool.ts";
+import { isAscii } from "../text/encoding.ts";
 
 const MOST_ERROR_CHARS = 64 * 1024;
 
@@ -32,13 +34,7 @@ export async function* ripgrep(
   problems: string[],
 ): AsyncGenerator<string[]> {
   signal.throwIfAborted();
-  const child = new Deno.Command(ripgrepPath(), {
-    args: ["--no-config", ...args],
-    cwd,
-    stdin: "null",
-    stdout: "piped",
-    stderr: "piped",
-  }).spawn();
+  const child = start(args, cwd);
   const kill = (): void => {
     try {
       child.kill("SIGKILL");
@@ -63,6 +59,27 @@ export async function* ripgrep(
     signal.removeEventListener("abort", kill);
     kill();
     await Promise.all([child.status, errors]);
+  }
+}
+
+function start(args: string[], cwd: string): Deno.ChildProcess {
+  if (args.some((arg) => arg.includes("\0"))) {
+    throw new ToolError("invalid_arguments", "A glob cannot hold a NUL character.");
+  }
+  const command = new Deno.Command(ripgrepPath(), {
+    args: ["--no-config", ...args],
+    cwd,
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+  });
+  try {
+    return command.spawn();
+  } catch (error) {
+    // E2BIG, and its counterpart on Windows.
+    if (!/\(os error (7|206)\)/.test((error as Error).message)) throw error;
+    const cause = "The queries and globs are too long for the system's command line.";
+    throw new ToolError("too_large", cause, "Search for a shorter part, or in several calls.");
   }
 }
 
@@ -96,4 +113,10 @@ export function encodingArgs(encoding: string): string[] {
     const next = "Use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";
     throw new ToolError("invalid_arguments", `Search does not know the encoding "${encoding}".`, next);
   }
+}
+
+/** What to say when text that depends on the encoding was not found. */
+export function otherEncodingAdvice(encoding: string, sought: string[], view: View): string | undefined {
+  if (encoding !== "utf-8" || sought.every(isAscii)) return undefined;
+  return `Files in another encoding need it named, as in ${view.args({ encoding: "gbk" })}.`;
 }

@@ -1,11 +1,14 @@
 import { ToolError } from "../../../policy/errors.ts";
 import { counted } from "../../text.ts";
 import type { Context, View } from "../../tool.ts";
+import { fileSource } from "../read/source.ts";
+import { requireText, SNIFFED_BYTES } from "../text/binary.ts";
+import { formOf } from "../text/encoding.ts";
 import { Scan, type Skipped } from "./hits.ts";
 import type { SearchArgs } from "./input.ts";
 import { Page } from "./page.ts";
 import { Query } from "./query.ts";
-import { encodingArgs } from "./ripgrep.ts";
+import { encodingArgs, otherEncodingAdvice } from "./ripgrep.ts";
 import { Selection } from "./selection.ts";
 
 export interface Searched {
@@ -18,6 +21,9 @@ export interface Searched {
   remarks: string[];
 }
 
+/** A longer timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Searches as far as the limits allow. On the CLI the text is streamed as it is found. */
 export async function runSearch(args: SearchArgs, caller: Context): Promise<Searched> {
   const deadline = new AbortController();
@@ -26,7 +32,8 @@ export async function runSearch(args: SearchArgs, caller: Context): Promise<Sear
     `The search took over ${args.timeout_sec} s.`,
     "Narrow path or pattern, or raise timeout_sec.",
   );
-  const timer = args.timeout_sec && setTimeout(() => deadline.abort(tooLong), args.timeout_sec * 1000);
+  const timer = args.timeout_sec &&
+    setTimeout(() => deadline.abort(tooLong), Math.min(args.timeout_sec * 1000, LONGEST_TIMER_MS));
   try {
     return await search(
       args,
@@ -75,6 +82,9 @@ async function search(args: SearchArgs, ctx: Context): Promise<Searched> {
     if (page.isFull || ctx.signal.aborted) break;
   }
   ctx.signal.throwIfAborted();
+  if (selection.onlyFile && page.count === 0 && scan.skipped.length === 0) {
+    await requireSearchable(args.path, args, ctx.view);
+  }
   const skipped = [...scan.skipped, ...selection.problems.map(skippedOf)];
   const gaveUp = skipped.find(({ reason }) => reason.includes("PCRE2"));
   if (gaveUp && page.count === 0) {
@@ -91,6 +101,17 @@ async function search(args: SearchArgs, ctx: Context): Promise<Searched> {
       ...omissions(args, page, skipped, selection, ctx.view),
     ],
   };
+}
+
+/** "No matches" would be wrong about a named file that ripgrep cannot read as text. */
+async function requireSearchable(path: string, { encoding }: SearchArgs, view: View): Promise<void> {
+  using source = fileSource(path, Deno.statSync(path));
+  const start = source.slice(0, SNIFFED_BYTES);
+  const form = await formOf(start, encoding);
+  requireText(start, form, view.path(path));
+  if (form.encoding.unit === 4) {
+    throw new ToolError("unsupported", `${view.path(path)} is UTF-32, which can be read but not searched.`);
+  }
 }
 
 function skippedOf(problem: string): Skipped {
@@ -128,10 +149,8 @@ function findings(args: SearchArgs, page: Page, scan: Scan, selection: Selection
   if (args.regex && texts.some((text) => /\n|\\n/.test(text))) {
     remarks.push("Search goes line by line, so \\n never matches.");
   }
-  if (args.encoding === "utf-8" && texts.some((text) => /[^\0-\x7f]/.test(text))) {
-    remarks.push(`Files in another encoding need it named, as in ${view.args({ encoding: "gbk" })}.`);
-  }
-  return remarks;
+  const advice = otherEncodingAdvice(args.encoding, texts, view);
+  return advice ? [...remarks, advice] : remarks;
 }
 
 function omissions(

@@ -1,7 +1,7 @@
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import * as z from "zod";
 import { globMatcher, type Matcher, subtreeMatcher, tidyGlob } from "../../../policy/globs.ts";
-import { IGNORES_CASE, realLocation, slashed } from "../../../policy/location.ts";
+import { below, IGNORES_CASE, realLocation, slashed } from "../../../policy/location.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { lstat, requireFile, stat } from "../entry_facts.ts";
@@ -138,11 +138,7 @@ export class Selection {
   get globAdvice(): string | undefined {
     const { pattern } = this.spec;
     if (!this.#matches || this.onlyFile) return undefined;
-    const isAnchored = pattern.includes("/") && !pattern.startsWith("**/");
-    const deeper = isAnchored
-      ? ` It starts at the given folder; for any depth use "**/${tidyGlob(pattern).replace(/^\//, "")}".`
-      : "";
-    return `No file matched the glob "${pattern}".${deeper}`;
+    return `No file matched the glob "${pattern}". ${likelyMistake(pattern, this.folder)}`.trimEnd();
   }
 
   async #walkNames(args: string[]): Promise<string[]> {
@@ -152,6 +148,15 @@ export class Selection {
     }
     return files;
   }
+}
+
+function likelyMistake(glob: string, folder: string): string {
+  if (glob.startsWith("!")) return "To leave files out, use exclude_globs.";
+  if (/^[^{]*[,|][^{]*$/.test(glob)) return `For several, use "{${glob.split(/\s*[,|]\s*/).join(",")}}".`;
+  const relative = isAbsolute(glob) && below(glob, folder);
+  if (relative) return `It starts at the given folder, so use "${relative}".`;
+  if (!glob.includes("/") || glob.startsWith("**/")) return "";
+  return `It starts at the given folder; for any depth use "**/${tidyGlob(glob).replace(/^\//, "")}".`;
 }
 
 /** A path as ripgrep prints it, without its "./". */

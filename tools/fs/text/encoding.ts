@@ -50,6 +50,11 @@ const BOMS: [string, number[]][] = [
 const WRITES_BOM: Record<string, string> = { utf8sig: "utf-8", utf16: "utf-16le", utf32: "utf-32le" };
 const NOT_FOR_FILES = /^(hex|base64|binary|cesu8|utf7.*|unicode11utf7|ucs[24])$/;
 
+/** ASCII has the same bytes in every encoding whose unit is one byte. */
+export function isAscii(text: string): boolean {
+  return !/[^\0-\x7f]/.test(text);
+}
+
 function squeezed(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, "");
 }

@@ -1,0 +1,35 @@
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { test } from "../../support/sandbox.js";
+import { bytes } from "../../support/trees.js";
+
+test("a search says why it could not see a file's text", async (box) => {
+  box.write({
+    gbk: bytes("\xD6\xD0 x\n"),
+    utf16: Buffer.from("xy", "utf16le"),
+    utf32: bytes("\xFF\xFE\0\0x\0\0\0y\0\0\0"),
+  });
+  const mcp = await box.mcp();
+  const search = (expect, query, path, more) => mcp[expect]("fs_search_text", { query, path, ...more });
+  assert.match(await search("text", "x", "gbk"), /Warning: .*not valid UTF-8.*"encoding":"gbk"/);
+  assert.doesNotMatch(await search("text", "x", "gbk", { encoding: "gbk" }), /Warning/);
+  assert.match(await search("error", "xy", "utf16"), /is binary.*\n.*utf-16le/);
+  assert.match(await search("text", "no", "utf16", { encoding: "utf-16le" }), /No matches/);
+  assert.match(await search("error", "xy", "utf32"), /UTF-32/);
+});
+
+test("odd search arguments get an answer or their cure", async (box) => {
+  box.write({ "src/a.ts": "one\ntwo\n" });
+  const mcp = await box.mcp();
+  const answers = [
+    [{ timeout_sec: 1e10 }, /1 match/],
+    [{ pattern: "*.ts, *.py" }, /use "\{\*\.ts,\*\.py\}"/],
+    [{ pattern: "!*.py" }, /exclude_globs/],
+    [{ pattern: box.path("src/*.ts") }, /use "src\/\*\.ts"/],
+  ];
+  for (const [args, answer] of answers) {
+    assert.match(await mcp.text("fs_search_text", { query: "one", ...args }), answer);
+  }
+  assert.match(await mcp.error("fs_search_text", { query: "one", pattern: "a\0" }), /invalid_arguments.*NUL/);
+  assert.match(await mcp.error("fs_search_text", { query: "x".repeat(1_100_000) }), /too_large/);
+});
