@@ -50,6 +50,9 @@ export function toToolError(error: unknown): ToolError {
   if (error instanceof Error && error.name === "AbortError") {
     return new ToolError("cancelled", "The call was cancelled.");
   }
+  if (error instanceof RangeError && error.message === "Invalid string length") {
+    return new ToolError("too_large", "The resulting text would be over 500 million characters long.");
+  }
   const [code, next] = SYSTEM_ERRORS[systemCode(error) ?? ""] ?? ["failed"];
   return new ToolError(code, error instanceof Error ? error.message : String(error), next);
 }

@@ -3,13 +3,13 @@ import type { Context } from "../tool.ts";
 import { Turn } from "../waiting.ts";
 import type { Plan } from "./change/plan.ts";
 import { Query } from "./search/query.ts";
-import { encodingArgs } from "./search/ripgrep.ts";
+import { encodingArgs, otherEncodingAdvice } from "./search/ripgrep.ts";
 import { Selection, type SelectionSpec } from "./search/selection.ts";
 import { diffOf } from "./text/diff.ts";
-import { formOf } from "./text/encoding.ts";
+import { firstInvalidOffset, formOf, isAscii, UTF8 } from "./text/encoding.ts";
 import { Replacement, type ReplacementSpec, wrongCount } from "./text/replacement.ts";
-import { withLf } from "./text/splice.ts";
-import { decodeForEditing, saveTextFile } from "./text/text_file.ts";
+import { type Splice, withLf } from "./text/splice.ts";
+import { decodeForEditing, saveTextFile, type TextFile } from "./text/text_file.ts";
 
 export type Edit = ReplacementSpec & Omit<SelectionSpec, "recursive"> & {
   encoding: string;
@@ -23,6 +23,14 @@ export interface EditedFile {
 }
 
 const PROBE_CHARS = 200;
+
+/** Much UTF-8 text is also valid GBK or windows-1252, and a folder may hold files of both kinds. */
+function wouldMixEncodings(bytes: Uint8Array, { encoding, bom, raw }: TextFile, splices: Splice[]): boolean {
+  if (encoding === UTF8 || encoding.unit > 1 || bom.length > 0 || isAscii(raw)) return false;
+  const text = withLf(raw);
+  return splices.some((splice) => !isAscii(splice.text + text.slice(splice.start, splice.end))) &&
+    firstInvalidOffset(bytes, UTF8.decode(bytes), UTF8) < 0;
+}
 
 /** Plans edits one after another, each on the result of those before. */
 export class BatchEdit {
@@ -106,6 +114,11 @@ export class BatchEdit {
       if (isNamed && edit.expected_count !== 0) throw replacement.noMatch(file.shown, file.raw);
       return 0;
     }
+    if (!isNamed && wouldMixEncodings(bytes, file, splices)) {
+      const cause =
+        `${file.shown} looks like UTF-8, not ${file.encoding.name}. If it is not, name it as path.`;
+      throw new ToolError("encoding", cause);
+    }
     await saveTextFile(plan, file, raw);
     const edited = this.files.get(path) ?? { path, replacements: 0 };
     edited.replacements += splices.length;
@@ -138,6 +151,7 @@ export class BatchEdit {
     const advice = [
       ...[...this.skipped.values()].slice(0, 5).map((reason) => `Skipped: ${reason}`),
       (await selection.files()).length === 0 && selection.globAdvice,
+      otherEncodingAdvice(edit.encoding, [edit.old], view),
       edit.respect_common_ignores &&
       `Ignored files were left out; name their folder or pass ${
         view.args({ respect_common_ignores: false })
@@ -145,7 +159,7 @@ export class BatchEdit {
     ];
     throw new ToolError(
       "no_match",
-      replacement.noMatch(`any file of ${view.path(edit.path)}`).message,
+      replacement.noMatch(`any file below ${JSON.stringify(this.ctx.paths.show(edit.path))}`).message,
       advice.filter(Boolean).join("\n"),
     );
   }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { ToolError, toToolError } from "../../policy/errors.ts";
 import { pathField, rare } from "../fields.ts";
 import { byteLength, counted } from "../text.ts";
 import { defineTool } from "../tool.ts";
@@ -45,6 +46,12 @@ const input = z.object({
   "With edits, put expected_count into each edit.",
 );
 
+/** The error may quote the result of earlier edits, so it must say that those were not made either. */
+function inEdit(error: unknown, index: number, total: number): ToolError {
+  const { code, message, next } = toToolError(error);
+  return new ToolError(code, `Edit ${index + 1} of ${total} failed, so none was made. ${message}`, next);
+}
+
 /** The leading items that fit into `bytes`. */
 function fitting<Item>(items: Item[], bytes: number, costOf: (item: Item) => string): Item[] {
   const end = bytes === Infinity
@@ -78,7 +85,11 @@ export default defineTool({
       { permanent, dryRun: dry_run, plansSlowly: true },
       async (plan) => {
         const batch = new BatchEdit(plan, dry_run ? ctx.budget : 0, ctx);
-        for (const edit of edits ?? [{}]) await batch.add({ ...shared, ...edit } as Edit);
+        for (const [index, edit] of (edits ?? [{}]).entries()) {
+          await batch.add({ ...shared, ...edit } as Edit).catch((error) =>
+            Promise.reject(edits && edits.length > 1 ? inEdit(error, index, edits.length) : error)
+          );
+        }
         return batch;
       },
     );
