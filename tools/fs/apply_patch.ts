@@ -5,7 +5,7 @@ import { defineTool } from "../tool.ts";
 import { Turn } from "../waiting.ts";
 import { transact } from "./change/transact.ts";
 import { renderChange } from "./change_text.ts";
-import { parsePatch } from "./patch/parse.ts";
+import { leftOutOf, parsePatch } from "./patch/parse.ts";
 import { type PatchedFile, PatchPlanner } from "./patch/plan_patch.ts";
 import { dryRunField, encodingField, permanentField } from "./shared_fields.ts";
 import { diffOf, paintDiff } from "./text/diff.ts";
@@ -41,6 +41,8 @@ export default defineTool({
       await planner.finish();
       return files;
     });
+    const leftOut = leftOutOf(patch);
+    if (leftOut) ctx.warn(leftOut);
     return { dry_run, file_count: files.length, change_id, files };
   },
   cli: { positionals: ["patch"], stdin: "patch" },

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { utf8 } from "../../text.ts";
 import { UTF8 } from "../text/encoding.ts";
 import type { FilePatch } from "./model.ts";
@@ -46,20 +47,23 @@ export function gitLinePath(line: string): string {
 export function plainDiffPaths(
   oldLine: string,
   newLine: string,
-): Pick<FilePatch, "from" | "to" | "alternatives"> {
-  const [old, fresh] = [oldLine, newLine].map((line) => unquoted(line.slice(4)));
+): Pick<FilePatch, "from" | "to" | "alternatives" | "oldTree"> {
+  const [old, fresh] = [oldLine, newLine].map((line) => unquoted(line.slice(4)).replace(/^(\.\/)+/, ""));
   const [hasOld, hasNew] = [oldLine, newLine].map((line) => headerName(line) !== undefined);
-  const differAtTop = old !== fresh && old.includes("/") && withoutTop(old) === withoutTop(fresh);
-  const name = hasOld ? old : fresh;
-  const hasPrefix = differAtTop || (!(hasOld && hasNew) && name.startsWith(hasOld ? "a/" : "b/"));
-  const names = hasPrefix
-    ? [withoutTop(name), name]
-    : BACKUP.test(old)
-    ? [fresh, old]
-    : [name, hasNew ? fresh : name];
+  const comparesTrees = old !== fresh && old.includes("/") && fresh.includes("/") &&
+    withoutTop(old) === withoutTop(fresh);
+  // `diff -N` names even a missing file on both sides.
+  const [name, other = name] = [old, fresh].filter((each) => each !== "/dev/null");
+  const hasPrefix = comparesTrees ||
+    (name === other && old !== fresh && name.startsWith(hasOld ? "a/" : "b/"));
+  // The file itself goes before its copy, as in `diff -u f.orig f` and `diff -ru ../old .`.
+  const isCopy = BACKUP.test(old) || old.endsWith(`/${fresh}`) ||
+    (!hasOld && basename(old) !== basename(fresh));
+  const names = hasPrefix ? [withoutTop(name), name] : isCopy ? [other, name] : [name, other];
   return {
     from: hasOld ? names[0] : undefined,
     to: hasNew ? names[0] : undefined,
     alternatives: hasOld ? names : undefined,
+    oldTree: comparesTrees ? old.slice(0, old.indexOf("/")) : undefined,
   };
 }

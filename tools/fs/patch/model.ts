@@ -25,6 +25,8 @@ export interface FilePatch {
   hunks: Hunk[];
   /** Names to try for `from` and `to` alike, when a diff does not say which one is the file. */
   alternatives?: string[];
+  /** The first of the two folders that `diff -r` compared, which `from` and `to` leave out. */
+  oldTree?: string;
   keepsSource?: boolean;
   /** As git writes it, such as 0o100755. */
   mode?: number;

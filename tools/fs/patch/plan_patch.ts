@@ -43,6 +43,8 @@ export class PatchPlanner {
   readonly #prunable = new Set<string>();
   /** The paths, as written, that the patch deletes or moves away. */
   readonly #vacated: Set<string>;
+  /** Compared folders that the patch is applied from above, so that its new files belong in them too. */
+  readonly #treesBelow: Set<string | undefined>;
 
   constructor(
     files: FilePatch[],
@@ -52,6 +54,11 @@ export class PatchPlanner {
   ) {
     const leaving = files.filter(({ from, to, keepsSource }) => from && from !== to && !keepsSource);
     this.#vacated = new Set(leaving.map(({ from }) => ctx.paths.absolute(from!)));
+    const isThere = (name: string): boolean => lstat(ctx.paths.absolute(name)) !== undefined;
+    const foundBelow = files.filter(({ oldTree, alternatives }) =>
+      oldTree && alternatives?.findIndex(isThere) === 1
+    );
+    this.#treesBelow = new Set(foundBelow.map(({ oldTree }) => oldTree));
   }
 
   /** `describe` may turn the text before and after into a diff. */
@@ -126,8 +133,9 @@ export class PatchPlanner {
     }
   }
 
-  #pathsOf({ from, to, alternatives }: FilePatch): { from?: string; to?: string } {
+  #pathsOf({ from, to, alternatives, oldTree }: FilePatch): { from?: string; to?: string } {
     const { paths } = this.ctx;
+    if (from === undefined && this.#treesBelow.has(oldTree)) to = `${oldTree}/${to}`;
     const entryOf = (name: string | undefined): string | undefined => name && this.#entryOf(name);
     const existing = alternatives?.find((name) =>
       lstat(paths.absolute(name)) || this.#drafts.has(paths.absolute(name))
