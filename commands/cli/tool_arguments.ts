@@ -19,9 +19,9 @@ export async function gatherArguments(
   const piped = tool.cli?.stdin;
   if (!piped || input === "-") return args;
   if (values[piped] === "-" || (args[piped] === undefined && !Deno.stdin.isTerminal())) {
-    // Empty input is likelier a failed command upstream than a wish to empty a file.
+    // Empty input is likelier a failed command upstream than a wish to empty a file or delete its lines.
     args[piped] = await readStdin(true) || undefined;
-    if (args[piped] === undefined && fields.get(piped)!.required) {
+    if (args[piped] === undefined && (fields.get(piped)!.required || tool.level === "L2")) {
       const next = `Pipe it in, or pass --${dashed(piped)}; --${dashed(piped)} "" means empty.`;
       throw new ToolError("invalid_arguments", `${piped} is required, and stdin was empty.`, next);
     }

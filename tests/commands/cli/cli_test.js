@@ -69,3 +69,11 @@ test("output has no limit, and a closed pipe is quiet", async (box) => {
     assert.deepEqual([code, stderr], [0, ""]);
   }
 });
+
+test("empty stdin deletes no lines", async (box) => {
+  box.write({ f: "a\nb\n" });
+  assert.match((await box.cli(["fs-patch-lines", "f", "1", "1"])).stderr, /stdin was empty/);
+  assert.equal(box.read("f"), "a\nb\n");
+  await box.json(["fs-patch-lines", "f", "1", "1", "--content", ""]);
+  assert.equal(box.read("f"), "b\n");
+});
