@@ -42,6 +42,42 @@ test("snapshots", async (box, t) => {
     assert.match(await snapshot({ selector: "h2", show: "html" }), /\n<h2>订单<\/h2>$/);
   });
 
+  await t.step("editors and click targets with no role have refs, and the page sees no change", async () => {
+    const body = `<script>hits = []; changes = 0; plain = Element.prototype.getAttribute</script>
+      <div id=empty contenteditable></div><div contenteditable>草稿 <b>one</b></div>
+      <div contenteditable role=textbox aria-label=Message>Hello</div><div contenteditable=false>Fixed</div>
+      <div onclick="hits.push('card')">Card</div><p>See <span onclick="hits.push('more')">more</span> or
+      <a style="cursor:pointer">less</a></p><table><tr onclick=""><td>1<td>2</table>
+      <div onclick=""><div style="cursor:pointer">Inner</div><div>Backdrop</div></div>
+      <div><div style="cursor:pointer;width:60px"><span>Wrapped</span></div></div>
+      <iframe srcdoc="<div onclick=''>Framed</div>"></iframe>`;
+    const policy = "script-src 'unsafe-inline'; require-trusted-types-for 'script'";
+    await show(() => html(body, { headers: { "content-security-policy": policy } }));
+    await mcp.text("browser_wait", { text: "Framed", frame_index: 1 });
+    await evaluate(`new MutationObserver(() => changes++)
+      .observe(document, { subtree: true, attributes: true, childList: true })`);
+    const page = await snapshot();
+    assert.deepEqual(withoutRefs(page).split("\n"), [
+      "textbox [ref]",
+      'textbox [ref] = "草稿 one"',
+      'textbox "Message" [ref] = "Hello"',
+      "Fixed",
+      'clickable "Card" [ref]',
+      'See clickable "more" [ref] or clickable "less" [ref]',
+      "table [ref]",
+      " | 1 | 2 | row [ref]",
+      'clickable "Inner" [ref]',
+      "Backdrop",
+      'clickable "Wrapped" [ref]',
+      "iframe [ref]",
+      ' clickable "Framed" [ref]',
+    ]);
+    assert.equal(await evaluate("[changes, plain === Element.prototype.getAttribute]"), "[0,true]");
+    await mcp.text("browser_type", { selector: refOf(page, "textbox"), text: "你好" });
+    for (const name of ['"Card"', '"more"']) await mcp.text("browser_click", { selector: refOf(page, name) });
+    assert.equal(await evaluate("[empty.innerText, hits]"), '["你好",["card","more"]]');
+  });
+
   await t.step("5,000 links come in bounded parts that miss none", async () => {
     await show(repeat(5000, (index) => `<a href=/p/${index}>链接 ${index}</a> `));
     const seen = [];

@@ -4,6 +4,7 @@ import { counted } from "../../text.ts";
 import { within } from "../../waiting.ts";
 import type { ArgumentsOf, attachFields } from "../fields.ts";
 import { firstLine } from "../page/failures.ts";
+import { loadPlaywright } from "../snapshot/hints.ts";
 import type { Connection } from "./session.ts";
 import { ignore } from "./tab.ts";
 import { chooseTab, isBlank } from "./tab_choice.ts";
@@ -14,7 +15,7 @@ const DETACH_MS = 3000;
 
 /** Connects to a running Chromium. Fails with `unavailable` when none answers, and `no_match` for a wrong tab. */
 export async function attach(choice: AttachChoice): Promise<Connection> {
-  const { chromium } = await import("playwright-core");
+  const { chromium } = await loadPlaywright();
   const given = choice.cdp_url.trim();
   const url = /^\d+$/.test(given)
     ? `http://127.0.0.1:${given}`

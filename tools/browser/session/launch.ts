@@ -6,6 +6,7 @@ import { within } from "../../waiting.ts";
 import type { ArgumentsOf, launchFields } from "../fields.ts";
 import { type Candidate, chromiumCandidates, missingBrowser } from "../find_browser.ts";
 import { firstLine, launchComplaint } from "../page/failures.ts";
+import { loadPlaywright } from "../snapshot/hints.ts";
 import type { Connection } from "./session.ts";
 import { ignore } from "./tab.ts";
 
@@ -18,7 +19,7 @@ const CLOSE_MS = 3000;
 /** Starts a browser with a fresh profile. */
 export async function launch(choice: LaunchChoice, ctx: Context): Promise<Connection> {
   const noDisplay = whyNoDisplay(ctx.env);
-  const type = (await import("playwright-core"))[choice.browser];
+  const type = (await loadPlaywright())[choice.browser];
   const options: LaunchOptions = {
     headless: choice.headless || noDisplay !== undefined,
     env: ctx.env,

@@ -1,5 +1,6 @@
 // Turns Playwright's accessibility tree into the fewest lines that still tell a reader what is where.
 import { shorten } from "../../text.ts";
+import { EDITOR_TEXT } from "./hints.ts";
 
 /** A node of `ariaSnapshotJSON`. */
 export interface AriaNode {
@@ -99,7 +100,8 @@ export function outline(nodes: (AriaNode | string)[], secrets: ReadonlySet<strin
     const content = contentOf(node);
     if (content.length === 0 || FIELDS.has(node.role) || content.flatMap(optionsIn).length > 0) return true;
     const isPhrase = (child: AriaNode | string): boolean =>
-      typeof child === "string" || PHRASES.has(child.role) || child.role === "link";
+      typeof child === "string" || PHRASES.has(child.role) || child.role === "link" ||
+      (node.role === "paragraph" && child.role === "generic" && isActionable(child));
     if (node.role === "paragraph" && content.every(isPhrase)) return true;
     const isMixed = content.some((child) => typeof child === "string") && content.every(isPhrase);
     const isUnit = node.role === "listitem" || node.role === "heading" || isActionable(node);
@@ -118,6 +120,7 @@ export function holdsTypedText(node: AriaNode | string): boolean {
 }
 
 function contentOf(node: AriaNode): (AriaNode | string)[] {
+  if (node.placeholder?.startsWith(EDITOR_TEXT)) return [node.placeholder.slice(EDITOR_TEXT.length)];
   const content = node.children ?? (node.text ? [node.text] : []);
   // A label beside its control only repeats the control's name.
   const labels = (text: string, other?: AriaNode | string): boolean =>
@@ -166,10 +169,9 @@ function head(node: AriaNode, name: string | undefined = node.name): string {
     name && JSON.stringify(name),
     ref && (isActionable(node) || AREAS.has(role)) && `[${ref}]`,
     ...STATES.map((state) => node[state] && (node[state] === "mixed" ? `${state}=mixed` : state)),
-    node.expanded === false && "collapsed",
     role === "iframe" && !node.baseURI && "not loaded",
     node.active && isActionable(node) && "focused",
-    placeholder && `placeholder=${JSON.stringify(placeholder)}`,
+    placeholder && !placeholder.startsWith(EDITOR_TEXT) && `placeholder=${JSON.stringify(placeholder)}`,
     url && `(${shorten(url, URL_CHARS)})`,
   ].filter(Boolean).join(" ");
 }

@@ -10,6 +10,7 @@ import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate } from "../
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
 import { pageLabel } from "../session/tab_choice.ts";
+import { addHints } from "./hints.ts";
 import { type AriaNode, holdsTypedText, type Line, outline } from "./outline.ts";
 import { filterLines, fitting, layOut } from "./paging.ts";
 
@@ -169,6 +170,7 @@ async function extract(
 async function outlineOf(step: Step, frame: Frame, element: Locator | undefined): Promise<Line[]> {
   const scope = element ??
     (frame === step.page.mainFrame() ? undefined : frame.locator("body, frameset").first());
+  await inEveryFrame(step, BUSY_FRAME_MS, addHints);
   const part = scope && await treeOf(step, scope);
   // Only the refs of Playwright's latest snapshot work, so the whole page comes last. An element keeps its ref.
   const whole = await treeOf(step, step.page);
@@ -198,16 +200,27 @@ async function treeOf(step: Step, scope: Page | Locator): Promise<AriaNode[]> {
 }
 
 /** Playwright's tree has the values of password fields, which the user's browser may have filled in. */
-async function passwordsIn({ page }: Step): Promise<Set<string>> {
-  const inFrame = (frame: Frame): Promise<string[] | undefined> =>
-    frame.locator("input[type=password]")
-      .evaluateAll((fields: Dom[]) => fields.map(({ value }) => value.trim().replace(/\s+/g, " "))).catch(
-        ignore,
-      );
-  const values = await Promise.all(
-    page.frames().filter(isLoaded).map((frame) =>
-      frame.parentFrame() ? within(BUSY_FRAME_MS, inFrame(frame)) : inFrame(frame)
-    ),
+async function passwordsIn(step: Step): Promise<Set<string>> {
+  const values = await inEveryFrame(
+    step,
+    BUSY_FRAME_MS,
+    (frame): Promise<string[]> =>
+      frame.locator("input[type=password]")
+        .evaluateAll((fields: Dom[]) => fields.map(({ value }) => value.trim().replace(/\s+/g, " "))),
   );
   return new Set(values.flatMap((each) => each ?? []));
+}
+
+/** A frame that fails gives undefined, and so does an inner one that stays busy for `limitMs`. */
+function inEveryFrame<Value>(
+  { page }: Step,
+  limitMs: number,
+  work: (frame: Frame) => Promise<Value>,
+): Promise<(Value | undefined)[]> {
+  return Promise.all(
+    page.frames().filter(isLoaded).map((frame) => {
+      const value = work(frame).catch(ignore);
+      return frame.parentFrame() ? within(limitMs, value) : value;
+    }),
+  );
 }
