@@ -34,7 +34,9 @@ export default defineTool({
     const chord = keyName(args.key);
     const { place, delays, effects } = await act(session, args, ctx, async (step) => {
       const { keyboard } = step.page;
-      if (args.selector) await (await locate(step, args.selector, args)).element.focus(step.limits);
+      const target = args.selector ? await locate(step, args.selector, args) : undefined;
+      await target?.element.focus(step.limits);
+      await step.tab.holdFileChoosers(target?.frame);
       step.isCommitted = true;
       await keyboard.press(chord).catch(async (error) => {
         // Playwright has pressed the modifiers by the time it meets an unknown key, and leaves them down.

@@ -79,6 +79,7 @@ export class PageSurface implements Surface {
   async act(ctx: Context, work: (hands: Hands) => Promise<void>): Promise<Effects | undefined> {
     const { effects } = await act(this.browser, {}, ctx, async (step) => {
       const held = { keys: new Set<string>(), buttons: new Set<MouseButton>() };
+      await step.tab.holdFileChoosers();
       step.isCommitted = true;
       try {
         await work(handsFor(step, held));

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { eventually, test } from "../../support/sandbox.js";
-import { browse, NEEDS_BROWSER, refOf, timesOut } from "./support.js";
+import { browse, NEEDS_BROWSER, refOf, site, timesOut } from "./support.js";
 
 test("clicks", async (box, t) => {
   const { mcp, show, evaluate } = await browse(box, {
@@ -174,7 +174,10 @@ test("typing and forms", async (box, t) => {
       <input id=amount type=number><input id=code oninput="this.remove()">`);
     assert.match(await type("#short", "abcdef"), /#short did not keep the text as typed: it holds "abc"/);
     assert.match(await type("#pin", "123456"), /it holds something else/);
-    assert.match(await type("#day", "3/4/2020"), /it holds ""/);
+    await type("#day", "2020-03-04");
+    const misspelt = await mcp.error("browser_type", { selector: "#day", text: "3/4/2020" });
+    assert.match(misspelt, /date field, which cannot hold "3\/4\/2020"\.\nWrite it like 2030-12-31/);
+    assert.equal(await evaluate("day.value"), "2020-03-04");
     assert.match(await type("#amount", "abc", { typing_delay_ms: 1 }), /it holds ""/);
     assert.equal(await type("#short", "ab"), "Typed 2 characters into #short.");
     assert.equal(await type("#short", "c", { clear_first: false }), "Typed 1 character into #short.");
@@ -205,6 +208,21 @@ test("typing and forms", async (box, t) => {
       ticked.checked, radio.checked, amount.value, code.value, files.files.length]`,
     );
     assert.deepEqual(JSON.parse(values), [["a", "c"], "2026-02-03", true, false, true, "12", "[1, 2]", 2]);
+  });
+
+  await t.step("a click or key that asks for a file says how to upload it", async () => {
+    const picker = `<input id=file type=file hidden><button onclick="file.click()">Attach</button>`;
+    const other = site(box, { "/": picker }).replace("127.0.0.1", "localhost");
+    await show(`${picker}<a href=#x>Plain</a><iframe name=far src=${other}></iframe>`);
+    const asks = /It asks for a file\. .*browser_fill_form/;
+    for (const frame of [{}, { frame_name: "far" }]) {
+      assert.match(await mcp.text("browser_click", { selector: "button", ...frame }), asks);
+      assert.match(await mcp.text("browser_press_key", { key: "Enter", selector: "button", ...frame }), asks);
+      const upload = { ...fill({ selector: "button", files: ["a.txt"] }), ...frame };
+      assert.equal(await mcp.text("browser_fill_form", upload), "Filled 1 field.");
+      assert.equal(await mcp.text("browser_eval", { expression: "file.files[0].name", ...frame }), "a.txt");
+    }
+    assert.doesNotMatch(await mcp.text("browser_click", { selector: "a" }), asks);
   });
 
   await t.step("a form that stops half-way says where", async () => {

@@ -48,7 +48,10 @@ export function act<Value>(
   ctx: Context,
   work: (step: Step, pacing: Pacing) => Promise<Value>,
 ): Promise<Acted<Value>> {
-  const acted = session.actions.then(() => perform(session, options, ctx, work));
+  const acted = session.actions.then(() => {
+    const { tab } = session;
+    return perform(session, options, ctx, work).finally(() => tab.releaseFileChoosers());
+  });
   session.actions = acted.then(ignore, ignore);
   return acted;
 }

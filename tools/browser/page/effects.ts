@@ -19,6 +19,8 @@ export interface Effects {
   /** The current tab closed, and this one took its place. */
   switched_to?: { url: string; title: string };
   downloads?: DownloadFacts[];
+  /** The page asked for files, and the chooser was cancelled. */
+  file_chooser?: boolean;
 }
 
 const SHOWN = 3;
@@ -56,6 +58,7 @@ export async function collectEffects(
     new_tabs: tabs.filter(({ page_index }) => opened.includes(pages[page_index])),
     switched_to: news.closed.splice(0).length > 0 ? place : undefined,
     downloads,
+    file_chooser: settling?.askedForFiles,
   };
   return Object.fromEntries(Object.entries(effects).filter(([, value]) => value && value.length !== 0));
 }
@@ -79,6 +82,8 @@ export function withEffects(headline: string, effects: Effects | undefined, view
     ...downloads.map(({ name, path, state }) =>
       `Download ${name}: ${path ? `saved to ${view.path(path)}` : state}`
     ),
+    effects?.file_chooser &&
+    `It asks for a file. To upload, name this control in ${view.tool("browser_fill_form")}, with files.`,
     dialog &&
     `Dialog open: ${dialog.type} ${JSON.stringify(dialog.message)}. Answer it with ${
       view.tool("browser_dialog")

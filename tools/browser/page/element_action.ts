@@ -29,6 +29,7 @@ export async function actOnElement(
     const { element, frame } = await locate(step, args.selector, args);
     // Taken first, as the action may remove its frame.
     facts = await frameFacts(step.tab, frame);
+    await step.tab.holdFileChoosers(frame);
     await work(step, element, pacing, approach);
   });
   const { human_like } = pacing;

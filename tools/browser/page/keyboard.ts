@@ -11,8 +11,17 @@ import type { Step } from "./step.ts";
 /** Only so many characters are typed key by key. At a person's pace, more would outlast a client's patience. */
 export const PACED_CHARS = 200;
 
+/** Input types for dates and times, each with the one form that it takes. */
+const DATE_FORMS = new Map(Object.entries({
+  date: "2030-12-31",
+  time: "23:59",
+  "datetime-local": "2030-12-31T23:59",
+  month: "2030-12",
+  week: "2030-W52",
+}));
+
 /** Input types whose value is picked rather than typed. */
-const PICKED = ["date", "time", "datetime-local", "month", "week", "color", "range"];
+const PICKED = [...DATE_FORMS.keys(), "color", "range"];
 
 const KEY_NAMES = new Map([
   ..."Enter Tab Escape Backspace Delete Insert Home End PageUp PageDown Space Control Shift Alt Meta ControlOrMeta ArrowUp ArrowDown ArrowLeft ArrowRight"
@@ -76,6 +85,12 @@ export async function typeInto(
     const cause = `${step.selector} holds a single line, and the text has a line break.`;
     throw new ToolError("invalid_arguments", cause, "To press Enter afterwards, use submit.");
   }
+  if (DATE_FORMS.has(kind) && !await isWellFormed(step, element, kind, text)) {
+    const cause = `${step.selector} is a ${kind} field, which cannot hold ${
+      JSON.stringify(shorten(text, 200))
+    }.`;
+    throw new ToolError("invalid_arguments", cause, `Write it like ${DATE_FORMS.get(kind)}.`);
+  }
   const approach = await reach(step, element, pacing);
   const isKeyByKey = (pacing.human_like || pacing.typing_delay_ms > 0) && !PICKED.includes(kind);
   if (PICKED.includes(kind) || (replaces && !isKeyByKey)) {
@@ -92,6 +107,16 @@ export async function typeInto(
     step.ctx.warn(`${step.selector} did not keep the text as typed: it holds ${held}.`);
   }
   return approach;
+}
+
+/** Tried on a spare input, as the browser empties a field that is given a date in another form. */
+function isWellFormed(step: Step, element: Locator, type: string, text: string): Promise<boolean> {
+  return element.evaluate(
+    (node: Dom, { type, value }): boolean =>
+      value === "" || Object.assign(node.ownerDocument.createElement("input"), { type, value }).value !== "",
+    { type, value: text.trim() },
+    step.limits,
+  );
 }
 
 async function goToEnd(step: Step, element: Locator): Promise<void> {

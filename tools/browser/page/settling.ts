@@ -24,6 +24,7 @@ export class Settling {
     windows: number;
     opened: number;
     downloads: number;
+    fileChoosers: number;
   };
   #downloadCounter: JSHandle<{ count: number; stop(): void }> | undefined;
 
@@ -35,11 +36,16 @@ export class Settling {
       windows: session.tab.windowsRequested,
       opened: session.news.opened.length,
       downloads: session.news.downloads.length,
+      fileChoosers: session.tab.fileChoosersHeld,
     };
   }
 
   get hasNavigated(): boolean {
     return this.#tab.navigations > this.#before.navigations;
+  }
+
+  get askedForFiles(): boolean {
+    return this.#tab.fileChoosersHeld > this.#before.fileChoosers;
   }
 
   get unfinished(): Exchange[] {

@@ -21,16 +21,16 @@ export class Tab {
   navigations = 0;
   /** Counts the windows that the page has asked for. Each becomes a tab only a little later. */
   windowsRequested = 0;
+  /** Counts the file choosers that were kept from opening. */
+  fileChoosersHeld = 0;
+  readonly #holding = new Set<CDPSession>();
   #title = "";
   readonly #channels = new WeakMap<Frame, Promise<CDPSession | undefined>>();
 
   constructor(readonly page: Page, private readonly session: { dialog: Dialog | undefined }) {
     page.on("crash", () => this.crashed = true);
     page.on("framenavigated", (frame) => frame === page.mainFrame() && this.navigations++);
-    this.channel().then((channel) => {
-      channel?.on("Page.windowOpen", () => this.windowsRequested++);
-      return channel?.send("Page.enable");
-    }).catch(ignore);
+    this.channel().then((channel) => channel?.on("Page.windowOpen", () => this.windowsRequested++));
   }
 
   /**
@@ -40,7 +40,15 @@ export class Tab {
   channel(frame: Frame = this.page.mainFrame()): Promise<CDPSession | undefined> {
     if (!this.#channels.has(frame)) {
       const target = frame === this.page.mainFrame() ? this.page : frame;
-      this.#channels.set(frame, this.page.context().newCDPSession(target).catch(ignore));
+      const opening = this.page.context().newCDPSession(target).catch(ignore);
+      this.#channels.set(
+        frame,
+        opening.then((channel) => {
+          channel?.on("Page.fileChooserOpened", () => this.fileChoosersHeld++);
+          channel?.send("Page.enable").catch(ignore);
+          return channel;
+        }),
+      );
     }
     return this.#channels.get(frame)!;
   }
@@ -52,6 +60,22 @@ export class Tab {
       : await within(TITLE_MS, frame.title().catch(ignore));
     if (frame !== this.page.mainFrame()) return title ?? "";
     return this.#title = title ?? this.#title;
+  }
+
+  /** The system's file chooser is out of the tools' reach, and would stay on the person's screen. */
+  async holdFileChoosers(frame?: Frame): Promise<void> {
+    const channel = await this.channel(frame) ?? await this.channel();
+    if (!channel) return;
+    this.#holding.add(channel);
+    await channel.send("Page.setInterceptFileChooserDialog", { enabled: true, cancel: true }).catch(ignore);
+  }
+
+  /** Between actions, the person's own clicks open choosers as ever. */
+  releaseFileChoosers(): void {
+    for (const channel of this.#holding) {
+      channel.send("Page.setInterceptFileChooserDialog", { enabled: false }).catch(ignore);
+    }
+    this.#holding.clear();
   }
 
   async stopLoading(): Promise<void> {
