@@ -83,8 +83,9 @@ export default defineTool({
   },
   cli: { exitCode: ({ interrupted_at }) => interrupted_at ? 1 : 0 },
   render({ filled, submitted, interrupted_at, remaining, effects }, view) {
+    const ending = effects.invalid_fields ? " and clicked submit" : " and submitted";
     const sentences = [
-      `Filled ${counted(filled, "field")}${submitted ? " and submitted" : ""}.`,
+      `Filled ${counted(filled, "field")}${submitted ? ending : ""}.`,
       interrupted_at && `Interrupted at ${interrupted_at}; check its value.`,
       remaining.length > 0 && `Not reached: ${remaining.join(", ")}.`,
     ];

@@ -225,6 +225,24 @@ test("typing and forms", async (box, t) => {
     assert.doesNotMatch(await mcp.text("browser_click", { selector: "a" }), asks);
   });
 
+  await t.step("a form that the browser rejects is not called submitted", async () => {
+    await show(`<form onsubmit="sent = true; return false"><label>Name <input id=who required></label>
+      <input id=mail type=email><select><option>a<option id=b>b</select><button>Send</button></form>`);
+    const send = (...fields) => mcp.text("browser_fill_form", { fields, submit: "button" });
+    assert.match(
+      await send({ selector: "#mail", value: "nobody" }),
+      /^Filled 1 field and clicked submit\.\nInvalid field Name: .+\nInvalid field mail: .*@/,
+    );
+    assert.match(await mcp.text("browser_press_key", { key: "Enter" }), /Invalid field Name/);
+    const good = await send({ selector: "#who", value: "Li" }, {
+      selector: "#mail",
+      value: "li@example.com",
+    });
+    assert.equal(good, "Filled 2 fields and submitted.");
+    assert.equal(await evaluate("sent"), "true");
+    await timesOut(mcp, "browser_click", { selector: "#b" }, /is an option[^]*browser_fill_form/);
+  });
+
   await t.step("a form that stops half-way says where", async () => {
     await show(
       `<input id=a><select id=s onchange="alert('Changed')"><option>x<option>y</select><input id=b>`,

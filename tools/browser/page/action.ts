@@ -76,7 +76,7 @@ async function perform<Value>(
   const value = await step.run(async () => {
     if (pacing.bring_to_front && !session.connection.provenance.headless) await step.page.bringToFront();
     await step.pause(delays.pre_action_delay_ms + pacing.slow_mo_ms);
-    if (!options.prepare) await settling.watchForDownloads();
+    if (!options.prepare) await settling.watchPage();
     return await work(step, pacing);
   });
   if (delays.post_action_delay_ms > 0) await sleep(delays.post_action_delay_ms, ctx.signal);

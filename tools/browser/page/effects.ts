@@ -19,6 +19,8 @@ export interface Effects {
   /** The current tab closed, and this one took its place. */
   switched_to?: { url: string; title: string };
   downloads?: DownloadFacts[];
+  /** The first fields that failed the browser's validation, which keeps a form from being sent. */
+  invalid_fields?: string[];
   /** The page asked for files, and the chooser was cancelled. */
   file_chooser?: boolean;
 }
@@ -58,6 +60,7 @@ export async function collectEffects(
     new_tabs: tabs.filter(({ page_index }) => opened.includes(pages[page_index])),
     switched_to: news.closed.splice(0).length > 0 ? place : undefined,
     downloads,
+    invalid_fields: settling?.invalidFields.slice(0, SHOWN).map((field) => shorten(field, 300)),
     file_chooser: settling?.askedForFiles,
   };
   return Object.fromEntries(Object.entries(effects).filter(([, value]) => value && value.length !== 0));
@@ -82,6 +85,7 @@ export function withEffects(headline: string, effects: Effects | undefined, view
     ...downloads.map(({ name, path, state }) =>
       `Download ${name}: ${path ? `saved to ${view.path(path)}` : state}`
     ),
+    ...(effects?.invalid_fields ?? []).map((field) => `Invalid field ${field}`),
     effects?.file_chooser &&
     `It asks for a file. To upload, name this control in ${view.tool("browser_fill_form")}, with files.`,
     dialog &&

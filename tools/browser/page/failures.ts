@@ -54,6 +54,14 @@ const OBSTACLES: [RegExp, (found: string) => string, string][] = [
 /** The error for an element that was found, or looked for, but could not be acted on in time. */
 export function elementTimeout(error: unknown, selector: string, ms: number, view: View): ToolError {
   const lines = linesOf(error);
+  if (lines.some((line) => line.includes("locator resolved to <option"))) {
+    const next = `Name its <select> in ${view.tool("browser_fill_form")}, with this option as the value.`;
+    return new ToolError(
+      "failed",
+      `${selector} is an option that cannot be reached (waited ${ms} ms).`,
+      next,
+    );
+  }
   for (const line of lines.toReversed()) {
     for (const [pattern, describe, next] of OBSTACLES) {
       const match = line.match(pattern);

@@ -12,6 +12,11 @@ const REQUESTS_MS = 1000;
 const ARRIVAL_MS = 5000;
 const POLL_MS = 4;
 
+interface Witnessed {
+  downloads: number;
+  invalid: string[];
+}
+
 /**
  * Waits for the consequences of one action, and only for those that are known to be coming.
  * An action that sets nothing off costs one round trip to the page.
@@ -26,7 +31,9 @@ export class Settling {
     downloads: number;
     fileChoosers: number;
   };
-  #downloadCounter: JSHandle<{ count: number; stop(): void }> | undefined;
+  #witness: JSHandle<Witnessed & { stop(): void }> | undefined;
+  /** The fields that the browser's form validation rejected, each with its message. */
+  invalidFields: string[] = [];
 
   constructor(private readonly session: BrowserSession) {
     this.#tab = session.tab;
@@ -52,13 +59,19 @@ export class Settling {
     return this.session.journal.unfinished(this.#before.request, ["document", "fetch", "xhr", "script"]);
   }
 
-  /** A link with a `download` attribute makes no request that Playwright sees, so the page must tell. */
-  async watchForDownloads(): Promise<void> {
-    this.#downloadCounter = await this.#tab.page.evaluateHandle(() => {
-      const note = (event: Dom): unknown => event.downloadRequest === null || counter.count++;
-      const counter = { count: 0, stop: () => window.navigation?.removeEventListener("navigate", note) };
-      window.navigation?.addEventListener("navigate", note);
-      return counter;
+  /** Playwright sees neither a link with a `download` attribute nor a rejected form, so the page must tell. */
+  async watchPage(): Promise<void> {
+    this.#witness = await this.#tab.page.evaluateHandle(() => {
+      const watch = new AbortController();
+      const seen = { downloads: 0, invalid: [] as string[], stop: () => watch.abort() };
+      const noteDownload = (event: Dom): unknown => event.downloadRequest === null || seen.downloads++;
+      const noteInvalid = ({ target: field }: Dom): void => {
+        const name = field.labels?.[0]?.innerText.trim() || field.ariaLabel || field.name || field.id;
+        seen.invalid.push(`${name || field.localName}: ${field.validationMessage}`);
+      };
+      window.navigation?.addEventListener("navigate", noteDownload, { signal: watch.signal });
+      window.addEventListener("invalid", noteInvalid, { capture: true, signal: watch.signal });
+      return seen;
     }).catch(ignore);
   }
 
@@ -92,7 +105,13 @@ export class Settling {
       }
     }
     let expected = this.#attachments();
-    await finished(REQUESTS_MS, this.#countDownloads().then((count) => expected += count));
+    await finished(
+      REQUESTS_MS,
+      this.#askWitness().then((seen) => {
+        expected += seen?.downloads ?? 0;
+        this.invalidFields = [...new Set(seen?.invalid)];
+      }),
+    );
     const { opened, downloads } = session.news;
     // In an attached browser, downloads are the browser's own business and never arrive here.
     const isDownloading = (): boolean =>
@@ -110,11 +129,11 @@ export class Settling {
     }
   }
 
-  async #countDownloads(): Promise<number> {
-    const counter = this.#downloadCounter;
-    const count = await counter?.evaluate((counter) => (counter.stop(), counter.count));
-    counter?.dispose().catch(ignore);
-    return count ?? 0;
+  async #askWitness(): Promise<Witnessed | undefined> {
+    const witness = this.#witness;
+    const seen = await witness?.evaluate(({ stop, downloads, invalid }) => (stop(), { downloads, invalid }));
+    witness?.dispose().catch(ignore);
+    return seen;
   }
 
   /** A navigation that is answered with a file is given up, and the download follows a moment later. */
