@@ -33,3 +33,15 @@ test("odd search arguments get an answer or their cure", async (box) => {
   assert.match(await mcp.error("fs_search_text", { query: "one", pattern: "a\0" }), /invalid_arguments.*NUL/);
   assert.match(await mcp.error("fs_search_text", { query: "x".repeat(1_100_000) }), /too_large/);
 });
+
+test("every match of a line has its own column", async (box) => {
+  box.write({ f: "x😀x中xy\n😀x" });
+  const { matches } = await box.json(["fs-search", "--queries", "x", "--queries", "xy"]);
+  assert.deepEqual(matches.map(({ column }) => column), [1, 3, 5, 5, 2]);
+});
+
+test("JSON that would repeat a long line without end is refused", async (box) => {
+  box.write({ f: `${"-".repeat(100)}id`.repeat(10_000) });
+  assert.equal((await box.json(["fs-search", "id"])).error.code, "too_large");
+  assert.equal((await box.json(["fs-search", "id", "--max-excerpt-chars", "200"])).match_count, 10_000);
+});

@@ -1,3 +1,4 @@
+import { ToolError } from "../../../policy/errors.ts";
 import { countChars, replySize, shorten, sliceWhole, takeChars } from "../../text.ts";
 import type { Context, View } from "../../tool.ts";
 import { CR_ENDINGS } from "../text/splice.ts";
@@ -29,6 +30,9 @@ export interface PageLimits {
 
 type SpannedLine = Line & { spans: Span[] };
 
+/** In JSON each match repeats its line, so a minified file of 1 MB can come to gigabytes. */
+const MOST_PREVIEW_CHARS = 250_000_000;
+
 /** Gathers one reply's worth of matches, as records for JSON or as lines of text. */
 export class Page {
   readonly matches: Match[] = [];
@@ -42,6 +46,8 @@ export class Page {
   isFull = false;
   #passed = 0;
   #cost = 0;
+  #previewChars = 0;
+  #lastColumn: { line: Line; offset: number; column: number } | undefined;
   #file = { relative: "", path: "", taken: 0, lastShown: 0, isListed: false };
 
   constructor(
@@ -144,9 +150,13 @@ export class Page {
   #record(line: SpannedLine, around: SpannedLine[], span: Span): Match {
     const { excerptChars, matchChars, previews } = this.limits;
     const match = line.text.slice(span.start, span.end);
-    const column = countChars(line.text.slice(0, span.start)) + 1;
+    const column = this.#columnOf(line, span.start);
     const preview = around.map((each) => excerptOf(each.text, each === line ? [span] : [], excerptChars))
       .join("\n");
+    if (previews && (this.#previewChars += preview.length) > MOST_PREVIEW_CHARS) {
+      const next = `Pass ${this.ctx.view.args({ max_excerpt_chars: 200 })}, or narrow the search.`;
+      throw new ToolError("too_large", "The matches' lines come to over 250 million characters.", next);
+    }
     const { path, relative } = this.#file;
     return {
       path,
@@ -158,6 +168,14 @@ export class Page {
       match: shorten(match, matchChars),
       ...(previews && { preview }),
     };
+  }
+
+  /** Counts on from the match before, as a minified file may have thousands in one line. */
+  #columnOf(line: Line, offset: number): number {
+    const last = this.#lastColumn?.line === line ? this.#lastColumn : { offset: 0, column: 1 };
+    const column = last.column + countChars(line.text.slice(last.offset, offset));
+    this.#lastColumn = { line, offset, column };
+    return column;
   }
 }
 
