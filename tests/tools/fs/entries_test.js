@@ -33,6 +33,7 @@ test("a move or delete that would lose something is refused", async (box) => {
     ["fs_move_file", { source: "file", destination: "new/" }, /ends in a slash/],
     ["fs_copy_file", { source: "file", destination: "new/" }, /ends in a slash/],
     ["fs_write_text", { path: "new/", content: "x" }, /ends in a slash/],
+    ["fs_write_text", { path: "file!/META-INF/entry", content: "x" }, /read but not written/],
     ["fs_create", { path: "new/" }, /ends in a slash.*"dir"/],
     ["fs_delete", { path: "a", recursive: "false" }, /not empty/],
     ["fs_delete", { path: ".", recursive: true }, /holds the workspace/],

@@ -153,6 +153,11 @@ export class Plan {
     if (kind !== "absent") {
       throw new ToolError("conflict", `${this.paths.show(real)} is in the way: it is not a folder.`);
     }
+    // A folder "a.jar!" would answer later reads of "a.jar!/entry", as if the archive had been changed.
+    if (incidental && real.endsWith("!") && lstat(real.slice(0, -1))?.isFile) {
+      const cause = `The entries of ${this.paths.show(real.slice(0, -1))} can be read but not written.`;
+      throw new ToolError("unsupported", cause, "Change the archive with a program such as zip or jar.");
+    }
     await this.makeFolder(dirname(real), true);
     await this.put(real, { kind: "directory", mode: 0o777 & ~UMASK }, { incidental });
   }
