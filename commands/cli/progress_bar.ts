@@ -15,10 +15,9 @@ export class ProgressBar {
     this.#nextDraw = performance.now() + REDRAW_MS;
     const filled = Math.round(CELLS * Math.min(1, done / total));
     const bar = "█".repeat(filled) + "░".repeat(CELLS - filled);
-    writeAll(
-      "stderr",
-      `\r\x1b[K${bar} ${Math.floor(done)}/${total} ${shorten(message.replace(/\s+/g, " "), 36)}`,
-    );
+    const line = `${bar} ${Math.floor(done)}/${total} ${shorten(message.replace(/\s+/g, " "), 36)}`;
+    // Wrapping is off meanwhile: in a narrow terminal each redraw would leave a row behind.
+    writeAll("stderr", `\r\x1b[K\x1b[?7l${line}\x1b[?7h`);
     this.#visible = true;
   }
 
