@@ -42,6 +42,6 @@ test("every match of a line has its own column", async (box) => {
 
 test("JSON that would repeat a long line without end is refused", async (box) => {
   box.write({ f: `${"-".repeat(100)}id`.repeat(10_000) });
-  assert.equal((await box.json(["fs-search", "id"])).error.code, "too_large");
+  assert.match((await box.cli(["fs-search", "id", "--json"])).stderr, /too_large[^]*--max-excerpt-chars/);
   assert.equal((await box.json(["fs-search", "id", "--max-excerpt-chars", "200"])).match_count, 10_000);
 });
