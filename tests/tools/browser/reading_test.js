@@ -47,9 +47,11 @@ test("snapshots", async (box, t) => {
       <div id=empty contenteditable></div><div contenteditable>草稿 <b>one</b></div>
       <div contenteditable role=textbox aria-label=Message>Hello</div><div contenteditable=false>Fixed</div>
       <div onclick="hits.push('card')">Card</div><p>See <span onclick="hits.push('more')">more</span> or
-      <a style="cursor:pointer">less</a></p><table><tr onclick=""><td>1<td>2</table>
+      <a style="cursor:pointer">less</a></p><table><tr onclick=""><td>1<td>2<tr><td>3<td><a onclick="">Edit</a></table>
       <div onclick=""><div style="cursor:pointer">Inner</div><div>Backdrop</div></div>
       <div><div style="cursor:pointer;width:60px"><span>Wrapped</span></div></div>
+      <button><span style="cursor:pointer">Save</span></button>
+      <form onclick=""><input type=hidden name=matches><input type=hidden name=querySelector></form>
       <iframe srcdoc="<div onclick=''>Framed</div>"></iframe>`;
     const policy = "script-src 'unsafe-inline'; require-trusted-types-for 'script'";
     await show(() => html(body, { headers: { "content-security-policy": policy } }));
@@ -66,9 +68,11 @@ test("snapshots", async (box, t) => {
       'See clickable "more" [ref] or clickable "less" [ref]',
       "table [ref]",
       " | 1 | 2 | row [ref]",
+      ' | 3 | clickable "Edit" [ref] |',
       'clickable "Inner" [ref]',
       "Backdrop",
       'clickable "Wrapped" [ref]',
+      'button "Save" [ref]',
       "iframe [ref]",
       ' clickable "Framed" [ref]',
     ]);

@@ -154,7 +154,8 @@ test("two servers each start a browser, which ends with its server; an attached 
 test("attaching takes the chosen tab, reading leaves focus alone, and stopping detaches", async (box) => {
   await startDisplay(box);
   const origin = site(box, {
-    "/mail": "<title>Mail</title><button onclick='document.title = `Sent`'>Send</button>",
+    "/mail":
+      "<title>Mail</title><button onclick='document.title = `Sent`'>Send</button><div contenteditable>Hi",
     "/docs": "<title>Docs</title>",
   });
   const user = await usersBrowser(box, [`${origin}/mail`, `${origin}/docs`]);
@@ -170,7 +171,9 @@ test("attaching takes the chosen tab, reading leaves focus alone, and stopping d
     bring_to_front: false,
   });
   assert.deepEqual([attached.title, attached.page_count, attached.browser_visible], ["Mail", 2, true]);
-  assert.match((await mcp.json("browser_snapshot")).text, /Send/);
+  const { text, content } = await mcp.json("browser_snapshot");
+  assert.match(text, /Send/);
+  assert.match(content, /textbox \[\w+\] = "Hi"/);
   for (const full_page of [true, false, true]) {
     assert.ok((await mcp.json("browser_capture", { full_page })).bytes > 0);
   }

@@ -10,12 +10,17 @@ const ENGINE = "codextools-hints";
 /** Playwright drops the text that lies directly in a textbox, so that travels as a placeholder that begins so. */
 export const EDITOR_TEXT = "\u0001";
 
+/** Playwright merges an element with no role into what surrounds it, so a click target borrows this idle one. */
+export const TARGET_ROLE = "term";
+
 let loading: Promise<typeof import("playwright-core")> | undefined;
 
 /** Playwright, with the hints ready. A selector engine is its one public way into the isolated world. */
 export function loadPlaywright(): Promise<typeof import("playwright-core")> {
   return loading ??= import("playwright-core").then(async (playwright) => {
-    const source = `{ queryAll() { (${install})(${JSON.stringify(EDITOR_TEXT)}); return []; } }`;
+    const source = `{ queryAll() { (${install})(${
+      JSON.stringify([EDITOR_TEXT, TARGET_ROLE])
+    }); return []; } }`;
     await playwright.selectors.register(ENGINE, source, { contentScript: true });
     return playwright;
   });
@@ -26,11 +31,12 @@ export async function addHints(frame: Frame): Promise<void> {
   await frame.locator(`${ENGINE}=`).count();
 }
 
-function install(editorText: string): void {
+function install([editorText, targetRole]: string[]): void {
   if (window.codextoolsHints === true) return;
   window.codextoolsHints = true;
   const { prototype } = window.Element;
-  const { getAttribute, hasAttribute } = prototype;
+  // A form's fields hide its methods of the same name.
+  const { getAttribute, hasAttribute, matches } = prototype;
   const styleOf = window.getComputedStyle.bind(window);
 
   const isEditor = (node: Dom): boolean =>
@@ -41,19 +47,17 @@ function install(editorText: string): void {
   const hasPointer = (node: Dom): boolean => Boolean(node) && styleOf(node).cursor === "pointer";
   // Only the outermost pointer is reported, so a handler around other targets would hide them.
   const hasOwnHandler = (node: Dom): boolean =>
-    hasAttribute.call(node, "onclick") && !node.matches("html, body") && !node.querySelector("[onclick]") &&
+    hasAttribute.call(node, "onclick") && !matches.call(node, "html, body, form") &&
+    !node.querySelector("[onclick]") &&
     (hasPointer(node) || ![...node.querySelectorAll(":not(a, a *)")].some(hasPointer));
   const isBareTarget = (node: Dom): boolean =>
-    node.matches(":is(div, span, a:not([href])):not([role])") &&
+    matches.call(node, ":is(div, span, a:not([href])):not(button *, [role=button] *)") &&
     (hasOwnHandler(node) || (hasPointer(node) && !hasPointer(node.parentElement)));
-  // With no name, it would be merged into its wrapper, whose centre may lie beside it.
-  const needsName = (node: Dom): boolean =>
-    node.parentElement?.childElementCount === 1 && isBareTarget(node) && !isEditor(node) &&
-    !node.querySelector(":not(div, span, b, i, svg, svg *)") && !node.innerText?.includes("\n");
 
   const hint = (node: Dom, name: string): string | undefined => {
-    if (name === "role" && isEditor(node)) return getAttribute.call(node, name) ?? "textbox";
-    if (name === "aria-label" && needsName(node)) return getAttribute.call(node, name) ?? node.innerText;
+    if (name === "role" && !hasAttribute.call(node, name)) {
+      return isEditor(node) ? "textbox" : isBareTarget(node) ? targetRole : undefined;
+    }
     if (name === "placeholder" && isEditor(node) && hasOwnText(node)) {
       return editorText + node.innerText.replace(/\s+/g, " ").trim();
     }
@@ -66,14 +70,9 @@ function install(editorText: string): void {
   };
   window.getComputedStyle = (node: Dom, pseudo?: string): Dom => {
     const style = styleOf(node, pseudo);
-    if (pseudo || !(hasOwnHandler(node) || isBareTarget(node))) return style;
+    if (pseudo || !hasOwnHandler(node)) return style;
     return new Proxy(style, {
-      get(_, key): unknown {
-        if (key === "cursor") return "pointer";
-        // An inline element would be merged into the text around it.
-        if (key === "display" && style.display === "inline") return "inline-block";
-        return typeof style[key] === "function" ? style[key].bind(style) : style[key];
-      },
+      get: (_, key) => key === "cursor" ? "pointer" : style[key]?.bind?.(style) ?? style[key],
     });
   };
 }

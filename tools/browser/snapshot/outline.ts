@@ -1,6 +1,6 @@
 // Turns Playwright's accessibility tree into the fewest lines that still tell a reader what is where.
 import { shorten } from "../../text.ts";
-import { EDITOR_TEXT } from "./hints.ts";
+import { EDITOR_TEXT, TARGET_ROLE } from "./hints.ts";
 
 /** A node of `ariaSnapshotJSON`. */
 export interface AriaNode {
@@ -101,7 +101,7 @@ export function outline(nodes: (AriaNode | string)[], secrets: ReadonlySet<strin
     if (content.length === 0 || FIELDS.has(node.role) || content.flatMap(optionsIn).length > 0) return true;
     const isPhrase = (child: AriaNode | string): boolean =>
       typeof child === "string" || PHRASES.has(child.role) || child.role === "link" ||
-      (node.role === "paragraph" && child.role === "generic" && isActionable(child));
+      (node.role === "paragraph" && child.role === TARGET_ROLE);
     if (node.role === "paragraph" && content.every(isPhrase)) return true;
     const isMixed = content.some((child) => typeof child === "string") && content.every(isPhrase);
     const isUnit = node.role === "listitem" || node.role === "heading" || isActionable(node);
@@ -161,7 +161,7 @@ function head(node: AriaNode, name: string | undefined = node.name): string {
   const { role, ref, level, url, placeholder } = node;
   const kind = role === "heading"
     ? `h${level ?? ""}`
-    : role === "generic" && isActionable(node)
+    : (role === "generic" || role === TARGET_ROLE) && isActionable(node)
     ? "clickable"
     : role;
   return [
