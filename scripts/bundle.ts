@@ -72,21 +72,40 @@ function precomputedCatalog(catalog: unknown): esbuild.Plugin {
   };
 }
 
+/**
+ * esbuild makes a chunk for each set of entry points that share some code, which would cut what every start
+ * loads into twenty files. When every lazy module imports all of that code, it stays in one piece.
+ */
+function sharedStartUp({ outputs }: esbuild.Metafile): esbuild.Plugin {
+  const lazy = Object.values(outputs).flatMap(({ entryPoint = "" }) =>
+    /^(commands|capabilities|tools|policy)\/(?!.*\.worker\.ts)/.test(entryPoint)
+      ? join(PACKAGE_ROOT, entryPoint)
+      : []
+  );
+  const startUp = JSON.stringify(join(PACKAGE_ROOT, "commands", "cli", "run_command.ts"));
+  return {
+    name: "shared-start-up",
+    setup: (build) =>
+      build.onLoad(
+        { filter: /\.ts$/ },
+        ({ path }) =>
+          lazy.includes(path)
+            ? { contents: `import ${startUp};\n${Deno.readTextFileSync(path)}`, loader: "ts" }
+            : undefined,
+      ),
+  };
+}
+
 /** Before it runs anything, Deno reads every module that an `import()` names with a plain string. */
 function withHiddenImports(code: string): string {
   return code.replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))");
 }
 
-/**
- * Bundles into `folder`, which must be a direct child of a folder that has the dependencies.
- * Returns the paths of the files that went into it.
- */
-export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promise<string[]> {
-  await Deno.mkdir(folder, { recursive: true });
-  for (const { name } of Deno.readDirSync(folder)) {
-    if (name.endsWith(".js")) await Deno.remove(join(folder, name));
-  }
-  const { outputFiles, metafile } = await esbuild.build({
+function build(
+  folder: string,
+  plugins: esbuild.Plugin[],
+): Promise<esbuild.BuildResult<{ write: false; metafile: true }>> {
+  return esbuild.build({
     absWorkingDir: PACKAGE_ROOT,
     entryPoints: ["./main.ts", "./tools/**/*.worker.ts"],
     entryNames: "[name]",
@@ -104,15 +123,24 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
     define: { CODEXTOOLS_BUNDLED: "true" },
     // Bundled CommonJS packages call `require` for Node's modules.
     banner: { js: "var require = (name) => globalThis.process.getBuiltinModule(name);" },
-    plugins: [
-      lazyNodeModules,
-      plainEvents,
-      plainPath,
-      noSchemaValidator,
-      precomputedCatalog(await loadCatalog()),
-    ],
+    plugins,
     logLevel: "warning",
   });
+}
+
+/**
+ * Bundles into `folder`, which must be a direct child of a folder that has the dependencies.
+ * Returns the paths of the files that went into it.
+ */
+export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promise<string[]> {
+  await Deno.mkdir(folder, { recursive: true });
+  for (const { name } of Deno.readDirSync(folder)) {
+    if (name.endsWith(".js")) await Deno.remove(join(folder, name));
+  }
+  const catalog = precomputedCatalog(await loadCatalog());
+  const plugins = [lazyNodeModules, plainEvents, plainPath, noSchemaValidator, catalog];
+  const survey = await build(folder, plugins);
+  const { outputFiles, metafile } = await build(folder, [...plugins, sharedStartUp(survey.metafile)]);
   await esbuild.stop();
   for (const { path, text } of outputFiles) await Deno.writeTextFile(path, withHiddenImports(text));
   await copyLanguageData(join(folder, "ocr"));

@@ -6,6 +6,6 @@ export const BUNDLE_FLAGS = [
   "--no-config",
   "--node-modules-dir=manual",
   // Deno caches code before it runs, so lazy functions would be compiled again at each start.
-  // The larger nursery spares a short run its garbage collections.
-  "--v8-flags=--no-lazy,--min-semi-space-size=8",
+  // A nursery of 8 MB spares a short run its garbage collections, and does not swell in a long one.
+  "--v8-flags=--no-lazy,--min-semi-space-size=8,--max-semi-space-size=8",
 ];

@@ -32,7 +32,7 @@ export function asFlags(args: Record<string, unknown>): string {
 
 /** A line break in a name would read as two names, and an escape would drive the terminal. */
 function onOneLine(name: string): string {
-  return /\p{Cc}/u.test(name) ? JSON.stringify(name) : name;
+  return /[^ -~\xa0-\uffff]/.test(name) ? JSON.stringify(name) : name;
 }
 
 export function createView(entrance: Entrance, showPath: (path: string) => string, colour: boolean): View {

@@ -4,6 +4,7 @@ import { packageFile } from "../../installation.ts";
 import type { View } from "../../tool.ts";
 import { isAscii } from "../text/encoding.ts";
 
+const READ_BYTES = 64 * 1024;
 const MOST_ERROR_CHARS = 64 * 1024;
 
 let found: string | undefined;
@@ -44,10 +45,15 @@ export async function* ripgrep(
   };
   signal.addEventListener("abort", kill);
   const errors = collect(child.stderr);
+  // Plain reads would each allocate a buffer, however little ripgrep has just found.
+  const reader = child.stdout.getReader({ mode: "byob" });
   try {
     const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
     let partial = "";
-    for await (const chunk of child.stdout) {
+    for (let chunk = new Uint8Array(READ_BYTES);;) {
+      const read = await reader.read(new Uint8Array(chunk.buffer));
+      if (read.done) break;
+      chunk = read.value;
       const records = decoder.decode(chunk, { stream: true }).split(separator);
       records[0] = partial + records[0];
       partial = records.pop()!;
@@ -58,7 +64,7 @@ export async function* ripgrep(
   } finally {
     signal.removeEventListener("abort", kill);
     kill();
-    await Promise.all([child.status, errors]);
+    await Promise.all([child.status, errors, reader.cancel()]);
   }
 }
 
