@@ -6,6 +6,7 @@ const DEBIAN_PACKAGES = [
   "fonts-dejavu-core",
   "libxtst6",
   "git",
+  "procps",
   "zsh",
   "fish",
 ];
