@@ -3,6 +3,7 @@ import { isMissing, ToolError } from "./errors.ts";
 import { absolutePath, type Environment } from "./places.ts";
 import { SETTING_ENTRIES, SETTING_TABLE, type SettingDefinition, type SettingKey } from "./setting_table.ts";
 import { didYouMean } from "./suggest.ts";
+import { isTable } from "./table.ts";
 
 interface ValueTypes {
   text: string;
@@ -67,10 +68,6 @@ function parseJson(text: string, source: string): unknown {
     const cause = `${source} is not valid JSON: ${(error as Error).message}`;
     throw new ToolError("invalid_settings", cause, "Write plain JSON in UTF-8, without comments.");
   }
-}
-
-function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function checkAll(

@@ -4,9 +4,14 @@ export function utf8(text: string): Uint8Array {
   return encoder.encode(text);
 }
 
+/** ASCII has the same bytes in every encoding whose unit is one byte. */
+export function isAscii(text: string): boolean {
+  return !/[^\0-\x7f]/.test(text);
+}
+
 /** The size of the text in UTF-8. */
 export function byteLength(text: string): number {
-  return /^[\0-\x7f]*$/.test(text) ? text.length : encoder.encode(text).length;
+  return isAscii(text) ? text.length : encoder.encode(text).length;
 }
 
 /** What the text costs in a reply of this format. */
@@ -45,6 +50,12 @@ export function takeBytes(text: string, bytes: number, format: "text" | "json" =
     if (size <= bytes || room === 0) return head;
     room = Math.min(room - 1, Math.floor(room * bytes / size));
   }
+}
+
+/** The leading items whose costs fit into `room`, and at least one. */
+export function leadingWithin<Item>(items: Item[], room: number, costOf: (item: Item) => number): Item[] {
+  const end = room === Infinity ? -1 : items.findIndex((item) => (room -= costOf(item)) < 0);
+  return end < 0 ? items : items.slice(0, Math.max(1, end));
 }
 
 /** At most `count` characters, ending in "..." when some are gone. */

@@ -1,4 +1,5 @@
 import { ToolError } from "../../policy/errors.ts";
+import { isTable } from "../../policy/table.ts";
 import { fieldsOf } from "../../tools/fields.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { dashed } from "../pipeline/view.ts";
@@ -62,8 +63,6 @@ async function readInputFlag(input: string): Promise<Record<string, unknown>> {
   } catch (error) {
     throw new ToolError("invalid_arguments", `--input is not valid JSON: ${(error as Error).message}`);
   }
-  if (typeof parsed === "object" && parsed !== null && !Array.isArray(parsed)) {
-    return parsed as Record<string, unknown>;
-  }
+  if (isTable(parsed)) return parsed;
   throw new ToolError("invalid_arguments", "--input must be one JSON object of arguments.");
 }

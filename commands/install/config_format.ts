@@ -1,4 +1,4 @@
-export type Table = Record<string, unknown>;
+import type { Table } from "../../policy/table.ts";
 
 /**
  * A kind of config file. The libraries' own writers reformat neighbouring lines, unify line endings and
@@ -10,10 +10,6 @@ export interface ConfigFormat {
   parse(text: string): Table;
   /** Sets the value at a path, creating the tables above it. Undefined removes it. */
   set(text: string, path: string[], value: unknown): string;
-}
-
-export function isTable(value: unknown): value is Table {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** `{ a: { b: value } }` for the path a, b. */

@@ -2,8 +2,8 @@ import { dirname, resolve } from "node:path";
 import { absolutePath, type Environment, homeFolder } from "../../policy/places.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import type { Origin } from "../../policy/settings.ts";
+import { isTable, type Table } from "../../policy/table.ts";
 import { PACKAGE_ROOT, selfCommand } from "../../tools/installation.ts";
-import { isTable, type Table } from "./config_format.ts";
 
 /** The one file that this program was started from, if it was. */
 export function executableFile(env: Environment): string | undefined {

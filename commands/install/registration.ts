@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { ToolError } from "../../policy/errors.ts";
+import { isTable, type Table } from "../../policy/table.ts";
 import type { Client } from "./clients.ts";
-import { isTable, type Table } from "./config_format.ts";
 
 export const SERVER_NAME = "CodexTools";
 

@@ -1,8 +1,8 @@
 import { isMissing, toToolError } from "../../policy/errors.ts";
 import { slashed } from "../../policy/location.ts";
 import type { Environment } from "../../policy/places.ts";
+import { isTable, type Table } from "../../policy/table.ts";
 import { clientFile, CLIENTS, type ClientScope } from "./clients.ts";
-import { isTable, type Table } from "./config_format.ts";
 import { isPythonOriginal, ourNames, parseConfig } from "./registration.ts";
 
 const SCOPES: ClientScope[] = ["project", "user"];

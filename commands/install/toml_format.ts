@@ -1,6 +1,7 @@
 import { parseDocument } from "@decimalturn/toml-patch";
 import { parse, stringify, TomlError } from "smol-toml";
-import { type ConfigFormat, isTable, lineEnding, nested, splice, type Table } from "./config_format.ts";
+import { isTable, type Table } from "../../policy/table.ts";
+import { type ConfigFormat, lineEnding, nested, splice } from "./config_format.ts";
 
 /** A table's header or a `key = value` pair. */
 interface Statement {

@@ -2,6 +2,7 @@ import type * as z from "zod";
 import { ToolError } from "../../policy/errors.ts";
 import type { Entrance } from "../../policy/settings.ts";
 import { didYouMean } from "../../policy/suggest.ts";
+import { isTable } from "../../policy/table.ts";
 import { inspectField } from "../../tools/fields.ts";
 
 const TRUTH: Record<string, boolean> = { true: true, yes: true, 1: true, false: false, no: false, 0: false };
@@ -96,10 +97,6 @@ function coerceUnion(
   const parsed = fromJson(value);
   const meant = optionFor(parsed) ? parsed : value;
   return coerce(optionFor(meant) ?? schema.options[0], meant, entrance, at);
-}
-
-function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function fromJson(value: unknown): unknown {

@@ -1,4 +1,5 @@
 import { ToolError, toToolError } from "../../policy/errors.ts";
+import { isAscii } from "../text.ts";
 import type { Context } from "../tool.ts";
 import { Turn } from "../waiting.ts";
 import type { Plan } from "./change/plan.ts";
@@ -6,7 +7,7 @@ import { Query } from "./search/query.ts";
 import { encodingArgs, otherEncodingAdvice } from "./search/ripgrep.ts";
 import { Selection, type SelectionSpec } from "./search/selection.ts";
 import { diffOf } from "./text/diff.ts";
-import { firstInvalidOffset, formOf, isAscii, UTF8 } from "./text/encoding.ts";
+import { firstInvalidOffset, formOf, UTF8 } from "./text/encoding.ts";
 import { Replacement, type ReplacementSpec, wrongCount } from "./text/replacement.ts";
 import { type Splice, withLf } from "./text/splice.ts";
 import { decodeForEditing, saveTextFile, type TextFile } from "./text/text_file.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ToolError, toToolError } from "../../policy/errors.ts";
 import { pathField, rare } from "../fields.ts";
-import { byteLength, counted } from "../text.ts";
+import { byteLength, counted, leadingWithin } from "../text.ts";
 import { defineTool } from "../tool.ts";
 import { BatchEdit, type Edit } from "./batch_edit.ts";
 import { transact } from "./change/transact.ts";
@@ -54,10 +54,7 @@ function inEdit(error: unknown, index: number, total: number): ToolError {
 
 /** The leading items that fit into `bytes`. */
 function fitting<Item>(items: Item[], bytes: number, costOf: (item: Item) => string): Item[] {
-  const end = bytes === Infinity
-    ? -1
-    : items.findIndex((item) => (bytes -= byteLength(costOf(item)) + 1) < 0);
-  return end < 0 ? items : items.slice(0, Math.max(1, end));
+  return leadingWithin(items, bytes, (item) => byteLength(costOf(item)) + 1);
 }
 
 export default defineTool({

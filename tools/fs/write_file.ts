@@ -1,9 +1,10 @@
 import { dirname } from "node:path";
 import { ToolError } from "../../policy/errors.ts";
+import { isAscii } from "../text.ts";
 import { bytesOf } from "./change/content.ts";
 import type { Plan } from "./change/plan.ts";
 import { lstat, requireFile } from "./entry_facts.ts";
-import { encodeExactly, formForWriting, formOf, isAscii } from "./text/encoding.ts";
+import { encodeExactly, formForWriting, formOf } from "./text/encoding.ts";
 import { withLf } from "./text/splice.ts";
 import { decodeForEditing, encodeFile } from "./text/text_file.ts";
 

@@ -7,7 +7,3 @@ export function whyNoDisplay(env: Environment): string | undefined {
   }
   return env.DISPLAY || env.WAYLAND_DISPLAY ? undefined : "neither DISPLAY nor WAYLAND_DISPLAY is set";
 }
-
-export function hasDisplay(env: Environment): boolean {
-  return whyNoDisplay(env) === undefined;
-}

@@ -1,4 +1,4 @@
-import { byteLength, takeChars } from "../../text.ts";
+import { byteLength, leadingWithin, takeChars } from "../../text.ts";
 import type { Context } from "../../tool.ts";
 import type { Line } from "./outline.ts";
 
@@ -43,9 +43,6 @@ export function fitting<Item>(
   render: (item: Item) => string,
   { budget, settings }: Pick<Context, "budget" | "settings">,
 ): Item[] {
-  let used = 0;
-  const overflow = items.findIndex((item) =>
-    (used += byteLength(settings.format === "json" ? JSON.stringify(item) : render(item)) + 1) > budget
-  );
-  return overflow < 0 ? items : items.slice(0, Math.max(1, overflow));
+  const printed = settings.format === "json" ? (item: Item): string => JSON.stringify(item) : render;
+  return leadingWithin(items, budget, (item) => byteLength(printed(item)) + 1);
 }

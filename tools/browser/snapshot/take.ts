@@ -170,7 +170,7 @@ async function extract(
 async function outlineOf(step: Step, frame: Frame, element: Locator | undefined): Promise<Line[]> {
   const scope = element ??
     (frame === step.page.mainFrame() ? undefined : frame.locator("body, frameset").first());
-  await inEveryFrame(step, BUSY_FRAME_MS, addHints);
+  await inEveryFrame(step, addHints);
   const part = scope && await treeOf(step, scope);
   // Only the refs of Playwright's latest snapshot work, so the whole page comes last. An element keeps its ref.
   const whole = await treeOf(step, step.page);
@@ -203,7 +203,6 @@ async function treeOf(step: Step, scope: Page | Locator): Promise<AriaNode[]> {
 async function passwordsIn(step: Step): Promise<Set<string>> {
   const values = await inEveryFrame(
     step,
-    BUSY_FRAME_MS,
     (frame): Promise<string[]> =>
       frame.locator("input[type=password]")
         .evaluateAll((fields: Dom[]) => fields.map(({ value }) => value.trim().replace(/\s+/g, " "))),
@@ -211,16 +210,15 @@ async function passwordsIn(step: Step): Promise<Set<string>> {
   return new Set(values.flatMap((each) => each ?? []));
 }
 
-/** A frame that fails gives undefined, and so does an inner one that stays busy for `limitMs`. */
+/** A frame that fails gives undefined, and so does an inner one that stays busy. */
 function inEveryFrame<Value>(
   { page }: Step,
-  limitMs: number,
   work: (frame: Frame) => Promise<Value>,
 ): Promise<(Value | undefined)[]> {
   return Promise.all(
     page.frames().filter(isLoaded).map((frame) => {
       const value = work(frame).catch(ignore);
-      return frame.parentFrame() ? within(limitMs, value) : value;
+      return frame.parentFrame() ? within(BUSY_FRAME_MS, value) : value;
     }),
   );
 }

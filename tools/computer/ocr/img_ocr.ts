@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { pathField, rare } from "../../fields.ts";
 import { IMAGE_LIMITS, loadImageFile } from "../../image/load.ts";
-import { byteLength, counted } from "../../text.ts";
+import { byteLength, counted, leadingWithin } from "../../text.ts";
 import { type Context, defineTool } from "../../tool.ts";
 import { type OcrEntry, plainText, renderEntries } from "./entry.ts";
 import { OCR_ENGINE } from "./languages.ts";
@@ -17,8 +17,7 @@ function fitting(entries: OcrEntry[], room: number, { settings }: Context): OcrE
     settings.format === "json"
       ? byteLength(JSON.stringify([entry, entry.text]))
       : byteLength(renderEntries([entry])) + 1;
-  const end = entries.findIndex((entry) => (room -= cost(entry)) < 0);
-  return end < 0 ? entries : entries.slice(0, Math.max(1, end));
+  return leadingWithin(entries, room, cost);
 }
 
 export default defineTool({

@@ -1,6 +1,6 @@
 import { ToolError } from "../../../policy/errors.ts";
 import { IS_WINDOWS } from "../../../policy/places.ts";
-import { utf8 } from "../../text.ts";
+import { isAscii, utf8 } from "../../text.ts";
 import { stat, UnreachableName } from "../entry_facts.ts";
 import { UTF8 } from "../text/encoding.ts";
 import { endsLinesWithCr } from "../text/splice.ts";
@@ -52,8 +52,7 @@ export function parseLine(record: string): Line {
   const { type, data } = JSON.parse(record);
   const whole = textOf(data.lines);
   const text = whole.replace(/\r?\n$/, "");
-  const isAscii = data.lines.text !== undefined && /^[\0-\x7f]*$/.test(whole);
-  const bytes = isAscii
+  const bytes = data.lines.text !== undefined && isAscii(whole)
     ? undefined
     : data.lines.bytes
     ? Uint8Array.fromBase64(data.lines.bytes)

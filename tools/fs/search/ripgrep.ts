@@ -1,8 +1,9 @@
 import { ToolError } from "../../../policy/errors.ts";
 import { IS_WINDOWS } from "../../../policy/places.ts";
 import { packageFile } from "../../installation.ts";
+import { isAscii } from "../../text.ts";
 import type { View } from "../../tool.ts";
-import { isAscii } from "../text/encoding.ts";
+import { ENCODING_ADVICE, encodingKey } from "../text/encoding.ts";
 
 const READ_BYTES = 64 * 1024;
 const MOST_ERROR_CHARS = 64 * 1024;
@@ -111,13 +112,16 @@ const LABELS: Record<string, string> = {
 
 /** A BOM overrides the encoding in ripgrep as it does in our own reads. */
 export function encodingArgs(encoding: string): string[] {
-  const key = encoding.toLowerCase().replace(/[^a-z0-9]/g, "");
+  const key = encodingKey(encoding);
   if (key === "utf8" || key === "utf8sig") return [];
   try {
     return ["--encoding", new TextDecoder(LABELS[key] ?? encoding.replaceAll("_", "-")).encoding];
   } catch {
-    const next = "Use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";
-    throw new ToolError("invalid_arguments", `Search does not know the encoding "${encoding}".`, next);
+    throw new ToolError(
+      "invalid_arguments",
+      `Search does not know the encoding "${encoding}".`,
+      ENCODING_ADVICE,
+    );
   }
 }
 

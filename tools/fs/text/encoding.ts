@@ -50,25 +50,23 @@ const BOMS: [string, number[]][] = [
 const WRITES_BOM: Record<string, string> = { utf8sig: "utf-8", utf16: "utf-16le", utf32: "utf-32le" };
 const NOT_FOR_FILES = /^(hex|base64|binary|cesu8|utf7.*|unicode11utf7|ucs[24])$/;
 
-/** ASCII has the same bytes in every encoding whose unit is one byte. */
-export function isAscii(text: string): boolean {
-  return !/[^\0-\x7f]/.test(text);
-}
+export const ENCODING_ADVICE =
+  "Use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";
 
-function squeezed(name: string): string {
+/** A name without the case and punctuation in which its spellings differ. */
+export function encodingKey(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, "");
 }
 
 async function encodingNamed(given: string): Promise<Encoding> {
-  const name = WRITES_BOM[squeezed(given)] ?? given.toLowerCase();
-  const key = squeezed(name);
+  const name = WRITES_BOM[encodingKey(given)] ?? given.toLowerCase();
+  const key = encodingKey(name);
   if (key === "utf8" || key === "u8") return UTF8;
   const { default: iconv } = await import("iconv-lite");
   const { Buffer } = await import("node:buffer");
   const known: boolean = iconv.encodingExists(key);
   if (!known || NOT_FOR_FILES.test(key)) {
-    const next = "Use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";
-    throw new ToolError("invalid_arguments", `Unknown encoding "${given}".`, next);
+    throw new ToolError("invalid_arguments", `Unknown encoding "${given}".`, ENCODING_ADVICE);
   }
   const view = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   return {
@@ -95,7 +93,7 @@ export async function formOf(start: Uint8Array, named: string): Promise<TextForm
 /** As `formOf`, for a file whose content is about to be replaced or begun. */
 export async function formForWriting(oldStart: Uint8Array, named: string): Promise<TextForm> {
   const form = await formOf(oldStart, named);
-  return squeezed(named) in WRITES_BOM ? { ...form, bom: form.encoding.encode("\ufeff") } : form;
+  return encodingKey(named) in WRITES_BOM ? { ...form, bom: form.encoding.encode("\ufeff") } : form;
 }
 
 /** The bytes for the text, or an error that names the first character that the encoding lacks. */
