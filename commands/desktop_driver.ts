@@ -6,7 +6,7 @@ const command: Command = {
   hidden: true,
   examples: [],
   async run(_values, { env }) {
-    const { serveDesktop } = await import("../tools/computer/driver/serve.ts");
+    const { serveDesktop } = await import("../tools/computer/_lib/driver/serve.ts");
     await serveDesktop(Deno.stdin.readable, print, env);
     return 0;
   },

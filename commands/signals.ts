@@ -1,4 +1,4 @@
-import { IS_WINDOWS } from "../policy/places.ts";
+import { IS_WINDOWS } from "../policy/_base/platform.ts";
 
 const SIGNAL_NUMBERS: Partial<Record<Deno.Signal, number>> = IS_WINDOWS
   ? { SIGINT: 2, SIGBREAK: 21 }

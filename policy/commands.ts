@@ -5,8 +5,8 @@ import { objectionByRule } from "./commands/user_rules.ts";
 import { objectionToUtility } from "./commands/utilities.ts";
 import { type Dialect, splitWords } from "./commands/words.ts";
 import { wrappedCommands } from "./commands/wrappers.ts";
-import { ToolError } from "./errors.ts";
-import { IS_WINDOWS } from "./places.ts";
+import { ToolError } from "./_base/errors.ts";
+import { IS_WINDOWS } from "./_base/platform.ts";
 import type { Settings } from "./settings.ts";
 
 /** A command field's value, with the arguments of the whole call and of the object that holds the field. */

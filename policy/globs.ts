@@ -1,6 +1,6 @@
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
-import { IGNORES_CASE, slashed } from "./location.ts";
+import { IGNORES_CASE, slashed } from "./_base/location.ts";
 
 export type Matcher = (relativePath: string) => boolean;
 

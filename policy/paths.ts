@@ -1,8 +1,8 @@
 import { basename, isAbsolute, join, parse, resolve } from "node:path";
-import { ToolError } from "./errors.ts";
+import { ToolError } from "./_base/errors.ts";
 import { escapeGlob, subtreeMatcher, tidyGlob } from "./globs.ts";
-import { below, entryLocation, isWithin, realLocation, slashed } from "./location.ts";
-import { absolutePath, CREDENTIAL_STORES, WORKSPACE_SETTINGS_FILE } from "./places.ts";
+import { below, entryLocation, isWithin, realLocation, slashed } from "./_base/location.ts";
+import { absolutePath, CREDENTIAL_STORES, WORKSPACE_SETTINGS_FILE } from "./_base/places.ts";
 import type { Settings } from "./settings.ts";
 
 /** `read` and `write` follow links. `entry` moves or removes the name itself, so it does not. */

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
-import { ToolError } from "./errors.ts";
+import { ToolError } from "./_base/errors.ts";
 import type { Level } from "./levels.ts";
-import { realLocation } from "./location.ts";
+import { realLocation } from "./_base/location.ts";
 import {
   absolutePath,
   configFile,
@@ -10,7 +10,7 @@ import {
   stateFolder,
   temporaryFolder,
   WORKSPACE_SETTINGS_FILE,
-} from "./places.ts";
+} from "./_base/places.ts";
 import {
   type RawSettings,
   type SettingValues,

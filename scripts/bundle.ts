@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 import { loadCatalog } from "../capabilities/catalog.ts";
-import { copyLanguageData } from "../tools/computer/ocr/languages.ts";
-import { PACKAGE_ROOT } from "../tools/installation.ts";
+import { copyLanguageData } from "../tools/_engines/ocr/languages.ts";
+import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
 import manifest from "../package.json" with { type: "json" };
 
 function replacing(

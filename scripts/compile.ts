@@ -2,8 +2,8 @@
 // Usage: npm run compile -- [--form auto|native|unpacking] [--output FILE]
 import { basename, dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { IS_WINDOWS } from "../policy/places.ts";
-import { PACKAGE_ROOT } from "../tools/installation.ts";
+import { IS_WINDOWS } from "../policy/_base/platform.ts";
+import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
 import { buildNative, RuntimeUnreachable } from "./release/native.ts";
 import { stage } from "./release/stage.ts";
 import { buildUnpacking } from "./release/unpacking.ts";

@@ -1,5 +1,5 @@
-import { ToolError } from "../policy/errors.ts";
-import { didYouMean } from "../policy/suggest.ts";
+import { ToolError } from "../policy/_base/errors.ts";
+import { didYouMean } from "../policy/_base/suggest.ts";
 import { tools as browser } from "./browser/registry.ts";
 import { tools as computer } from "./computer/registry.ts";
 import { tools as fs } from "./fs/registry.ts";

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { Level } from "../policy/levels.ts";
 import type { PathPolicy } from "../policy/paths.ts";
-import type { Environment } from "../policy/places.ts";
+import type { Environment } from "../policy/_base/places.ts";
 import type { Entrance, Settings } from "../policy/settings.ts";
 
 /** A picture for the reply. It does not count against the reply budget. */

@@ -1,6 +1,6 @@
-import type { ToolError } from "../../policy/errors.ts";
+import type { ToolError } from "../../policy/_base/errors.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { shorten } from "../../tools/text.ts";
+import { shorten } from "../../policy/_base/text.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { markedValues } from "../pipeline/guard.ts";
 import { appendEntry, type AuditEntry } from "./log_file.ts";

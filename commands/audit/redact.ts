@@ -1,5 +1,5 @@
 // What of a command or a URL may be kept. Anything that could be content or a secret is left out.
-import { shorten } from "../../tools/text.ts";
+import { shorten } from "../../policy/_base/text.ts";
 
 const HIDDEN = "***";
 const MOST_WORDS = 40;

@@ -1,5 +1,5 @@
-import { ToolError } from "../../policy/errors.ts";
-import { didYouMean } from "../../policy/suggest.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { didYouMean } from "../../policy/_base/suggest.ts";
 import { loadTool, TOOL_GROUPS } from "../../tools/registry.ts";
 import { ALIASES, BUILTINS } from "../builtins.ts";
 import { dashed } from "../pipeline/view.ts";

@@ -1,4 +1,4 @@
-import { utf8 } from "../../tools/text.ts";
+import { utf8 } from "../../policy/_base/text.ts";
 
 type Channel = "stdout" | "stderr";
 

@@ -1,4 +1,4 @@
-import { shorten } from "../../tools/text.ts";
+import { shorten } from "../../policy/_base/text.ts";
 import { writeAll } from "./output.ts";
 
 const QUIET_START_MS = 300;

@@ -1,9 +1,9 @@
 import process from "node:process";
 import { createInterface, type Interface, type Key } from "node:readline";
-import { IS_WINDOWS } from "../../policy/places.ts";
+import { IS_WINDOWS } from "../../policy/_base/platform.ts";
 import type { Answer, Question } from "../../tools/tool.ts";
-import { isChineseLocale } from "../../tools/ui/locale.ts";
-import { printable, printableLine } from "../../tools/ui/printable.ts";
+import { isChineseLocale } from "../../tools/_engines/ask/locale.ts";
+import { printable, printableLine } from "../../tools/_engines/ask/printable.ts";
 import { printError } from "./output.ts";
 
 const ENGLISH = { close: "close", required: "An answer is required.", choose: "Please type y or n." };

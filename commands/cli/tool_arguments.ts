@@ -1,5 +1,5 @@
-import { ToolError } from "../../policy/errors.ts";
-import { isTable } from "../../policy/table.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { isTable } from "../../policy/_base/table.ts";
 import { fieldsOf } from "../../tools/fields.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { dashed } from "../pipeline/view.ts";

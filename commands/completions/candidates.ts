@@ -1,6 +1,6 @@
 import { loadCatalog } from "../../capabilities/catalog.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
-import { shorten } from "../../tools/text.ts";
+import { shorten } from "../../policy/_base/text.ts";
 import { ALIASES, BUILTINS } from "../builtins.ts";
 import { type Command, type Flag, SETTING_FLAGS } from "../cli/command.ts";
 import { commandNames, findCommand, loadCommand } from "../cli/find_command.ts";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { toToolError } from "../../policy/errors.ts";
+import { toToolError } from "../../policy/_base/errors.ts";
 import { PathPolicy } from "../../policy/paths.ts";
 import { loadSettings, type Origin } from "../../policy/settings.ts";
-import { PACKAGE_ROOT, VERSION } from "../../tools/installation.ts";
+import { PACKAGE_ROOT, VERSION } from "../../policy/_base/installation.ts";
 import type { Style } from "../../tools/tool.ts";
 import { print } from "../cli/output.ts";
 import { openScope, type Scope } from "../pipeline/call.ts";

@@ -1,15 +1,15 @@
 // The checks of the parts that codextools ships, and of what it needs from the machine.
 import { join } from "node:path";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { PathPolicy } from "../../policy/paths.ts";
-import { IS_WINDOWS } from "../../policy/places.ts";
-import { findChromium, missingBrowser } from "../../tools/browser/find_browser.ts";
-import { LANGUAGES, OCR_ENGINE, probeOcr } from "../../tools/computer/ocr/languages.ts";
-import { probeDesktop } from "../../tools/computer/support.ts";
-import { missingFontWarning } from "../../tools/image/pen.ts";
-import { PACKAGE_ROOT } from "../../tools/installation.ts";
-import { whyNoDisplay } from "../../tools/ui/display.ts";
-import { findSoundPlayers, PLAYER_NAMES } from "../../tools/ui/sound/players.ts";
+import { IS_WINDOWS } from "../../policy/_base/platform.ts";
+import { findChromium, missingBrowser } from "../../tools/_engines/chromium/find_browser.ts";
+import { LANGUAGES, OCR_ENGINE, probeOcr } from "../../tools/_engines/ocr/languages.ts";
+import { probeDesktop } from "../../tools/computer/_lib/support.ts";
+import { missingFontWarning } from "../../tools/_engines/canvas/context.ts";
+import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
+import { whyNoDisplay } from "../../policy/_base/display.ts";
+import { findSoundPlayers, PLAYER_NAMES } from "../../tools/ui/_lib/sound/players.ts";
 import { callTool } from "../pipeline/call.ts";
 import { type Check, ok, warning } from "./finding.ts";
 

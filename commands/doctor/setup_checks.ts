@@ -1,15 +1,16 @@
 // The checks of how codextools is set up.
 import { accessSync, constants } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
+import { SYSTEM } from "../../policy/_base/platform.ts";
 import { checkToolLists, offeredTools } from "../../capabilities/listing.ts";
-import { ToolError } from "../../policy/errors.ts";
-import { WORKSPACE_SETTINGS_FILE } from "../../policy/places.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { WORKSPACE_SETTINGS_FILE } from "../../policy/_base/places.ts";
 import { valuesFromFile } from "../../policy/setting_sources.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
-import { stat } from "../../tools/fs/entry_facts.ts";
-import { IS_BUNDLED, PACKAGE_ROOT, VERSION } from "../../tools/installation.ts";
+import { stat } from "../../policy/_base/entries.ts";
+import { IS_BUNDLED, PACKAGE_ROOT, VERSION } from "../../policy/_base/installation.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
-import { counted } from "../../tools/text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { CLIENTS } from "../install/clients.ts";
 import { executableFile } from "../install/entry.ts";
 import { registrationsOf } from "../install/survey.ts";
@@ -19,7 +20,7 @@ export const program: Check = ({ env }) => {
   const form = executableFile(env)
     ? `the ${Deno.build.standalone ? "native" : "self-unpacking"} executable`
     : `the ${IS_BUNDLED ? "npm package" : "source"} in ${PACKAGE_ROOT}`;
-  return ok(`codextools ${VERSION}, ${form}; Deno ${Deno.version.deno}, ${Deno.build.os} ${Deno.build.arch}`);
+  return ok(`codextools ${VERSION}, ${form}; Deno ${Deno.version.deno}, ${SYSTEM} ${Deno.build.arch}`);
 };
 
 /** Whether files can be made in a folder, which may itself have to be made first. */

@@ -1,13 +1,13 @@
-import { ToolError, toToolError } from "../../policy/errors.ts";
+import { ToolError, toToolError } from "../../policy/_base/errors.ts";
 import type { Origin } from "../../policy/settings.ts";
-import { VERSION } from "../../tools/installation.ts";
+import { VERSION } from "../../policy/_base/installation.ts";
 import { loadTool } from "../../tools/registry.ts";
 import type { Caller } from "../../tools/tool.ts";
 import { printError } from "../cli/output.ts";
 import { callTool, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
-import { type Contact, findHost, startHost, stopHost } from "./contact.ts";
-import { Post } from "./post.ts";
+import { type Contact, findHost, startHost, stopHost } from "./connection.ts";
+import { Post } from "./files.ts";
 import { placeCall } from "./relay.ts";
 
 /** Runs a stateful tool for the CLI in the workspace's host, which is started if the call may need it. */

@@ -1,11 +1,11 @@
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { loadSettings, type Settings } from "../../policy/settings.ts";
-import { endTree } from "../../tools/proc/process_tree.ts";
-import { counted } from "../../tools/text.ts";
+import { endTree } from "../../tools/_engines/process/process_tree.ts";
+import { counted } from "../../policy/_base/text.ts";
 import type { Command } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";
-import { ALREADY_SERVED, findHost, stopHost } from "./contact.ts";
-import { Post } from "./post.ts";
+import { ALREADY_SERVED, findHost, stopHost } from "./connection.ts";
+import { Post } from "./files.ts";
 
 const warn = (message: string): void => printError(`Warning: ${message}`);
 

@@ -1,9 +1,9 @@
 // Both ends of one call. What an entrance lends to a tool travels between them.
 import type { Origin } from "../../policy/settings.ts";
-import { utf8 } from "../../tools/text.ts";
+import { utf8 } from "../../policy/_base/text.ts";
 import type { Answer, Caller } from "../../tools/tool.ts";
 import type { Reply } from "../pipeline/reply.ts";
-import type { Line } from "./line.ts";
+import type { Line } from "./json_socket.ts";
 import { type CallMessage, type FromHost, packReply, type ToHost, unpackReply } from "./protocol.ts";
 
 const PROGRESS_GAP_MS = 50;

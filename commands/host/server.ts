@@ -1,16 +1,16 @@
 import { createServer, type Socket } from "node:net";
-import { ToolError, toToolError } from "../../policy/errors.ts";
-import { IS_WINDOWS } from "../../policy/places.ts";
+import { ToolError, toToolError } from "../../policy/_base/errors.ts";
+import { IS_WINDOWS } from "../../policy/_base/platform.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { VERSION } from "../../tools/installation.ts";
-import { endEverything, livingCount } from "../../tools/lifetime.ts";
+import { VERSION } from "../../policy/_base/installation.ts";
+import { endEverything, livingCount } from "../../policy/_base/lifetime.ts";
 import type { Caller } from "../../tools/tool.ts";
-import { within } from "../../tools/waiting.ts";
+import { within } from "../../policy/_base/waiting.ts";
 import { callTool, openScope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { onStopSignal } from "../signals.ts";
-import { Line } from "./line.ts";
-import { type HostRecord, Post } from "./post.ts";
+import { Line } from "./json_socket.ts";
+import { type HostRecord, Post } from "./files.ts";
 import type { CallMessage, FromHost, HostStatus, ToHost } from "./protocol.ts";
 import { takeCall } from "./relay.ts";
 

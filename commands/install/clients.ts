@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { configHome, type Environment, homeFolder } from "../../policy/places.ts";
+import { configHome, type Environment, homeFolder } from "../../policy/_base/places.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
-import type { Table } from "../../policy/table.ts";
+import type { Table } from "../../policy/_base/table.ts";
 import type { ConfigFormat } from "./config_format.ts";
 import { json } from "./json_format.ts";
 import { toml } from "./toml_format.ts";

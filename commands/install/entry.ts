@@ -1,9 +1,9 @@
 import { dirname, resolve } from "node:path";
-import { absolutePath, type Environment, homeFolder } from "../../policy/places.ts";
+import { absolutePath, type Environment, homeFolder } from "../../policy/_base/places.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import type { Origin } from "../../policy/settings.ts";
-import { isTable, type Table } from "../../policy/table.ts";
-import { PACKAGE_ROOT, selfCommand } from "../../tools/installation.ts";
+import { isTable, type Table } from "../../policy/_base/table.ts";
+import { PACKAGE_ROOT, selfCommand } from "../../policy/_base/installation.ts";
 
 /** The one file that this program was started from, if it was. */
 export function executableFile(env: Environment): string | undefined {

@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import { checkToolLists } from "../../capabilities/listing.ts";
-import { ToolError } from "../../policy/errors.ts";
-import { realLocation } from "../../policy/location.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { realLocation } from "../../policy/_base/location.ts";
 import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
-import { didYouMean } from "../../policy/suggest.ts";
-import { isTable, type Table } from "../../policy/table.ts";
-import { transact } from "../../tools/fs/change/transact.ts";
-import { utf8 } from "../../tools/text.ts";
+import { didYouMean } from "../../policy/_base/suggest.ts";
+import { isTable, type Table } from "../../policy/_base/table.ts";
+import { transact } from "../../tools/_engines/change/transact.ts";
+import { utf8 } from "../../policy/_base/text.ts";
 import type { Context } from "../../tools/tool.ts";
 import type { Values } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";

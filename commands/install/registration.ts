@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { ToolError } from "../../policy/errors.ts";
-import { isTable, type Table } from "../../policy/table.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { isTable, type Table } from "../../policy/_base/table.ts";
 import type { Client } from "./clients.ts";
 
 export const SERVER_NAME = "CodexTools";

@@ -1,7 +1,7 @@
-import { toToolError } from "../../policy/errors.ts";
+import { toToolError } from "../../policy/_base/errors.ts";
 import type { Origin } from "../../policy/settings.ts";
 import type { Caller } from "../../tools/tool.ts";
-import { within } from "../../tools/waiting.ts";
+import { within } from "../../policy/_base/waiting.ts";
 import { callTool, openScope, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { RulesKeeper } from "../rules/sync.ts";

@@ -1,5 +1,5 @@
 import { offeredTools } from "../../capabilities/listing.ts";
-import { toToolError } from "../../policy/errors.ts";
+import { toToolError } from "../../policy/_base/errors.ts";
 import type { Caller } from "../../tools/tool.ts";
 import type { Reply } from "../pipeline/reply.ts";
 import type { Connection } from "./connection.ts";

@@ -1,11 +1,11 @@
 import { checkToolLists } from "../../capabilities/listing.ts";
 import type { Origin } from "../../policy/settings.ts";
-import { pendingChangeFile } from "../../policy/places.ts";
-import { lstat } from "../../tools/fs/entry_facts.ts";
-import { VERSION } from "../../tools/installation.ts";
-import { endEverything } from "../../tools/lifetime.ts";
+import { pendingChangeFile } from "../../policy/_base/places.ts";
+import { lstat } from "../../policy/_base/entries.ts";
+import { VERSION } from "../../policy/_base/installation.ts";
+import { endEverything } from "../../policy/_base/lifetime.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
-import { sleep } from "../../tools/waiting.ts";
+import { sleep } from "../../policy/_base/waiting.ts";
 import { openScope } from "../pipeline/call.ts";
 import { onStopSignal } from "../signals.ts";
 import { Connection } from "./connection.ts";
@@ -31,7 +31,7 @@ const isFileTool = (name: string): boolean => TOOL_GROUPS.get(name) === "fs";
 async function recoverAtStart(stateDir: string): Promise<void> {
   try {
     if (!lstat(pendingChangeFile(stateDir))) return;
-    const { recoverInterrupted } = await import("../../tools/fs/change/transact.ts");
+    const { recoverInterrupted } = await import("../../tools/_engines/change/transact.ts");
     // If the lock stays taken, the change belongs to a living process.
     for (const problem of await recoverInterrupted(stateDir, AbortSignal.timeout(LOCK_WAIT_AT_START_MS))) {
       console.error(problem);

@@ -1,4 +1,4 @@
-import { byteLength, sliceWhole, takeBytes } from "../../tools/text.ts";
+import { byteLength, sliceWhole, takeBytes } from "../../policy/_base/text.ts";
 
 /** Pictures in a JSON reply are useless when cut, so they are outside the budget, as image blocks are. */
 const PICTURE_KEYS = new Set(["image_base64", "image_url"]);

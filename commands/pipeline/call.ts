@@ -1,7 +1,7 @@
-import { type ToolError, toToolError } from "../../policy/errors.ts";
-import { realLocation } from "../../policy/location.ts";
+import { type ToolError, toToolError } from "../../policy/_base/errors.ts";
+import { realLocation } from "../../policy/_base/location.ts";
 import { PathPolicy } from "../../policy/paths.ts";
-import type { Environment } from "../../policy/places.ts";
+import type { Environment } from "../../policy/_base/places.ts";
 import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
 import { loadTool } from "../../tools/registry.ts";
 import type { Caller, Context, Picture, Tool } from "../../tools/tool.ts";

@@ -1,8 +1,8 @@
 import type * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import type { Entrance } from "../../policy/settings.ts";
-import { didYouMean } from "../../policy/suggest.ts";
-import { isTable } from "../../policy/table.ts";
+import { didYouMean } from "../../policy/_base/suggest.ts";
+import { isTable } from "../../policy/_base/table.ts";
 import { inspectField } from "../../tools/fields.ts";
 
 const TRUTH: Record<string, boolean> = { true: true, yes: true, 1: true, false: false, no: false, 0: false };

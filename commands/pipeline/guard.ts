@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { isSelected } from "../../policy/levels.ts";
 import type { Settings } from "../../policy/settings.ts";
 import { type Field, inspectField } from "../../tools/fields.ts";

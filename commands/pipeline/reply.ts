@@ -1,6 +1,6 @@
-import { exitCodeFor, type ToolError } from "../../policy/errors.ts";
+import { exitCodeFor, type ToolError } from "../../policy/_base/errors.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { byteLength } from "../../tools/text.ts";
+import { byteLength } from "../../policy/_base/text.ts";
 import type { Picture, Tool, View } from "../../tools/tool.ts";
 import { fitJson, fitText } from "./budget.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { toToolError } from "../../policy/errors.ts";
-import type { Environment } from "../../policy/places.ts";
+import { toToolError } from "../../policy/_base/errors.ts";
+import type { Environment } from "../../policy/_base/places.ts";
 import {
   decideRules,
   RULES_TOOL,
@@ -8,9 +8,9 @@ import {
   rulesFileFor,
   type RulesFileName,
 } from "../../policy/rules_block.ts";
-import { requireFile, stat } from "../../tools/fs/entry_facts.ts";
-import { formOf } from "../../tools/fs/text/encoding.ts";
-import { applySplices, withLf } from "../../tools/fs/text/splice.ts";
+import { requireFile, stat } from "../../policy/_base/entries.ts";
+import { formOf } from "../../tools/_engines/text/encoding.ts";
+import { applySplices, withLf } from "../../tools/_engines/text/splice.ts";
 import type { Context } from "../../tools/tool.ts";
 
 const MODEL_VARIABLES = ["CODEX_MODEL", "MODEL", "OPENAI_MODEL", "ANTHROPIC_MODEL", "LLM_MODEL"];
@@ -63,7 +63,7 @@ export async function checkRules(name: RulesFileName, ctx: Context): Promise<Rul
 export async function syncRules(name: RulesFileName, ctx: Context): Promise<RulesStatus> {
   const status = await checkRules(name, ctx);
   if (status.state === "current" || status.state === "newer") return status;
-  const { transact } = await import("../../tools/fs/change/transact.ts");
+  const { transact } = await import("../../tools/_engines/change/transact.ts");
   const { path } = status;
   // It is read again under the lock, as another server may be doing the same.
   const { value: state, change_id } = await transact({ ...ctx, toolName: RULES_TOOL }, {}, async (plan) => {

@@ -2,8 +2,9 @@
 import { cpus, homedir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { IS_LINUX } from "../../policy/_base/platform.ts";
 import { onStopSignal } from "../../commands/signals.ts";
-import { PACKAGE_ROOT } from "../../tools/installation.ts";
+import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
 import { nodeSays } from "./peers.ts";
 import { type Line, TABLE_HEAD, tableLine } from "./report.ts";
 import { Rig } from "./rig.ts";
@@ -92,7 +93,7 @@ async function main(): Promise<boolean> {
   const unknown = positionals.find((row) => !ROWS.has(row));
   if (unknown !== undefined) throw new Error(`There is no row "${unknown}".\n${USAGE}`);
   if (!/^[1-9]\d*$/.test(values.rounds ?? "1")) throw new Error("--rounds takes a whole number above 0.");
-  if (Deno.build.os !== "linux") throw new Error("The benchmark needs Linux, for /proc and the GNU tools.");
+  if (!IS_LINUX) throw new Error("The benchmark needs Linux, for /proc and the GNU tools.");
 
   const program = values.program ? fromUser(values.program) : build();
   using rig = new Rig(program, fromUser(values.cache), Number(values.rounds) || undefined);

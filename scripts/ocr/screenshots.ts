@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { type Browser, chromium } from "playwright-core";
 import { CHROMIUM, OFFLINE_BROWSER_FLAGS } from "../../tests/support/machine.js";
-import type { Box } from "../../tools/computer/ocr/boxes.ts";
-import type { OcrEntry } from "../../tools/computer/ocr/entry.ts";
-import { findText, type MatchMode } from "../../tools/computer/ocr/find_text.ts";
+import type { Box } from "../../tools/_engines/ocr/boxes.ts";
+import type { OcrEntry } from "../../tools/_engines/ocr/entry.ts";
+import { findText, type MatchMode } from "../../tools/computer/_lib/match_text.ts";
 
 /** A label as the DOM knows it. `box` is its element's, in the screenshot's pixels. */
 export interface Label {

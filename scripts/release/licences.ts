@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../tools/installation.ts";
+import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
 import manifest from "../../package.json" with { type: "json" };
 
 /** Shipped, though neither imported nor present as packages: the runtime and the OCR data. */

@@ -1,8 +1,8 @@
 import { cpSync, existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import process from "node:process";
-import { slashed } from "../../policy/location.ts";
-import { PACKAGE_ROOT } from "../../tools/installation.ts";
+import { slashed } from "../../policy/_base/location.ts";
+import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
 import manifest from "../../package.json" with { type: "json" };
 import lock from "../../package-lock.json" with { type: "json" };
 import { prepare } from "./prepare.ts";

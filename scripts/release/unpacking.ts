@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { BUNDLE_FLAGS } from "../../tools/bundle_flags.mjs";
-import { utf8 } from "../../tools/text.ts";
+import { IS_WINDOWS } from "../../policy/_base/platform.ts";
+import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
+import { utf8 } from "../../policy/_base/text.ts";
 import manifest from "../../package.json" with { type: "json" };
 
 /**
@@ -34,7 +35,7 @@ exec "$codextools_files/deno" run -A ${BUNDLE_FLAGS.join(" ")} "$codextools_file
 
 /** Writes a shell script that carries the staged folder and this Deno. */
 export async function buildUnpacking(staged: string, output: string): Promise<void> {
-  if (Deno.build.os === "windows") {
+  if (IS_WINDOWS) {
     throw new Error("The self-unpacking form needs a POSIX shell. On Windows, install the npm package.");
   }
   await Deno.copyFile(Deno.execPath(), join(staged, "deno"));

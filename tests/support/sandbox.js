@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { BUNDLE_FLAGS } from "../../tools/bundle_flags.mjs";
+import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
 import { assertOriginalKeys, ORIGINAL_TOOLS } from "./original.js";
 
 export const ROOT = join(import.meta.dirname, "..", "..");

@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { selectorField, snapshotCapFields, wholeNumber } from "./fields.ts";
-import { resolveAddress } from "./page/addresses.ts";
-import { pageLabel } from "./session/tab_choice.ts";
-import { LONGEST_ANSWER_MS } from "./sites/answer.ts";
-import { ask } from "./sites/chat.ts";
-import { inSiteSession, siteSessionFields } from "./sites/site_session.ts";
-import { customProvider, findProvider, PROVIDERS } from "./sites/table.ts";
-import { readSource } from "./snapshot/take.ts";
+import { selectorField, snapshotCapFields, wholeNumber } from "./_lib/fields.ts";
+import { resolveAddress } from "./_lib/page/addresses.ts";
+import { pageLabel } from "./_lib/session/tab_choice.ts";
+import { LONGEST_ANSWER_MS } from "./_lib/sites/answer.ts";
+import { ask } from "./_lib/sites/chat.ts";
+import { inSiteSession, siteSessionFields } from "./_lib/sites/site_session.ts";
+import { customProvider, findProvider, PROVIDERS } from "./_lib/sites/table.ts";
+import { readSource } from "./_lib/snapshot/take.ts";
 
 const selectors = z.array(selectorField).default([]);
 

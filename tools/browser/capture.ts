@@ -1,14 +1,14 @@
 import { Buffer } from "node:buffer";
 import { extname, join } from "node:path";
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { pathField } from "../fields.ts";
-import { formatBytes } from "../text.ts";
+import { formatBytes } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { allRare, frameFields, rareTimeoutField, selectorField, sessionField } from "./fields.ts";
-import { previewOf, screenshot, TALLEST_FILE, TALLEST_PREVIEW } from "./page/screenshot.ts";
-import { read } from "./page/step.ts";
-import { requireSession } from "./sessions.ts";
+import { allRare, frameFields, rareTimeoutField, selectorField, sessionField } from "./_lib/fields.ts";
+import { previewOf, screenshot, TALLEST_FILE, TALLEST_PREVIEW } from "./_lib/page/screenshot.ts";
+import { read } from "./_lib/page/step.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 const FORMATS: Record<string, "png" | "jpeg"> = { "": "png", ".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg" };
 
@@ -49,7 +49,7 @@ export default defineTool({
     const preview = isBlock ? await previewOf(data, size) : undefined;
     if (preview) ctx.showPicture(preview.picture);
     const saved = path &&
-      await (await import("../fs/change/transact.ts")).transact(
+      await (await import("../_engines/change/transact.ts")).transact(
         ctx,
         // A picture that nobody named must not become the change that `fs_undo` takes back.
         { permanent: !args.path },

@@ -8,10 +8,10 @@ import {
   sessionField,
   timeoutField,
   wholeNumber,
-} from "./fields.ts";
-import { withEffects } from "./page/effects.ts";
-import { actOnElement } from "./page/element_action.ts";
-import { click, reach } from "./page/pointer.ts";
+} from "./_lib/fields.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { actOnElement } from "./_lib/page/element_action.ts";
+import { click, reach } from "./_lib/page/pointer.ts";
 
 export default defineTool({
   name: "browser_click",

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { capField } from "../fields.ts";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { sessionField } from "./fields.ts";
-import { checkFrames, mayRead } from "./page/addresses.ts";
-import { KEPT_ENTRIES, type Message } from "./session/journal.ts";
-import { requireSession } from "./sessions.ts";
-import { fitting } from "./snapshot/paging.ts";
+import { sessionField } from "./_lib/fields.ts";
+import { checkFrames, mayRead } from "./_lib/page/addresses.ts";
+import { KEPT_ENTRIES, type Message } from "./_lib/session/activity_log.ts";
+import { requireSession } from "./_lib/sessions.ts";
+import { fitting } from "./_lib/snapshot/paging.ts";
 
 const LEVELS = ["error", "warning", "info", "debug"] as const;
 

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
-import { shorten } from "../text.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { shorten } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { sessionField } from "./fields.ts";
-import { act } from "./page/action.ts";
-import { withEffects } from "./page/effects.ts";
-import { requireSession } from "./sessions.ts";
+import { sessionField } from "./_lib/fields.ts";
+import { act } from "./_lib/page/action.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_dialog",

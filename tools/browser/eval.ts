@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { frameFields, rareTimeoutField, selectorField, sessionField } from "./fields.ts";
-import { act, UNPACED } from "./page/action.ts";
-import { withEffects } from "./page/effects.ts";
-import { runScript } from "./page/script.ts";
-import { chooseFrame, type FrameFacts, frameFacts, locate } from "./page/targets.ts";
-import { requireSession } from "./sessions.ts";
+import { frameFields, rareTimeoutField, selectorField, sessionField } from "./_lib/fields.ts";
+import { act, UNPACED } from "./_lib/page/action.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { runScript } from "./_lib/page/script.ts";
+import { chooseFrame, type FrameFacts, frameFacts, locate } from "./_lib/page/targets.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_eval",

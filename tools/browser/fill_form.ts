@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { pathField } from "../fields.ts";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { frameFields, rareTimeoutField, selectorField, sessionField, typingFields } from "./fields.ts";
-import { act } from "./page/action.ts";
-import { fillControl, requireUploads } from "./page/controls.ts";
-import { withEffects } from "./page/effects.ts";
-import { click, reach } from "./page/pointer.ts";
-import { locate } from "./page/targets.ts";
-import { requireSession } from "./sessions.ts";
+import { frameFields, rareTimeoutField, selectorField, sessionField, typingFields } from "./_lib/fields.ts";
+import { act } from "./_lib/page/action.ts";
+import { fillControl, requireUploads } from "./_lib/page/controls.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { click, reach } from "./_lib/page/pointer.ts";
+import { locate } from "./_lib/page/targets.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 const field = z.object({
   selector: selectorField,

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { sessionField } from "./fields.ts";
-import { read } from "./page/step.ts";
-import { frameFacts, frameLine } from "./page/targets.ts";
-import { requireSession } from "./sessions.ts";
+import { sessionField } from "./_lib/fields.ts";
+import { read } from "./_lib/page/step.ts";
+import { frameFacts, frameLine } from "./_lib/page/targets.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_frame_list",

@@ -1,12 +1,12 @@
 import type { Locator } from "playwright-core";
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { frameFields, pointerFields, rareTimeoutField, selectorField, sessionField } from "./fields.ts";
-import { withEffects } from "./page/effects.ts";
-import { actOnElement } from "./page/element_action.ts";
-import { reach } from "./page/pointer.ts";
-import { locate } from "./page/targets.ts";
-import { ignore } from "./session/tab.ts";
+import { frameFields, pointerFields, rareTimeoutField, selectorField, sessionField } from "./_lib/fields.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { actOnElement } from "./_lib/page/element_action.ts";
+import { reach } from "./_lib/page/pointer.ts";
+import { locate } from "./_lib/page/targets.ts";
+import { ignore } from "./_lib/session/tab.ts";
 
 export default defineTool({
   name: "browser_hover",

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { sessionField, timeoutField } from "./fields.ts";
-import { resolveAddress } from "./page/addresses.ts";
-import { withEffects } from "./page/effects.ts";
-import { HISTORY_MOVES, navigate } from "./page/navigation.ts";
-import { pageLabel } from "./session/tab_choice.ts";
-import { requireSession } from "./sessions.ts";
+import { sessionField, timeoutField } from "./_lib/fields.ts";
+import { resolveAddress } from "./_lib/page/addresses.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { HISTORY_MOVES, navigate } from "./_lib/page/navigation.ts";
+import { pageLabel } from "./_lib/session/tab_choice.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_navigate",

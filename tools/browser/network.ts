@@ -1,14 +1,19 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { capField, rare } from "../fields.ts";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { sessionField, wholeNumber } from "./fields.ts";
-import { checkFrames } from "./page/addresses.ts";
-import { exchangeDetail, exchangeFacts, renderDetail, renderExchange } from "./session/exchange_facts.ts";
-import { KEPT_ENTRIES } from "./session/journal.ts";
-import { requireSession } from "./sessions.ts";
-import { fitting } from "./snapshot/paging.ts";
+import { sessionField, wholeNumber } from "./_lib/fields.ts";
+import { checkFrames } from "./_lib/page/addresses.ts";
+import {
+  exchangeDetail,
+  exchangeFacts,
+  renderDetail,
+  renderExchange,
+} from "./_lib/session/exchange_facts.ts";
+import { KEPT_ENTRIES } from "./_lib/session/activity_log.ts";
+import { requireSession } from "./_lib/sessions.ts";
+import { fitting } from "./_lib/snapshot/paging.ts";
 
 export default defineTool({
   name: "browser_network",

@@ -7,13 +7,13 @@ import {
   rareTimeoutField,
   selectorField,
   sessionField,
-} from "./fields.ts";
-import { act } from "./page/action.ts";
-import { withEffects } from "./page/effects.ts";
-import { keyName } from "./page/keyboard.ts";
-import { locate } from "./page/targets.ts";
-import { ignore } from "./session/tab.ts";
-import { requireSession } from "./sessions.ts";
+} from "./_lib/fields.ts";
+import { act } from "./_lib/page/action.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { keyName } from "./_lib/page/keyboard.ts";
+import { locate } from "./_lib/page/targets.ts";
+import { ignore } from "./_lib/session/tab.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_press_key",

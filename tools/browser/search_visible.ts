@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { snapshotCapFields, wholeNumber } from "./fields.ts";
-import { pageLabel } from "./session/tab_choice.ts";
-import { search } from "./sites/search.ts";
-import { inSiteSession, siteSessionFields } from "./sites/site_session.ts";
-import { ENGINES, findEngine } from "./sites/table.ts";
-import { readSource } from "./snapshot/take.ts";
+import { snapshotCapFields, wholeNumber } from "./_lib/fields.ts";
+import { pageLabel } from "./_lib/session/tab_choice.ts";
+import { search } from "./_lib/sites/search.ts";
+import { inSiteSession, siteSessionFields } from "./_lib/sites/site_session.ts";
+import { ENGINES, findEngine } from "./_lib/sites/table.ts";
+import { readSource } from "./_lib/snapshot/take.ts";
 
 export default defineTool({
   name: "browser_search_visible",

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { rare } from "../fields.ts";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { attachFields, pacingFields, rareTimeoutField, sessionField } from "./fields.ts";
-import { attachSession, renderSession } from "./sessions.ts";
+import { attachFields, pacingFields, rareTimeoutField, sessionField } from "./_lib/fields.ts";
+import { attachSession, renderSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_session_attach",

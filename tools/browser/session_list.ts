@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { allSessions, renderSession } from "./sessions.ts";
+import { allSessions, renderSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_session_list",

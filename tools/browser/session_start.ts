@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { launchFields, pacingFields, rareTimeoutField, sessionField } from "./fields.ts";
-import { withEffects } from "./page/effects.ts";
-import { launchSession, MOST_SESSIONS, renderSession } from "./sessions.ts";
+import { launchFields, pacingFields, rareTimeoutField, sessionField } from "./_lib/fields.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { launchSession, MOST_SESSIONS, renderSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_session_start",

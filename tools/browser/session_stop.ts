@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { sessionField } from "./fields.ts";
-import { allSessions, findSession, requireSession, stopSession } from "./sessions.ts";
+import { sessionField } from "./_lib/fields.ts";
+import { allSessions, findSession, requireSession, stopSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_session_stop",

@@ -7,9 +7,9 @@ import {
   sessionField,
   snapshotCapFields,
   wholeNumber,
-} from "./fields.ts";
-import { requireSession } from "./sessions.ts";
-import { renderSnapshot, snapshotNotes, takeSnapshot } from "./snapshot/take.ts";
+} from "./_lib/fields.ts";
+import { requireSession } from "./_lib/sessions.ts";
+import { renderSnapshot, snapshotNotes, takeSnapshot } from "./_lib/snapshot/take.ts";
 
 export default defineTool({
   name: "browser_snapshot",

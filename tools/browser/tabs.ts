@@ -1,17 +1,17 @@
 import type { Page } from "playwright-core";
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { within } from "../waiting.ts";
-import { rareTimeoutField, sessionField, wholeNumber } from "./fields.ts";
-import { resolveAddress } from "./page/addresses.ts";
-import { type Effects, withEffects } from "./page/effects.ts";
-import { navigate } from "./page/navigation.ts";
-import { read } from "./page/step.ts";
-import { ignore } from "./session/tab.ts";
-import { chooseTab, listTabs, renderTabs } from "./session/tab_choice.ts";
-import { type BrowserSession, requireSession } from "./sessions.ts";
+import { within } from "../../policy/_base/waiting.ts";
+import { rareTimeoutField, sessionField, wholeNumber } from "./_lib/fields.ts";
+import { resolveAddress } from "./_lib/page/addresses.ts";
+import { type Effects, withEffects } from "./_lib/page/effects.ts";
+import { navigate } from "./_lib/page/navigation.ts";
+import { read } from "./_lib/page/step.ts";
+import { ignore } from "./_lib/session/tab.ts";
+import { chooseTab, listTabs, renderTabs } from "./_lib/session/tab_choice.ts";
+import { type BrowserSession, requireSession } from "./_lib/sessions.ts";
 
 const input = z.object({
   ...sessionField,

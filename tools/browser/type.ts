@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { countChars, counted } from "../text.ts";
+import { countChars, counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { frameFields, rareTimeoutField, selectorField, sessionField, typingFields } from "./fields.ts";
-import { withEffects } from "./page/effects.ts";
-import { actOnElement } from "./page/element_action.ts";
-import { PACED_CHARS, typeInto } from "./page/keyboard.ts";
+import { frameFields, rareTimeoutField, selectorField, sessionField, typingFields } from "./_lib/fields.ts";
+import { withEffects } from "./_lib/page/effects.ts";
+import { actOnElement } from "./_lib/page/element_action.ts";
+import { PACED_CHARS, typeInto } from "./_lib/page/keyboard.ts";
 
 export default defineTool({
   name: "browser_type",

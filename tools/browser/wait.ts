@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { defineTool } from "../tool.ts";
-import { frameFields, selectorField, sessionField, timeoutField, wholeNumber } from "./fields.ts";
-import { collectEffects, withEffects } from "./page/effects.ts";
-import { firstLine } from "./page/failures.ts";
-import { read, type Step } from "./page/step.ts";
-import { chooseFrame, locate, refSelector } from "./page/targets.ts";
-import { requireSession } from "./sessions.ts";
+import { frameFields, selectorField, sessionField, timeoutField, wholeNumber } from "./_lib/fields.ts";
+import { collectEffects, withEffects } from "./_lib/page/effects.ts";
+import { firstLine } from "./_lib/page/failures.ts";
+import { read, type Step } from "./_lib/page/step.ts";
+import { chooseFrame, locate, refSelector } from "./_lib/page/targets.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 const POLL_MS = 50;
 

@@ -1,13 +1,13 @@
 import * as z from "zod";
-import { ToolError, toToolError } from "../../policy/errors.ts";
+import { ToolError, toToolError } from "../../policy/_base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { Batch } from "./actions/batch.ts";
-import { renderAction, summarizeActions } from "./actions/report.ts";
-import { actionSchema, checkActions, MOST_TYPED_CHARACTERS } from "./actions/schema.ts";
-import { consentFields, fullPage, safetyChecks, sessionId } from "./fields.ts";
-import { renderScreenshot } from "./pictures.ts";
-import { requireSession } from "./sessions.ts";
+import { Batch } from "./_lib/actions/batch.ts";
+import { renderAction, summarizeActions } from "./_lib/actions/report.ts";
+import { actionSchema, checkActions, MOST_TYPED_CHARACTERS } from "./_lib/actions/schema.ts";
+import { consentFields, fullPage, safetyChecks, sessionId } from "./_lib/fields.ts";
+import { renderScreenshot } from "./_lib/pictures.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 const MOST_ACTIONS = 1000;
 

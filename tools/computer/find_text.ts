@@ -1,12 +1,19 @@
 import * as z from "zod";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { consentFields, fullPage, includeScreenshot, matchFields, ocrFields, sessionId } from "./fields.ts";
-import { plainText, renderEntries } from "./ocr/entry.ts";
-import { renderScreenshot, viewportAdvice } from "./pictures.ts";
-import { readSession } from "./reading.ts";
-import { requireSession } from "./sessions.ts";
-import { searchEntries } from "./text_search.ts";
+import {
+  consentFields,
+  fullPage,
+  includeScreenshot,
+  matchFields,
+  ocrFields,
+  sessionId,
+} from "./_lib/fields.ts";
+import { plainText, renderEntries } from "../_engines/ocr/entry.ts";
+import { renderScreenshot, viewportAdvice } from "./_lib/pictures.ts";
+import { readSession } from "./_lib/reading.ts";
+import { requireSession } from "./_lib/sessions.ts";
+import { searchEntries } from "./_lib/text_search.ts";
 
 const USUAL_RESULTS = 10;
 

@@ -1,14 +1,20 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
-import { allRare, attachFields, launchFields, pacingFields, rareTimeoutField } from "../browser/fields.ts";
-import { type Effects, withEffects } from "../browser/page/effects.ts";
-import { attachSession, type Description, launchSession, renderSession } from "../browser/sessions.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import {
+  allRare,
+  attachFields,
+  launchFields,
+  pacingFields,
+  rareTimeoutField,
+} from "../browser/_lib/fields.ts";
+import { type Effects, withEffects } from "../browser/_lib/page/effects.ts";
+import { attachSession, type Description, launchSession, renderSession } from "../browser/_lib/sessions.ts";
 import { rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { consentFields, monitorField, sessionId } from "./fields.ts";
-import { describeOpening, type Opening, renderOpening } from "./opening.ts";
-import { renderScreenshot } from "./pictures.ts";
-import { claimId, sessionOfBrowser, startDesktop } from "./sessions.ts";
+import { consentFields, monitorField, sessionId } from "./_lib/fields.ts";
+import { describeOpening, type Opening, renderOpening } from "./_lib/opening.ts";
+import { renderScreenshot } from "./_lib/pictures.ts";
+import { claimId, sessionOfBrowser, startDesktop } from "./_lib/sessions.ts";
 
 const input = z.object({
   session_id: sessionId.optional(),

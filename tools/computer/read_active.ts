@@ -1,12 +1,18 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
-import { allRare, frameFields, rareTimeoutField, snapshotCapFields } from "../browser/fields.ts";
-import * as browsers from "../browser/sessions.ts";
-import { renderSnapshot, type Snapshot, snapshotNotes, takeSnapshot } from "../browser/snapshot/take.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { allRare, frameFields, rareTimeoutField, snapshotCapFields } from "../browser/_lib/fields.ts";
+import * as browsers from "../browser/_lib/sessions.ts";
+import { renderSnapshot, type Snapshot, snapshotNotes, takeSnapshot } from "../browser/_lib/snapshot/take.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { consentFields, fullPage, includeScreenshot, ocrFields, sessionId } from "./fields.ts";
-import { readSession, renderTranscript, transcribe, type Transcript, transcriptNotes } from "./reading.ts";
-import { allSessions, claimId, desktopSessions, requireSession, startDesktop } from "./sessions.ts";
+import { consentFields, fullPage, includeScreenshot, ocrFields, sessionId } from "./_lib/fields.ts";
+import {
+  readSession,
+  renderTranscript,
+  transcribe,
+  type Transcript,
+  transcriptNotes,
+} from "./_lib/reading.ts";
+import { allSessions, claimId, desktopSessions, requireSession, startDesktop } from "./_lib/sessions.ts";
 
 const input = z.object({
   session_id: sessionId.optional().describe("Default: the newest"),

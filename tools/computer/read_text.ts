@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { consentFields, fullPage, includeScreenshot, ocrFields, sessionId } from "./fields.ts";
-import { readSession, renderTranscript, transcribe, transcriptNotes } from "./reading.ts";
-import { requireSession } from "./sessions.ts";
+import { consentFields, fullPage, includeScreenshot, ocrFields, sessionId } from "./_lib/fields.ts";
+import { readSession, renderTranscript, transcribe, transcriptNotes } from "./_lib/reading.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "computer_use_ocr",

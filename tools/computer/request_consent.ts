@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { consentFields, safetyChecks, sessionId } from "./fields.ts";
-import { globalConsent, requireSession } from "./sessions.ts";
+import { consentFields, safetyChecks, sessionId } from "./_lib/fields.ts";
+import { globalConsent, requireSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "computer_use_request_consent",

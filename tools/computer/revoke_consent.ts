@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { revokeEverywhere } from "./consent/revocation.ts";
-import { sessionId } from "./fields.ts";
-import { allSessions, findSession, globalConsent } from "./sessions.ts";
+import { revokeEverywhere } from "./_lib/consent/revocation.ts";
+import { sessionId } from "./_lib/fields.ts";
+import { allSessions, findSession, globalConsent } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "computer_use_revoke_consent",

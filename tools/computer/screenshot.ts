@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { consentFields, fullPage, sessionId } from "./fields.ts";
-import { renderScreenshot, takeScreenshot } from "./pictures.ts";
-import { requireSession } from "./sessions.ts";
+import { consentFields, fullPage, sessionId } from "./_lib/fields.ts";
+import { renderScreenshot, takeScreenshot } from "./_lib/pictures.ts";
+import { requireSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "computer_use_screenshot",

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { launchFields, rareTimeoutField, wholeNumber } from "../browser/fields.ts";
-import { withEffects } from "../browser/page/effects.ts";
-import { launchSession } from "../browser/sessions.ts";
+import { launchFields, rareTimeoutField, wholeNumber } from "../browser/_lib/fields.ts";
+import { withEffects } from "../browser/_lib/page/effects.ts";
+import { launchSession } from "../browser/_lib/sessions.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { consentFields, monitorField, sessionId } from "./fields.ts";
-import { describeOpening, renderOpening } from "./opening.ts";
-import { claimId, MOST_DESKTOP_SESSIONS, sessionOfBrowser, startDesktop } from "./sessions.ts";
+import { consentFields, monitorField, sessionId } from "./_lib/fields.ts";
+import { describeOpening, renderOpening } from "./_lib/opening.ts";
+import { claimId, MOST_DESKTOP_SESSIONS, sessionOfBrowser, startDesktop } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "computer_use_session_start",

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { sessionId } from "./fields.ts";
-import { findSession } from "./sessions.ts";
+import { sessionId } from "./_lib/fields.ts";
+import { findSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "computer_use_session_stop",

@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { rare } from "../fields.ts";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { Turn } from "../waiting.ts";
-import { transact } from "./change/transact.ts";
-import { renderChange } from "./change_text.ts";
-import { leftOutOf, parsePatch } from "./patch/parse.ts";
-import { type PatchedFile, PatchPlanner } from "./patch/plan_patch.ts";
-import { dryRunField, encodingField, permanentField } from "./shared_fields.ts";
-import { diffOf, paintDiff } from "./text/diff.ts";
+import { Turn } from "../../policy/_base/waiting.ts";
+import { transact } from "../_engines/change/transact.ts";
+import { renderChange } from "../_engines/text/change_text.ts";
+import { leftOutOf, parsePatch } from "./_lib/patch/parse.ts";
+import { type PatchedFile, PatchPlanner } from "./_lib/patch/plan_patch.ts";
+import { dryRunField, encodingField, permanentField } from "./_lib/shared_fields.ts";
+import { diffOf, paintDiff } from "../_engines/text/diff.ts";
 
 export default defineTool({
   name: "fs_apply_patch",

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { pathField, rare } from "../fields.ts";
-import { countChars } from "../text.ts";
+import { countChars } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "./change/transact.ts";
-import { renderChange } from "./change_text.ts";
-import { encodingField, endsInSlash, permanentField } from "./shared_fields.ts";
-import { planTextWrite, requireParent } from "./write_file.ts";
+import { transact } from "../_engines/change/transact.ts";
+import { renderChange } from "../_engines/text/change_text.ts";
+import { encodingField, endsInSlash, permanentField } from "./_lib/shared_fields.ts";
+import { planTextWrite, requireParent } from "./_lib/write_file.ts";
 
 export default defineTool({
   name: "fs_create",

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "./change/transact.ts";
-import { removeTree } from "./change/trees.ts";
-import { renderChange } from "./change_text.ts";
+import { transact } from "../_engines/change/transact.ts";
+import { removeTree } from "../_engines/change/trees.ts";
+import { renderChange } from "../_engines/text/change_text.ts";
 
 export default defineTool({
   name: "fs_delete",

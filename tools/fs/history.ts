@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { isWithin, realLocation } from "../../policy/location.ts";
+import { isWithin, realLocation } from "../../policy/_base/location.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { changedPaths } from "./change/commit.ts";
-import { type HistoryEntry, Journal } from "./change/journal.ts";
-import { readChange } from "./change/record.ts";
-import { recoverInterrupted } from "./change/transact.ts";
-import { listPaths } from "./change_text.ts";
+import { changedPaths } from "../_engines/change/commit.ts";
+import { type HistoryEntry, Journal } from "../_engines/change/journal.ts";
+import { readChange } from "../_engines/change/record.ts";
+import { recoverInterrupted } from "../_engines/change/transact.ts";
+import { listPaths } from "../_engines/text/change_text.ts";
 
 function touches({ summary, file }: HistoryEntry, places: string[]): boolean {
   const paths = summary.path_count > summary.paths.length

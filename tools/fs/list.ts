@@ -1,5 +1,5 @@
 import { defineTool } from "../tool.ts";
-import { list, listInput, renderListing } from "./listing.ts";
+import { list, listInput, renderListing } from "./_lib/listing.ts";
 
 export default defineTool({
   name: "fs_list",

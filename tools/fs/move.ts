@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { destinationFields, namesItsDestination, renderTransfer, transfer } from "./transfer.ts";
+import { destinationFields, namesItsDestination, renderTransfer, transfer } from "./_lib/transfer.ts";
 
 export default defineTool({
   name: "fs_move",

@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { pathField } from "../fields.ts";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "./change/transact.ts";
-import { renderChange } from "./change_text.ts";
-import { encodingField, permanentField } from "./shared_fields.ts";
-import { diffOf, SHORT_DIFF_LINES } from "./text/diff.ts";
-import { applySplices, linesOf, type Splice, withLf } from "./text/splice.ts";
-import { openTextFile, saveTextFile } from "./text/text_file.ts";
+import { transact } from "../_engines/change/transact.ts";
+import { renderChange } from "../_engines/text/change_text.ts";
+import { encodingField, permanentField } from "./_lib/shared_fields.ts";
+import { diffOf, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
+import { applySplices, linesOf, type Splice, withLf } from "../_engines/text/splice.ts";
+import { openTextFile, saveTextFile } from "../_engines/change/text_file.ts";
 
 /** Replaces `lines[from]` up to `lines[to]`. Whether the text ends in a newline does not change. */
 function spliceLines(text: string, lines: string[], from: number, to: number, content: string): Splice {

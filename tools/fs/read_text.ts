@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { binaryEncodingField, rangeFields, readRange } from "./read/read_range.ts";
-import { describeRead, lineNumberer, renderRead } from "./read/read_view.ts";
-import { encodingField } from "./shared_fields.ts";
+import { binaryEncodingField, rangeFields, readRange } from "./_lib/read/read_range.ts";
+import { describeRead, lineNumberer, renderRead } from "./_lib/read/read_view.ts";
+import { encodingField } from "./_lib/shared_fields.ts";
 
 export default defineTool({
   name: "fs_read_text",

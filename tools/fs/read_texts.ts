@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { toToolError } from "../../policy/errors.ts";
+import { toToolError } from "../../policy/_base/errors.ts";
 import { capField, pathField, rare } from "../fields.ts";
-import { byteLength, counted } from "../text.ts";
+import { byteLength, counted } from "../../policy/_base/text.ts";
 import { defineTool, type View } from "../tool.ts";
-import { describeEntry, type EntryFacts, renderEntry } from "./entry_facts.ts";
-import { binaryEncodingField, rangeFields, type RangeRead, readRange } from "./read/read_range.ts";
-import { describeRead, renderRead } from "./read/read_view.ts";
-import { encodingField } from "./shared_fields.ts";
+import { describeEntry, type EntryFacts, renderEntry } from "./_lib/entry_facts.ts";
+import { binaryEncodingField, rangeFields, type RangeRead, readRange } from "./_lib/read/read_range.ts";
+import { describeRead, renderRead } from "./_lib/read/read_view.ts";
+import { encodingField } from "./_lib/shared_fields.ts";
 
 type Item = { path: string } & (RangeRead | EntryFacts | { error: string });
 

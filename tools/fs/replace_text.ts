@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { renderReplacement, replaceInFile } from "./replace_in_file.ts";
-import { countField, encodingField, expectedCountField, permanentField } from "./shared_fields.ts";
+import { renderReplacement, replaceInFile } from "./_lib/replace_in_file.ts";
+import { countField, encodingField, expectedCountField, permanentField } from "./_lib/shared_fields.ts";
 
 export default defineTool({
   name: "fs_replace_text",

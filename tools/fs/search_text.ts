@@ -1,6 +1,6 @@
 import { defineTool } from "../tool.ts";
-import { searchInput } from "./search/input.ts";
-import { runSearch } from "./search/run_search.ts";
+import { searchInput } from "./_lib/search/input.ts";
+import { runSearch } from "./_lib/search/run_search.ts";
 
 /** The text form of the matches, with their context merged. A symbol keeps it out of the JSON form. */
 const LINES = Symbol();

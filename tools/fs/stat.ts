@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { describeEntry, renderEntry } from "./entry_facts.ts";
+import { describeEntry, renderEntry } from "./_lib/entry_facts.ts";
 
 export default defineTool({
   name: "fs_stat",

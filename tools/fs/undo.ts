@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { RULES_TOOL } from "../../policy/rules_block.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { changedPaths } from "./change/commit.ts";
-import { type HistoryEntry, Journal } from "./change/journal.ts";
-import { readChange } from "./change/record.ts";
-import { Reversal } from "./change/reverse.ts";
-import { transact } from "./change/transact.ts";
-import { listPaths, renderChange } from "./change_text.ts";
-import { permanentField } from "./shared_fields.ts";
+import { changedPaths } from "../_engines/change/commit.ts";
+import { type HistoryEntry, Journal } from "../_engines/change/journal.ts";
+import { readChange } from "../_engines/change/record.ts";
+import { Reversal } from "../_engines/change/reverse.ts";
+import { transact } from "../_engines/change/transact.ts";
+import { listPaths, renderChange } from "../_engines/text/change_text.ts";
+import { permanentField } from "./_lib/shared_fields.ts";
 
 const PATHS_IN_RESULT = 100;
 

@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
-import { countChars, counted } from "../text.ts";
+import { countChars, counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "./change/transact.ts";
-import { renderChange } from "./change_text.ts";
-import { encodingField, endsInSlash, permanentField } from "./shared_fields.ts";
-import { planTextWrite } from "./write_file.ts";
+import { transact } from "../_engines/change/transact.ts";
+import { renderChange } from "../_engines/text/change_text.ts";
+import { encodingField, endsInSlash, permanentField } from "./_lib/shared_fields.ts";
+import { planTextWrite } from "./_lib/write_file.ts";
 
 export default defineTool({
   name: "fs_write_text",

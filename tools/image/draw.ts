@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
-import { didYouMean } from "../../policy/suggest.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { didYouMean } from "../../policy/_base/suggest.ts";
 import { pathField } from "../fields.ts";
-import { counted, formatBytes } from "../text.ts";
+import { counted, formatBytes } from "../../policy/_base/text.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { FontFiles } from "./font_files.ts";
-import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "./load.ts";
-import { Pace } from "./pace.ts";
-import { createPen, missingFontWarning, type Pen, requireColour } from "./pen.ts";
-import { chooseFormat, savePicture } from "./save.ts";
-import { drawShape, MAX_CORNERS, SHAPE, type Shape } from "./shapes.ts";
+import { FontFiles } from "./_lib/font_files.ts";
+import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "../_engines/canvas/load.ts";
+import { Pace } from "../_engines/canvas/pace.ts";
+import { createPen, missingFontWarning, type Pen, requireColour } from "../_engines/canvas/context.ts";
+import { chooseFormat, savePicture } from "../_engines/canvas/save.ts";
+import { drawShape, MAX_CORNERS, SHAPE, type Shape } from "./_lib/shapes.ts";
 
 const side = z.number().int().min(1).max(20_000).default(1024);
 

@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { pathField } from "../fields.ts";
-import { formatBytes } from "../text.ts";
+import { formatBytes } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { IMAGE_LIMITS, loadImageFile } from "./load.ts";
-import { makePreview, PREVIEW_SIDE } from "./preview.ts";
+import { IMAGE_LIMITS, loadImageFile } from "../_engines/canvas/load.ts";
+import { makePreview, PREVIEW_SIDE } from "../_engines/canvas/preview.ts";
 
 export default defineTool({
   name: "img_read",

@@ -3,5 +3,5 @@ import type { ToolTable } from "../tool.ts";
 export const tools: ToolTable = {
   img_draw: () => import("./draw.ts"),
   img_read: () => import("./read.ts"),
-  img_ocr: () => import("../computer/ocr/img_ocr.ts"),
+  img_ocr: () => import("./ocr.ts"),
 };

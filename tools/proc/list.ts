@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { allProcesses, describeState, stateOf } from "./background.ts";
-import { showCommand, showDuration } from "./run_report.ts";
+import { allProcesses, describeState, stateOf } from "./_lib/background.ts";
+import { showCommand, showDuration } from "./_lib/run_report.ts";
 
 export default defineTool({
   name: "proc_list",

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { reasonField, RUN_FIELDS } from "./command_fields.ts";
-import { outcomeOf, outputOf, showCommand } from "./run_report.ts";
-import { fitRuns, type Run, runCommand } from "./runner.ts";
-import { summarise } from "./statistics.ts";
+import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
+import { outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
+import { fitRuns, type Run, runCommand } from "./_lib/runner.ts";
+import { summarise } from "./_lib/statistics.ts";
 
 const KEPT_CHARS = 2000;
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
-import { counted } from "../text.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 
 const item = z.looseObject({

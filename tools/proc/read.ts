@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
-import { formatBytes } from "../text.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { formatBytes } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { compilePattern, type Waited, waitOn } from "./awaiting.ts";
+import { compilePattern, type Waited, waitOn } from "./_lib/awaiting.ts";
 import {
   describeState,
   findProcess,
@@ -10,10 +10,10 @@ import {
   processIdField,
   type ProcessState,
   stateOf,
-} from "./background.ts";
-import { secondsField } from "./command_fields.ts";
-import { LOG_BYTES } from "./log.ts";
-import { pageNotes, startOfRead, takePage, withOutput } from "./log_page.ts";
+} from "./_lib/background.ts";
+import { secondsField } from "./_lib/command_fields.ts";
+import { LOG_BYTES } from "./_lib/log.ts";
+import { pageNotes, startOfRead, takePage, withOutput } from "./_lib/log_page.ts";
 
 const WAIT_SECONDS = 30;
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./command_fields.ts";
-import { exitCodeOf, notesForRun, renderRun } from "./run_report.ts";
-import { fitRuns, runCommand } from "./runner.ts";
+import { OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
+import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";
+import { fitRuns, runCommand } from "./_lib/runner.ts";
 
 export default defineTool({
   name: "proc_run",

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { counted } from "../text.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { launchFor, OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./command_fields.ts";
-import { adviceFor, outcomeOf, outputOf, showCommand } from "./run_report.ts";
-import { fitRuns, type Run, runCommand } from "./runner.ts";
+import { launchFor, OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
+import { adviceFor, outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
+import { fitRuns, type Run, runCommand } from "./_lib/runner.ts";
 
 const MOST_COMMANDS = 200;
 

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { within } from "../waiting.ts";
-import { compilePattern, isListening, type Outcome, waitOn } from "./awaiting.ts";
-import { describeState, MOST_RUNNING, startProcess, stateOf } from "./background.ts";
-import { LAUNCH_FIELDS, launchFor, reasonField, secondsField } from "./command_fields.ts";
-import { pageNotes, takePage, withOutput } from "./log_page.ts";
+import { within } from "../../policy/_base/waiting.ts";
+import { compilePattern, isListening, type Outcome, waitOn } from "./_lib/awaiting.ts";
+import { describeState, MOST_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
+import { LAUNCH_FIELDS, launchFor, reasonField, secondsField } from "./_lib/command_fields.ts";
+import { pageNotes, takePage, withOutput } from "./_lib/log_page.ts";
 
 /** With nothing to wait for, long enough to see a program that fails at once. */
 const SETTLE_MS = 250;

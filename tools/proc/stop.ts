@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { describeState, findProcess, processIdField, stateOf } from "./background.ts";
-import { secondsField } from "./command_fields.ts";
-import { pageNotes, takePage, withOutput } from "./log_page.ts";
+import { describeState, findProcess, processIdField, stateOf } from "./_lib/background.ts";
+import { secondsField } from "./_lib/command_fields.ts";
+import { pageNotes, takePage, withOutput } from "./_lib/log_page.ts";
 
 const LAST_WORDS_BYTES = 2000;
 

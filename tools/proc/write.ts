@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
-import { encodeExactly } from "../fs/text/encoding.ts";
-import { counted, formatBytes, utf8 } from "../text.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { encodeExactly } from "../_engines/text/encoding.ts";
+import { counted, formatBytes, utf8 } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { within } from "../waiting.ts";
-import { describeState, findProcess, processIdField, stateOf } from "./background.ts";
+import { within } from "../../policy/_base/waiting.ts";
+import { describeState, findProcess, processIdField, stateOf } from "./_lib/background.ts";
 
 const MOST_QUEUED_BYTES = 64 * 1024 * 1024;
 const WAIT_FOR_READER_MS = 2000;

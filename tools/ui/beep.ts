@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { IS_WINDOWS } from "../../policy/places.ts";
-import { counted, utf8 } from "../text.ts";
+import { IS_WINDOWS } from "../../policy/_base/platform.ts";
+import { counted, utf8 } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { sleep } from "../waiting.ts";
-import { playWave } from "./sound/players.ts";
-import { type Tone, toneAsWave, totalMs } from "./sound/wave.ts";
+import { sleep } from "../../policy/_base/waiting.ts";
+import { playWave } from "./_lib/sound/players.ts";
+import { type Tone, toneAsWave, totalMs } from "./_lib/sound/wave.ts";
 
 export default defineTool({
   name: "sound_beep",

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { askPerson, type Outcome } from "./ask.ts";
-import { isChineseLocale } from "./locale.ts";
-import { DEFAULT_ACCENT } from "./window/question_page.ts";
-import { RAISE_FIELDS, wantsRaising } from "./window_fields.ts";
+import { askPerson, type Outcome } from "../_engines/ask/ask.ts";
+import { isChineseLocale } from "../_engines/ask/locale.ts";
+import { DEFAULT_ACCENT } from "../_engines/ask/question_page.ts";
+import { RAISE_FIELDS, wantsRaising } from "./_lib/window_fields.ts";
 
 const ENGLISH = {
   title: "Input needed",

@@ -1,18 +1,25 @@
 import { join } from "node:path";
 import type { Canvas } from "@napi-rs/canvas";
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { pathField, rare } from "../fields.ts";
-import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "../image/load.ts";
-import { missingFontWarning } from "../image/pen.ts";
-import { makePreview } from "../image/preview.ts";
-import { chooseFormat, savePicture } from "../image/save.ts";
-import { counted } from "../text.ts";
+import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "../_engines/canvas/load.ts";
+import { missingFontWarning } from "../_engines/canvas/context.ts";
+import { makePreview } from "../_engines/canvas/preview.ts";
+import { chooseFormat, savePicture } from "../_engines/canvas/save.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { gatherLines, MAX_MARKED_POINTS, MAX_POINTS, MAX_SERIES, NUMBERS, SERIES } from "./chart/lines.ts";
-import { isChineseLocale } from "./locale.ts";
-import { picturePage } from "./window/picture_page.ts";
-import { showPage } from "./window/show_page.ts";
+import {
+  gatherLines,
+  MAX_MARKED_POINTS,
+  MAX_POINTS,
+  MAX_SERIES,
+  NUMBERS,
+  SERIES,
+} from "./_lib/chart/lines.ts";
+import { isChineseLocale } from "../_engines/ask/locale.ts";
+import { picturePage } from "./_lib/picture_page.ts";
+import { showPage } from "../_engines/chromium/show_page.ts";
 
 const WINDOW_SIDE = 1200;
 const inches = z.number().int().min(2).max(30).describe("Inches");
@@ -62,7 +69,7 @@ export default defineTool({
     const format = chooseFormat(path, Math.max(pixelWidth, pixelHeight));
     const title = args.title ?? (isChineseLocale(ctx.env) ? "折线图" : "Line chart");
     const layout = { pixelWidth, pixelHeight, dpi, title, xLabel, yLabel, grid, categories };
-    const { paintChart } = await import("./chart/paint.ts");
+    const { paintChart } = await import("./_lib/chart/paint.ts");
     const canvas = await paintChart(lines, { ...layout, legend: args.series !== undefined }, ctx);
     const warning = await missingFontWarning([
       title,

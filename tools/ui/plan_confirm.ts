@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { toToolError } from "../../policy/errors.ts";
+import { toToolError } from "../../policy/_base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { askPerson } from "./ask.ts";
-import { isChineseLocale } from "./locale.ts";
-import { Review } from "./plan/review.ts";
-import { RAISE_FIELDS, wantsRaising } from "./window_fields.ts";
+import { askPerson } from "../_engines/ask/ask.ts";
+import { isChineseLocale } from "../_engines/ask/locale.ts";
+import { Review } from "./_lib/plan/review.ts";
+import { RAISE_FIELDS, wantsRaising } from "./_lib/window_fields.ts";
 
 const ENGLISH = {
   title: "Review the plan",

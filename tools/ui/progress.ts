@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { printableLine } from "./printable.ts";
+import { printableLine } from "../_engines/ask/printable.ts";
 
 const CELLS = 20;
 

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { defineTool } from "../tool.ts";
-import { printable, printableLine } from "./printable.ts";
-import { padToWidth, widest } from "./width.ts";
+import { printable, printableLine } from "../_engines/ask/printable.ts";
+import { padToWidth, widest } from "./_lib/width.ts";
 
 const OPTION = z.union([z.string(), z.object({ id: z.string().optional(), label: z.string().optional() })]);
 

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/errors.ts";
-import { didYouMean } from "../../policy/suggest.ts";
-import { counted } from "../text.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
+import { didYouMean } from "../../policy/_base/suggest.ts";
+import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { printableLine } from "./printable.ts";
-import { padToWidth, widest } from "./width.ts";
+import { printableLine } from "../_engines/ask/printable.ts";
+import { padToWidth, widest } from "./_lib/width.ts";
 
 /** One very long cell overflows its own row, instead of widening every other. */
 const WIDEST_COLUMN = 80;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { ripgrepPath } from "../../../tools/fs/search/ripgrep.ts";
+import { ripgrepPath } from "../../../tools/_engines/search/ripgrep.ts";
 import type { Line } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { interleave, timed } from "../sampling.ts";

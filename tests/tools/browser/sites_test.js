@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { destination } from "../../../tools/browser/sites/search.ts";
+import { destination } from "../../../tools/browser/_lib/sites/search.ts";
 import { startDisplay } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { connect, FAST, html, NEEDS_BROWSER, NEEDS_DISPLAY, site, usersBrowser } from "./support.js";

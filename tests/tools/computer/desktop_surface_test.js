@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { probeDesktop } from "../../../tools/computer/support.ts";
+import { probeDesktop } from "../../../tools/computer/_lib/support.ts";
 import { startDisplay } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
 import { grantedSession, pngSize, showPage, WITH_DESKTOP, WITH_DISPLAY } from "./desktop_support.js";

@@ -1,8 +1,8 @@
 // The arithmetic for systems on which the other tests cannot run.
 import assert from "node:assert/strict";
-import { wheelUnits } from "../../../tools/computer/driver/desktop.ts";
-import { geometryOf, pointerPosition } from "../../../tools/computer/driver/screen.ts";
-import { readChord } from "../../../tools/computer/keys.ts";
+import { wheelUnits } from "../../../tools/computer/_lib/driver/desktop.ts";
+import { geometryOf, pointerPosition } from "../../../tools/computer/_lib/driver/screen.ts";
+import { readChord } from "../../../tools/computer/_lib/keys.ts";
 
 Deno.test("a screenshot's pixel maps to the pointer's position on each system", () => {
   for (

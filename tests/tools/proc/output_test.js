@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Capture } from "../../../tools/proc/capture.ts";
-import { Log, LOG_BYTES } from "../../../tools/proc/log.ts";
-import { byteLength, countChars, replySize, utf8 } from "../../../tools/text.ts";
+import { Capture } from "../../../tools/proc/_lib/capture.ts";
+import { Log, LOG_BYTES } from "../../../tools/proc/_lib/log.ts";
+import { byteLength, countChars, replySize, utf8 } from "../../../policy/_base/text.ts";
 
 function inChunks(text, size) {
   const bytes = utf8(text);

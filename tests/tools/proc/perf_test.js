@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { summarise } from "../../../tools/proc/statistics.ts";
+import { summarise } from "../../../tools/proc/_lib/statistics.ts";
 import { test } from "../../support/sandbox.js";
 import { script } from "./programs.js";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { tickLabels } from "../../../tools/ui/chart/ticks.ts";
+import { tickLabels } from "../../../tools/ui/_lib/chart/ticks.ts";
 import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
 import { eventually, test } from "../../support/sandbox.js";
 import { pictureIn, pixelsOf } from "../image/pixels.js";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { toEntries } from "../../../../tools/computer/ocr/entry.ts";
-import { findText } from "../../../../tools/computer/ocr/find_text.ts";
-import { joinWords } from "../../../../tools/computer/ocr/wording.ts";
+import { toEntries } from "../../../../tools/_engines/ocr/entry.ts";
+import { findText } from "../../../../tools/computer/_lib/match_text.ts";
+import { joinWords } from "../../../../tools/_engines/ocr/wording.ts";
 
 /** A line for each text, with characters 10 pixels wide. */
 const ENTRIES = toEntries(

@@ -1,0 +1,103 @@
+import { ToolError } from "../../policy/_base/errors.ts";
+import type { Origin, Settings } from "../../policy/settings.ts";
+import { selfCommand } from "../../policy/_base/installation.ts";
+import { endTree } from "../../tools/_engines/process/process_tree.ts";
+import { sleep, within } from "../../policy/_base/waiting.ts";
+import { Line } from "./json_socket.ts";
+import type { HostRecord, Post } from "./files.ts";
+import type { FromHost, HostStatus, ToHost } from "./protocol.ts";
+
+const ANSWER_MS = 15_000;
+const START_MS = 60_000;
+const POLL_MS = 15;
+const RETRY_START_MS = 300;
+const STOP_MS = 15_000;
+
+/** The exit code of `host serve` when the workspace has a host already. */
+export const ALREADY_SERVED = 4;
+
+/** A host that has said hello, and waits for one request. */
+export interface Contact {
+  line: Line<FromHost, ToHost>;
+  status: HostStatus;
+}
+
+/** The workspace's host, if it has one. What a crashed host left is cleared, and `warn` is told. */
+export async function findHost(
+  post: Post,
+  warn: (message: string) => void,
+  signal?: AbortSignal,
+): Promise<Contact | undefined> {
+  const deadline = performance.now() + ANSWER_MS;
+  for (let record; (record = post.read()); await sleep(POLL_MS, signal)) {
+    // The lock is asked first: children inherit the listening socket, so a dead host's may still connect.
+    const crashed = post.clearCrashed();
+    if (crashed) {
+      warn(
+        `The previous host (pid ${crashed.pid}) ended unexpectedly, so its processes and sessions are lost.`,
+      );
+      continue;
+    }
+    const contact = await greet(record, signal);
+    if (contact) return contact;
+    if (performance.now() > deadline) {
+      throw new ToolError(
+        "timeout",
+        `The host (pid ${record.pid}) does not answer.`,
+        'Run "codextools host stop".',
+      );
+    }
+  }
+  return undefined;
+}
+
+async function greet({ address, token }: HostRecord, signal?: AbortSignal): Promise<Contact | undefined> {
+  const line = await Line.dial<FromHost, ToHost>(address);
+  if (!line) return undefined;
+  line.send({ type: "hello", token });
+  const hangUp = (): void => line.close();
+  signal?.addEventListener("abort", hangUp);
+  const answer = await within(ANSWER_MS, line.receive());
+  signal?.removeEventListener("abort", hangUp);
+  if (answer?.type === "status") return { line, status: answer.status };
+  line.close();
+  return undefined;
+}
+
+/** Starts a host and waits for one. When calls race, the lock leaves one of their hosts, and all use that. */
+export async function startHost(
+  post: Post,
+  origin: Origin,
+  settings: Settings,
+  signal: AbortSignal,
+): Promise<Contact> {
+  // Here a fault in the state folder can be explained; the host has nowhere to print.
+  post.prepareAddress();
+  const deadline = performance.now() + START_MS;
+  let exit: { code: number; at: number } | undefined;
+  const launch = (): Deno.ChildProcess => {
+    exit = undefined;
+    const [program, ...args] = [...selfCommand(), "host", "serve", "--workspace", settings.workspace];
+    const quiet = { stdin: "null", stdout: "null", stderr: "null" } as const;
+    const child = new Deno.Command(program, { args, cwd: origin.cwd, ...quiet, detached: true }).spawn();
+    child.status.then(({ code }) => exit = { code, at: performance.now() });
+    return child;
+  };
+  for (let ours = launch(); performance.now() < deadline; await sleep(POLL_MS, signal)) {
+    const contact = await findHost(post, () => {}, signal);
+    // A loser that is slow to start would take the place of the winner, even after "host stop".
+    if (contact && contact.status.pid !== ours.pid && !exit) await endTree(ours.pid, 0);
+    if (contact) return contact;
+    if (exit && exit.code !== 0 && exit.code !== ALREADY_SERVED) break;
+    // The lock's holder may have been a host on its way out.
+    if (exit && performance.now() - exit.at > RETRY_START_MS) ours = launch();
+  }
+  throw new ToolError("unavailable", "The host did not start.", 'Run "codextools host serve" to see why.');
+}
+
+/** Returns once the host and all that it kept are gone. */
+export async function stopHost({ line, status }: Contact): Promise<void> {
+  await line.send({ type: "stop" });
+  if (!await within(STOP_MS, line.receive().then(() => true))) await endTree(status.pid);
+  line.close();
+}

@@ -1,0 +1,50 @@
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import { IS_MACOS, IS_WINDOWS } from "./platform.ts";
+import { isMissing, ToolError } from "./errors.ts";
+
+/** Windows and macOS treat names that differ only in case as one file by default. */
+export const IGNORES_CASE: boolean = IS_WINDOWS || IS_MACOS;
+
+const MOST_LINKS = 40;
+
+/** Where a write to `path` would land: links are followed, also dangling ones, and the end may be missing. */
+export function realLocation(path: string, linksFollowed = 0): string {
+  try {
+    return Deno.realPathSync(path);
+  } catch (error) {
+    if (!isMissing(error) || dirname(path) === path) throw error;
+  }
+  const entry = join(realLocation(dirname(path), linksFollowed), basename(path));
+  let target: string;
+  try {
+    target = Deno.readLinkSync(entry);
+  } catch {
+    return entry;
+  }
+  if (linksFollowed >= MOST_LINKS) throw new ToolError("failed", `${path} is in a loop of symbolic links.`);
+  // Not normalised: in a link's text, ".." applies after the links before it.
+  return realLocation(isAbsolute(target) ? target : dirname(entry) + sep + target, linksFollowed + 1);
+}
+
+/** Where the folder entry `path` is. A link at the end stands for itself. */
+export function entryLocation(path: string): string {
+  return join(realLocation(dirname(path)), basename(path));
+}
+
+/** Whether `path` is `folder` or lies below it, by whole segments. Both are absolute and normalised. */
+export function isWithin(path: string, folder: string): boolean {
+  if (IGNORES_CASE) [path, folder] = [path.toLowerCase(), folder.toLowerCase()];
+  return path.startsWith(folder) &&
+    (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep));
+}
+
+/** The path with forward slashes, as globs and replies spell it. */
+export function slashed(path: string): string {
+  return sep === "/" ? path : path.replaceAll(sep, "/");
+}
+
+/** `path` below `folder` with forward slashes, "." for the folder itself, or undefined when it is outside. */
+export function below(path: string, folder: string): string | undefined {
+  if (!isWithin(path, folder)) return undefined;
+  return slashed(path.slice(folder.length + (folder.endsWith(sep) ? 0 : 1))) || ".";
+}

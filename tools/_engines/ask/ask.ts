@@ -1,0 +1,93 @@
+import { ToolError } from "../../../policy/_base/errors.ts";
+import type { Answer, Context, Question } from "../../tool.ts";
+import { isChineseLocale } from "./locale.ts";
+import { type AutoAnswer, questionPage, type WindowLook } from "./question_page.ts";
+import { showPage } from "../chromium/show_page.ts";
+
+export interface AskOptions extends WindowLook {
+  /** Withdraws the question: the window closes and the answer is `closed`. The call's own cancel throws instead. */
+  signal?: AbortSignal;
+  /** For `ui_dialog_input` alone. Nothing that approves or consents may answer itself. */
+  autoAnswer?: AutoAnswer;
+}
+
+export interface Outcome extends Answer {
+  /** Whether `autoAnswer` gave it, and no person. */
+  automatic: boolean;
+}
+
+/**
+ * The one way to ask a person, as the `ask` setting says: in a window, or through the entrance (MCP elicitation,
+ * or the CLI's terminal). `auto` tries them in that order. Throws `unavailable` at once with nobody to ask.
+ */
+export async function askPerson(
+  question: Question,
+  ctx: Context,
+  options: AskOptions = {},
+): Promise<Outcome> {
+  const signal = AbortSignal.any([ctx.signal, ...options.signal ? [options.signal] : []]);
+  const closed: Outcome = { choice: "closed", input: question.input?.initial ?? "", automatic: false };
+  try {
+    signal.throwIfAborted();
+    ctx.progress(0, undefined, `Waiting for a person: ${question.title}`);
+    const outcome = await askFirstAvailable(question, ctx, options, signal);
+    // An answer that crossed with the withdrawal must not count.
+    signal.throwIfAborted();
+    return outcome ?? closed;
+  } catch (error) {
+    ctx.signal.throwIfAborted();
+    if (signal.aborted) return closed;
+    throw error;
+  }
+}
+
+async function askFirstAvailable(
+  question: Question,
+  ctx: Context,
+  options: AskOptions,
+  signal: AbortSignal,
+): Promise<Outcome | undefined> {
+  const { ask: way, entrance } = ctx.settings;
+  const obstacles: string[] = [];
+  if (way === "auto" || way === "window") {
+    try {
+      const page = questionPage(question, options, isChineseLocale(ctx.env), options.autoAnswer);
+      return await showPage<Outcome>(page, ctx, signal);
+    } catch (error) {
+      if (!(error instanceof ToolError)) throw error;
+      obstacles.push(error.message);
+    }
+  }
+  const entranceWay = entrance === "mcp" ? "client" : "terminal";
+  if (way === "auto" || way === entranceWay) {
+    if (ctx.ask) return await askThroughEntrance(ctx.ask, question, options.autoAnswer, signal);
+    obstacles.push(entrance === "mcp" ? "The client has no elicitation." : "There is no terminal to ask on.");
+  } else if (way !== "window") {
+    obstacles.push(`--ask ${way} does not work ${entrance === "mcp" ? "over MCP" : "on the command line"}.`);
+  }
+  throw new ToolError(
+    "unavailable",
+    `There is nobody to ask. ${obstacles.join(" ")}`,
+    entrance === "mcp"
+      ? "Ask the user in your reply instead. `codextools doctor` shows what a window needs."
+      : "Run it on a terminal or a desktop, and check --ask and --browser-path.",
+  );
+}
+
+async function askThroughEntrance(
+  ask: NonNullable<Context["ask"]>,
+  question: Question,
+  auto: AutoAnswer | undefined,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const timeUp = new AbortController();
+  const timer = auto && setTimeout(() => timeUp.abort(), auto.afterMs);
+  try {
+    return { ...await ask(question, AbortSignal.any([signal, timeUp.signal])), automatic: false };
+  } catch (error) {
+    if (!auto || !timeUp.signal.aborted) throw error;
+    return { choice: auto.choice, input: question.input?.initial ?? "", automatic: true };
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,15 @@
+import { IS_MACOS } from "../../../policy/_base/platform.ts";
+import type { Environment } from "../../../policy/_base/places.ts";
+
+/** Whether default labels should be Chinese. The variables rank as gettext ranks them. */
+export function isChineseLocale(env: Environment): boolean {
+  return /^zh(?![a-z])/i.test(env.LANGUAGE || env.LC_ALL || env.LC_MESSAGES || env.LANG || systemLocale());
+}
+
+/** Windows, and programs started from the macOS Dock, have none of those variables. */
+function systemLocale(): string {
+  if (!IS_MACOS) return new Intl.DateTimeFormat().resolvedOptions().locale;
+  const { stdout } = new Deno.Command("/usr/bin/defaults", { args: ["read", "-g", "AppleLanguages"] })
+    .outputSync();
+  return /[a-z][\w-]+/.exec(new TextDecoder().decode(stdout))?.[0] ?? "";
+}

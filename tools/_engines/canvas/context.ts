@@ -1,0 +1,38 @@
+import type { Canvas, SKRSContext2D } from "@napi-rs/canvas";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { shorten } from "../../../policy/_base/text.ts";
+
+export type Pen = SKRSContext2D;
+
+/** The pen of a new, transparent canvas. */
+export async function createPen(width: number, height: number): Promise<{ canvas: Canvas; pen: Pen }> {
+  const canvas = (await import("@napi-rs/canvas")).createCanvas(width, height);
+  const pen = canvas.getContext("2d");
+  // Fonts that cover all of CJK would otherwise give characters such as 门 their Japanese shapes.
+  pen.lang = "zh-CN";
+  return { canvas, pen };
+}
+
+/** Returns a CSS colour as it is, and throws for anything else, which a canvas would silently ignore. */
+export function requireColour(pen: Pen, colour: string, field: string): string {
+  const [overBlack, overWhite] = ["#000000", "#ffffff"].map((before) => {
+    pen.fillStyle = before;
+    pen.fillStyle = colour;
+    return pen.fillStyle;
+  });
+  if (overBlack === overWhite) return colour;
+  const cause = `${field} ${JSON.stringify(shorten(colour, 40))} is not a colour.`;
+  throw new ToolError("invalid_arguments", cause, "Use a CSS name, #rrggbb, rgb() or hsl().");
+}
+
+/** A warning if the texts hold Chinese and the system's fonts would draw it as empty boxes. */
+export async function missingFontWarning(texts: string[]): Promise<string | undefined> {
+  if (!texts.some((text) => /\p{Script=Han}/u.test(text))) return undefined;
+  const [one, other] = await Promise.all(["中", "文"].map(async (character) => {
+    const { canvas, pen } = await createPen(16, 16);
+    pen.font = "14px sans-serif";
+    pen.fillText(character, 0, 13);
+    return canvas.data();
+  }));
+  return one.equals(other) ? "No installed font has Chinese characters. Install Noto Sans CJK." : undefined;
+}

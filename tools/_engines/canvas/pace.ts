@@ -1,0 +1,30 @@
+import { Turn } from "../../../policy/_base/waiting.ts";
+import type { Pen } from "./context.ts";
+
+const LEAST_BATCH = 1000;
+const PIXELS_PER_STROKE = 10_000;
+
+/**
+ * Lets other calls in during a long drawing. A canvas only notes strokes, and draws them all when it is next read,
+ * so it must be read now and then. Each reading copies every pixel, so a larger canvas gets larger batches.
+ */
+export class Pace {
+  readonly #turn: Turn;
+  readonly #batch: number;
+  #noted = 0;
+
+  constructor(private readonly pen: Pen, signal: AbortSignal) {
+    this.#turn = new Turn(signal);
+    this.#batch = Math.max(LEAST_BATCH, pen.canvas.width * pen.canvas.height / PIXELS_PER_STROKE);
+  }
+
+  /** Call it after drawing this many strokes. Rejects once the signal has fired. */
+  async drew(strokes: number): Promise<void> {
+    this.#noted += strokes;
+    if (this.#noted >= this.#batch) {
+      this.pen.getImageData(0, 0, 1, 1);
+      this.#noted = 0;
+    }
+    if (this.#turn.isOver) await this.#turn.pass();
+  }
+}

@@ -1,0 +1,143 @@
+import { join } from "node:path";
+import { isMissing, ToolError, toToolError } from "../../../policy/_base/errors.ts";
+import type { Context } from "../../tool.ts";
+import { Turn } from "../../../policy/_base/waiting.ts";
+import { lstat } from "../../../policy/_base/entries.ts";
+import { apply, stage, tempPath } from "./apply.ts";
+import { digestOf, pour, sameDigest } from "./content.ts";
+import type { Journal } from "./journal.ts";
+import type { HeldLock } from "./lock.ts";
+import type { Plan } from "./plan.ts";
+import { JOURNAL_FORMAT, RecordWriter, type Summary } from "./record.ts";
+import { completeChange, recover } from "./recovery.ts";
+import { oldBytesOf, type PlannedStep, type Step } from "./steps.ts";
+
+const PATHS_IN_SUMMARY = 8;
+
+/** The plan no longer fits the disk. */
+export class StalePlan extends ToolError {
+  constructor(path: string) {
+    super("conflict", `${path} was changed by someone else meanwhile.`, "Try again.");
+  }
+}
+
+/** The paths that the steps change, without the folders made along the way. */
+export function changedPaths(steps: Step[], discards: string[] = []): string[] {
+  const paths = steps.flatMap((step) =>
+    step.op === "rename" ? [step.from, step.path] : step.op === "put" && step.incidental ? [] : step.path
+  );
+  return [...new Set(paths).difference(new Set(discards))];
+}
+
+/** Carries a plan out, all of it or none, and returns the change's id. A cancel does not interrupt it. */
+export async function commit(plan: Plan, journal: Journal, lock: HeldLock, ctx: Context): Promise<string> {
+  const planned = await plan.finish();
+  const steps = planned.map(({ step }) => step);
+  const paths = changedPaths(steps, plan.discards);
+  const summary: Summary = {
+    format: JOURNAL_FORMAT,
+    id: lock.nextId(),
+    time: new Date().toISOString(),
+    tool: ctx.toolName,
+    workspace: plan.undoes?.workspace ?? ctx.settings.workspace,
+    undoes: plan.undoes?.id,
+    permanent: plan.permanent || undefined,
+    paths: paths.slice(0, PATHS_IN_SUMMARY),
+    path_count: paths.length,
+  };
+  const record = new RecordWriter(journal.pending);
+  try {
+    record.start(summary, { steps, discards: plan.discards });
+    await takeSteps(planned, record, summary.id, journal, ctx);
+  } catch (error) {
+    record.close();
+    throw await afterRollingBack(error, journal);
+  }
+  record.close();
+  try {
+    completeChange(journal, summary, plan.discards).forEach(ctx.warn);
+    lock.pruneIfDue(record.size);
+  } catch (error) {
+    ctx.warn(`The change is made, but the journal could not be tidied: ${toToolError(error).message}`);
+  }
+  return summary.id;
+}
+
+async function takeSteps(
+  planned: PlannedStep[],
+  record: RecordWriter,
+  id: string,
+  journal: Journal,
+  ctx: Context,
+): Promise<void> {
+  const turn = new Turn();
+  const requireAsSeen = ({ step, seen }: PlannedStep): void => {
+    if (seen !== undefined && !isAsSeen(lstat(step.path), seen)) {
+      throw new StalePlan(ctx.view.path(step.path));
+    }
+  };
+  for (const each of planned) {
+    if (turn.isOver) await turn.pass();
+    if (!await storeBytes(each, record)) throw new StalePlan(ctx.view.path(each.step.path));
+  }
+  record.flush();
+
+  // Replacements are all written before the first takes effect: a full disk then leaves nothing to restore.
+  const isReplacement = ({ step, seen }: PlannedStep): boolean => step.op === "put" && !!seen;
+  for (const [index, each] of planned.entries()) {
+    if (turn.isOver) await turn.pass();
+    if (isReplacement(each)) await stage(each, tempPath(each.step, id, index));
+  }
+  for (const [index, each] of planned.entries()) {
+    if (turn.isOver) await turn.pass();
+    const temp = tempPath(each.step, id, index);
+    if (!isReplacement(each)) await stage(each, temp);
+    requireAsSeen(each);
+    keepHardLink(each.step, journal.linksFolder(id), index);
+    record.mark();
+    await apply(each, temp);
+    if (planned.length > 1) ctx.progress(index + 1, planned.length, "writing");
+  }
+  record.mark();
+}
+
+/** Copies a step's bytes into the record. False if the file is no longer what the plan read. */
+async function storeBytes({ step, content }: PlannedStep, record: RecordWriter): Promise<boolean> {
+  const before = oldBytesOf(step);
+  if (!before) return true;
+  const add = (piece: Uint8Array): void => record.add(piece);
+  const onDisk = { file: step.path, offset: step.op === "rewrite" ? step.offset : 0, size: before.size };
+  const found = await digestOf(onDisk, add).catch((error) =>
+    isMissing(error) ? undefined : Promise.reject(error)
+  );
+  if (step.op === "rewrite") await pour(content!, add);
+  return found !== undefined && sameDigest(found, before);
+}
+
+function isAsSeen(now: Deno.FileInfo | undefined, seen: Deno.FileInfo | null): boolean {
+  if (!now || !seen) return !now && !seen;
+  // Our own steps change a folder's size and time.
+  if (seen.isDirectory) return now.isDirectory;
+  return now.ino === seen.ino && now.size === seen.size && now.mode === seen.mode &&
+    now.mtime?.getTime() === seen.mtime?.getTime();
+}
+
+function keepHardLink(step: Step, folder: string, index: number): void {
+  if (
+    step.op !== "put" || step.before.kind !== "file" || !step.before.shared || step.after.kind !== "absent"
+  ) return;
+  try {
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    Deno.linkSync(step.path, join(folder, String(index)));
+  } catch {
+    // On another file system there can be no link; undo then restores a copy.
+  }
+}
+
+async function afterRollingBack(error: unknown, journal: Journal): Promise<unknown> {
+  const { code, message, next = "" } = toToolError(error);
+  const problems = await recover(journal).catch(() => ["The next write finishes rolling back."]);
+  if (problems.length > 0) return new ToolError(code, message, problems.join(" "));
+  if (error instanceof StalePlan) return error;
+  return Object.assign(new ToolError(code, message, `Nothing was changed. ${next}`.trim()), { cause: error });
+}

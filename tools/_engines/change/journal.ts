@@ -1,0 +1,114 @@
+import { dirname, join } from "node:path";
+import { isMissing } from "../../../policy/_base/errors.ts";
+import { pendingChangeFile } from "../../../policy/_base/places.ts";
+import { removeIfThere } from "./apply.ts";
+import { hashText } from "./content.ts";
+import { JOURNAL_KEEPS } from "./limits.ts";
+import { readSummary, type Summary } from "./record.ts";
+
+const SUFFIX = ".change";
+const DAY_MS = 24 * 60 * 60 * 1000;
+
+export interface HistoryEntry {
+  summary: Summary;
+  file: string;
+  /** The undo that has taken it back, unless that was undone in turn. */
+  undoneBy?: string;
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return [...Deno.readDirSync(folder)].map((entry) => entry.name);
+  } catch (error) {
+    if (isMissing(error)) return [];
+    throw error;
+  }
+}
+
+/** The journal's files: a folder of records for each workspace, and the one change under way. */
+export class Journal {
+  readonly folder: string;
+  readonly pending: string;
+
+  constructor(stateDir: string) {
+    this.pending = pendingChangeFile(stateDir);
+    this.folder = dirname(this.pending);
+  }
+
+  /** Where a change keeps another name for each hard-linked file that it deletes, so that undo can link it again. */
+  linksFolder(id: string): string {
+    return join(this.folder, "links", id);
+  }
+
+  /** Moves the pending record into the history. */
+  file({ id, workspace }: Summary): void {
+    const folder = this.#folderOf(workspace);
+    try {
+      Deno.renameSync(this.pending, join(folder, id + SUFFIX));
+    } catch (error) {
+      if (!isMissing(error)) throw error;
+      Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+      Deno.renameSync(this.pending, join(folder, id + SUFFIX));
+    }
+  }
+
+  dropPending(id: string): void {
+    removeIfThere(this.linksFolder(id), true);
+    removeIfThere(this.pending);
+  }
+
+  /** A workspace's changes, newest first. */
+  history(workspace: string): Generator<HistoryEntry> {
+    return this.#historyIn(this.#folderOf(workspace));
+  }
+
+  /** A change of any workspace. */
+  find(id: string): HistoryEntry | undefined {
+    const folder = this.#workspaceFolders().find((each) => namesIn(each).includes(id + SUFFIX));
+    return folder === undefined
+      ? undefined
+      : this.#historyIn(folder).find((entry) => entry.summary.id === id);
+  }
+
+  /** Drops the oldest changes beyond the limits. */
+  prune(): void {
+    const records = this.#workspaceFolders().flatMap((folder) =>
+      idsIn(folder).map((id) => ({ id, file: join(folder, id + SUFFIX) }))
+    );
+    let bytes = 0;
+    records.sort((a, b) => a.id < b.id ? 1 : -1).forEach(({ id, file }, index) => {
+      const { size, mtime } = Deno.statSync(file);
+      bytes += size;
+      const isFresh = Date.now() - mtime!.getTime() < JOURNAL_KEEPS.days * DAY_MS;
+      if (isFresh && bytes <= JOURNAL_KEEPS.bytes && index < JOURNAL_KEEPS.changes) return;
+      removeIfThere(this.linksFolder(id), true);
+      removeIfThere(file);
+    });
+  }
+
+  #folderOf(workspace: string): string {
+    return join(this.folder, "workspaces", hashText(workspace));
+  }
+
+  #workspaceFolders(): string[] {
+    const parent = join(this.folder, "workspaces");
+    return namesIn(parent).map((name) => join(parent, name));
+  }
+
+  *#historyIn(folder: string): Generator<HistoryEntry> {
+    const undoneBy = new Map<string, string>();
+    for (const id of idsIn(folder).sort().reverse()) {
+      const file = join(folder, id + SUFFIX);
+      const summary = readSummary(file);
+      if (!summary) continue;
+      if (summary.undoes && !undoneBy.has(id) && !undoneBy.has(summary.undoes)) {
+        undoneBy.set(summary.undoes, id);
+      }
+      yield { summary, file, undoneBy: undoneBy.get(id) };
+    }
+  }
+}
+
+function idsIn(folder: string): string[] {
+  return namesIn(folder).filter((name) => name.endsWith(SUFFIX)).map((name) => name.slice(0, -SUFFIX.length));
+}

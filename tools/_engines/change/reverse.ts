@@ -1,0 +1,112 @@
+import { dirname, join } from "node:path";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { Turn } from "../../../policy/_base/waiting.ts";
+import { lstat } from "../../../policy/_base/entries.ts";
+import { digestOf, type FileRange, headHash, sameDigest } from "./content.ts";
+import type { Plan } from "./plan.ts";
+import type { StoredChange } from "./record.ts";
+import {
+  ABSENT,
+  fingerprintOf,
+  inverseOf,
+  onlyChangesCase,
+  type Put,
+  type Rename,
+  type Rewrite,
+  sameContent,
+  sameMode,
+  stateOf,
+} from "./steps.ts";
+import { moveTree, removeTree } from "./trees.ts";
+
+/** Plans the steps that take a recorded change back, and notes the paths that have changed since. */
+export class Reversal {
+  readonly changedSince: string[] = [];
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly force: boolean,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async reverse({ steps, stored }: StoredChange, linksFolder: string): Promise<void> {
+    const turn = new Turn(this.signal);
+    for (let index = steps.length - 1; index >= 0; index--) {
+      if (turn.isOver) await turn.pass();
+      const step = inverseOf(steps[index]);
+      this.#requireInPlace(step.path);
+      if (step.op === "put") await this.#put(step, stored[index][0], join(linksFolder, String(index)));
+      else if (step.op === "rewrite") await this.#rewrite(step, stored[index][0]);
+      else await this.#rename(step);
+    }
+    if (lstat(linksFolder)) this.plan.discards.push(linksFolder);
+  }
+
+  /** Notes a conflict, and says whether to go ahead anyway. */
+  #overrides(path: string): boolean {
+    this.changedSince.push(path);
+    return this.force;
+  }
+
+  #requireInPlace(path: string): void {
+    if (this.plan.locate(path, "entry") === path) return;
+    const cause = `A folder above ${this.plan.paths.show(path)} has become a symbolic link since.`;
+    throw new ToolError("conflict", cause, "Put the folder back first.");
+  }
+
+  async #put({ path, before, after, incidental }: Put, content: FileRange, keptLink: string): Promise<void> {
+    const now = await this.plan.state(path);
+    if (now.kind === "directory" && after.kind === "directory" && before.kind === "absent") return;
+    const isOccupied = now.kind === "directory" && after.kind !== "directory" &&
+      this.plan.namesIn(path).length > 0;
+    if (incidental && after.kind === "absent" && (isOccupied || now.kind !== "directory")) return;
+    // A new file's mode is the file system's choice, so only a mode that we kept or set is compared.
+    const isUntouched = sameContent(now, before) && (after.kind === "absent" || sameMode(now, before)) &&
+      !isOccupied;
+    if (!isUntouched && !this.#overrides(path)) return;
+    if (isOccupied || now.kind === "special") await removeTree(this.plan, path, this.signal);
+    if (after.kind === "absent") return this.plan.exists(path) ? this.plan.put(path, ABSENT) : undefined;
+    // A step that changed only the mode stored no bytes, so whatever the file holds now stays.
+    if (after.kind === "file" && sameContent(before, after)) {
+      if (now.kind === "file") await this.plan.put(path, { ...now, mode: after.mode });
+      return;
+    }
+    await this.plan.makeFolder(dirname(path), true);
+    const canLink = after.kind === "file" && after.shared && now.kind === "absent" &&
+      sameContent(await stateOf(keptLink), after);
+    await this.plan.put(path, after, { content, linkTo: canLink ? keptLink : undefined, incidental });
+  }
+
+  async #rewrite({ path, offset, head, before }: Rewrite, content: FileRange): Promise<void> {
+    const info = lstat(path);
+    const fits = info?.isFile === true && info.size >= offset;
+    const isUntouched = fits && info.size === offset + before.size && await headHash(path, offset) === head &&
+      sameDigest(await digestOf({ file: path, offset, size: before.size }), before);
+    if (!isUntouched && !this.#overrides(path)) return;
+    if (offset === 0) return this.plan.writeFile(path, content);
+    if (!fits) {
+      throw new ToolError(
+        "conflict",
+        `${this.plan.paths.show(path)} no longer has the part that was appended to.`,
+      );
+    }
+    await this.plan.rewriteTail(path, offset, content);
+  }
+
+  async #rename(step: Rename): Promise<void> {
+    const { from, path, fingerprint } = step;
+    this.#requireInPlace(from);
+    if (!this.plan.exists(from)) {
+      if (this.#overrides(from) && !this.plan.exists(path)) {
+        throw new ToolError("conflict", `${this.plan.paths.show(from)} is gone, so it cannot be moved back.`);
+      }
+      return;
+    }
+    if (await fingerprintOf(from) !== fingerprint) this.#overrides(from);
+    if (this.plan.exists(path) && !onlyChangesCase(step)) {
+      if (!this.#overrides(path)) return;
+      await removeTree(this.plan, path, this.signal);
+    }
+    await moveTree(this.plan, from, path, this.signal);
+  }
+}

@@ -1,0 +1,114 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { IS_LINUX, IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { temporaryFolder } from "../../../policy/_base/places.ts";
+import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
+import { endTree } from "../process/process_tree.ts";
+import { shorten } from "../../../policy/_base/text.ts";
+import type { Context } from "../../tool.ts";
+import { within } from "../../../policy/_base/waiting.ts";
+import { DevToolsPipe } from "./devtools_pipe.ts";
+
+/** The title is one invisible character, or the title bar would show this address while the page loads. */
+const BLANK_PAGE = "data:text/html,<!doctype html><title>%26zwj;</title>";
+const GRACE_MS = 2000;
+
+/** No flag stops the offer to translate a page, whose bubble would cover the question. */
+const PREFERENCES = { translate: { enabled: false } };
+
+const QUIET_FLAGS = [
+  "--no-first-run",
+  "--no-default-browser-check",
+  "--disable-extensions",
+  "--disable-sync",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-breakpad",
+  // Without these two, a new profile asks for the password of the user's keyring.
+  "--password-store=basic",
+  "--use-mock-keychain",
+  // Hides the bars that warn of unusual flags.
+  "--test-type",
+  // Chromium's sandbox cannot start for root or in most containers, and only our own page is ever loaded.
+  ...IS_LINUX ? ["--no-sandbox"] : [],
+];
+
+/**
+ * These come last, because the last of a repeated flag wins. Whatever the user's flags or the distribution's
+ * launcher say, no port is opened, so nothing but our pipe can reach the page, and the page reaches nothing.
+ */
+const SEALING_FLAGS = [
+  "--remote-debugging-port=-1",
+  "--remote-debugging-pipe",
+  "--host-resolver-rules=MAP * ~NOTFOUND",
+  "--no-proxy-server",
+];
+
+/** A browser process that shows one blank window without tabs or address bar. */
+export interface AppBrowser {
+  devtools: DevToolsPipe;
+  /** Resolves when the process has ended, with a few words on why. */
+  ended: Promise<string>;
+  /** Ends it and removes its profile. */
+  close(): Promise<void>;
+}
+
+/** Throws the system's error if the program cannot be started. */
+export async function launchAppBrowser(
+  program: string,
+  size: { width: number; height: number },
+  ctx: Context,
+): Promise<AppBrowser> {
+  // Not in the scratch folder, where the file tools could plant settings in it.
+  const profile = Deno.makeTempDirSync({ dir: temporaryFolder(ctx.env), prefix: "codextools-window-" });
+  Deno.mkdirSync(join(profile, "Default"));
+  Deno.writeTextFileSync(join(profile, "Default", "Preferences"), JSON.stringify(PREFERENCES));
+  const flags = [
+    ...QUIET_FLAGS,
+    ...ctx.settings.browserArgs.filter((flag) => !/^--?headless/.test(flag)),
+    ...SEALING_FLAGS,
+    `--user-data-dir=${profile}`,
+    `--window-size=${size.width},${size.height}`,
+    `--app=${BLANK_PAGE}`,
+  ];
+  const child = spawn(program, flags, {
+    env: { ...ctx.env },
+    stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
+    detached: !IS_WINDOWS,
+  });
+  if (child.pid === undefined) {
+    const [error] = await once(child, "error");
+    await Deno.remove(profile, { recursive: true });
+    throw error;
+  }
+  const { pid } = child;
+  let log = "";
+  child.stderr?.setEncoding("utf8").on("data", (text: string) => log = (log + text).slice(-4000));
+  const ended = new Promise<string>((resolve) => {
+    child.on("exit", (code, signal) => resolve(explainExit(log, code ?? signal)));
+  });
+  const devtools = new DevToolsPipe(child.stdio[3] as Writable, child.stdio[4] as Readable);
+
+  async function end(): Promise<void> {
+    devtools.send("Browser.close").catch(() => {});
+    const hasEnded = await within(GRACE_MS, ended) !== undefined;
+    // Its helpers may outlive it and still write to the profile. Windows soon reuses the id of an ended process.
+    if (!(IS_WINDOWS && hasEnded)) await endTree(pid, 0);
+    await ended;
+    for (const stream of child.stdio) stream?.destroy();
+    await Deno.remove(profile, { recursive: true }).catch(() => {});
+    forget();
+  }
+  let ending: Promise<void> | undefined;
+  const close = (): Promise<void> => ending ??= end();
+  const forget = endOnShutdown(close);
+  return { devtools, ended, close };
+}
+
+function explainExit(log: string, status: number | string | null): string {
+  const lines = log.split("\n").map((line) => line.replace(/^\[.*?\]\s*/, "").trim()).filter(Boolean);
+  const telling = lines.find((line) => /display/i.test(line)) ?? lines.at(-1);
+  return `the browser exited with ${status}${telling ? ` (${shorten(telling, 200)})` : ""}`;
+}

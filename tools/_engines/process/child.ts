@@ -1,0 +1,112 @@
+import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
+import { utf8 } from "../../../policy/_base/text.ts";
+import { within } from "../../../policy/_base/waiting.ts";
+import { endTree, groupExists } from "./process_tree.ts";
+import { type Launch, spawn } from "./spawn.ts";
+import { watchGroup } from "./watchdog.ts";
+
+export type Channel = "stdout" | "stderr";
+export type Sink = (channel: Channel, chunk: Uint8Array) => void | Promise<void>;
+
+export interface Exit {
+  /** 128 plus the signal's number when a signal ended it, as shells report. */
+  code: number;
+  signal: string | null;
+  durationMs: number;
+  /** It exited by itself while processes that it had started were still running. They were ended. */
+  leftChildren: boolean;
+}
+
+const LINGER_MS = 100;
+const QUIET_ROUNDS = 3;
+const MOST_ROUNDS = 20;
+
+function asUtf8(sink: Sink, { encoding }: Launch): Sink {
+  if (!encoding) return sink;
+  const decoders = { stdout: encoding.decoder(), stderr: encoding.decoder() };
+  return (channel, chunk) => sink(channel, utf8(decoders[channel](chunk, false)));
+}
+
+/** A running command with all that it starts. None of it outlives the command, or this process. */
+export class Child {
+  readonly pid: number;
+  /** Resolves once the whole tree is gone and its output has been delivered. */
+  readonly done: Promise<Exit>;
+  readonly #process: Deno.ChildProcess;
+  readonly #readers: ReadableStreamDefaultReader<Uint8Array>[] = [];
+  #exited = false;
+  #ending: Promise<boolean> | undefined;
+  #chunksRead = 0;
+  #deliveries = 0;
+
+  static async start(launch: Launch, stdin: "null" | "piped", sink: Sink): Promise<Child> {
+    const startedAt = performance.now();
+    return new Child(await spawn(launch, stdin), startedAt, asUtf8(sink, launch));
+  }
+
+  private constructor(process: Deno.ChildProcess, startedAt: number, sink: Sink) {
+    this.#process = process;
+    this.pid = process.pid;
+    const unregister = endOnShutdown(() => this.end());
+    const unwatch = watchGroup(this.pid);
+    const pumped = Promise.allSettled([this.#pump("stdout", sink), this.#pump("stderr", sink)]);
+    this.done = this.#finish(startedAt, pumped).finally(() => (unregister(), unwatch()));
+  }
+
+  get stdin(): WritableStream<Uint8Array> {
+    return this.#process.stdin;
+  }
+
+  get hasExited(): boolean {
+    return this.#exited;
+  }
+
+  /** Ends the tree, by force after `graceMs`. A later call with less patience hurries an earlier one. */
+  async end(graceMs?: number): Promise<void> {
+    if (this.#ending) {
+      if (await within(graceMs ?? 1000, this.#ending) === undefined) await endTree(this.pid, 0);
+    } else if (!this.#exited) this.#ending = endTree(this.pid, graceMs);
+    await this.done;
+  }
+
+  async #pump(channel: Channel, sink: Sink): Promise<void> {
+    const reader = this.#process[channel].getReader();
+    this.#readers.push(reader);
+    for (let chunk; (chunk = (await reader.read()).value);) {
+      this.#chunksRead++;
+      this.#deliveries++;
+      try {
+        await sink(channel, chunk);
+      } finally {
+        this.#deliveries--;
+      }
+    }
+  }
+
+  async #finish(startedAt: number, pumped: Promise<unknown>): Promise<Exit> {
+    const { code, signal } = await this.#process.status;
+    const durationMs = performance.now() - startedAt;
+    this.#exited = true;
+    await this.#ending;
+    const pipesAreHeld = !await within(LINGER_MS, pumped);
+    // On Windows the id of a process that has exited leads to none of its children, and may be reused.
+    // Elsewhere, listing every process takes longer than a short command, so it needs a sign of life.
+    const mayHaveLeft = !this.#ending && !IS_WINDOWS && (pipesAreHeld || groupExists(this.pid));
+    const leftChildren = mayHaveLeft && await endTree(this.pid);
+    await this.#drain(pumped);
+    return { code, signal, durationMs, leftChildren };
+  }
+
+  /** Reads what the pipes still hold. A daemon that left the tree may keep them open for ever. */
+  async #drain(pumped: Promise<unknown>): Promise<void> {
+    for (let rounds = 0, quiet = 0; quiet < QUIET_ROUNDS && rounds < MOST_ROUNDS;) {
+      const before = this.#chunksRead;
+      if (await within(LINGER_MS, pumped)) return;
+      if (this.#deliveries > 0) continue;
+      rounds++;
+      quiet = this.#chunksRead === before ? quiet + 1 : 0;
+    }
+    for (const reader of this.#readers) reader.cancel().catch(() => {});
+  }
+}

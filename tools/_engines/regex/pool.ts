@@ -1,0 +1,60 @@
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { workerUrl } from "../../../policy/_base/installation.ts";
+import { sleep } from "../../../policy/_base/waiting.ts";
+import type { Splice } from "../text/splice.ts";
+import { runJobWithin } from "./deadline.ts";
+import type { MatchJob } from "./matching.ts";
+
+export const REGEX_SECONDS = 5;
+/** A sound regex gets through far more than this in a second. */
+const CHARS_PER_EXTRA_SECOND = 2_000_000;
+const AT_ONCE_MS = 30;
+const MOST_WORKERS = 4;
+
+const idle: Worker[] = [];
+let busy = 0;
+
+/** Runs a caller's regex, however badly it backtracks. One that is not done at once moves to another thread. */
+export async function runGuarded(job: MatchJob, signal: AbortSignal): Promise<Splice[][]> {
+  const chars = job.texts.reduce((sum, text) => sum + text.length, 0);
+  const seconds = REGEX_SECONDS + Math.floor(chars / CHARS_PER_EXTRA_SECOND);
+  const splices = runJobWithin(job, AT_ONCE_MS) ?? await runInWorker(job, seconds * 1000, signal);
+  if (!splices) throw tooSlow(`did not finish in ${seconds} s`);
+  return splices;
+}
+
+async function runInWorker(job: MatchJob, ms: number, signal: AbortSignal): Promise<Splice[][] | undefined> {
+  while (busy >= MOST_WORKERS) await sleep(2, signal);
+  signal.throwIfAborted();
+  const worker = idle.pop() ??
+    new Worker(workerUrl("tools/_engines/regex/regex.worker.ts"), { type: "module" });
+  const { promise, resolve, reject } = Promise.withResolvers<Splice[][] | undefined>();
+  const cancel = (): void => reject(signal.reason);
+  signal.addEventListener("abort", cancel);
+  worker.onmessage = ({ data }) => resolve(data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    reject(new ToolError("failed", `The regex failed: ${event.message}`));
+  };
+  busy++;
+  try {
+    worker.postMessage({ job, ms });
+    const splices = await promise;
+    idle.push(worker);
+    return splices;
+  } catch (error) {
+    worker.terminate();
+    throw error;
+  } finally {
+    busy--;
+    signal.removeEventListener("abort", cancel);
+  }
+}
+
+export function tooSlow(what: string): ToolError {
+  return new ToolError(
+    "timeout",
+    `The regex ${what}: it backtracks too much.`,
+    "Avoid a repeat inside a repeat, as in (a+)+.",
+  );
+}

@@ -1,0 +1,129 @@
+import { IS_WINDOWS, NPM_PLATFORM } from "../../../policy/_base/platform.ts";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { packageFile } from "../../../policy/_base/installation.ts";
+import { isAscii } from "../../../policy/_base/text.ts";
+import type { View } from "../../tool.ts";
+import { ENCODING_ADVICE, encodingKey } from "../text/encoding.ts";
+
+const READ_BYTES = 64 * 1024;
+const MOST_ERROR_CHARS = 64 * 1024;
+
+let found: string | undefined;
+
+/** The binary of @vscode/ripgrep. Its own module finds the same file, but takes longer to load than a search takes. */
+export function ripgrepPath(): string {
+  found ??= packageFile(`@vscode/ripgrep-${NPM_PLATFORM}`, "bin", IS_WINDOWS ? "rg.exe" : "rg");
+  if (found) return found;
+  throw new ToolError(
+    "unavailable",
+    `The bundled ripgrep for ${NPM_PLATFORM} is missing.`,
+    "Install codextools again, with its optional dependencies.",
+  );
+}
+
+/**
+ * Runs ripgrep in a folder and yields its output in batches of records. Leaving the loop ends it.
+ * What it could not read is added to `problems`.
+ */
+export async function* ripgrep(
+  args: string[],
+  cwd: string,
+  separator: "\n" | "\0",
+  signal: AbortSignal,
+  problems: string[],
+): AsyncGenerator<string[]> {
+  signal.throwIfAborted();
+  const child = start(args, cwd);
+  const kill = (): void => {
+    try {
+      child.kill("SIGKILL");
+    } catch {
+      // It has already exited.
+    }
+  };
+  signal.addEventListener("abort", kill);
+  const errors = collect(child.stderr);
+  // Plain reads would each allocate a buffer, however little ripgrep has just found.
+  const reader = child.stdout.getReader({ mode: "byob" });
+  try {
+    const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+    let partial = "";
+    for (let chunk = new Uint8Array(READ_BYTES);;) {
+      const read = await reader.read(new Uint8Array(chunk.buffer));
+      if (read.done) break;
+      chunk = read.value;
+      const records = decoder.decode(chunk, { stream: true }).split(separator);
+      records[0] = partial + records[0];
+      partial = records.pop()!;
+      if (records.length > 0) yield records;
+    }
+    signal.throwIfAborted();
+    problems.push(...(await errors).split(/^rg: /m).map((message) => message.trim()).filter(Boolean));
+  } finally {
+    signal.removeEventListener("abort", kill);
+    kill();
+    await Promise.all([child.status, errors, reader.cancel()]);
+  }
+}
+
+function start(args: string[], cwd: string): Deno.ChildProcess {
+  if (args.some((arg) => arg.includes("\0"))) {
+    throw new ToolError("invalid_arguments", "A glob cannot hold a NUL character.");
+  }
+  const command = new Deno.Command(ripgrepPath(), {
+    args: ["--no-config", ...args],
+    cwd,
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+  });
+  try {
+    return command.spawn();
+  } catch (error) {
+    // E2BIG, and its counterpart on Windows.
+    if (!/\(os error (7|206)\)/.test((error as Error).message)) throw error;
+    const cause = "The queries and globs are too long for the system's command line.";
+    throw new ToolError("too_large", cause, "Search for a shorter part, or in several calls.");
+  }
+}
+
+async function collect(stream: ReadableStream<Uint8Array>): Promise<string> {
+  let text = "";
+  for await (const chunk of stream) {
+    if (text.length < MOST_ERROR_CHARS) text += new TextDecoder().decode(chunk);
+  }
+  return text;
+}
+
+/** Python's names for what the Encoding Standard, and so ripgrep, knows by others. */
+const LABELS: Record<string, string> = {
+  cp932: "shift_jis",
+  cp936: "gbk",
+  cp949: "euc-kr",
+  cp950: "big5",
+  latin1: "latin1",
+  utf16: "utf-16le",
+  utf16le: "utf-16le",
+  utf16be: "utf-16be",
+};
+
+/** A BOM overrides the encoding in ripgrep as it does in our own reads. */
+export function encodingArgs(encoding: string): string[] {
+  const key = encodingKey(encoding);
+  if (key === "utf8" || key === "utf8sig") return [];
+  try {
+    return ["--encoding", new TextDecoder(LABELS[key] ?? encoding.replaceAll("_", "-")).encoding];
+  } catch {
+    throw new ToolError(
+      "invalid_arguments",
+      `Search does not know the encoding "${encoding}".`,
+      ENCODING_ADVICE,
+    );
+  }
+}
+
+/** What to say when text that depends on the encoding was not found. */
+export function otherEncodingAdvice(encoding: string, sought: string[], view: View): string | undefined {
+  if (encoding !== "utf-8" || sought.every(isAscii)) return undefined;
+  return `Files in another encoding need it named, as in ${view.args({ encoding: "gbk" })}.`;
+}

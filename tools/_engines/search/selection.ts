@@ -1,0 +1,176 @@
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import * as z from "zod";
+import { globMatcher, type Matcher, subtreeMatcher, tidyGlob } from "../../../policy/globs.ts";
+import { below, IGNORES_CASE, realLocation, slashed } from "../../../policy/_base/location.ts";
+import { rare } from "../../fields.ts";
+import type { Context } from "../../tool.ts";
+import { lstat, requireFile, stat } from "../../../policy/_base/entries.ts";
+import { ripgrep } from "./ripgrep.ts";
+
+export const selectionFields = {
+  pattern: z.string().default("*").describe("File glob; one with a / starts at path"),
+  exclude_globs: z.array(z.string().min(1)).optional(),
+  respect_common_ignores: rare(
+    z.boolean().default(true).describe("Leave out what .gitignore and .ignore name"),
+  ),
+};
+
+export interface SelectionSpec extends z.output<z.ZodObject<typeof selectionFields>> {
+  path: string;
+  recursive: boolean;
+}
+
+/** Sorts paths as a walk of sorted folders would, the same in every locale. */
+export function sortByPath<Item>(items: Item[], pathOf: (item: Item) => string): Item[] {
+  const keyed = items.map((item) => ({ item, key: pathOf(item).replaceAll("/", "\0") }));
+  return keyed.sort((a, b) => a.key < b.key ? -1 : a.key > b.key ? 1 : 0).map(({ item }) => item);
+}
+
+/** The files that a search, a recursive list or a batch replace works on. Paths are relative to `folder`, with `/`. */
+export class Selection {
+  readonly folder: string;
+  /** The file's name, when the path is a single file. No rule applies to it. */
+  readonly onlyFile: string | undefined;
+  /** What ripgrep could not read. */
+  readonly problems: string[] = [];
+  readonly #realFolder: string;
+  readonly #matches: Matcher | undefined;
+  readonly #excluded: Matcher[];
+  /** The part of the pattern by which ripgrep can choose files without overriding the ignore rules. */
+  readonly #nameGlob: string | undefined;
+  #heedsParents = true;
+
+  constructor(private readonly spec: SelectionSpec, private readonly ctx: Context) {
+    const info = stat(spec.path);
+    if (!info?.isDirectory) requireFile(info, ctx.view.path(spec.path));
+    this.folder = info!.isDirectory ? spec.path : dirname(spec.path);
+    this.onlyFile = info!.isDirectory ? undefined : basename(spec.path);
+    this.#realFolder = realLocation(this.folder);
+    const pattern = tidyGlob(spec.pattern || "*");
+    this.#matches = pattern === "*" ? undefined : globMatcher(pattern);
+    this.#excluded = (spec.exclude_globs ?? []).map(subtreeMatcher);
+    const name = pattern.replace(/^\*\*\//, "");
+    this.#nameGlob =
+      !IGNORES_CASE && /^([^/:\\[\]{}]|\{[^/:\\[\]{}]+,[^/:\\[\]{}]+\})+$/.test(name) && !name.includes("**")
+        ? name
+        : undefined;
+  }
+
+  /** Whether ripgrep's own walk visits just the selected files, so that nothing need be listed first. */
+  get isWalkable(): boolean {
+    return !this.onlyFile && (!this.#matches || this.#nameGlob !== undefined);
+  }
+
+  absolute(relative: string): string {
+    return joined(this.folder, relative);
+  }
+
+  /** Whether neither a deny rule nor an exclusion shuts the path out. */
+  allows(relative: string): boolean {
+    if (this.#excluded.some((matches) => matches(relative))) return false;
+    const { paths } = this.ctx;
+    return !paths.isDenied(joined(this.#realFolder, relative)) &&
+      (this.folder === this.#realFolder || !paths.isDenied(this.absolute(relative)));
+  }
+
+  matches(relative: string): boolean {
+    return this.#matches?.(relative) ?? true;
+  }
+
+  /** Runs ripgrep over the folder. Its output still needs `allows` and `matches`. */
+  walk(args: string[], separator: "\n" | "\0", byName = true): AsyncGenerator<string[]> {
+    const { recursive, respect_common_ignores, exclude_globs = [] } = this.spec;
+    const left = [
+      ".git",
+      ...exclude_globs.map(tidyGlob),
+      ...this.ctx.paths.deniedGlobsBelow(this.#realFolder),
+    ];
+    const walkArgs = [
+      "--hidden",
+      "--no-ignore-messages",
+      // A glob that ripgrep might reject is left to `allows`.
+      ...left.filter((glob) => !/[[{\\]/.test(glob)).map((glob) => `--glob=!${glob}`),
+      ...recursive ? [] : ["--max-depth=1"],
+      ...respect_common_ignores ? [] : ["--no-ignore"],
+      ...this.#heedsParents ? [] : ["--no-ignore-parent"],
+      // Inside a repository this flag would also bring in the .gitignore files above its top.
+      ...isInRepository(this.#realFolder) ? [] : ["--no-require-git"],
+      ...byName && this.#matches && this.#nameGlob
+        ? [`--type-add=chosen:${this.#nameGlob}`, "--type=chosen"]
+        : [],
+    ];
+    return ripgrep(
+      [...walkArgs, ...args, "--", "."],
+      this.#realFolder,
+      separator,
+      this.ctx.signal,
+      this.problems,
+    );
+  }
+
+  /** The selected files in order. With `args` for `--files-with-matches`, those that match. */
+  async files(args: string[] = ["--files"]): Promise<string[]> {
+    if (this.onlyFile) return [this.onlyFile];
+    let files = await this.#walkNames(args);
+    if (files.length === 0 && await this.widenIfIgnored()) files = await this.#walkNames(args);
+    return sortByPath(files.filter((file) => this.matches(file)), (file) => file);
+  }
+
+  /** Every file that is not ignored or shut out, whatever the pattern, as a sorted walk finds them. */
+  async *filesInOrder(): AsyncGenerator<string[]> {
+    let isEmpty = true;
+    for await (const names of this.walk(["--files", "--sort=path", "--null"], "\0", false)) {
+      isEmpty = false;
+      yield names.map(relativeOf).filter((relative) => this.allows(relative));
+    }
+    if (isEmpty && await this.widenIfIgnored()) yield* this.filesInOrder();
+  }
+
+  /** Naming a folder selects it even if a rule above, such as `gen/*`, ignores all that it holds. True if so. */
+  async widenIfIgnored(): Promise<boolean> {
+    if (!this.#heedsParents || !this.spec.respect_common_ignores) return false;
+    for await (const _ of this.walk(["--files", "--null"], "\0", false)) return false;
+    this.#heedsParents = false;
+    return true;
+  }
+
+  /** What to say when the pattern is why nothing was found. */
+  get globAdvice(): string | undefined {
+    const { pattern } = this.spec;
+    if (!this.#matches || this.onlyFile) return undefined;
+    return `No file matched the glob "${pattern}". ${likelyMistake(pattern, this.folder)}`.trimEnd();
+  }
+
+  async #walkNames(args: string[]): Promise<string[]> {
+    const files: string[] = [];
+    for await (const names of this.walk([...args, "--null"], "\0")) {
+      for (const name of names) if (this.allows(relativeOf(name))) files.push(relativeOf(name));
+    }
+    return files;
+  }
+}
+
+function likelyMistake(glob: string, folder: string): string {
+  if (glob.startsWith("!")) return "To leave files out, use exclude_globs.";
+  if (/^[^{]*[,|][^{]*$/.test(glob)) return `For several, use "{${glob.split(/\s*[,|]\s*/).join(",")}}".`;
+  const relative = isAbsolute(glob) && below(glob, folder);
+  if (relative) return `It starts at the given folder, so use "${relative}".`;
+  if (!glob.includes("/") || glob.startsWith("**/")) return "";
+  return `It starts at the given folder; for any depth use "**/${tidyGlob(glob).replace(/^\//, "")}".`;
+}
+
+/** A path as ripgrep prints it, without its "./". */
+export function relativeOf(printed: string): string {
+  return slashed(printed).slice(2);
+}
+
+/** `join` without its normalising, which shows in a walk of many files. */
+function joined(folder: string, relative: string): string {
+  return (folder.endsWith(sep) ? folder : folder + sep) +
+    (sep === "/" ? relative : relative.replaceAll("/", sep));
+}
+
+function isInRepository(folder: string): boolean {
+  return lstat(join(folder, ".git")) !== undefined ||
+    (dirname(folder) !== folder && isInRepository(dirname(folder)));
+}

@@ -1,0 +1,32 @@
+import { ToolError } from "../../../policy/_base/errors.ts";
+import type { TextForm } from "./encoding.ts";
+
+/** As far as git looks for a NUL byte. */
+export const SNIFFED_BYTES = 8000;
+
+const LOOK_AT_IT = "Use img_read to look at it.";
+const SIGNATURES: [start: string, kind: string, next?: string][] = [
+  ["\x89PNG", "a PNG image", LOOK_AT_IT],
+  ["\xff\xd8\xff", "a JPEG image", LOOK_AT_IT],
+  ["GIF8", "a GIF image", LOOK_AT_IT],
+  ["%PDF", "a PDF document"],
+  ["PK\x03\x04", "a zip archive", "fs_read_text lists it, and reads an entry as archive!/entry."],
+  ["\x1f\x8b", "gzip data"],
+  ["\x7fELF", "a program"],
+  ["MZ", "a Windows program"],
+  ["\xca\xfe\xba\xbe", "compiled Java"],
+  ["SQLite format", "an SQLite database"],
+];
+
+export function isBinary(start: Uint8Array, { encoding }: TextForm): boolean {
+  return encoding.unit === 1 && start.subarray(0, SNIFFED_BYTES).includes(0);
+}
+
+/** Refuses a binary, saying what it is. */
+export function requireText(start: Uint8Array, form: TextForm, shown: string): void {
+  if (!isBinary(start, form)) return;
+  const opening = String.fromCharCode(...start.subarray(0, 16));
+  const [, kind, next] = SIGNATURES.find(([signature]) => opening.startsWith(signature)) ??
+    ["", "it holds NUL bytes", 'If it is UTF-16 text without a BOM, pass encoding: "utf-16le".'];
+  throw new ToolError("unsupported", `${shown} is binary, not text: ${kind}.`, next);
+}

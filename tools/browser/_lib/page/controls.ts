@@ -1,0 +1,141 @@
+// Gives each kind of form control its value.
+import type { Locator } from "playwright-core";
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import { shorten } from "../../../../policy/_base/text.ts";
+import type { Context } from "../../../tool.ts";
+import type { Pacing } from "../fields.ts";
+import { ignore } from "../session/tab.ts";
+import type { Dom } from "./dom.ts";
+import { kindOf, typeInto } from "./keyboard.ts";
+import { click, reach } from "./pointer.ts";
+import type { Step } from "./step.ts";
+
+type Value = string | boolean;
+
+const CHOOSER_MS = 3000;
+/** Options often arrive a moment after an earlier field is chosen. */
+const OPTIONS_MS = 2000;
+const POLL_MS = 100;
+
+/** Checked before anything is filled. A folder could hold files that the policy denies. */
+export function requireUploads(files: string[], { view }: Pick<Context, "view">): void {
+  for (const file of files) {
+    if (!Deno.statSync(file).isFile) {
+      throw new ToolError("unsupported", `${view.path(file)} is not a file.`, "Name each file to upload.");
+    }
+  }
+}
+
+export async function fillControl(
+  step: Step,
+  element: Locator,
+  { value = "", values, files }: { value?: Value; values?: string[]; files?: string[] },
+  pacing: Pacing,
+): Promise<void> {
+  const kind = await kindOf(step, element);
+  if (files) return upload(step, element, kind, files, pacing);
+  if (kind === "file") throw new ToolError("invalid_arguments", `${step.selector} takes files, not a value.`);
+  if (kind === "select") return choose(step, element, values ?? [String(value)], pacing);
+  if (values) {
+    throw new ToolError("invalid_arguments", `${step.selector} is no <select>, so it takes one value.`);
+  }
+  if (/^(role=)?(checkbox|radio|switch|menuitemcheckbox)$/.test(kind)) {
+    return tick(step, element, value, pacing);
+  }
+  if (kind === "role=combobox" || kind === "role=listbox") {
+    const next = `Open it and pick the option with ${step.ctx.view.tool("browser_click")}.`;
+    throw new ToolError("unsupported", `${step.selector} is a custom list, not a <select>.`, next);
+  }
+  await typeInto(step, element, String(value), { replaces: true }, pacing);
+}
+
+async function upload(
+  step: Step,
+  element: Locator,
+  kind: string,
+  files: string[],
+  pacing: Pacing,
+): Promise<void> {
+  if (kind === "file") {
+    step.isCommitted = true;
+    return await element.setInputFiles(files, step.limits);
+  }
+  await reach(step, element, pacing);
+  const opened = step.page.waitForEvent("filechooser", { ...step.limits, timeout: CHOOSER_MS }).catch(ignore);
+  await element.click(step.limits);
+  const chooser = await opened;
+  if (!chooser) {
+    const cause = `${step.selector} is no file input, and clicking it opened no file chooser.`;
+    throw new ToolError(
+      "failed",
+      cause,
+      "Name the input itself, such as input[type=file], even if it is hidden.",
+    );
+  }
+  step.isCommitted = true;
+  await chooser.setFiles(files, step.limits);
+}
+
+async function choose(step: Step, element: Locator, wanted: string[], pacing: Pacing): Promise<void> {
+  for (let waited = 0;; waited += POLL_MS) {
+    const { options, multiple } = await element.evaluate(
+      (node: Dom): { options: { label: string; value: string }[]; multiple: boolean } => {
+        const { options, multiple } = node.options ? node : node.closest("label").control;
+        return { options: [...options].map(({ label, value }) => ({ label, value })), multiple };
+      },
+      undefined,
+      step.limits,
+    );
+    if (!multiple && wanted.length !== 1) {
+      throw new ToolError("invalid_arguments", `${step.selector} takes exactly one option.`);
+    }
+    const indexes = wanted.map((name) => {
+      const byLabel = options.findIndex(({ label }) => label === name);
+      return byLabel >= 0 ? byLabel : options.findIndex(({ value }) => value === name);
+    });
+    if (!indexes.includes(-1)) {
+      await reach(step, element, pacing);
+      step.isCommitted = true;
+      return void await element.selectOption(indexes.map((index) => ({ index })), step.limits);
+    }
+    if (waited >= Math.min(OPTIONS_MS, step.timeoutMs)) {
+      const known = shorten(options.map(({ label }) => JSON.stringify(label)).join(", "), 1000);
+      const cause = `${step.selector} has no option ${JSON.stringify(wanted[indexes.indexOf(-1)])}.`;
+      throw new ToolError("no_match", cause, `Its options: ${known || "none"}.`);
+    }
+    await step.pause(POLL_MS);
+  }
+}
+
+async function tick(step: Step, element: Locator, value: Value, pacing: Pacing): Promise<void> {
+  const word = String(value).toLowerCase();
+  if (!["true", "false", "on", "off", "1", "0"].includes(word)) {
+    throw new ToolError(
+      "invalid_arguments",
+      `${step.selector} takes true or false, not ${JSON.stringify(value)}.`,
+    );
+  }
+  const wanted = ["true", "on", "1"].includes(word);
+  if (await element.isChecked(step.limits) === wanted) return;
+  // A styled checkbox is hidden, or covered by its own decoration. A person clicks its label.
+  const label = await element.evaluate(
+    (node: Dom): string | undefined => {
+      const [label] = node.labels ?? [];
+      if (!label?.checkVisibility() || label.querySelector("a, button")) return undefined;
+      return label.contains(node) ? "ancestor::label[1]" : `ancestor::*[last()]//label[@for="${node.id}"]`;
+    },
+    undefined,
+    step.limits,
+  );
+  const target = label ? element.locator(`xpath=${label}`).first() : element;
+  await reach(step, target, pacing);
+  await click(step, target, pacing);
+  if (await element.isChecked(step.limits) !== wanted) {
+    const next = wanted ? undefined : "A radio button is cleared by choosing another.";
+    throw new ToolError(
+      "failed",
+      `${step.selector} was clicked, but is still ${wanted ? "un" : ""}checked.`,
+      next,
+    );
+  }
+}

@@ -1,0 +1,46 @@
+import type { Locator } from "playwright-core";
+import type { Context } from "../../../tool.ts";
+import type { FrameChoice, Pacing } from "../fields.ts";
+import { requireSession } from "../sessions.ts";
+import { act, type Acted, type ActionOptions } from "./action.ts";
+import type { Effects } from "./effects.ts";
+import type { Approach } from "./pointer.ts";
+import type { Step } from "./step.ts";
+import { type FrameFacts, frameFacts, locate } from "./targets.ts";
+
+export type ElementOutcome = FrameFacts & Approach & Acted<void>["delays"] & {
+  session_id: string;
+  selector: string;
+  url: string;
+  human_like: boolean;
+  effects: Effects;
+};
+
+/** An action on one element. `work` notes in `approach` how the mouse got there, which a dialog must not lose. */
+export async function actOnElement(
+  args: ActionOptions & FrameChoice & { session_id?: string; selector: string },
+  ctx: Context,
+  work: (step: Step, element: Locator, pacing: Pacing, approach: Approach) => Promise<void>,
+): Promise<ElementOutcome> {
+  const session = requireSession(args.session_id, ctx);
+  const approach: Approach = {};
+  let facts: FrameFacts | undefined;
+  const { place, pacing, delays, effects } = await act(session, args, ctx, async (step, pacing) => {
+    const { element, frame } = await locate(step, args.selector, args);
+    // Taken first, as the action may remove its frame.
+    facts = await frameFacts(step.tab, frame);
+    await step.tab.holdFileChoosers(frame);
+    await work(step, element, pacing, approach);
+  });
+  const { human_like } = pacing;
+  return {
+    session_id: session.id,
+    selector: args.selector,
+    url: place.url,
+    ...facts!,
+    human_like,
+    ...approach,
+    ...delays,
+    effects,
+  };
+}

@@ -1,0 +1,150 @@
+import type { Locator } from "playwright-core";
+import { IS_MACOS } from "../../../../policy/_base/platform.ts";
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import { shorten } from "../../../../policy/_base/text.ts";
+import type { Pacing } from "../fields.ts";
+import { ignore } from "../session/tab.ts";
+import { varied } from "./action.ts";
+import type { Dom } from "./dom.ts";
+import { type Approach, reach } from "./pointer.ts";
+import type { Step } from "./step.ts";
+
+/** Only so many characters are typed key by key. At a person's pace, more would outlast a client's patience. */
+export const PACED_CHARS = 200;
+
+/** Input types for dates and times, each with the one form that it takes. */
+const DATE_FORMS = new Map(Object.entries({
+  date: "2030-12-31",
+  time: "23:59",
+  "datetime-local": "2030-12-31T23:59",
+  month: "2030-12",
+  week: "2030-W52",
+}));
+
+/** Input types whose value is picked rather than typed. */
+const PICKED = [...DATE_FORMS.keys(), "color", "range"];
+
+const KEY_NAMES = new Map([
+  ..."Enter Tab Escape Backspace Delete Insert Home End PageUp PageDown Space Control Shift Alt Meta ControlOrMeta ArrowUp ArrowDown ArrowLeft ArrowRight"
+    .split(" ").map((name) => [name.toLowerCase(), name] as const),
+  ...Object.entries({
+    ctrl: "Control",
+    cmd: "Meta",
+    command: "Meta",
+    option: "Alt",
+    esc: "Escape",
+    return: "Enter",
+  }),
+  ...["Up", "Down", "Left", "Right"].map((way) => [way.toLowerCase(), `Arrow${way}`] as const),
+]);
+
+/** A key or chord in Playwright's spelling: `ctrl+a` becomes `Control+a`. */
+export function keyName(chord: string): string {
+  return chord.replace(
+    /[a-z]\w+/gi,
+    (name) => KEY_NAMES.get(name.toLowerCase()) ?? name.replace(/^f(?=\d)/, "F"),
+  );
+}
+
+/** What kind of control the element is, or labels: an input's type, `select`, `textarea` or an ARIA role. */
+export function kindOf(step: Step, element: Locator): Promise<string> {
+  return element.evaluate(
+    (node: Dom): string => {
+      const control = node.closest("label")?.control && !node.matches("input, select, textarea")
+        ? node.closest("label").control
+        : node;
+      if (control.localName === "input") return control.type;
+      if (["select", "textarea"].includes(control.localName)) return control.localName;
+      return control.isContentEditable
+        ? "textarea"
+        : `role=${control.getAttribute("role") ?? control.localName}`;
+    },
+    undefined,
+    step.limits,
+  );
+}
+
+/** Puts text into a field. A line break is inserted, never pressed, so that it cannot submit anything. */
+export async function typeInto(
+  step: Step,
+  element: Locator,
+  given: string,
+  { replaces }: { replaces: boolean },
+  pacing: Pacing,
+): Promise<Approach> {
+  const text = given.replaceAll("\r\n", "\n");
+  const kind = await kindOf(step, element);
+  if (/^(role=.*|select|checkbox|radio|file|submit|button)$/.test(kind)) {
+    const next = `Name a text field, or use ${step.ctx.view.tool("browser_fill_form")} for other controls.`;
+    throw new ToolError(
+      "unsupported",
+      `${step.selector} takes no text: it is a ${kind.replace("role=", "")}.`,
+      next,
+    );
+  }
+  if (kind !== "textarea" && text.includes("\n")) {
+    const cause = `${step.selector} holds a single line, and the text has a line break.`;
+    throw new ToolError("invalid_arguments", cause, "To press Enter afterwards, use submit.");
+  }
+  if (DATE_FORMS.has(kind) && !await isWellFormed(step, element, kind, text)) {
+    const cause = `${step.selector} is a ${kind} field, which cannot hold ${
+      JSON.stringify(shorten(text, 200))
+    }.`;
+    throw new ToolError("invalid_arguments", cause, `Write it like ${DATE_FORMS.get(kind)}.`);
+  }
+  const approach = await reach(step, element, pacing);
+  const isKeyByKey = (pacing.human_like || pacing.typing_delay_ms > 0) && !PICKED.includes(kind);
+  if (PICKED.includes(kind) || (replaces && !isKeyByKey)) {
+    step.isCommitted = true;
+    await element.fill(text, step.limits);
+  } else {
+    if (pacing.human_like) await element.click(step.limits);
+    await (replaces ? element.fill("", step.limits) : goToEnd(step, element));
+    await typeKeys(step, text, isKeyByKey ? PACED_CHARS : 0, pacing);
+  }
+  const value = await valueOf(element);
+  if (value !== undefined && !(replaces ? value === text : value.endsWith(text))) {
+    const held = kind === "password" ? "something else" : JSON.stringify(shorten(value, 200));
+    step.ctx.warn(`${step.selector} did not keep the text as typed: it holds ${held}.`);
+  }
+  return approach;
+}
+
+/** Tried on a spare input, as the browser empties a field that is given a date in another form. */
+function isWellFormed(step: Step, element: Locator, type: string, text: string): Promise<boolean> {
+  return element.evaluate(
+    (node: Dom, { type, value }): boolean =>
+      value === "" || Object.assign(node.ownerDocument.createElement("input"), { type, value }).value !== "",
+    { type, value: text.trim() },
+    step.limits,
+  );
+}
+
+async function goToEnd(step: Step, element: Locator): Promise<void> {
+  if (!await element.isEditable(step.limits)) {
+    throw new ToolError("failed", `${step.selector} cannot be edited.`);
+  }
+  await element.press(IS_MACOS ? "Meta+ArrowDown" : "Control+End", step.limits);
+}
+
+/** Undefined for a rich editor, and for a field that the typing has made go away. */
+function valueOf(element: Locator): Promise<string | undefined> {
+  return element.evaluateAll(([node]: Dom[]) => (node?.control ?? node)?.value?.toString()).catch(ignore);
+}
+
+async function typeKeys(step: Step, text: string, paced: number, pacing: Pacing): Promise<void> {
+  const { keyboard } = step.page;
+  let typed = 0;
+  let count = 0;
+  for (const { segment } of new Intl.Segmenter().segment(text)) {
+    if (count++ === paced) break;
+    if (typed > 0) await step.pause(varied(pacing.typing_delay_ms, pacing));
+    typed += segment.length;
+    // A dialog that opens earlier leaves the text unfinished, which is a failure.
+    step.isCommitted = typed === text.length;
+    await (/^[ -~]$/.test(segment) ? keyboard.type(segment) : keyboard.insertText(segment));
+    step.ctx.progress(typed, text.length, "typing");
+  }
+  step.isCommitted = true;
+  if (typed < text.length) await keyboard.insertText(text.slice(typed));
+}

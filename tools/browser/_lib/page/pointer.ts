@@ -1,0 +1,104 @@
+import type { Point } from "../../../../policy/_base/geometry.ts";
+import type { Locator, Page } from "playwright-core";
+import type { Pacing } from "../fields.ts";
+import { ignore } from "../session/tab.ts";
+import { varied } from "./action.ts";
+import { wasClickSent } from "./failures.ts";
+import type { Step } from "./step.ts";
+
+/** The original's result keys for a human-like move. */
+export interface Approach {
+  mouse_target?: Point;
+  mouse_move_steps?: number;
+}
+
+const STEP_MS = 8;
+const HOLD_MS = 60;
+const MARKER_PX = 12;
+const MARKER_MS = 600;
+
+const lastPoints = new WeakMap<Page, Point>();
+
+/** An arc that speeds up and slows down. It wobbles by up to `jitter`, but ends exactly at `to`. */
+function mousePath(from: Point, to: Point, steps: number, jitter: number): Point[] {
+  const bend = (Math.random() - 0.5) * 0.3;
+  const [dx, dy] = [to.x - from.x, to.y - from.y];
+  const wobble = (): number => (Math.random() * 2 - 1) * jitter;
+  const way = Array.from({ length: steps - 1 }, (_, index) => {
+    const done = (1 - Math.cos(Math.PI * (index + 1) / steps)) / 2;
+    const arc = bend * Math.sin(Math.PI * done);
+    return { x: from.x + dx * done - dy * arc + wobble(), y: from.y + dy * done + dx * arc + wobble() };
+  });
+  return [...way, to];
+}
+
+/**
+ * In a paced action, brings the mouse onto the element, and fails if something else would get its events.
+ * Playwright makes the last move, as it knows a point that lies on even a tiny or wrapped element.
+ */
+export async function reach(step: Step, element: Locator, pacing: Pacing): Promise<Approach> {
+  if (!pacing.human_like) return {};
+  const approach = await glideTo(step, element, pacing);
+  await element.hover(step.limits);
+  return approach;
+}
+
+export async function click(
+  step: Step,
+  element: Locator,
+  pacing: Pacing,
+  how: Pick<NonNullable<Parameters<Locator["click"]>[0]>, "button" | "clickCount" | "modifiers"> = {},
+): Promise<void> {
+  const delay = pacing.human_like ? varied(HOLD_MS, pacing) : 0;
+  const clicking = element.click({ ...step.limits, ...how, delay });
+  // A dialog may come of the click, or open by itself while the element is still awaited.
+  step.isCommitted = clicking.then(() => true, wasClickSent);
+  await clicking;
+}
+
+async function glideTo(step: Step, element: Locator, pacing: Pacing): Promise<Approach> {
+  await element.scrollIntoViewIfNeeded(step.limits);
+  const box = await element.boundingBox(step.limits);
+  if (!box) return {};
+  const target = { x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
+  const from = lastPoints.get(step.page) ?? { x: 0, y: 0 };
+  const marker = await markerFor(step);
+  try {
+    for (const point of mousePath(from, target, pacing.mouse_move_steps, pacing.mouse_jitter_px)) {
+      await step.page.mouse.move(point.x, point.y);
+      marker?.showAt(point);
+      await step.pause(STEP_MS);
+    }
+  } finally {
+    marker?.fade();
+  }
+  lastPoints.set(step.page, target);
+  return { mouse_target: target, mouse_move_steps: pacing.mouse_move_steps };
+}
+
+const fading = new WeakMap<Page, ReturnType<typeof setTimeout>>();
+
+/** Synthetic moves leave the real pointer where it is. DevTools' overlay shows them, and adds nothing to the page. */
+async function markerFor(
+  { session, tab, page }: Step,
+): Promise<{ showAt(at: Point): void; fade(): void } | undefined> {
+  const channel = await tab.channel();
+  if (!channel || session.connection.provenance.headless) return undefined;
+  clearTimeout(fading.get(page));
+  await channel.send("DOM.enable").then(() => channel.send("Overlay.enable")).catch(ignore);
+  return {
+    showAt({ x, y }) {
+      const corner = { x: Math.round(x - MARKER_PX / 2), y: Math.round(y - MARKER_PX / 2) };
+      const colours = { color: { r: 255, g: 64, b: 64, a: 0.8 }, outlineColor: { r: 255, g: 255, b: 255 } };
+      channel.send("Overlay.highlightRect", { ...corner, width: MARKER_PX, height: MARKER_PX, ...colours })
+        .catch(ignore);
+    },
+    fade: () =>
+      void fading.set(page, setTimeout(() => channel.send("Overlay.disable").catch(ignore), MARKER_MS)),
+  };
+}
+
+/** Takes the marker away at once, so that it is not in a picture. */
+export async function hideMarker({ tab, page }: Step): Promise<void> {
+  if (fading.has(page)) await (await tab.channel())?.send("Overlay.disable").catch(ignore);
+}

@@ -1,0 +1,80 @@
+import { imageSize } from "image-size";
+import { makePreview, PREVIEW_SIDE } from "../../../_engines/canvas/preview.ts";
+import type { Picture } from "../../../tool.ts";
+import type { FrameChoice } from "../fields.ts";
+import { ignore } from "../session/tab.ts";
+import type { Dom } from "./dom.ts";
+import { hideMarker } from "./pointer.ts";
+import type { Step } from "./step.ts";
+import { chooseFrame, locate } from "./targets.ts";
+
+declare const document: Dom;
+
+/** The largest texture that Chromium can rely on. */
+export const TALLEST_FILE = 16_384;
+/** A taller page would be scaled until nothing on it could be read. */
+export const TALLEST_PREVIEW = 3000;
+const LARGEST_BLOCK_BYTES = 1_000_000;
+
+export interface Screenshot {
+  data: Uint8Array;
+  width: number;
+  height: number;
+  /** The whole page's height, when the picture stops short of it. */
+  page_height?: number;
+}
+
+export interface ScreenshotOptions extends FrameChoice {
+  selector?: string;
+  full_page: boolean;
+  format: "png" | "jpeg";
+  tallest: number;
+}
+
+/** A picture of an element, a frame, the page or the viewport, with one pixel for each CSS pixel. */
+export async function screenshot(step: Step, options: ScreenshotOptions): Promise<Screenshot> {
+  const { selector, full_page: fullPage, format, tallest } = options;
+  await hideMarker(step);
+  const frame = selector ? undefined : await chooseFrame(step, options);
+  const element = selector
+    ? (await locate(step, selector, options)).element
+    : frame?.parentFrame() && await frame.frameElement();
+  const page_height: number = !element && fullPage
+    ? await step.page.evaluate(() =>
+      Math.max(document.documentElement.scrollHeight, document.body?.scrollHeight ?? 0)
+    )
+    : 0;
+  const clip = page_height > tallest ? { x: 0, y: 0, width: TALLEST_FILE, height: tallest } : undefined;
+  const common = { ...step.limits, type: format, scale: "css" } as const;
+  const data = await whileDrawing(
+    step,
+    () => element ? element.screenshot(common) : step.page.screenshot({ ...common, fullPage, clip }),
+  );
+  const { width, height } = imageSize(data);
+  return { data, width, height, ...clip && { page_height } };
+}
+
+/**
+ * A background tab of the user's browser draws no frames, so its picture would never come.
+ * A screencast makes it draw without raising it.
+ */
+async function whileDrawing<Value>({ session, tab }: Step, work: () => Promise<Value>): Promise<Value> {
+  const channel = session.isAttached ? await tab.channel() : undefined;
+  await channel?.send("Page.startScreencast", { maxWidth: 16, maxHeight: 16 }).catch(ignore);
+  try {
+    return await work();
+  } finally {
+    channel?.send("Page.stopScreencast").catch(ignore);
+  }
+}
+
+/** A PNG as an image block. The drawing library is loaded only when it must be scaled. */
+export async function previewOf(
+  data: Uint8Array,
+  { width, height }: { width: number; height: number },
+): Promise<{ picture: Picture; scale: number }> {
+  if (Math.max(width, height) <= PREVIEW_SIDE && data.length <= LARGEST_BLOCK_BYTES) {
+    return { picture: { data, mimeType: "image/png" }, scale: 1 };
+  }
+  return await makePreview(await (await import("@napi-rs/canvas")).loadImage(data));
+}

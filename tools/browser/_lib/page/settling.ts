@@ -1,0 +1,149 @@
+import type { JSHandle } from "playwright-core";
+import { sleep, within } from "../../../../policy/_base/waiting.ts";
+import type { Exchange } from "../session/activity_log.ts";
+import type { BrowserSession } from "../session/session.ts";
+import { ignore, type Tab } from "../session/tab.ts";
+import type { Dom } from "./dom.ts";
+
+declare const window: Dom;
+
+/** The longest wait for the requests that an action set off, and for a page, tab or download that it began. */
+const REQUESTS_MS = 1000;
+const ARRIVAL_MS = 5000;
+const POLL_MS = 4;
+
+interface Witnessed {
+  downloads: number;
+  invalid: string[];
+}
+
+/**
+ * Waits for the consequences of one action, and only for those that are known to be coming.
+ * An action that sets nothing off costs one round trip to the page.
+ */
+export class Settling {
+  readonly #tab: Tab;
+  readonly #before: {
+    request: number;
+    navigations: number;
+    windows: number;
+    opened: number;
+    downloads: number;
+    fileChoosers: number;
+  };
+  #witness: JSHandle<Witnessed & { stop(): void }> | undefined;
+  /** The fields that the browser's form validation rejected, each with its message. */
+  invalidFields: string[] = [];
+
+  constructor(private readonly session: BrowserSession) {
+    this.#tab = session.tab;
+    this.#before = {
+      request: session.journal.exchanges.lastId,
+      navigations: session.tab.navigations,
+      windows: session.tab.windowsRequested,
+      opened: session.news.opened.length,
+      downloads: session.news.downloads.length,
+      fileChoosers: session.tab.fileChoosersHeld,
+    };
+  }
+
+  get hasNavigated(): boolean {
+    return this.#tab.navigations > this.#before.navigations;
+  }
+
+  get askedForFiles(): boolean {
+    return this.#tab.fileChoosersHeld > this.#before.fileChoosers;
+  }
+
+  get unfinished(): Exchange[] {
+    return this.session.journal.unfinished(this.#before.request, ["document", "fetch", "xhr", "script"]);
+  }
+
+  /** Playwright sees neither a link with a `download` attribute nor a rejected form, so the page must tell. */
+  async watchPage(): Promise<void> {
+    this.#witness = await this.#tab.page.evaluateHandle(() => {
+      const watch = new AbortController();
+      const seen = { downloads: 0, invalid: [] as string[], stop: () => watch.abort() };
+      const noteDownload = (event: Dom): unknown => event.downloadRequest === null || seen.downloads++;
+      const noteInvalid = ({ target: field }: Dom): void => {
+        const name = field.labels?.[0]?.innerText.trim() || field.ariaLabel || field.name || field.id;
+        seen.invalid.push(`${name || field.localName}: ${field.validationMessage}`);
+      };
+      window.navigation?.addEventListener("navigate", noteDownload, { signal: watch.signal });
+      window.addEventListener("invalid", noteInvalid, { capture: true, signal: watch.signal });
+      return seen;
+    }).catch(ignore);
+  }
+
+  async finish(signal: AbortSignal): Promise<void> {
+    const { session } = this;
+    const tab = this.#tab;
+    const started = performance.now();
+    const until = async (limitMs: number, isDone: () => boolean): Promise<void> => {
+      const isBlocked = (): boolean => Boolean(session.dialog || tab.crashed || session.endedBecause);
+      while (!isDone() && !isBlocked() && performance.now() - started < limitMs) await sleep(POLL_MS, signal);
+    };
+    const finished = async (limitMs: number, work: Promise<unknown>): Promise<void> => {
+      let isDone = false;
+      work.catch(ignore).then(() => isDone = true);
+      await within(POLL_MS * 5, work.catch(ignore));
+      await until(limitMs, () => isDone);
+    };
+
+    await finished(ARRIVAL_MS, this.#nextTask());
+    for (let waited = false; !waited || this.unfinished.length > 0; waited = true) {
+      const last = session.journal.exchanges.lastId;
+      const hadRequests = last > this.#before.request;
+      await until(ARRIVAL_MS, () => !session.journal.awaitedPage(tab.page));
+      if (this.hasNavigated) await finished(ARRIVAL_MS, tab.page.waitForLoadState("domcontentloaded"));
+      await until(REQUESTS_MS, () => this.unfinished.length === 0);
+      if (hadRequests) await finished(ARRIVAL_MS, this.#nextTask());
+      if (
+        session.dialog || tab.crashed || session.endedBecause || performance.now() - started > REQUESTS_MS
+      ) {
+        break;
+      }
+    }
+    let expected = this.#attachments();
+    await finished(
+      REQUESTS_MS,
+      this.#askWitness().then((seen) => {
+        expected += seen?.downloads ?? 0;
+        this.invalidFields = [...new Set(seen?.invalid)];
+      }),
+    );
+    const { opened, downloads } = session.news;
+    // In an attached browser, downloads are the browser's own business and never arrive here.
+    const isDownloading = (): boolean =>
+      !session.isAttached && downloads.length - this.#before.downloads < expected;
+    const isOpening = (): boolean =>
+      opened.length - this.#before.opened < tab.windowsRequested - this.#before.windows &&
+      downloads.length === this.#before.downloads;
+    await until(ARRIVAL_MS, () => !isDownloading() && !isOpening());
+  }
+
+  /** Lets the page run what its handlers have queued. Their errors and requests reach us before the answer does. */
+  async #nextTask(): Promise<void> {
+    if (!this.session.dialog) {
+      await this.#tab.page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
+    }
+  }
+
+  async #askWitness(): Promise<Witnessed | undefined> {
+    const witness = this.#witness;
+    const seen = await witness?.evaluate(({ stop, downloads, invalid }) => (stop(), { downloads, invalid }));
+    witness?.dispose().catch(ignore);
+    return seen;
+  }
+
+  /** A navigation that is answered with a file is given up, and the download follows a moment later. */
+  #attachments(): number {
+    return this.session.journal.exchanges.all().filter(({ id, request, status, failure }) => {
+      if (id <= this.#before.request || status !== 200 || !failure || !request.isNavigationRequest()) {
+        return false;
+      }
+      const headers = request.existingResponse()?.headers() ?? {};
+      return /^attachment/i.test(headers["content-disposition"]) || !/html/.test(headers["content-type"]);
+    }).length;
+  }
+}

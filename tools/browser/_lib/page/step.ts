@@ -1,0 +1,144 @@
+// Runs work in a tab so that nothing can hang it: not a dialog, a crash, a closed window or an endless script.
+import type { Page } from "playwright-core";
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import { shorten } from "../../../../policy/_base/text.ts";
+import type { Context } from "../../../tool.ts";
+import { sleep } from "../../../../policy/_base/waiting.ts";
+import type { BrowserSession } from "../session/session.ts";
+import { ignore, type Tab } from "../session/tab.ts";
+import { checkFrames, guardLocalFiles } from "./addresses.ts";
+import { elementTimeout, isTimeout, playwrightFailure } from "./failures.ts";
+
+/** Lets Playwright's own timeout, which knows the cause, come before ours. */
+const GRACE_MS = 1000;
+
+/** One call's work in one tab. */
+export class Step {
+  readonly tab: Tab;
+  readonly page: Page;
+  /** The element being worked on, for error messages. */
+  selector: string | undefined;
+  /**
+   * Set once the input is on its way. From then on a dialog, or the tab closing, is its effect and no failure.
+   * A promise stands for what is known only when the work has been stopped.
+   */
+  isCommitted: boolean | Promise<boolean> = false;
+  readonly #stop = new AbortController();
+  #watchdog: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(readonly session: BrowserSession, readonly ctx: Context, readonly timeoutMs: number) {
+    this.tab = session.tab;
+    this.page = session.page;
+  }
+
+  /** Options for one Playwright call. Asking for them gives that call the whole timeout. */
+  get limits(): { timeout: number; signal: AbortSignal } {
+    this.#allow(0);
+    return { timeout: this.timeoutMs, signal: this.#stop.signal };
+  }
+
+  /** A deliberate wait, which does not count against the timeout. Rejects once the step is over. */
+  async pause(ms: number): Promise<void> {
+    this.#allow(ms);
+    if (ms > 0) await sleep(ms, this.#stop.signal);
+  }
+
+  /** The work's value, or undefined when committed work was cut short by its own effect. */
+  async run<Value>(work: () => Promise<Value>): Promise<Value | undefined> {
+    const { signal } = this.#stop;
+    const stop = (): void => this.#stop.abort();
+    const stopIfBlocked = (): void => this.session.dialog && stop();
+    const stopped = new Promise<never>((_, reject) =>
+      signal.addEventListener("abort", () => reject(signal.reason))
+    );
+    stopped.catch(ignore);
+    this.ctx.signal.throwIfAborted();
+    this.ctx.signal.addEventListener("abort", stop);
+    this.session.context.on("dialog", stopIfBlocked);
+    this.page.on("crash", stop).on("close", stop);
+    this.#allow(0);
+    try {
+      return await Promise.race([work(), stopped]);
+    } catch (error) {
+      stop();
+      const endedItself = this.session.dialog || (this.page.isClosed() && !this.session.endedBecause);
+      if (endedItself && !this.ctx.signal.aborted && await this.isCommitted) return undefined;
+      throw await this.#explain(error);
+    } finally {
+      stop();
+      clearTimeout(this.#watchdog);
+      this.ctx.signal.removeEventListener("abort", stop);
+      this.session.context.off("dialog", stopIfBlocked);
+      this.page.off("crash", stop).off("close", stop);
+    }
+  }
+
+  #allow(extraMs: number): void {
+    this.#stop.signal.throwIfAborted();
+    clearTimeout(this.#watchdog);
+    const overdue = new DOMException(`The page gave no result within ${this.timeoutMs} ms.`, "TimeoutError");
+    this.#watchdog = setTimeout(() => this.#stop.abort(overdue), extraMs + this.timeoutMs + GRACE_MS);
+  }
+
+  async #explain(error: unknown): Promise<unknown> {
+    const { session, tab, ctx, selector, timeoutMs } = this;
+    if (ctx.signal.aborted) {
+      if (this.isCommitted && !session.journal.awaitedPage(this.page)) tab.interruptScripts();
+      return new ToolError("cancelled", "The call was cancelled.");
+    }
+    const obstacle = session.trouble(ctx, tab) ?? dialogInTheWay(session, ctx);
+    if (obstacle || error instanceof ToolError) return obstacle ?? error;
+    if (!isTimeout(error)) return playwrightFailure(error);
+    // A tab answers nothing while its next page is awaited.
+    const awaited = session.journal.awaitedPage(this.page);
+    if (awaited) await tab.stopLoading();
+    if (await tab.interruptScripts()) {
+      return new ToolError(
+        "timeout",
+        `A script kept the page busy for more than ${timeoutMs} ms, and was stopped.`,
+        `The tab can be used again. If it freezes anew, close it with ${ctx.view.tool("browser_tabs")}.`,
+      );
+    }
+    if (awaited) {
+      const cause = `${shorten(awaited, 200)} did not answer within ${timeoutMs} ms, so loading was stopped.`;
+      return new ToolError("timeout", cause, "Check its server, or raise timeout_ms.");
+    }
+    if (selector && !(error instanceof DOMException)) {
+      return elementTimeout(error, selector, timeoutMs, ctx.view);
+    }
+    return new ToolError("timeout", `The page did not finish within ${timeoutMs} ms.`, "Raise timeout_ms.");
+  }
+}
+
+export function dialogInTheWay(
+  { dialog }: BrowserSession,
+  { view }: Pick<Context, "view">,
+): ToolError | undefined {
+  return dialog && new ToolError(
+    "conflict",
+    `A dialog blocks the page: ${dialog.type()} ${JSON.stringify(shorten(dialog.message(), 300))}.`,
+    `Answer it with ${view.tool("browser_dialog")}.`,
+  );
+}
+
+/** Throws unless the session's tab is alive, free of dialogs, and shows nothing that the call may not read. */
+export async function requireUsableTab(session: BrowserSession, ctx: Context): Promise<void> {
+  const obstacle = session.trouble(ctx) ?? dialogInTheWay(session, ctx);
+  if (obstacle) throw obstacle;
+  checkFrames(session, ctx.paths);
+  await guardLocalFiles(session, ctx.paths, session.page.url());
+}
+
+/** Looks at the current tab. It takes no focus, makes no pause and does not wait for other calls. */
+export async function read<Value>(
+  session: BrowserSession,
+  { timeout_ms = session.timeoutMs }: { timeout_ms?: number },
+  ctx: Context,
+  work: (step: Step) => Promise<Value>,
+): Promise<Value> {
+  await requireUsableTab(session, ctx);
+  const step = new Step(session, ctx, timeout_ms);
+  const value = await step.run(() => work(step));
+  checkFrames(session, ctx.paths);
+  return value as Value;
+}

@@ -1,0 +1,107 @@
+// Finds the frame and the element that a call names.
+import type { Frame, Locator, Page } from "playwright-core";
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import { shorten } from "../../../../policy/_base/text.ts";
+import type { FrameChoice } from "../fields.ts";
+import { ignore, isLoaded, type Tab } from "../session/tab.ts";
+import type { Step } from "./step.ts";
+
+export interface FrameFacts {
+  frame_index: number;
+  frame_name: string;
+  frame_url: string;
+  frame_title: string;
+  is_main_frame: boolean;
+}
+
+/** A ref as a snapshot prints it, or as callers used to other tools write it, and any selector chained to it. */
+const REF = /^\s*\[?(?:aria-ref=|ref=|@)?((?:f\d+)?e\d+)\]?\s*(>>.*)?$/s;
+
+/** How long a frame that is named but not there yet is waited for. */
+const FRAME_MS = 3000;
+const POLL_MS = 50;
+
+export async function frameFacts(tab: Tab, frame: Frame): Promise<FrameFacts> {
+  return {
+    frame_index: tab.page.frames().indexOf(frame),
+    frame_name: frame.name(),
+    frame_url: frame.url(),
+    frame_title: await tab.title(frame),
+    is_main_frame: frame === tab.page.mainFrame(),
+  };
+}
+
+export function frameLine({ frame_index, frame_name, frame_url }: Omit<FrameFacts, "frame_title">): string {
+  return `${frame_index}: ${shorten(frame_url, 300) || "(not loaded)"}${
+    frame_name ? ` name=${JSON.stringify(frame_name)}` : ""
+  }`;
+}
+
+/** By index, else by exact name and part of the URL, else the main frame. */
+export async function chooseFrame(step: Step, choice: FrameChoice): Promise<Frame> {
+  const { frame_index, frame_name, frame_url_contains } = choice;
+  if (frame_index === undefined && !frame_name && !frame_url_contains) return step.page.mainFrame();
+  const matches = (frame: Frame, index: number): boolean =>
+    frame_index !== undefined
+      ? index === frame_index
+      : (!frame_name || frame.name() === frame_name) && frame.url().includes(frame_url_contains ?? "");
+  for (let waited = 0; waited <= Math.min(FRAME_MS, step.timeoutMs); waited += POLL_MS) {
+    const frame = step.page.frames().find(matches);
+    if (frame && isLoaded(frame)) {
+      await step.tab.channel(frame);
+      return frame;
+    }
+    await step.pause(POLL_MS);
+  }
+  if (step.page.frames().some(matches)) {
+    throw new ToolError(
+      "timeout",
+      "That frame has not loaded.",
+      "A lazy frame loads once it is scrolled to.",
+    );
+  }
+  const frames = step.page.frames().map((frame, frame_index) =>
+    frameLine({
+      frame_index,
+      frame_name: frame.name(),
+      frame_url: frame.url(),
+      is_main_frame: frame_index === 0,
+    })
+  );
+  const wanted = JSON.stringify({ frame_index, frame_name, frame_url_contains });
+  throw new ToolError("no_match", `No frame matches ${wanted}.`, `The frames are:\n${frames.join("\n")}`);
+}
+
+/** The ref in a selector as Playwright spells it, if the selector is a ref. */
+export function refSelector(selector: string): string | undefined {
+  const [, ref, chained = ""] = selector.match(REF) ?? [];
+  return ref && `aria-ref=${ref} ${chained}`.trim();
+}
+
+/** The first match of a selector, or a ref's element in whichever frame it is. A dead ref fails at once. */
+export async function locate(
+  step: Step,
+  selector: string,
+  choice: FrameChoice,
+): Promise<{ element: Locator; frame: Frame }> {
+  step.selector = selector;
+  const ref = refSelector(selector);
+  if (!ref) {
+    const frame = await chooseFrame(step, choice);
+    return { element: frame.locator(selector).first(), frame };
+  }
+  const frame = await frameOfRef(step.page, ref.split(" ")[0]).catch(ignore);
+  if (!frame) {
+    const next = `The page has changed. Take a new ${step.ctx.view.tool("browser_snapshot")}.`;
+    throw new ToolError("no_match", `No element has the ref ${selector} now.`, next);
+  }
+  await step.tab.channel(frame);
+  return { element: step.page.locator(ref).first(), frame };
+}
+
+async function frameOfRef(page: Page, ref: string): Promise<Frame | null | undefined> {
+  // A handle makes Playwright load its whole selector engine into the page a second time.
+  if (page.frames().length === 1) return await page.locator(ref).count() > 0 ? page.mainFrame() : undefined;
+  const handle = await page.$(ref);
+  return await handle?.ownerFrame().finally(() => void handle.dispose().catch(ignore));
+}

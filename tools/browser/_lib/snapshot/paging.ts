@@ -1,0 +1,48 @@
+import { byteLength, leadingWithin, takeChars } from "../../../../policy/_base/text.ts";
+import type { Context } from "../../../tool.ts";
+import type { Line } from "./outline.ts";
+
+const LONGEST_LINE = 2000;
+const DEEPEST_INDENT = 12;
+
+/** The lines that hold the text in any letter case, each under the lines that it is nested in. */
+export function filterLines(lines: Line[], filter: string): { lines: Line[]; matches: number } {
+  const wanted = filter.toLowerCase();
+  const kept = new Set<Line>();
+  let context: Line[] = [];
+  let matches = 0;
+  for (const line of lines) {
+    context = context.filter(({ depth, isHeader }) =>
+      depth < line.depth || (isHeader && depth === line.depth && !line.isHeader)
+    );
+    context.push(line);
+    if (!line.text.toLowerCase().includes(wanted)) continue;
+    matches++;
+    for (const each of context) kept.add(each);
+  }
+  return { lines: [...kept], matches };
+}
+
+/** Indents the lines, and folds long ones so that any line fits a reply. */
+export function layOut(lines: Line[], budget: number): string[] {
+  const width = Math.max(20, Math.min(LONGEST_LINE, Math.floor(budget / 8)));
+  return lines.flatMap(({ depth, text }) => {
+    const pieces = [];
+    for (let rest = text; rest !== "";) {
+      const piece = takeChars(rest, width);
+      pieces.push(" ".repeat(Math.min(depth, DEEPEST_INDENT)) + piece);
+      rest = rest.slice(piece.length);
+    }
+    return pieces;
+  });
+}
+
+/** As many items, from the first, as fit the budget in the reply's format. At least one does. */
+export function fitting<Item>(
+  items: Item[],
+  render: (item: Item) => string,
+  { budget, settings }: Pick<Context, "budget" | "settings">,
+): Item[] {
+  const printed = settings.format === "json" ? (item: Item): string => JSON.stringify(item) : render;
+  return leadingWithin(items, budget, (item) => byteLength(printed(item)) + 1);
+}

@@ -1,0 +1,224 @@
+import type { Frame, Locator, Page } from "playwright-core";
+import { byteLength, countChars, counted, takeChars } from "../../../../policy/_base/text.ts";
+import type { Context, View } from "../../../tool.ts";
+import { within } from "../../../../policy/_base/waiting.ts";
+import type { FrameChoice } from "../fields.ts";
+import type { Dom } from "../page/dom.ts";
+import { isTimeout } from "../page/failures.ts";
+import { read, type Step } from "../page/step.ts";
+import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate } from "../page/targets.ts";
+import type { BrowserSession } from "../session/session.ts";
+import { ignore, isLoaded } from "../session/tab.ts";
+import { pageLabel } from "../session/tab_choice.ts";
+import { addHints } from "./hints.ts";
+import { type AriaNode, holdsTypedText, type Line, outline } from "./outline.ts";
+import { filterLines, fitting, layOut } from "./paging.ts";
+
+declare const document: Dom;
+
+export interface SourceOptions extends FrameChoice {
+  /** Absent means no limit, and 0 means empty. */
+  max_html_chars?: number;
+  max_text_chars?: number;
+  timeout_ms?: number;
+}
+
+export interface SnapshotOptions extends SourceOptions {
+  selector?: string;
+  show?: "outline" | "text" | "html";
+  filter?: string;
+  offset?: number;
+}
+
+/** The original's snapshot. */
+export interface PageSource extends FrameFacts {
+  session_id: string;
+  url: string;
+  title: string;
+  html: string;
+  text: string;
+  html_length: number;
+  text_length: number;
+}
+
+export interface Snapshot extends PageSource {
+  /** One page of the outline, or of whatever `show` asked for. */
+  content: string;
+  show: NonNullable<SnapshotOptions["show"]>;
+  selector?: string;
+  filter?: string;
+  offset: number;
+  total_lines: number;
+  next_offset: number | null;
+  match_count?: number;
+}
+
+/** Room for the keys and the heading around the content. */
+const WRAPPING_BYTES = 400;
+const UNLOADED_FRAME_MS = 750;
+const BUSY_FRAME_MS = 5000;
+
+/** The page's HTML and visible text, cut to the caps. */
+export function readSource(
+  session: BrowserSession,
+  options: SourceOptions,
+  ctx: Context,
+): Promise<PageSource> {
+  return read(
+    session,
+    options,
+    ctx,
+    async (step) => sourceOf(step, await chooseFrame(step, options), options),
+  );
+}
+
+/** The source and one page of the outline. `html` and `text` are empty unless the reply is JSON. */
+export function takeSnapshot(
+  session: BrowserSession,
+  options: SnapshotOptions,
+  ctx: Context,
+): Promise<Snapshot> {
+  const { selector, show = "outline", filter, offset = 0 } = options;
+  const { format } = ctx.settings;
+  return read(session, options, ctx, async (step) => {
+    const { frame, element } = selector
+      ? await locate(step, selector, options)
+      : { frame: await chooseFrame(step, options), element: undefined };
+    await element?.waitFor({ ...step.limits, state: "attached" });
+    const caps = format === "json" ? options : { max_html_chars: 0, max_text_chars: 0 };
+    const source = await sourceOf(step, frame, caps, element);
+    const all = show === "outline"
+      ? await outlineOf(step, frame, element)
+      : (await extract(step, frame, element, show)).split(/\r?\n/).map((text) => ({ depth: 0, text }));
+    const filtered = filter ? filterLines(all, filter) : undefined;
+    const room = Math.max(ctx.budget / 4, ctx.budget - byteLength(JSON.stringify(source)) - WRAPPING_BYTES);
+    const lines = layOut(filtered?.lines ?? all, ctx.budget);
+    const end = offset + fitting(lines.slice(offset), String, { ...ctx, budget: room }).length;
+    return {
+      ...source,
+      content: lines.slice(offset, end).join("\n"),
+      show,
+      selector,
+      filter,
+      offset,
+      total_lines: lines.length,
+      next_offset: end < lines.length ? end : null,
+      match_count: filtered?.matches,
+    };
+  });
+}
+
+export function renderSnapshot(snapshot: Snapshot): string {
+  const { content, match_count, total_lines, is_main_frame } = snapshot;
+  const nothing = match_count === 0
+    ? "(no line matches the filter)"
+    : total_lines > 0
+    ? `(there are only ${counted(total_lines, "line")})`
+    : "(nothing is shown)";
+  const frame = is_main_frame ? "" : `\nFrame ${frameLine(snapshot)}`;
+  return `Page ${pageLabel(snapshot)}${frame}\n${content || nothing}`;
+}
+
+export function snapshotNotes(snapshot: Snapshot, view: View): string[] {
+  const { session_id, selector, filter, show, frame_index, offset, next_offset, total_lines } = snapshot;
+  if (next_offset === null) return [];
+  const same = {
+    session_id,
+    ...selector && { selector },
+    ...filter && { filter },
+    ...show !== "outline" && { show },
+    ...frame_index > 0 && { frame_index },
+  };
+  const next = `${view.tool("browser_snapshot")} ${view.args({ offset: next_offset, ...same })}`;
+  const shown = `Lines ${offset + 1}-${next_offset} of ${total_lines}.`;
+  return [`${shown} Continue with ${next}, or narrow it with filter or selector.`];
+}
+
+async function sourceOf(
+  step: Step,
+  frame: Frame,
+  caps: SourceOptions,
+  element?: Locator,
+): Promise<PageSource> {
+  const [html, text, facts, title] = await Promise.all([
+    extract(step, frame, element, "html", caps.max_html_chars),
+    extract(step, frame, element, "text", caps.max_text_chars),
+    frameFacts(step.tab, frame),
+    step.tab.title(),
+  ]);
+  const lengths = { html_length: countChars(html), text_length: countChars(text) };
+  return { session_id: step.session.id, url: step.page.url(), title, html, text, ...lengths, ...facts };
+}
+
+async function extract(
+  step: Step,
+  frame: Frame,
+  element: Locator | undefined,
+  form: "html" | "text",
+  chars = Infinity,
+): Promise<string> {
+  if (chars === 0) return "";
+  // Cut in the page first, generously, as a character may take two units.
+  const take = (node: Dom, [form, units]: [string, number]): string => {
+    const shown = node === document.documentElement ? document.body ?? node : node;
+    return (form === "html" ? node.outerHTML : shown.innerText ?? shown.textContent).slice(0, units);
+  };
+  const root = element ?? frame.locator(":root");
+  return takeChars(await root.evaluate(take, [form, chars * 2] as [string, number], step.limits), chars);
+}
+
+async function outlineOf(step: Step, frame: Frame, element: Locator | undefined): Promise<Line[]> {
+  const scope = element ??
+    (frame === step.page.mainFrame() ? undefined : frame.locator("body, frameset").first());
+  await inEveryFrame(step, addHints);
+  const part = scope && await treeOf(step, scope);
+  // Only the refs of Playwright's latest snapshot work, so the whole page comes last. An element keeps its ref.
+  const whole = await treeOf(step, step.page);
+  const tree = part ?? whole;
+  return outline(tree, tree.some(holdsTypedText) ? await passwordsIn(step) : undefined);
+}
+
+/**
+ * Playwright spends its whole timeout on a frame that is lazy, stalled or busy, and then leaves that frame out.
+ * So it gets a short one, and a longer one only if the page itself needs it.
+ */
+async function treeOf(step: Step, scope: Page | Locator): Promise<AriaNode[]> {
+  const frames = step.page.frames();
+  let timeout = frames.length === 1
+    ? step.timeoutMs
+    : frames.every(isLoaded)
+    ? BUSY_FRAME_MS
+    : UNLOADED_FRAME_MS;
+  for (;; timeout *= 4) {
+    try {
+      const options = { ...step.limits, timeout: Math.min(timeout, step.timeoutMs), mode: "ai" } as const;
+      return await scope.ariaSnapshotJSON(options) as AriaNode[];
+    } catch (error) {
+      if (!isTimeout(error) || timeout >= step.timeoutMs) throw error;
+    }
+  }
+}
+
+/** Playwright's tree has the values of password fields, which the user's browser may have filled in. */
+async function passwordsIn(step: Step): Promise<Set<string>> {
+  const values = await inEveryFrame(
+    step,
+    (frame): Promise<string[]> =>
+      frame.locator("input[type=password]")
+        .evaluateAll((fields: Dom[]) => fields.map(({ value }) => value.trim().replace(/\s+/g, " "))),
+  );
+  return new Set(values.flatMap((each) => each ?? []));
+}
+
+/** A frame that fails gives undefined, and so does an inner one that stays busy. */
+function inEveryFrame<Value>(
+  { page }: Step,
+  work: (frame: Frame) => Promise<Value>,
+): Promise<(Value | undefined)[]> {
+  return Promise.all(
+    page.frames().filter(isLoaded).map((frame) => {
+      const value = work(frame).catch(ignore);
+      return frame.parentFrame() ? within(BUSY_FRAME_MS, value) : value;
+    }),
+  );
+}

@@ -1,0 +1,167 @@
+import { ToolError, toToolError } from "../../../policy/_base/errors.ts";
+import { isAscii } from "../../../policy/_base/text.ts";
+import type { Context } from "../../tool.ts";
+import { Turn } from "../../../policy/_base/waiting.ts";
+import type { Plan } from "../../_engines/change/plan.ts";
+import { Query } from "../../_engines/search/query.ts";
+import { encodingArgs, otherEncodingAdvice } from "../../_engines/search/ripgrep.ts";
+import { Selection, type SelectionSpec } from "../../_engines/search/selection.ts";
+import { diffOf } from "../../_engines/text/diff.ts";
+import { firstInvalidOffset, formOf, UTF8 } from "../../_engines/text/encoding.ts";
+import { Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
+import { type Splice, withLf } from "../../_engines/text/splice.ts";
+import { decodeForEditing, saveTextFile, type TextFile } from "../../_engines/change/text_file.ts";
+
+export type Edit = ReplacementSpec & Omit<SelectionSpec, "recursive"> & {
+  encoding: string;
+  expected_count?: number;
+};
+
+export interface EditedFile {
+  path: string;
+  replacements: number;
+  diff?: string;
+}
+
+const PROBE_CHARS = 200;
+
+/** Much UTF-8 text is also valid GBK or windows-1252, and a folder may hold files of both kinds. */
+function wouldMixEncodings(bytes: Uint8Array, { encoding, bom, raw }: TextFile, splices: Splice[]): boolean {
+  if (encoding === UTF8 || encoding.unit > 1 || bom.length > 0 || isAscii(raw)) return false;
+  const text = withLf(raw);
+  return splices.some((splice) => !isAscii(splice.text + text.slice(splice.start, splice.end))) &&
+    firstInvalidOffset(bytes, UTF8.decode(bytes), UTF8) < 0;
+}
+
+/** Plans edits one after another, each on the result of those before. */
+export class BatchEdit {
+  readonly files = new Map<string, EditedFile>();
+  /** By path, why a file that matches was left alone. */
+  readonly skipped = new Map<string, string>();
+  #diffRoom: number;
+
+  /** Diffs are made until they fill `diffBytes`. */
+  constructor(private readonly plan: Plan, diffBytes: number, private readonly ctx: Context) {
+    this.#diffRoom = diffBytes;
+  }
+
+  async add(edit: Edit): Promise<void> {
+    const { ctx } = this;
+    const replacement = new Replacement(edit);
+    const selection = new Selection({ ...edit, recursive: true }, ctx);
+    const candidates = await this.#candidates(edit, selection);
+    const counts = new Map<string, number>();
+    const visited = new Set<string>();
+    const turn = new Turn(ctx.signal);
+    for (const [index, relative] of candidates.entries()) {
+      if (turn.isOver) await turn.pass();
+      ctx.progress(index, candidates.length, "reading");
+      const path = selection.absolute(relative);
+      try {
+        counts.set(
+          path,
+          await this.#editFile(path, edit, replacement, visited, selection.onlyFile !== undefined),
+        );
+      } catch (thrown) {
+        const error = toToolError(thrown);
+        const stopsAll = ["timeout", "cancelled", "invalid_arguments"].includes(error.code) ||
+          this.plan.isOverLimit;
+        if (selection.onlyFile || stopsAll) throw error;
+        this.skipped.set(path, error.message);
+      }
+    }
+    for (const problem of selection.problems) ctx.warn(`Not searched: ${problem}`);
+    if (replacement.dollarWarning) ctx.warn(replacement.dollarWarning);
+    await this.#checkCount(edit, replacement, selection, [...counts].filter(([, count]) => count > 0));
+  }
+
+  /** A regex may span lines, which ripgrep would judge differently, so it is tried on every selected file. */
+  async #candidates({ old, regex, flags = "", encoding }: Edit, selection: Selection): Promise<string[]> {
+    const longest = withLf(old).split("\n").reduce((best, line) => line.length > best.length ? line : best);
+    const probe = [...longest.slice(0, 2 * PROBE_CHARS)].slice(0, PROBE_CHARS).join("");
+    // Files that earlier edits have changed may match only now.
+    if (regex || probe === "" || this.files.size > 0) return await selection.files();
+    return await selection.files([
+      "--files-with-matches",
+      "--text",
+      ...new Query([probe], false, flags).args,
+      ...encodingArgs(encoding),
+    ]);
+  }
+
+  async #editFile(
+    path: string,
+    edit: Edit,
+    replacement: Replacement,
+    visited: Set<string>,
+    isNamed: boolean,
+  ): Promise<number> {
+    const { plan, ctx } = this;
+    const { real, bytes } = await plan.readFile(path);
+    // The names of a hard-linked file are one file.
+    if (visited.has(real)) return 0;
+    visited.add(real);
+    const file = await decodeForEditing(bytes, edit.encoding, real, ctx.view.path(path)).catch(
+      async (error) => {
+        const { encoding } = await formOf(bytes, edit.encoding);
+        if (isNamed || (await replacement.applyTo(encoding.decode(bytes), ctx.signal)).splices.length > 0) {
+          throw error;
+        }
+      },
+    );
+    if (!file) return 0;
+    const { raw, splices } = await replacement.applyTo(file.raw, ctx.signal);
+    if (splices.length === 0) {
+      if (isNamed && edit.expected_count !== 0) throw replacement.noMatch(file.shown, file.raw);
+      return 0;
+    }
+    if (!isNamed && wouldMixEncodings(bytes, file, splices)) {
+      const cause =
+        `${file.shown} looks like UTF-8, not ${file.encoding.name}. If it is not, name it as path.`;
+      throw new ToolError("encoding", cause);
+    }
+    await saveTextFile(plan, file, raw);
+    const edited = this.files.get(path) ?? { path, replacements: 0 };
+    edited.replacements += splices.length;
+    if (this.#diffRoom > 0) {
+      const diff = diffOf(file.raw, raw, this.#diffRoom === Infinity ? Infinity : 60);
+      edited.diff = edited.diff ? `${edited.diff}\n${diff}` : diff;
+      this.#diffRoom -= diff.length + path.length;
+    }
+    this.files.set(path, edited);
+    return splices.length;
+  }
+
+  async #checkCount(
+    edit: Edit,
+    replacement: Replacement,
+    selection: Selection,
+    counts: [string, number][],
+  ): Promise<void> {
+    const { view } = this.ctx;
+    const total = counts.reduce((sum, [, count]) => sum + count, 0);
+    if (total === (edit.expected_count ?? (total || 1))) return;
+    if (total > 0) {
+      const named = counts.slice(0, 10).map(([path, count]) => `${view.path(path)} has ${count}`);
+      throw wrongCount(
+        total,
+        edit.expected_count!,
+        named.join(", ") + (counts.length > named.length ? " and more" : ""),
+      );
+    }
+    const advice = [
+      ...[...this.skipped.values()].slice(0, 5).map((reason) => `Skipped: ${reason}`),
+      (await selection.files()).length === 0 && selection.globAdvice,
+      otherEncodingAdvice(edit.encoding, [edit.old], view),
+      edit.respect_common_ignores &&
+      `Ignored files were left out; name their folder or pass ${
+        view.args({ respect_common_ignores: false })
+      }.`,
+    ];
+    throw new ToolError(
+      "no_match",
+      replacement.noMatch(`any file below ${JSON.stringify(this.ctx.paths.show(edit.path))}`).message,
+      advice.filter(Boolean).join("\n"),
+    );
+  }
+}

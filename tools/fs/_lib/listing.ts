@@ -1,0 +1,120 @@
+import * as z from "zod";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { capField, pathField, rare } from "../../fields.ts";
+import { byteLength, counted } from "../../../policy/_base/text.ts";
+import type { Context, View } from "../../tool.ts";
+import { Turn } from "../../../policy/_base/waiting.ts";
+import { type EntryKind, kindOf } from "./entry_facts.ts";
+import { Selection, selectionFields } from "../../_engines/search/selection.ts";
+import { entriesOf, type Found, walkTree } from "../../_engines/search/tree_walk.ts";
+
+export const listInput = z.object({
+  path: pathField("read").default("."),
+  recursive: z.boolean().default(false),
+  ...selectionFields,
+  exclude_globs: rare(selectionFields.exclude_globs),
+  max_entries: rare(capField(1000, 1)),
+  offset: rare(z.number().int().min(0).default(0).describe("Entries to pass over, to continue a cut reply")),
+});
+
+export interface Entry {
+  path: string;
+  relative: string;
+  kind: EntryKind;
+  /** Null if the file cannot be looked at. */
+  size_bytes?: number | null;
+  link_target?: string;
+}
+
+export interface Listing {
+  path: string;
+  count: number;
+  truncated: boolean;
+  next?: { offset: number };
+  note: string;
+  entries: Entry[];
+}
+
+/** A folder's entries in order. With `filesOnly` they are files and links to files, with their sizes. */
+export async function list(
+  args: z.output<typeof listInput>,
+  filesOnly: boolean,
+  ctx: Context,
+): Promise<Listing> {
+  const { path, offset, max_entries = Infinity } = args;
+  // A glob that names deeper levels would otherwise never match.
+  const recursive = args.recursive || /\/.|\*\*/.test(args.pattern);
+  const selection = new Selection({ ...args, recursive }, ctx);
+  if (selection.onlyFile) {
+    throw new ToolError(
+      "unsupported",
+      `${ctx.view.path(path)} is a file, not a folder.`,
+      "Use fs_stat or fs_read_text.",
+    );
+  }
+  const entries: Entry[] = [];
+  const turn = new Turn(ctx.signal);
+  let [seen, count, cost, truncated] = [0, 0, 0, false];
+  for await (const batch of recursive ? walkTree(selection) : [entriesOf(selection)]) {
+    for (const [relative, kind] of batch) {
+      if (turn.isOver) await turn.pass();
+      if (!selection.matches(relative)) continue;
+      const entry = describe(selection.absolute(relative), relative, kind, filesOnly);
+      if ((filesOnly && entry.kind !== "file") || seen++ < offset) continue;
+      if (ctx.budget < Infinity) {
+        const printed = ctx.settings.format === "json" ? JSON.stringify(entry) : renderEntry(entry, ctx.view);
+        cost += byteLength(printed) + 1;
+      }
+      truncated = count === max_entries || (cost > ctx.budget && count > 0);
+      if (truncated) break;
+      entries.push(entry);
+      count++;
+    }
+    if (ctx.stream && entries.length > 0) {
+      await ctx.stream(
+        "stdout",
+        `${entries.splice(0).map((entry) => renderEntry(entry, ctx.view)).join("\n")}\n`,
+      );
+    }
+    if (truncated) break;
+  }
+  const next = truncated ? { offset: offset + count } : undefined;
+  const note = [
+    (seen === 0 && selection.globAdvice) || `${counted(count, "entry", "entries")}.`,
+    next && `There are more: continue with ${ctx.view.args(next)}.`,
+    selection.problems.length > 0 && `Unreadable: ${selection.problems[0]}.`,
+    recursive && args.respect_common_ignores &&
+    `Ignored files and .git were left out; name an ignored folder or pass ${
+      ctx.view.args({ respect_common_ignores: false })
+    }.`,
+  ].filter(Boolean).join(" ");
+  return { path, count, truncated, next, note, entries };
+}
+
+function describe(path: string, relative: string, found: Found[1], withSize: boolean): Entry {
+  let info: Deno.FileInfo | undefined;
+  let target: string | undefined;
+  try {
+    if (found.isSymlink) target = Deno.readLinkSync(path);
+    if (found.isSymlink || (withSize && found.isFile)) info = Deno.statSync(path);
+  } catch {
+    // A link that leads nowhere, or a name that is not UTF-8, is still listed.
+  }
+  return {
+    path,
+    relative,
+    kind: kindOf(info ?? found),
+    ...(withSize && { size_bytes: info?.size ?? null }),
+    ...(found.isSymlink && { link_target: target ?? "\ufffd" }),
+  };
+}
+
+function renderEntry({ path, kind, size_bytes, link_target }: Entry, view: View): string {
+  const name = kind === "directory" ? view.paint("path", `${view.path(path)}/`) : view.path(path);
+  return name + (link_target ? ` -> ${link_target}` : "") +
+    (size_bytes === undefined ? "" : `\t${size_bytes ?? "?"}`);
+}
+
+export function renderListing({ entries }: Listing, view: View): string {
+  return entries.map((entry) => renderEntry(entry, view)).join("\n");
+}

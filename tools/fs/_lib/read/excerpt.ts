@@ -1,0 +1,113 @@
+import { countChars, replySize, takeBytes, takeChars } from "../../../../policy/_base/text.ts";
+import { Turn } from "../../../../policy/_base/waiting.ts";
+import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
+import { withLf } from "../../../_engines/text/splice.ts";
+import type { ByteSource } from "./source.ts";
+
+const PIECE = 64 * 1024;
+
+export interface ExcerptLimits {
+  /** Characters of the first line to pass over. */
+  skip: number;
+  lines: number;
+  chars: number;
+  /** What it may cost in the reply, where each line costs `bytesPerLine` more. */
+  bytes: number;
+  bytesPerLine: number;
+  format: "text" | "json";
+}
+
+export interface Excerpt {
+  /** Whole lines passed, and characters of the line after them. */
+  lines: number;
+  column: number;
+  chars: number;
+  cost: number;
+  stoppedBy: "end" | "lines" | "chars" | "bytes";
+  hasInvalidBytes: boolean;
+}
+
+/** Hands `take` the text from an offset, with LF endings, until a limit or the end. */
+export async function readExcerpt(
+  source: ByteSource,
+  offset: number,
+  encoding: Encoding,
+  limits: ExcerptLimits,
+  signal: AbortSignal,
+  take: (text: string) => void | Promise<void>,
+): Promise<Excerpt> {
+  const excerpt: Excerpt = {
+    lines: 0,
+    column: 0,
+    chars: 0,
+    cost: 0,
+    stoppedBy: "end",
+    hasInvalidBytes: false,
+  };
+  const decode = encoding.decoder();
+  const turn = new Turn(signal);
+  let heldBack = "";
+  for (let isLast = false, skip = limits.skip; !isLast && excerpt.stoppedBy === "end"; offset += PIECE) {
+    if (turn.isOver) await turn.pass();
+    signal.throwIfAborted();
+    const bytes = source.slice(offset, PIECE);
+    isLast = bytes.length < PIECE;
+    let text = heldBack + decode(bytes, isLast);
+    // The LF of a CRLF may be in the next piece.
+    heldBack = !isLast && text.endsWith("\r") ? "\r" : "";
+    text = withLf(text.slice(0, text.length - heldBack.length));
+    if (skip > 0) {
+      const passed = takeChars(text.split("\n", 1)[0], skip);
+      excerpt.column += countChars(passed);
+      skip = passed.length < text.length ? 0 : skip - countChars(passed);
+      text = text.slice(passed.length);
+    }
+    const taken = fit(text, excerpt, limits);
+    if (taken.includes("\ufffd") && (encoding !== UTF8 || !isUtf8(bytes, isLast))) {
+      excerpt.hasInvalidBytes = true;
+    }
+    await take(taken);
+  }
+  return excerpt;
+}
+
+/** The start of the text that is within the limits. It is counted into the excerpt. */
+function fit(text: string, excerpt: Excerpt, limits: ExcerptLimits): string {
+  const isPlain = replySize(text, limits.format) === text.length;
+  const isNarrow = isPlain || countChars(text) === text.length;
+  let end = 0;
+  while (end < text.length) {
+    if (excerpt.lines >= limits.lines) return excerpt.stoppedBy = "lines", text.slice(0, end);
+    const whole = text.slice(end, text.indexOf("\n", end) + 1 || text.length);
+    const overhead = excerpt.column === 0 || excerpt.cost === 0 ? limits.bytesPerLine : 0;
+    let line = takeChars(whole, limits.chars - excerpt.chars);
+    if (line.length < whole.length) excerpt.stoppedBy = "chars";
+    const cost = limits.bytes === Infinity
+      ? 0
+      : overhead + (isPlain ? line.length : replySize(line, limits.format));
+    if (excerpt.cost + cost > limits.bytes) {
+      excerpt.stoppedBy = "bytes";
+      // A line is split only if no reply could hold it whole.
+      const canWait = excerpt.lines > 0 && excerpt.column === 0;
+      line = canWait ? "" : takeBytes(line, limits.bytes - excerpt.cost - overhead, limits.format);
+    }
+    const chars = isNarrow ? line.length : countChars(line);
+    excerpt.chars += chars;
+    excerpt.cost += Math.min(cost, limits.bytes - excerpt.cost);
+    if (line.endsWith("\n")) [excerpt.lines, excerpt.column] = [excerpt.lines + 1, 0];
+    else excerpt.column += chars;
+    end += line.length;
+    if (excerpt.stoppedBy !== "end") break;
+  }
+  return text.slice(0, end);
+}
+
+/** A piece may begin and end inside a character. */
+function isUtf8(bytes: Uint8Array, isLast: boolean): boolean {
+  const start = [0, 1, 2, 3].find((at) => (bytes[at] & 0xc0) !== 0x80);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes.subarray(start), { stream: !isLast }), true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,97 @@
+import { extname } from "node:path";
+import { slashed } from "../../../../policy/_base/location.ts";
+import { utf8 } from "../../../../policy/_base/text.ts";
+import type { Context } from "../../../tool.ts";
+import { requireFile, stat } from "../../../../policy/_base/entries.ts";
+import { isBinary, requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
+import { formOf, type TextForm, UTF8 } from "../../../_engines/text/encoding.ts";
+import { type ByteSource, fileSource, memorySource } from "./source.ts";
+
+export interface Readable {
+  path: string;
+  encoding: string;
+  jar_entry?: string;
+  binary_encoding: "base64" | "hex";
+}
+
+export interface ArchiveFacts {
+  archive_type: string;
+  archive_entry: string | null;
+  archive_entry_count: number;
+  content_kind: "jar_entry_list" | "text" | "binary";
+  content_encoding?: string;
+  raw_size_bytes?: number;
+}
+
+export interface Opened {
+  source: ByteSource;
+  form: TextForm;
+  archive?: ArchiveFacts;
+}
+
+const PLAIN: TextForm = { encoding: UTF8, bom: new Uint8Array() };
+
+/** Opens a text file, an archive's list of entries, or one entry, as text. */
+export async function openReadable(wanted: Readable, ctx: Context): Promise<Opened> {
+  let { path, jar_entry: entry } = wanted;
+  let info = stat(path);
+  const [, outer, inner] = !info && path.match(/^(.*?)!(?:[\\/](.*))?$/s) || [];
+  if (outer) [path, entry, info] = [ctx.paths.resolve(outer, "read"), inner && slashed(inner), stat(outer)];
+  const shown = ctx.view.path(path);
+  const source = fileSource(path, requireFile(info, shown));
+  try {
+    const start = source.slice(0, SNIFFED_BYTES);
+    const form = await formOf(start, wanted.encoding);
+    const isZip = start[0] === 0x50 && start[1] === 0x4b && start[2] < 8 && start[3] === start[2] + 1;
+    if (!isZip && !entry && !/\.(jar|zip)$/i.test(path)) {
+      return requireText(start, form, shown), { source, form };
+    }
+    source[Symbol.dispose]();
+  } catch (error) {
+    source[Symbol.dispose]();
+    throw error;
+  }
+  return openArchive({ ...wanted, path, jar_entry: entry?.replace(/^\/+/, "") || undefined }, shown);
+}
+
+async function openArchive(
+  { path, jar_entry, encoding, binary_encoding }: Readable,
+  shown: string,
+): Promise<Opened> {
+  const { readArchive } = await import("./archive.ts");
+  const { names, bytes } = await readArchive(
+    path,
+    shown,
+    jar_entry,
+    (await formOf(PLAIN.bom, encoding)).encoding,
+  );
+  const facts = {
+    archive_type: extname(path).toLowerCase() === ".jar" ? "jar" : "zip",
+    archive_entry: jar_entry ?? null,
+    archive_entry_count: names.length,
+  };
+  if (!bytes) {
+    const list = names.map((name) => `${name.replaceAll("\n", "\\n")}\n`).join("");
+    return {
+      source: memorySource(utf8(list)),
+      form: PLAIN,
+      archive: { ...facts, content_kind: "jar_entry_list" },
+    };
+  }
+  const form = await formOf(bytes, encoding);
+  const raw_size_bytes = bytes.length;
+  if (!isBinary(bytes, form)) {
+    const archive = {
+      ...facts,
+      content_kind: "text",
+      content_encoding: form.encoding.name,
+      raw_size_bytes,
+    } as const;
+    return { source: memorySource(bytes), form, archive };
+  }
+  return {
+    source: memorySource(utf8(binary_encoding === "hex" ? bytes.toHex() : bytes.toBase64())),
+    form: PLAIN,
+    archive: { ...facts, content_kind: "binary", content_encoding: binary_encoding, raw_size_bytes },
+  };
+}

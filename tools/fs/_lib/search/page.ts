@@ -1,0 +1,199 @@
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import { countChars, replySize, shorten, sliceWhole, takeChars } from "../../../../policy/_base/text.ts";
+import type { Context, View } from "../../../tool.ts";
+import { CR_ENDINGS } from "../../../_engines/text/splice.ts";
+import { type FileHits, type Line, parseLine } from "./hits.ts";
+import type { Query, Span } from "../../../_engines/search/query.ts";
+import type { Selection } from "../../../_engines/search/selection.ts";
+
+export interface Match {
+  path: string;
+  relative: string;
+  line: number;
+  column: number;
+  end_column: number;
+  query: string;
+  match: string;
+  preview?: string;
+}
+
+export interface PageLimits {
+  offset: number;
+  matches: number;
+  matchesPerFile: number;
+  before: number;
+  after: number;
+  excerptChars: number;
+  matchChars: number;
+  previews: boolean;
+}
+
+type SpannedLine = Line & { spans: Span[] };
+
+/** In JSON each match repeats its line, so a minified file of 1 MB can come to gigabytes. */
+const MOST_PREVIEW_CHARS = 250_000_000;
+
+/** Gathers one reply's worth of matches, as records for JSON or as lines of text. */
+export class Page {
+  readonly matches: Match[] = [];
+  /** Lines of text that have not been streamed. */
+  readonly text: string[] = [];
+  count = 0;
+  fileCount = 0;
+  filesSeen = 0;
+  filesCut = 0;
+  /** There is a further match that did not fit. */
+  isFull = false;
+  #passed = 0;
+  #cost = 0;
+  #previewChars = 0;
+  #lastColumn: { line: Line; offset: number; column: number } | undefined;
+  #file = { relative: "", path: "", taken: 0, lastShown: 0, isListed: false };
+
+  constructor(
+    private readonly selection: Selection,
+    private readonly query: Query,
+    private readonly limits: PageLimits,
+    private readonly ctx: Context,
+  ) {}
+
+  async add({ relative, records }: FileHits): Promise<void> {
+    if (relative !== this.#file.relative) {
+      this.#file = {
+        relative,
+        path: this.selection.absolute(relative),
+        taken: 0,
+        lastShown: 0,
+        isListed: false,
+      };
+      this.filesSeen++;
+    }
+    const lines = await this.#withSpans(records.map(parseLine));
+    if (lines[0]?.number === 1 && lines[0].holdsCrEndings) {
+      this.ctx.warn(`${this.ctx.view.path(this.#file.path)} ${CR_ENDINGS}`);
+    }
+    if (lines.some((line) => line.holdsInvalidBytes)) {
+      const cure = `Name their encoding, as in ${this.ctx.view.args({ encoding: "gbk" })}.`;
+      this.ctx.warn(`Some lines are not valid UTF-8; invalid bytes are shown as \ufffd. ${cure}`);
+    }
+    for (const [index, line] of lines.entries()) {
+      for (const span of line.spans) {
+        if (this.#file.taken++ === this.limits.matchesPerFile) return this.#cutFile();
+        if (this.#passed++ < this.limits.offset) continue;
+        this.isFull = this.count === this.limits.matches || !this.#take(lines, index, span);
+        if (this.isFull) return;
+      }
+    }
+  }
+
+  async #withSpans(lines: Line[]): Promise<SpannedLine[]> {
+    const { texts } = this.query;
+    if (texts.length === 1) {
+      return lines.map((line) => ({
+        ...line,
+        spans: line.ranges.map(([start, end]) => ({ start, end, query: texts[0] })),
+      }));
+    }
+    const hits = lines.filter((line) => line.ranges.length > 0);
+    const spans = (await this.query.spansIn(
+      hits.map((line) => line.text),
+      this.limits.matchesPerFile + 1,
+      this.ctx.signal,
+    )).values();
+    return lines.map((line) => ({ ...line, spans: line.ranges.length > 0 ? spans.next().value! : [] }));
+  }
+
+  #cutFile(): void {
+    if (!this.#file.isListed) return;
+    this.filesCut++;
+    this.text.push("(more in this file)");
+    this.#cost += 20;
+  }
+
+  /** False if the match does not fit the budget. The first one always does. */
+  #take(lines: SpannedLine[], index: number, span: Span): boolean {
+    const { before, after } = this.limits;
+    const { number } = lines[index];
+    const around = lines.slice(Math.max(0, index - before), index + after + 1).filter((line) =>
+      line.number >= number - before && line.number <= number + after
+    );
+    const record = this.ctx.settings.format === "json" ? this.#record(lines[index], around, span) : undefined;
+    const added = record ? [] : this.#newTextLines(around);
+    if (this.ctx.budget < Infinity) {
+      this.#cost += replySize(record ? JSON.stringify(record) : added.join("\n"), "text") + 1;
+    }
+    if (this.#cost > this.ctx.budget && this.count > 0) return false;
+    if (record) this.matches.push(record);
+    this.text.push(...added);
+    if (!this.#file.isListed) this.fileCount++;
+    Object.assign(this.#file, { isListed: true, lastShown: around.at(-1)!.number });
+    this.count++;
+    return true;
+  }
+
+  #newTextLines(around: SpannedLine[]): string[] {
+    const { view } = this.ctx;
+    const { path, isListed, lastShown } = this.#file;
+    const fresh = around.filter((line) => line.number > lastShown);
+    const hasGap = fresh[0]?.number > lastShown + 1 && this.limits.before + this.limits.after > 0;
+    const heading = !isListed ? [view.paint("path", view.path(path))] : hasGap ? ["--"] : [];
+    const body = (line: SpannedLine): string =>
+      this.limits.previews ? excerptOf(line.text, line.spans, this.limits.excerptChars, view) : "";
+    return [
+      ...heading,
+      ...fresh.map((line) =>
+        `${view.paint("number", String(line.number))}${line.spans.length ? ":" : "-"}${body(line)}`
+      ),
+    ];
+  }
+
+  #record(line: SpannedLine, around: SpannedLine[], span: Span): Match {
+    const { excerptChars, matchChars, previews } = this.limits;
+    const match = line.text.slice(span.start, span.end);
+    const column = this.#columnOf(line, span.start);
+    const preview = around.map((each) => excerptOf(each.text, each === line ? [span] : [], excerptChars))
+      .join("\n");
+    if (previews && (this.#previewChars += preview.length) > MOST_PREVIEW_CHARS) {
+      const next = `Pass ${this.ctx.view.args({ max_excerpt_chars: 200 })}, or narrow the search.`;
+      throw new ToolError("too_large", "The matches' lines come to over 250 million characters.", next);
+    }
+    const { path, relative } = this.#file;
+    return {
+      path,
+      relative,
+      line: line.number,
+      column,
+      end_column: column + countChars(match),
+      query: span.query,
+      match: shorten(match, matchChars),
+      ...(previews && { preview }),
+    };
+  }
+
+  /** Counts on from the match before, as a minified file may have thousands in one line. */
+  #columnOf(line: Line, offset: number): number {
+    const last = this.#lastColumn?.line === line ? this.#lastColumn : { offset: 0, column: 1 };
+    const column = last.column + countChars(line.text.slice(last.offset, offset));
+    this.#lastColumn = { line, offset, column };
+    return column;
+  }
+}
+
+/** At most `chars` characters of a line, around its first match, with "..." where it is cut. */
+function excerptOf(text: string, spans: Span[], chars: number, view?: View): string {
+  let [from, to] = [0, text.length];
+  if (takeChars(text, chars).length < text.length) {
+    const room = Math.max(0, chars - 3);
+    const { start = 0, end = 0 } = spans[0] ?? {};
+    from = end <= room ? 0 : Math.max(0, start - Math.max(0, Math.floor((room - 3 - (end - start)) / 2)));
+    from = text.length - sliceWhole(text, from).length;
+    to = from + takeChars(text.slice(from), from > 0 ? Math.max(0, room - 3) : room).length;
+  }
+  let painted = "";
+  let done = from;
+  for (const { start, end } of view ? spans : []) {
+    if (start < done || start >= to || end === start) continue;
+    painted += text.slice(done, start) + view!.paint("match", text.slice(start, done = Math.min(end, to)));
+  }
+  return (from > 0 ? "..." : "") + painted + text.slice(done, to) + (to < text.length ? "..." : "");
+}

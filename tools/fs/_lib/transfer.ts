@@ -1,0 +1,116 @@
+import * as z from "zod";
+import { systemCode, ToolError } from "../../../policy/_base/errors.ts";
+import { isWithin } from "../../../policy/_base/location.ts";
+import { pathField } from "../../fields.ts";
+import type { Context, View } from "../../tool.ts";
+import type { Plan } from "../../_engines/change/plan.ts";
+import { modeOf, onlyChangesCase } from "../../_engines/change/steps.ts";
+import { transact } from "../../_engines/change/transact.ts";
+import { copyTree, moveTree, removeTree } from "../../_engines/change/trees.ts";
+import { renderChange } from "../../_engines/text/change_text.ts";
+import { lstat, requireFile, stat } from "../../../policy/_base/entries.ts";
+import { endsInSlash, permanentField } from "./shared_fields.ts";
+
+export const destinationFields = {
+  destination: pathField("entry", "The new path itself, not its folder"),
+  overwrite: z.boolean().default(false),
+  permanent: permanentField,
+};
+
+/** To `mv`, "lib/" means into lib. Here it would make a file of that name, or replace the folder. */
+export const namesItsDestination = z.refine<{ source: string; destination: string }>(
+  ({ source, destination }) => endsInSlash(source) || !endsInSlash(destination),
+  "destination ends in a slash, but it is the new path itself, not its folder. Add the name, or drop the slash.",
+);
+
+export interface Transfer {
+  source: string;
+  destination: string;
+  copy: boolean;
+  overwrite: boolean;
+  permanent: boolean;
+  filesOnly?: boolean;
+}
+
+export interface Transferred {
+  source: string;
+  destination: string;
+  action: "moved" | "copied";
+  change_id: string | null;
+}
+
+/** Moves or copies an entry to its final name. */
+export async function transfer(args: Transfer, ctx: Context): Promise<Transferred> {
+  const { source, destination, copy, permanent } = args;
+  const attempt = (canRename: boolean) =>
+    transact(
+      ctx,
+      { permanent, plansSlowly: copy || !canRename },
+      (plan) => planTransfer(plan, args, canRename, ctx),
+    );
+  // Only trying tells whether two paths are on one file system.
+  const { change_id } = await attempt(true).catch((error) =>
+    systemCode(error.cause) === "EXDEV" ? attempt(false) : Promise.reject(error)
+  );
+  return { source, destination, action: copy ? "copied" : "moved", change_id };
+}
+
+async function planTransfer(
+  plan: Plan,
+  args: Transfer,
+  canRename: boolean,
+  { view, signal }: Context,
+): Promise<void> {
+  const { source, destination, copy, overwrite, filesOnly } = args;
+  const from = plan.locate(source, copy ? "read" : "entry");
+  const to = plan.locate(destination, "entry");
+  const info = lstat(from);
+  if (!info || (filesOnly && !info.isSymlink)) requireFile(info, view.path(source));
+  if (!copy && onlyChangesCase({ from, path: to })) return await plan.rename(from, to);
+  if (
+    isWithin(to, from) || isWithin(from, to) ||
+    (info!.isSymlink && stat(from) && Deno.realPathSync(from) === to)
+  ) {
+    const cause = `${view.path(source)} and ${
+      view.path(destination)
+    } are the same, or one lies inside the other.`;
+    throw new ToolError(
+      "conflict",
+      cause,
+      "Nothing was changed. The destination is the new path itself, not its folder.",
+    );
+  }
+  const existing = lstat(to);
+  if (existing?.isDirectory && !info!.isDirectory && (filesOnly || !overwrite)) {
+    throw new ToolError(
+      "conflict",
+      `${view.path(destination)} is a folder.`,
+      "Give the file's whole new path, with its name.",
+    );
+  }
+  if (existing && !overwrite) {
+    throw new ToolError(
+      "conflict",
+      `${view.path(destination)} already exists.`,
+      `Pass ${view.args({ overwrite: true })} to replace it.`,
+    );
+  }
+  if (copy && existing?.isFile && info!.isFile) {
+    return await plan.writeFile(to, { file: from, offset: 0, size: info!.size }, {
+      mode: modeOf(info!),
+      mtime: info!.mtime?.getTime(),
+    });
+  }
+  if (existing) await removeTree(plan, to, signal);
+  if (!copy && canRename) return await moveTree(plan, from, to, signal);
+  await copyTree(plan, from, to, signal);
+  if (!copy) await removeTree(plan, from, signal);
+}
+
+export function renderTransfer(result: Transferred, view: View): string {
+  return renderChange(
+    `${view.path(result.source)}: ${result.action} to ${view.path(result.destination)}`,
+    result,
+    view,
+  );
+}

@@ -1,0 +1,72 @@
+import { dirname } from "node:path";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { isAscii } from "../../../policy/_base/text.ts";
+import { bytesOf } from "../../_engines/change/content.ts";
+import type { Plan } from "../../_engines/change/plan.ts";
+import { lstat, requireFile } from "../../../policy/_base/entries.ts";
+import { encodeExactly, formForWriting, formOf } from "../../_engines/text/encoding.ts";
+import { withLf } from "../../_engines/text/splice.ts";
+import { decodeForEditing, encodeFile } from "../../_engines/change/text_file.ts";
+
+export interface TextWrite {
+  path: string;
+  content: string;
+  encoding: string;
+  makesParents: boolean;
+  append?: boolean;
+  newline?: "keep" | "lf" | "crlf";
+}
+
+export interface Written {
+  encoding: string;
+  existed: boolean;
+  /** The file had CRLF endings and got LF ones, without being asked for either. */
+  lostCrlf: boolean;
+}
+
+/** The start of a file tells its encoding and line endings, however large it is. */
+const SAMPLE_BYTES = 64 * 1024;
+
+/** Plans to write or append text. An existing file keeps its BOM, and the encoding that the BOM names. */
+export async function planTextWrite(
+  plan: Plan,
+  { path, content, encoding, makesParents, append, newline }: TextWrite,
+): Promise<Written> {
+  const real = plan.locate(path, "write");
+  const shown = plan.paths.show(path);
+  const info = lstat(real) && requireFile(lstat(real), shown);
+  if (!makesParents) requireParent(plan, real);
+  const sample = info
+    ? await bytesOf({ file: real, offset: 0, size: Math.min(info.size, SAMPLE_BYTES) })
+    : new Uint8Array();
+  const appends = append === true && sample.length > 0;
+  const form = await (appends ? formOf : formForWriting)(sample, encoding);
+  const hadCrlf = /^[^\n]*\r\n/.test(form.encoding.decode(sample));
+  const wantsCrlf = newline === "crlf" || (newline === "keep" && hadCrlf);
+  const text = newline ? withLf(content).replaceAll("\n", wantsCrlf ? "\r\n" : "\n") : content;
+  if (!appends) await plan.writeFile(real, encodeFile(text, form, shown));
+  else {
+    // ASCII is the same in all the encodings that the file could have; other text could leave it half in one and half in another.
+    const wholeLines = sample.length < SAMPLE_BYTES
+      ? sample
+      : sample.subarray(0, sample.lastIndexOf(0x0a) + 1);
+    if (form.bom.length === 0 && form.encoding.unit === 1 && !isAscii(text)) {
+      await decodeForEditing(wholeLines, encoding, real, shown);
+    }
+    await plan.rewriteTail(real, info!.size, encodeExactly(text, form.encoding, shown));
+  }
+  return {
+    encoding: form.encoding.name,
+    existed: info !== undefined,
+    lostCrlf: hadCrlf && !newline && /(?<!\r)\n/.test(text),
+  };
+}
+
+export function requireParent(plan: Plan, real: string): void {
+  if (plan.exists(dirname(real))) return;
+  throw new ToolError(
+    "not_found",
+    `The folder ${plan.paths.show(dirname(real))} does not exist.`,
+    "Create it, or let this call do so.",
+  );
+}

@@ -1,0 +1,97 @@
+import { delimiter, join } from "node:path";
+import { IS_MACOS, IS_WINDOWS } from "../../../../policy/_base/platform.ts";
+import { type Environment, temporaryFolder } from "../../../../policy/_base/places.ts";
+import type { Context } from "../../../tool.ts";
+
+/** How long past the sound's own length a player may take before it counts as stuck. */
+const SLACK_MS = 10_000;
+
+export interface SoundPlayer {
+  name: string;
+  path: string;
+}
+
+/** Best first. ffplay is left out, as it exits with 0 even when it could open no sound device. */
+export const PLAYER_NAMES: string[] = IS_WINDOWS
+  ? ["powershell"]
+  : IS_MACOS
+  ? ["afplay"]
+  : ["paplay", "pw-play", "aplay", "play"];
+
+/** The installed players, in the order in which `sound_beep` tries them. */
+export function findSoundPlayers(env: Environment): SoundPlayer[] {
+  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
+  return PLAYER_NAMES.flatMap((name) => {
+    const path = folders.map((folder) => join(folder, IS_WINDOWS ? `${name}.exe` : name)).find(isProgram);
+    return path ? [{ name, path }] : [];
+  });
+}
+
+function isProgram(path: string): boolean {
+  try {
+    const { isFile, mode } = Deno.statSync(path);
+    return isFile && (IS_WINDOWS || (mode! & 0o111) !== 0);
+  } catch {
+    return false;
+  }
+}
+
+/** Plays a WAV file's bytes through the first player that succeeds. `failures` says why the others did not. */
+export async function playWave(
+  wave: () => Uint8Array,
+  lengthMs: number,
+  ctx: Context,
+): Promise<{ player?: string; failures: string[] }> {
+  const players = findSoundPlayers(ctx.env);
+  if (players.length === 0) {
+    return { failures: [`no sound player is installed (${PLAYER_NAMES.join(", ")})`] };
+  }
+  const file = await Deno.makeTempFile({
+    dir: temporaryFolder(ctx.env),
+    prefix: "codextools-",
+    suffix: ".wav",
+  });
+  try {
+    await Deno.writeFile(file, wave());
+    const failures: string[] = [];
+    for (const { name, path } of players) {
+      const failure = await play(path, file, lengthMs, ctx).catch((error) =>
+        `did not start (${error.message})`
+      );
+      ctx.signal.throwIfAborted();
+      if (!failure) return { player: name, failures };
+      failures.push(`${name} ${failure}`);
+    }
+    return { failures };
+  } finally {
+    await Deno.remove(file);
+  }
+}
+
+/** Returns what went wrong, if anything. */
+async function play(
+  program: string,
+  file: string,
+  lengthMs: number,
+  ctx: Context,
+): Promise<string | undefined> {
+  const stuck = AbortSignal.timeout(lengthMs + SLACK_MS);
+  // The path travels in a variable, where PowerShell cannot take any of it for code.
+  const script =
+    "$ErrorActionPreference = 'Stop'; (New-Object Media.SoundPlayer $env:CODEXTOOLS_WAVE).PlaySync()";
+  const child = new Deno.Command(program, {
+    args: IS_WINDOWS ? ["-NoProfile", "-NonInteractive", "-Command", script] : [file],
+    env: { ...ctx.env as Record<string, string>, CODEXTOOLS_WAVE: file },
+    stdin: "null",
+    stdout: "null",
+    stderr: "null",
+  }).spawn();
+  const stop = AbortSignal.any([stuck, ctx.signal]);
+  // A player that is stuck on a device may not heed a gentler signal.
+  const kill = (): void => child.kill("SIGKILL");
+  if (stop.aborted) kill();
+  stop.addEventListener("abort", kill);
+  const { success, code } = await child.status;
+  stop.removeEventListener("abort", kill);
+  return success ? undefined : stuck.aborted ? "did not finish" : `exited with ${code}`;
+}

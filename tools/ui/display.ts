@@ -1,9 +1,0 @@
-import type { Environment } from "../../policy/places.ts";
-
-/** Why no window can be shown with this environment, or undefined when one can. It does not connect. */
-export function whyNoDisplay(env: Environment): string | undefined {
-  if (Deno.build.os === "windows" || Deno.build.os === "darwin") {
-    return env.SSH_CONNECTION ? "this is an SSH session" : undefined;
-  }
-  return env.DISPLAY || env.WAYLAND_DISPLAY ? undefined : "neither DISPLAY nor WAYLAND_DISPLAY is set";
-}
