@@ -10,3 +10,15 @@ export function onStopSignal(stop: (exitCode: number) => void): void {
     Deno.addSignalListener(name as Deno.Signal, () => stop(128 + number));
   }
 }
+
+/** A server holds other callers' work, so an error that no call caught is logged and does not end it. */
+export function surviveStrayErrors(): void {
+  addEventListener("unhandledrejection", (event) => {
+    event.preventDefault();
+    console.error(event.reason);
+  });
+  addEventListener("error", (event) => {
+    event.preventDefault();
+    console.error(event.error);
+  });
+}

@@ -17,7 +17,7 @@ export interface CommandRequest {
   args: Record<string, unknown>;
 }
 
-const DEEPEST_NESTING = 16;
+const MAX_NESTING = 16;
 
 /** The argument vector to run. Throws a refusal that says what to use instead. */
 export function vetCommand(
@@ -69,8 +69,8 @@ function judge(
   depth: number,
 ): Objection | undefined {
   if (command.length === 0) return undefined;
-  if (depth > DEEPEST_NESTING) {
-    return { cause: `it nests over ${DEEPEST_NESTING} wrappers or shells`, next: "Run the program itself." };
+  if (depth > MAX_NESTING) {
+    return { cause: `it nests over ${MAX_NESTING} wrappers or shells`, next: "Run the program itself." };
   }
   const own = byUserRule(command) ?? objectionToUtility(command);
   if (own) return own;

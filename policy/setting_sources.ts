@@ -19,7 +19,7 @@ interface ValueTypes {
 export type SettingValues = { [Key in SettingKey]?: ValueTypes[typeof SETTING_TABLE[Key]["kind"]] };
 export type RawSettings = Partial<Record<SettingKey, unknown>>;
 
-const SMALLEST_REPLY = 500;
+const MIN_REPLY = 500;
 const COMMA_OUTSIDE_BRACES = /,(?![^{]*\})/;
 
 export function valuesFromFlags(flags: RawSettings, cwd: string, home: string): SettingValues {
@@ -117,7 +117,7 @@ function check(
       if (["true", "1", "yes"].includes(word)) return true;
       return ["false", "0", "no"].includes(word) ? false : reject("true or false");
     case "count": {
-      const least = key === "max_output" ? SMALLEST_REPLY : 1;
+      const least = key === "max_output" ? MIN_REPLY : 1;
       return /^\d+$/.test(word) && Number(word) >= least
         ? Number(word)
         : reject(`a whole number from ${least}`);

@@ -18,9 +18,9 @@ export interface FinishedCall {
 
 type Table = Record<string, unknown>;
 
-const MOST_TARGETS = 20;
+const MAX_TARGETS = 20;
 /** A shorter value, such as "1", would hide every word that happens to hold it. */
-const SHORTEST_SECRET = 4;
+const MIN_SECRET = 4;
 
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
 
@@ -65,24 +65,24 @@ function targetsOf(tool: Tool, args: Table, result: Table): string[] {
       ...files,
     ].filter(isText)),
   ];
-  const more = targets.length > MOST_TARGETS ? [`and ${targets.length - MOST_TARGETS} more`] : [];
-  return [...targets.slice(0, MOST_TARGETS).map((target) => shorten(target, 400)), ...more];
+  const more = targets.length > MAX_TARGETS ? [`and ${targets.length - MAX_TARGETS} more`] : [];
+  return [...targets.slice(0, MAX_TARGETS).map((target) => shorten(target, 400)), ...more];
 }
 
 function secretsIn(env: unknown): string[] {
-  return Object.values(Object(env)).map(String).filter((value) => value.length >= SHORTEST_SECRET);
+  return Object.values(Object(env)).map(String).filter((value) => value.length >= MIN_SECRET);
 }
 
-type Outcome = Pick<AuditEntry, "outcome" | "detail">;
+type AuditOutcome = Pick<AuditEntry, "outcome" | "detail">;
 
 /** Other messages may quote a file's line or typed text; the policy's quote only its own rules and paths. */
-function outcomeOfError({ code, message }: ToolError): Outcome {
+function outcomeOfError({ code, message }: ToolError): AuditOutcome {
   if (code !== "refused") return { outcome: "failed", detail: code };
   const why = message.match(/blocked by policy: (.*?)\.?$/s)?.[1];
   return { outcome: "refused", detail: why && shorten(redactUrlsIn(why), 200) };
 }
 
-function outcomeOfResult(tool: Tool, result: Table): Outcome {
+function outcomeOfResult(tool: Tool, result: Table): AuditOutcome {
   const failures = result.failed_count ?? (result.summary as Table | undefined)?.non_zero_count;
   const detail = [
     result.dry_run === true && "dry run",

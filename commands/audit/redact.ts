@@ -2,7 +2,7 @@
 import { shorten } from "../../policy/_base/text.ts";
 
 const HIDDEN = "***";
-const MOST_WORDS = 40;
+const MAX_WORDS = 40;
 const SECRET_OPTION =
   /^-.*(pass|pwd|secret|token|key|auth|credential|cookie|header|data|body|user)|^-[uHd]$/i;
 const TOKEN =
@@ -29,7 +29,7 @@ export function redactCommand(command: string | unknown[], secrets: string[]): s
   const all = typeof command === "string"
     ? command.slice(0, 10_000).match(/(?:"[^"]*"?|'[^']*'?|[^\s"'])+/g) ?? []
     : command.map(String);
-  const words = all.slice(0, MOST_WORDS);
+  const words = all.slice(0, MAX_WORDS);
   const content = words.findIndex((word) => TAKES_CONTENT.test(word.replace(/["']/g, "")));
   const shown = (content < 0 ? words : words.slice(0, content + 1)).map((word, at) => {
     if (secrets.some((secret) => word.includes(secret))) return HIDDEN;

@@ -11,7 +11,10 @@ export async function runCommand({ name, words }: Invocation): Promise<number> {
     if (name === undefined) return await runWithoutCommand(words);
     const command = await loadCommand(name);
     const parsed = parseWords(name, command, words);
-    if ("help" in parsed) return print(parsed.help), 0;
+    if ("help" in parsed) {
+      print(parsed.help);
+      return 0;
+    }
     const { json, ...flags } = parsed.settings;
     if (json) flags.format = "json";
     return await command.run(parsed.values, {
@@ -29,9 +32,15 @@ export async function runCommand({ name, words }: Invocation): Promise<number> {
 }
 
 async function runWithoutCommand(words: string[]): Promise<number> {
-  if (words.includes("--version") || words.includes("-V")) return print(`codextools ${VERSION}`), 0;
+  if (words.includes("--version") || words.includes("-V")) {
+    print(`codextools ${VERSION}`);
+    return 0;
+  }
   const help = await (await import("./overview.ts")).overview();
-  if (words.includes("--help") || words.includes("-h")) return print(help), 0;
+  if (words.includes("--help") || words.includes("-h")) {
+    print(help);
+    return 0;
+  }
   printError(help);
   return 2;
 }

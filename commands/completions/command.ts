@@ -22,7 +22,10 @@ const command: Command = {
       throw new ToolError("invalid_arguments", cause, `The shells are ${SHELLS.join(", ")}.`);
     }
     const typed = env[WORDS_VARIABLE];
-    if (typed === undefined) return print(SCRIPTS[shell]), 0;
+    if (typed === undefined) {
+      print(SCRIPTS[shell]);
+      return 0;
+    }
     const { candidates } = await import("./candidates.ts");
     const found = await candidates(typed.split("\n").slice(1));
     print(found.map(({ word, description }) => description ? `${word}\t${description}` : word).join("\n"));

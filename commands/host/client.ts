@@ -6,8 +6,8 @@ import type { Caller } from "../../tools/tool.ts";
 import { printError } from "../cli/output.ts";
 import { callTool, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
-import { type Contact, findHost, startHost, stopHost } from "./connection.ts";
-import { Post } from "./files.ts";
+import { findHost, type HostConnection, startHost, stopHost } from "./connection.ts";
+import { HostFiles } from "./files.ts";
 import { placeCall } from "./relay.ts";
 
 /** Runs a stateful tool for the CLI in the workspace's host, which is started if the call may need it. */
@@ -22,12 +22,12 @@ export async function callThroughHost(
   // Said at once and apart from the reply, which may be JSON or the very failure that this explains.
   const warn = (message: string): void => printError(`Warning: ${message}`);
   try {
-    const post = await Post.of(settings);
-    let host = await findHost(post, warn, caller.signal);
+    const files = await HostFiles.of(settings);
+    let host = await findHost(files, warn, caller.signal);
     if (host && host.status.version !== VERSION) host = await retire(host, warn);
     if (!host && await keepsNothing(name)) return await callTool(name, given, scope, caller);
-    host ??= await startHost(post, origin, settings, caller.signal);
-    const reply = await placeCall(host.line, { name, given, origin }, caller);
+    host ??= await startHost(files, origin, settings, caller.signal);
+    const reply = await placeCall(host.socket, { name, given, origin }, caller);
     if (reply) return reply;
     throw new ToolError(
       "unavailable",
@@ -45,10 +45,10 @@ async function keepsNothing(name: string): Promise<boolean> {
 }
 
 /** Stops a host of another version, unless that would lose something. */
-async function retire(host: Contact, warn: (message: string) => void): Promise<undefined> {
+async function retire(host: HostConnection, warn: (message: string) => void): Promise<undefined> {
   const { pid, version, living, running_calls } = host.status;
   if (living > 0 || running_calls > 0) {
-    host.line.close();
+    host.socket.close();
     throw new ToolError(
       "conflict",
       `The host (pid ${pid}) is codextools ${version} and still has work; this is ${VERSION}.`,

@@ -5,7 +5,7 @@ import { counted } from "../../policy/_base/text.ts";
 import type { Command } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";
 import { ALREADY_SERVED, findHost, stopHost } from "./connection.ts";
-import { Post } from "./files.ts";
+import { HostFiles } from "./files.ts";
 
 const warn = (message: string): void => printError(`Warning: ${message}`);
 
@@ -17,9 +17,9 @@ function report(settings: Settings, result: object, text: string): number {
 }
 
 async function status(settings: Settings): Promise<number> {
-  const host = await findHost(await Post.of(settings), warn);
+  const host = await findHost(await HostFiles.of(settings), warn);
   if (!host) return report(settings, { running: false }, `No host is running for ${settings.workspace}.`);
-  host.line.close();
+  host.socket.close();
   const { pid, version, workspace, started_at, living, running_calls, idle_sec } = host.status;
   const text = `A host is running for ${workspace}: pid ${pid}, codextools ${version}, ` +
     `since ${new Date(started_at * 1000).toISOString()}.\n` +
@@ -29,18 +29,18 @@ async function status(settings: Settings): Promise<number> {
 }
 
 async function stop(settings: Settings): Promise<number> {
-  const post = await Post.of(settings);
+  const files = await HostFiles.of(settings);
   let pid: number | undefined;
   try {
-    const host = await findHost(post, warn);
+    const host = await findHost(files, warn);
     pid = host?.status.pid;
     if (host) await stopHost(host);
   } catch (error) {
     if (!(error instanceof ToolError) || error.code !== "timeout") throw error;
     // It still holds the lock, so the recorded id is still its own.
-    pid = post.read()?.pid;
+    pid = files.read()?.pid;
     if (pid) await endTree(pid);
-    post.clearCrashed();
+    files.clearCrashed();
   }
   return pid
     ? report(

@@ -3,8 +3,8 @@ import type { Origin, Settings } from "../../policy/settings.ts";
 import { selfCommand } from "../../policy/_base/installation.ts";
 import { endTree } from "../../tools/_engines/process/process_tree.ts";
 import { sleep, within } from "../../policy/_base/waiting.ts";
-import { Line } from "./json_socket.ts";
-import type { HostRecord, Post } from "./files.ts";
+import { JsonSocket } from "./json_socket.ts";
+import type { HostFiles, HostRecord } from "./files.ts";
 import type { FromHost, HostStatus, ToHost } from "./protocol.ts";
 
 const ANSWER_MS = 15_000;
@@ -17,29 +17,29 @@ const STOP_MS = 15_000;
 export const ALREADY_SERVED = 4;
 
 /** A host that has said hello, and waits for one request. */
-export interface Contact {
-  line: Line<FromHost, ToHost>;
+export interface HostConnection {
+  socket: JsonSocket<FromHost, ToHost>;
   status: HostStatus;
 }
 
 /** The workspace's host, if it has one. What a crashed host left is cleared, and `warn` is told. */
 export async function findHost(
-  post: Post,
+  files: HostFiles,
   warn: (message: string) => void,
   signal?: AbortSignal,
-): Promise<Contact | undefined> {
+): Promise<HostConnection | undefined> {
   const deadline = performance.now() + ANSWER_MS;
-  for (let record; (record = post.read()); await sleep(POLL_MS, signal)) {
+  for (let record; (record = files.read()); await sleep(POLL_MS, signal)) {
     // The lock is asked first: children inherit the listening socket, so a dead host's may still connect.
-    const crashed = post.clearCrashed();
+    const crashed = files.clearCrashed();
     if (crashed) {
       warn(
         `The previous host (pid ${crashed.pid}) ended unexpectedly, so its processes and sessions are lost.`,
       );
       continue;
     }
-    const contact = await greet(record, signal);
-    if (contact) return contact;
+    const connection = await greet(record, signal);
+    if (connection) return connection;
     if (performance.now() > deadline) {
       throw new ToolError(
         "timeout",
@@ -51,28 +51,31 @@ export async function findHost(
   return undefined;
 }
 
-async function greet({ address, token }: HostRecord, signal?: AbortSignal): Promise<Contact | undefined> {
-  const line = await Line.dial<FromHost, ToHost>(address);
-  if (!line) return undefined;
-  line.send({ type: "hello", token });
-  const hangUp = (): void => line.close();
+async function greet(
+  { address, token }: HostRecord,
+  signal?: AbortSignal,
+): Promise<HostConnection | undefined> {
+  const socket = await JsonSocket.dial<FromHost, ToHost>(address);
+  if (!socket) return undefined;
+  socket.send({ type: "hello", token });
+  const hangUp = (): void => socket.close();
   signal?.addEventListener("abort", hangUp);
-  const answer = await within(ANSWER_MS, line.receive());
+  const answer = await within(ANSWER_MS, socket.receive());
   signal?.removeEventListener("abort", hangUp);
-  if (answer?.type === "status") return { line, status: answer.status };
-  line.close();
+  if (answer?.type === "status") return { socket, status: answer.status };
+  socket.close();
   return undefined;
 }
 
 /** Starts a host and waits for one. When calls race, the lock leaves one of their hosts, and all use that. */
 export async function startHost(
-  post: Post,
+  files: HostFiles,
   origin: Origin,
   settings: Settings,
   signal: AbortSignal,
-): Promise<Contact> {
+): Promise<HostConnection> {
   // Here a fault in the state folder can be explained; the host has nowhere to print.
-  post.prepareAddress();
+  files.prepareAddress();
   const deadline = performance.now() + START_MS;
   let exit: { code: number; at: number } | undefined;
   const launch = (): Deno.ChildProcess => {
@@ -84,10 +87,10 @@ export async function startHost(
     return child;
   };
   for (let ours = launch(); performance.now() < deadline; await sleep(POLL_MS, signal)) {
-    const contact = await findHost(post, () => {}, signal);
+    const connection = await findHost(files, () => {}, signal);
     // A loser that is slow to start would take the place of the winner, even after "host stop".
-    if (contact && contact.status.pid !== ours.pid && !exit) await endTree(ours.pid, 0);
-    if (contact) return contact;
+    if (connection && connection.status.pid !== ours.pid && !exit) await endTree(ours.pid, 0);
+    if (connection) return connection;
     if (exit && exit.code !== 0 && exit.code !== ALREADY_SERVED) break;
     // The lock's holder may have been a host on its way out.
     if (exit && performance.now() - exit.at > RETRY_START_MS) ours = launch();
@@ -96,8 +99,8 @@ export async function startHost(
 }
 
 /** Returns once the host and all that it kept are gone. */
-export async function stopHost({ line, status }: Contact): Promise<void> {
-  await line.send({ type: "stop" });
-  if (!await within(STOP_MS, line.receive().then(() => true))) await endTree(status.pid);
-  line.close();
+export async function stopHost({ socket, status }: HostConnection): Promise<void> {
+  await socket.send({ type: "stop" });
+  if (!await within(STOP_MS, socket.receive().then(() => true))) await endTree(status.pid);
+  socket.close();
 }

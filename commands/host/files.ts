@@ -13,18 +13,18 @@ export interface HostRecord {
 }
 
 /** macOS allows 103 bytes, and Linux 107. */
-const LONGEST_SOCKET_PATH = 100;
+const MAX_SOCKET_PATH = 100;
 
 /**
  * The place of a workspace's one host. The host holds the lock for as long as it lives, and the system
  * frees it however the host dies, so a record beside a free lock is what a crash left behind.
  */
-export class Post {
+export class HostFiles {
   readonly #stem: string;
 
-  static async of({ stateDir, workspace }: Settings): Promise<Post> {
+  static async of({ stateDir, workspace }: Settings): Promise<HostFiles> {
     const digest = await crypto.subtle.digest("SHA-256", utf8(`${stateDir}\0${workspace}`) as BufferSource);
-    return new Post(join(stateDir, "hosts"), new Uint8Array(digest, 0, 10).toHex());
+    return new HostFiles(join(stateDir, "hosts"), new Uint8Array(digest, 0, 10).toHex());
   }
 
   private constructor(readonly folder: string, private readonly key: string) {
@@ -37,7 +37,7 @@ export class Post {
     if (IS_WINDOWS) return `\\\\.\\pipe\\codextools-${crypto.randomUUID()}`;
     const near = `${this.#stem}.sock`;
     // Not TMPDIR, which may be as long as the state folder.
-    const path = byteLength(near) <= LONGEST_SOCKET_PATH
+    const path = byteLength(near) <= MAX_SOCKET_PATH
       ? near
       : `/tmp/codextools-${Deno.uid()}/${this.key}.sock`;
     requirePrivateFolder(dirname(path));

@@ -2,7 +2,7 @@
 import type { Socket } from "node:net";
 
 /** JSON lines in both directions. A broken connection reads as its end, and writes to it are dropped. */
-export class Line<Incoming, Outgoing> {
+export class JsonSocket<Incoming, Outgoing> {
   readonly #socket: Socket;
   readonly #messages: AsyncGenerator<Incoming, undefined>;
 
@@ -12,10 +12,12 @@ export class Line<Incoming, Outgoing> {
   }
 
   /** Undefined if nobody listens there. */
-  static async dial<Incoming, Outgoing>(address: string): Promise<Line<Incoming, Outgoing> | undefined> {
+  static async dial<Incoming, Outgoing>(
+    address: string,
+  ): Promise<JsonSocket<Incoming, Outgoing> | undefined> {
     const socket = (await import("node:net")).connect(address);
     return await new Promise((resolve) => {
-      socket.once("connect", () => resolve(new Line(socket))).once("error", () => resolve(undefined));
+      socket.once("connect", () => resolve(new JsonSocket(socket))).once("error", () => resolve(undefined));
     });
   }
 

@@ -3,7 +3,7 @@ import type { Origin } from "../../policy/settings.ts";
 import { utf8 } from "../../policy/_base/text.ts";
 import type { Answer, Caller } from "../../tools/tool.ts";
 import type { Reply } from "../pipeline/reply.ts";
-import type { Line } from "./json_socket.ts";
+import type { JsonSocket } from "./json_socket.ts";
 import { type CallMessage, type FromHost, packReply, type ToHost, unpackReply } from "./protocol.ts";
 
 const PROGRESS_GAP_MS = 50;
@@ -13,21 +13,21 @@ const UNANSWERED: Answer = { choice: "closed", input: "" };
 
 /** The CLI's end. Undefined if the host went away before it replied. */
 export async function placeCall(
-  line: Line<FromHost, ToHost>,
+  socket: JsonSocket<FromHost, ToHost>,
   call: { name: string; given: unknown; origin: Origin },
   { signal, progress, stream, ask, colour }: Caller,
 ): Promise<Reply | undefined> {
   const questions = new Map<number, AbortController>();
   let givingUp: ReturnType<typeof setTimeout> | undefined;
   const cancel = (): void => {
-    line.send({ type: "cancel" });
-    givingUp = setTimeout(() => line.close(), WAIT_AFTER_CANCEL_MS);
+    socket.send({ type: "cancel" });
+    givingUp = setTimeout(() => socket.close(), WAIT_AFTER_CANCEL_MS);
   };
-  line.send({ type: "call", ...call, colour, canStream: !!stream, canAsk: !!ask });
+  socket.send({ type: "call", ...call, colour, canStream: !!stream, canAsk: !!ask });
   signal.addEventListener("abort", cancel);
   if (signal.aborted) cancel();
   try {
-    for (let message; (message = await line.receive());) {
+    for (let message; (message = await socket.receive());) {
       if (message.type === "reply") return unpackReply(message.reply);
       if (message.type === "progress") progress(message.done, message.total, message.message);
       if (message.type === "stream") await stream!(message.channel, Uint8Array.fromBase64(message.base64));
@@ -36,7 +36,7 @@ export async function placeCall(
         const { id, question } = message;
         questions.set(id, new AbortController());
         ask!(question, questions.get(id)!.signal).catch(() => UNANSWERED)
-          .then((answer) => line.send({ type: "answer", id, answer }));
+          .then((answer) => socket.send({ type: "answer", id, answer }));
       }
     }
     signal.throwIfAborted();
@@ -45,13 +45,13 @@ export async function placeCall(
     clearTimeout(givingUp);
     signal.removeEventListener("abort", cancel);
     for (const question of questions.values()) question.abort();
-    line.close();
+    socket.close();
   }
 }
 
 /** The host's end. A CLI that goes away cancels its call. `run` is the pipeline. */
 export async function takeCall(
-  line: Line<ToHost, FromHost>,
+  socket: JsonSocket<ToHost, FromHost>,
   { colour, canStream, canAsk }: CallMessage,
   shutdown: AbortSignal,
   run: (caller: Caller) => Promise<Reply>,
@@ -65,12 +65,12 @@ export async function takeCall(
     progress(done, total, message) {
       if (done !== total && performance.now() - reportedAt < PROGRESS_GAP_MS) return;
       reportedAt = performance.now();
-      line.send({ type: "progress", done, total, message });
+      socket.send({ type: "progress", done, total, message });
     },
   };
   if (canStream) {
     caller.stream = (channel, chunk) =>
-      line.send({
+      socket.send({
         type: "stream",
         channel,
         base64: (typeof chunk === "string" ? utf8(chunk) : chunk).toBase64(),
@@ -82,12 +82,15 @@ export async function takeCall(
         const either = AbortSignal.any([signal, caller.signal]);
         either.throwIfAborted();
         const id = answers.push(resolve) - 1;
-        either.onabort = () => (line.send({ type: "withdraw", id }), reject(either.reason));
-        line.send({ type: "ask", id, question });
+        either.onabort = () => {
+          socket.send({ type: "withdraw", id });
+          reject(either.reason);
+        };
+        socket.send({ type: "ask", id, question });
       });
   }
   const listen = async (): Promise<void> => {
-    for (let message; (message = await line.receive());) {
+    for (let message; (message = await socket.receive());) {
       if (message.type === "cancel") cancel.abort();
       if (message.type === "answer") answers[message.id]?.(message.answer);
     }
@@ -97,5 +100,5 @@ export async function takeCall(
   listen().then(() => isOver || cancel.abort());
   const reply = await run(caller);
   isOver = true;
-  await line.send({ type: "reply", reply: packReply(reply) });
+  await socket.send({ type: "reply", reply: packReply(reply) });
 }

@@ -8,9 +8,9 @@ import type { Caller } from "../../tools/tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
 import { callTool, openScope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
-import { onStopSignal } from "../signals.ts";
-import { Line } from "./json_socket.ts";
-import { type HostRecord, Post } from "./files.ts";
+import { onStopSignal, surviveStrayErrors } from "../signals.ts";
+import { JsonSocket } from "./json_socket.ts";
+import { HostFiles, type HostRecord } from "./files.ts";
 import type { CallMessage, FromHost, HostStatus, ToHost } from "./protocol.ts";
 import { takeCall } from "./relay.ts";
 
@@ -21,18 +21,16 @@ const WAIT_AFTER_CANCEL_MS = 3000;
 
 /** Serves the workspace until it is idle or stopped. Returns false at once if it has a host already. */
 export async function serveWorkspace(settings: Settings): Promise<boolean> {
-  const post = await Post.of(settings);
-  const address = post.prepareAddress();
+  const files = await HostFiles.of(settings);
+  const address = files.prepareAddress();
   // Never closed: the lock must last until this process is gone.
-  const lock = post.tryLock();
+  const lock = files.tryLock();
   if (!lock) return false;
   addEventListener("unload", () => lock.close());
-  // One call's stray failure must not end what the other calls keep here.
-  addEventListener("unhandledrejection", (event) => (event.preventDefault(), console.error(event.reason)));
-  addEventListener("error", (event) => (event.preventDefault(), console.error(event.error)));
+  surviveStrayErrors();
   // A current folder cannot be deleted on Windows, nor unmounted elsewhere.
   Deno.chdir("/");
-  await new Host(post, { pid: Deno.pid, version: VERSION, address, token: crypto.randomUUID() }, settings)
+  await new Host(files, { pid: Deno.pid, version: VERSION, address, token: crypto.randomUUID() }, settings)
     .serve();
   return true;
 }
@@ -48,7 +46,7 @@ class Host {
   #history: "no calls" | "only failures" | "used" = "no calls";
 
   constructor(
-    private readonly post: Post,
+    private readonly files: HostFiles,
     private readonly record: HostRecord,
     private readonly own: Settings,
   ) {
@@ -56,22 +54,22 @@ class Host {
   }
 
   async serve(): Promise<void> {
-    const { post, record } = this;
+    const { files, record } = this;
     onStopSignal(() => this.#stopping.resolve());
-    post.clear(record.address);
+    files.clear(record.address);
     const server = createServer((socket) => this.#accept(socket));
     await new Promise<void>((resolve, reject) =>
       server.once("error", reject).listen(record.address, resolve)
     );
     if (!IS_WINDOWS) Deno.chmodSync(record.address, 0o600);
-    post.publish(record);
+    files.publish(record);
     const checks = setInterval(() => this.#isNeeded() || this.#stopping.resolve(), CHECK_EVERY_MS);
 
     await this.#stopping.promise;
     clearInterval(checks);
     this.#shutdown.abort(new ToolError("cancelled", "The host was stopped during the call."));
     // If the state folder was wiped, the record and the address may be a successor's by now.
-    if ((post.read() ?? record).token === record.token) post.clear(record.address);
+    if ((files.read() ?? record).token === record.token) files.clear(record.address);
     await Promise.all([within(WAIT_AFTER_CANCEL_MS, Promise.all(this.#calls)), endEverything()]);
     await endEverything();
   }
@@ -87,35 +85,35 @@ class Host {
   /** Once its record or socket has been deleted, nobody could ever stop this host or what it keeps. */
   #isReachable(): boolean {
     try {
-      return this.post.read()?.token === this.record.token &&
+      return this.files.read()?.token === this.record.token &&
         (IS_WINDOWS || !!Deno.lstatSync(this.record.address));
     } catch (error) {
       return !(error instanceof Deno.errors.NotFound);
     }
   }
 
-  async #accept(socket: Socket): Promise<void> {
-    const line = new Line<ToHost, FromHost>(socket);
+  async #accept(accepted: Socket): Promise<void> {
+    const socket = new JsonSocket<ToHost, FromHost>(accepted);
     let request: ToHost | undefined;
     this.#connections++;
     try {
-      const hello = await within(PATIENCE_MS, line.receive());
+      const hello = await within(PATIENCE_MS, socket.receive());
       if (hello?.type !== "hello" || hello.token !== this.record.token || this.#shutdown.signal.aborted) {
         return;
       }
-      await line.send({ type: "status", status: this.#status() });
-      request = await within(PATIENCE_MS, line.receive());
+      await socket.send({ type: "status", status: this.#status() });
+      request = await within(PATIENCE_MS, socket.receive());
       if (request?.type === "stop") this.#stopping.resolve();
       if (request?.type !== "call") return;
       const message = request;
-      const call = takeCall(line, message, this.#shutdown.signal, (caller) => this.#run(message, caller));
+      const call = takeCall(socket, message, this.#shutdown.signal, (caller) => this.#run(message, caller));
       this.#calls.add(call);
       await call.finally(() => this.#calls.delete(call));
       this.#busyAt = performance.now();
     } finally {
       this.#connections--;
       // Whoever asked for the stop learns that it is complete when our exit closes the line.
-      if (request?.type !== "stop") line.close();
+      if (request?.type !== "stop") socket.close();
     }
   }
 

@@ -16,16 +16,16 @@ import { earlierFlags, launchEntry, mergedEntry, serverFlags } from "./entry.ts"
 import { isPythonOriginal, ourNames, parseConfig, SERVER_NAME, withServers } from "./registration.ts";
 import { registrationsOf } from "./survey.ts";
 
-type Action = "added" | "updated" | "replaced" | "unchanged" | "removed" | "absent";
+type InstallAction = "added" | "updated" | "replaced" | "unchanged" | "removed" | "absent";
 
 /** The servers to set, or with undefined to remove, and what that amounts to. */
-interface Edit {
+interface ConfigEdit {
   entries: Table;
-  action: Action;
+  action: InstallAction;
   warnings: string[];
 }
 
-const SENTENCES: Record<Action, string> = {
+const SENTENCES: Record<InstallAction, string> = {
   added: `Added ${SERVER_NAME} to`,
   updated: `Updated ${SERVER_NAME} in`,
   replaced: `Replaced the Python server with ${SERVER_NAME} in`,
@@ -46,9 +46,13 @@ export async function install(values: Values, origin: Origin): Promise<number> {
   const asJson = origin.flags.format === "json";
   if (values.print) {
     const entry = entryAfter({});
-    if (asJson) return print(JSON.stringify({ client: name, scope, file, entry })), 0;
+    if (asJson) {
+      print(JSON.stringify({ client: name, scope, file, entry }));
+      return 0;
+    }
     print(client.format.set("", [client.key, SERVER_NAME], entry));
-    return printError(`This belongs in ${file}.`), 0;
+    printError(`This belongs in ${file}.`);
+    return 0;
   }
 
   const { value: { entries, action, warnings }, change_id } = await transact(
@@ -69,7 +73,8 @@ export async function install(values: Values, origin: Origin): Promise<number> {
   }
   if (asJson) {
     const entry = entries[SERVER_NAME] ?? null;
-    return print(JSON.stringify({ client: name, scope, file, action, entry, change_id, warnings })), 0;
+    print(JSON.stringify({ client: name, scope, file, action, entry, change_id, warnings }));
+    return 0;
   }
   print(`${SENTENCES[action]} ${file}.`);
   if (change_id) {
@@ -123,7 +128,7 @@ function entryMaker(
   };
 }
 
-function registration(servers: Table, entryAfter: (old: Table) => Table): Edit {
+function registration(servers: Table, entryAfter: (old: Table) => Table): ConfigEdit {
   const names = ourNames(servers);
   const old = names.map((name) => servers[name]).find(isTable) ?? {};
   const entry = entryAfter(old);
@@ -141,7 +146,7 @@ function registration(servers: Table, entryAfter: (old: Table) => Table): Edit {
   };
 }
 
-function removal(servers: Table): Edit {
+function removal(servers: Table): ConfigEdit {
   const names = Object.keys(servers).filter((name) => name.toLowerCase() === SERVER_NAME.toLowerCase());
   const entries = Object.fromEntries(names.map((name) => [name, undefined]));
   return { entries, action: "removed", warnings: [] };

@@ -1,26 +1,26 @@
 import { IS_WINDOWS } from "../../policy/_base/platform.ts";
 
 /** The raw `initialize` parameters. The SDK's parsed copy lacks the editor-style keys. */
-export interface Greeting {
+export interface InitializeParams {
   rootUri?: unknown;
   rootPath?: unknown;
   workspaceFolders?: unknown;
-  meta?: Greeting;
-  _meta?: Greeting;
+  meta?: InitializeParams;
+  _meta?: InitializeParams;
   clientInfo?: Record<string, unknown>;
   [key: string]: unknown;
 }
 
 const MODEL_KEYS = ["model", "model_name", "modelName", "assistant_model", "assistantModel"];
 
-function layers(greeting: Greeting): Greeting[] {
-  return [greeting, greeting.meta ?? {}, greeting._meta ?? {}];
+function layers(initializeParams: InitializeParams): InitializeParams[] {
+  return [initializeParams, initializeParams.meta ?? {}, initializeParams._meta ?? {}];
 }
 
-/** The workspace folders that the greeting names. */
-export function foldersInGreeting(greeting: Greeting): string[] {
+/** The workspace folders that `initialize` names. */
+export function foldersNamedIn(initializeParams: InitializeParams): string[] {
   return localFolders(
-    layers(greeting).flatMap(({ rootUri, rootPath, workspaceFolders }) => [
+    layers(initializeParams).flatMap(({ rootUri, rootPath, workspaceFolders }) => [
       rootUri,
       rootPath,
       ...[workspaceFolders].flat().map((folder) => Object(folder).uri ?? Object(folder).path ?? folder),
@@ -48,9 +48,9 @@ function pathOf(url: URL): string {
   return url.hostname ? `//${url.hostname}${path}` : path.slice(1);
 }
 
-/** Whatever the greeting says of the client and its model. */
-export function clientHints(greeting: Greeting): string[] {
-  const { name, title, model } = greeting.clientInfo ?? {};
-  const models = layers(greeting).flatMap((layer) => MODEL_KEYS.map((key) => layer[key]));
+/** Whatever `initialize` says of the client and its model. */
+export function clientHints(initializeParams: InitializeParams): string[] {
+  const { name, title, model } = initializeParams.clientInfo ?? {};
+  const models = layers(initializeParams).flatMap((layer) => MODEL_KEYS.map((key) => layer[key]));
   return [name, title, model, ...models].filter((hint) => typeof hint === "string");
 }

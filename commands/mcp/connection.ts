@@ -5,15 +5,15 @@ import { within } from "../../policy/_base/waiting.ts";
 import { callTool, openScope, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { RulesKeeper } from "../rules/sync.ts";
-import { clientHints, foldersInGreeting, type Greeting, localFolders } from "./client_facts.ts";
+import { clientHints, foldersNamedIn, type InitializeParams, localFolders } from "./client_facts.ts";
 import type { Server } from "./sdk.ts";
 
 const ROOTS_WAIT_MS = 2000;
 
 /** What one client's calls share: its workspace and settings, and the calls under way. */
 export class Connection {
-  greeting: Greeting = {};
-  readonly #rules = new RulesKeeper(() => clientHints(this.greeting));
+  initializeParams: InitializeParams = {};
+  readonly #rules = new RulesKeeper(() => clientHints(this.initializeParams));
   #scope: Promise<Scope> | undefined;
   readonly #running = new Map<Promise<Reply>, { name: string; cancel: AbortController }>();
 
@@ -64,7 +64,7 @@ export class Connection {
 
   async #findScope(): Promise<Scope> {
     if (this.origin.flags.workspace) return this.startScope;
-    let clientRoots = foldersInGreeting(this.greeting);
+    let clientRoots = foldersNamedIn(this.initializeParams);
     if (clientRoots.length === 0 && this.server.getClientCapabilities()?.roots) {
       const answer = await this.server.listRoots(undefined, { timeout: ROOTS_WAIT_MS }).catch(() =>
         undefined

@@ -1,6 +1,6 @@
 import type { Caller } from "../../tools/tool.ts";
 
-const SHORTEST_GAP_MS = 100;
+const MIN_GAP_MS = 100;
 const HEARTBEAT_MS = 2000;
 const NUDGE = 0.001;
 
@@ -29,7 +29,7 @@ export function reportProgress(
   return {
     progress(done, total, message) {
       latest = { progress: done, total, message: message?.toWellFormed() };
-      if (done === total || performance.now() - sentAt >= SHORTEST_GAP_MS) flush();
+      if (done === total || performance.now() - sentAt >= MIN_GAP_MS) flush();
     },
     stop: () => clearInterval(heartbeat),
   };

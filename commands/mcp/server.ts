@@ -7,7 +7,7 @@ import { endEverything } from "../../policy/_base/lifetime.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
 import { sleep } from "../../policy/_base/waiting.ts";
 import { openScope } from "../pipeline/call.ts";
-import { onStopSignal } from "../signals.ts";
+import { onStopSignal, surviveStrayErrors } from "../signals.ts";
 import { Connection } from "./connection.ts";
 import { requestHandler } from "./handlers.ts";
 import { Server } from "./sdk.ts";
@@ -47,9 +47,7 @@ async function recoverAtStart(stateDir: string): Promise<void> {
 export async function serve(origin: Origin): Promise<number> {
   // Stdout carries the protocol alone, whatever a library logs.
   console.log = console.info = console.debug = console.error;
-  // One call's stray failure must not end the other calls.
-  addEventListener("unhandledrejection", (event) => (event.preventDefault(), console.error(event.reason)));
-  addEventListener("error", (event) => (event.preventDefault(), console.error(event.error)));
+  surviveStrayErrors();
 
   const startScope = openScope(origin);
   checkToolLists(startScope.settings);
@@ -70,7 +68,7 @@ export async function serve(origin: Origin): Promise<number> {
   onStopSignal(() => ended.resolve());
   transport.onmessage = (message) => {
     const { method, params } = Object(message);
-    if (method === "initialize") connection.greeting = params ?? {};
+    if (method === "initialize") connection.initializeParams = params ?? {};
     if (method === "initialize" || method === "notifications/roots/list_changed") connection.forgetScope();
   };
   server.onerror = () => transport.rejectUnreadable();

@@ -1,7 +1,7 @@
 import { writeAll } from "../cli/output.ts";
 import { ErrorCode, type JSONRPCMessage, type Transport } from "./sdk.ts";
 
-const LONGEST_LINE = 256 * 1024 * 1024;
+const MAX_LINE = 256 * 1024 * 1024;
 
 /**
  * JSON lines on stdin and stdout. The SDK's own transport would load Node's streams at every start,
@@ -51,7 +51,7 @@ export class LineTransport implements Transport {
         [partial, overlong] = ["", false];
       }
       partial += rest;
-      if (partial.length > LONGEST_LINE) [partial, overlong] = ["", true];
+      if (partial.length > MAX_LINE) [partial, overlong] = ["", true];
     }
     this.#deliver(partial);
   }

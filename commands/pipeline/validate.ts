@@ -4,7 +4,7 @@ import { shorten } from "../../policy/_base/text.ts";
 import type { Tool, View } from "../../tools/tool.ts";
 import { coerce } from "./coerce.ts";
 
-const MOST_PROBLEMS = 5;
+const MAX_PROBLEMS = 5;
 
 /** The tool's arguments with defaults filled in, or one error that lists what is wrong. */
 export function validate(tool: Tool, given: unknown, view: View): Record<string, unknown> {
@@ -12,7 +12,7 @@ export function validate(tool: Tool, given: unknown, view: View): Record<string,
   const options = { jitless: true, reportInput: true };
   const parsed = tool.input.safeParse(coerce(tool.input, given ?? {}, view.entrance), options);
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.slice(0, MOST_PROBLEMS).map(describe).join(" ");
+  const problems = parsed.error.issues.slice(0, MAX_PROBLEMS).map(describe).join(" ");
   throw new ToolError(
     "invalid_arguments",
     problems,

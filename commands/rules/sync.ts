@@ -14,7 +14,7 @@ import { applySplices, withLf } from "../../tools/_engines/text/splice.ts";
 import type { Context } from "../../tools/tool.ts";
 
 const MODEL_VARIABLES = ["CODEX_MODEL", "MODEL", "OPENAI_MODEL", "ANTHROPIC_MODEL", "LLM_MODEL"];
-const LARGEST_RULES_FILE = 16 * 1024 * 1024;
+const MAX_RULES_FILE = 16 * 1024 * 1024;
 
 export interface RulesStatus {
   path: string;
@@ -55,7 +55,7 @@ export async function checkRules(name: RulesFileName, ctx: Context): Promise<Rul
   const path = findFile(ctx.settings.workspace, name) ?? join(ctx.settings.workspace, name);
   const info = stat(path);
   if (!info) return { path, state: "missing" };
-  if (requireFile(info, name).size > LARGEST_RULES_FILE) throw new Error(`${name} is over 16 MB.`);
+  if (requireFile(info, name).size > MAX_RULES_FILE) throw new Error(`${name} is over 16 MB.`);
   return { path, state: (await examine(Deno.readFileSync(path), false)).decision.state };
 }
 

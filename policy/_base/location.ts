@@ -5,7 +5,7 @@ import { isMissing, ToolError } from "./errors.ts";
 /** Windows and macOS treat names that differ only in case as one file by default. */
 export const IGNORES_CASE: boolean = IS_WINDOWS || IS_MACOS;
 
-const MOST_LINKS = 40;
+const MAX_LINKS = 40;
 
 /** Where a write to `path` would land: links are followed, also dangling ones, and the end may be missing. */
 export function realLocation(path: string, linksFollowed = 0): string {
@@ -21,7 +21,7 @@ export function realLocation(path: string, linksFollowed = 0): string {
   } catch {
     return entry;
   }
-  if (linksFollowed >= MOST_LINKS) throw new ToolError("failed", `${path} is in a loop of symbolic links.`);
+  if (linksFollowed >= MAX_LINKS) throw new ToolError("failed", `${path} is in a loop of symbolic links.`);
   // Not normalised: in a link's text, ".." applies after the links before it.
   return realLocation(isAbsolute(target) ? target : dirname(entry) + sep + target, linksFollowed + 1);
 }

@@ -5,7 +5,7 @@ import { within } from "../../policy/_base/waiting.ts";
 
 const PATIENCE_AT_CLOSE_MS = 10_000;
 
-interface Answer {
+interface RpcResponse {
   id?: number;
   method?: string;
   result?: unknown;
@@ -16,20 +16,20 @@ interface Answer {
  * The least that speaks MCP on stdio. The SDK's client validates every reply, which would add its own time
  * to both sides, and more to a server that declares output schemas.
  */
-export class Client {
+export class BenchClient {
   readonly #child;
   readonly #closed: Promise<unknown>;
-  readonly #waiting = new Map<number, (answer: Answer) => void>();
+  readonly #waiting = new Map<number, (answer: RpcResponse) => void>();
   #lastId = 0;
   #errors = "";
-  #ending: Answer | undefined;
+  #ending: RpcResponse | undefined;
 
   private constructor([program, ...args]: string[], cwd: string, env: Record<string, string>) {
     this.#child = spawn(program, args, { cwd, env });
     this.#child.stdin.on("error", () => {});
     this.#child.stderr.on("data", (text) => this.#errors += text);
     createInterface(this.#child.stdout).on("line", (line) => {
-      const answer: Answer = JSON.parse(line);
+      const answer: RpcResponse = JSON.parse(line);
       if (!answer.method) this.#waiting.get(answer.id!)?.(answer);
     });
     this.#closed = once(this.#child, "close").catch((error) => this.#errors += error).then(() => {
@@ -38,8 +38,8 @@ export class Client {
     });
   }
 
-  static async start(words: string[], cwd: string, env: Record<string, string>): Promise<Client> {
-    const client = new Client(words, cwd, env);
+  static async start(words: string[], cwd: string, env: Record<string, string>): Promise<BenchClient> {
+    const client = new BenchClient(words, cwd, env);
     const clientInfo = { name: "bench", version: "1" };
     await client.request("initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo });
     client.#send({ method: "notifications/initialized" });
@@ -52,7 +52,7 @@ export class Client {
 
   async request<Result>(method: string, params: object = {}): Promise<Result> {
     const id = ++this.#lastId;
-    const { result, error } = this.#ending ?? await new Promise<Answer>((settle) => {
+    const { result, error } = this.#ending ?? await new Promise<RpcResponse>((settle) => {
       this.#waiting.set(id, settle);
       this.#send({ id, method, params });
     });

@@ -6,7 +6,7 @@ import { IS_LINUX } from "../../policy/_base/platform.ts";
 import { onStopSignal } from "../../commands/signals.ts";
 import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
 import { nodeSays } from "./peers.ts";
-import { type Line, TABLE_HEAD, tableLine } from "./report.ts";
+import { type Measurement, TABLE_HEAD, tableLine } from "./report.ts";
 import { Rig } from "./rig.ts";
 import { browse, snapshot } from "./rows/browser.ts";
 import { start, toolsList } from "./rows/listing.ts";
@@ -16,7 +16,7 @@ import { mixed } from "./rows/mixed.ts";
 import { edit, read } from "./rows/one_file.ts";
 import { scaleList, scaleReplace, scaleSearch } from "./rows/scale.ts";
 
-const ROWS = new Map<string, (rig: Rig) => Promise<Line[]>>(Object.entries({
+const ROWS = new Map<string, (rig: Rig) => Promise<Measurement[]>>(Object.entries({
   start,
   read,
   edit,
@@ -89,7 +89,10 @@ async function main(): Promise<boolean> {
       help: { type: "boolean" },
     },
   });
-  if (values.help) return (console.log(USAGE), true);
+  if (values.help) {
+    console.log(USAGE);
+    return true;
+  }
   const unknown = positionals.find((row) => !ROWS.has(row));
   if (unknown !== undefined) throw new Error(`There is no row "${unknown}".\n${USAGE}`);
   if (!/^[1-9]\d*$/.test(values.rounds ?? "1")) throw new Error("--rounds takes a whole number above 0.");
@@ -98,7 +101,10 @@ async function main(): Promise<boolean> {
   const program = values.program ? fromUser(values.program) : build();
   using rig = new Rig(program, fromUser(values.cache), Number(values.rounds) || undefined);
   // The servers end by themselves when their stdin closes.
-  onStopSignal((code) => (rig[Symbol.dispose](), Deno.exit(code)));
+  onStopSignal((code) => {
+    rig[Symbol.dispose]();
+    Deno.exit(code);
+  });
   return await measure(rig, positionals.length > 0 ? positionals : [...ROWS.keys()]);
 }
 

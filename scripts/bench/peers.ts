@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { Client } from "./client.ts";
+import { BenchClient } from "./client.ts";
 import { kept } from "./kept.ts";
 import type { Rig } from "./rig.ts";
 
@@ -23,7 +23,7 @@ export function labelOf({ name, version }: Peer): string {
 }
 
 /** Installs the peer if need be, and returns what starts it. Neither npx nor a version manager's shim is timed. */
-export function starterOf(peer: Peer, rig: Rig): (cwd: string, ...flags: string[]) => Promise<Client> {
+export function starterOf(peer: Peer, rig: Rig): (cwd: string, ...flags: string[]) => Promise<BenchClient> {
   const folder = kept(rig.cache, `${peer.name.replace("/", "-")}-${peer.version}`, (prefix) => {
     const quietly = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier"];
     execFileSync("npm", ["install", ...quietly, "--prefix", prefix, `${peer.name}@${peer.version}`], {
@@ -31,7 +31,7 @@ export function starterOf(peer: Peer, rig: Rig): (cwd: string, ...flags: string[
     });
   });
   const words = [nodeSays("process.execPath"), join(folder, "node_modules", peer.name, peer.entry)];
-  return (cwd, ...flags) => Client.start([...words, ...flags], cwd, rig.env);
+  return (cwd, ...flags) => BenchClient.start([...words, ...flags], cwd, rig.env);
 }
 
 export function nodeSays(expression: string): string {

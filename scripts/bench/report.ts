@@ -3,7 +3,7 @@ import { median } from "./sampling.ts";
 type Unit = "ms" | "MB" | "bytes" | "handles";
 
 /** One line of the table. `most` bounds the ratio to `beside`, or without that, our own figure. */
-export interface Line {
+export interface Measurement {
   work: string;
   unit: Unit;
   ours: number[];
@@ -21,7 +21,7 @@ function figure(value: number): string {
   return value.toLocaleString("en-US", { maximumFractionDigits: 0, ...digits });
 }
 
-export function tableLine(row: string, { work, unit, ours, beside, most }: Line): string {
+export function tableLine(row: string, { work, unit, ours, beside, most }: Measurement): string {
   const amount = (value: number): string => `${figure(value)} ${unit}`;
   const judged = median(ours) / (beside ? median(beside.samples) : 1);
   const cells = [

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
-import { Client } from "./client.ts";
+import { BenchClient } from "./client.ts";
 
 export interface Finished {
   ms: number;
@@ -49,8 +49,8 @@ export class Rig {
   }
 
   /** Our server, with this folder as its workspace. */
-  serve(workspace: string, ...flags: string[]): Promise<Client> {
-    return Client.start([...this.program, "mcp", ...flags], workspace, this.env);
+  serve(workspace: string, ...flags: string[]): Promise<BenchClient> {
+    return BenchClient.start([...this.program, "mcp", ...flags], workspace, this.env);
   }
 
   [Symbol.dispose](): void {

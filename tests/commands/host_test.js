@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { Line } from "../../commands/host/json_socket.ts";
-import { Post } from "../../commands/host/files.ts";
+import { JsonSocket } from "../../commands/host/json_socket.ts";
+import { HostFiles } from "../../commands/host/files.ts";
 import { placeCall, takeCall } from "../../commands/host/relay.ts";
 import { eventually, isAlive, test } from "../support/sandbox.js";
 import { allGone, FAMILY, freePort, httpServer, pidsIn, shell } from "../tools/proc/programs.js";
@@ -18,7 +18,7 @@ function hostTest(name, body) {
 const start = (box, flags, command, options) =>
   box.json(["proc-start", "--reason", "test", ...flags, "--", ...command], options);
 const status = (box, options) => box.json(["host", "status"], options);
-const postOf = (box) => Post.of({ stateDir: box.env.CODEXTOOLS_STATE_DIR, workspace: box.dir });
+const postOf = (box) => HostFiles.of({ stateDir: box.env.CODEXTOOLS_STATE_DIR, workspace: box.dir });
 
 hostTest("a script starts a server, waits for it, reads its request and stops it", async (box) => {
   const port = freePort();
@@ -145,7 +145,7 @@ hostTest("only the owner reaches the host, also from a long state folder", async
   for (const path of [address, dirname(address), post.folder, ...files]) {
     assert.equal(fs.statSync(path).mode & 0o077, 0, path);
   }
-  const stranger = await Line.dial(address);
+  const stranger = await JsonSocket.dial(address);
   await stranger.send({ type: "hello", token: "wrong" });
   assert.equal(await stranger.receive(), undefined);
 
@@ -155,7 +155,7 @@ hostTest("only the owner reaches the host, also from a long state folder", async
 });
 
 async function listen(box, address, onLine) {
-  const server = createServer((socket) => onLine(new Line(socket)));
+  const server = createServer((socket) => onLine(new JsonSocket(socket)));
   await new Promise((resolve) => server.listen(address, resolve));
   box.defer(() => server.close());
 }
@@ -208,7 +208,7 @@ test("progress, streams, questions and pictures cross the line", async (box) => 
     line.close();
   });
   const seen = [];
-  const reply = await placeCall(await Line.dial(address), { name: "any" }, {
+  const reply = await placeCall(await JsonSocket.dial(address), { name: "any" }, {
     signal: new AbortController().signal,
     progress: (...report) => seen.push(report),
     stream: (channel, bytes) => seen.push([channel, new TextDecoder().decode(bytes)]),

@@ -4,7 +4,7 @@ import { defineTool } from "../tool.ts";
 import { selectorField, snapshotCapFields, wholeNumber } from "./_lib/fields.ts";
 import { resolveAddress } from "./_lib/page/addresses.ts";
 import { pageLabel } from "./_lib/session/tab_choice.ts";
-import { LONGEST_ANSWER_MS } from "./_lib/sites/answer.ts";
+import { MAX_ANSWER_MS } from "./_lib/sites/answer.ts";
 import { ask } from "./_lib/sites/chat.ts";
 import { inSiteSession, siteSessionFields } from "./_lib/sites/site_session.ts";
 import { customProvider, findProvider, PROVIDERS } from "./_lib/sites/table.ts";
@@ -19,7 +19,7 @@ export default defineTool({
     "Ask an AI chat site in a visible browser, and return its finished answer. The person is asked to log in if need be.",
   details:
     `The session stays open, and a further prompt in it continues the conversation. It gives up after timeout_ms with no new text, or ${
-      LONGEST_ANSWER_MS / 60_000
+      MAX_ANSWER_MS / 60_000
     } minutes in all.`,
   input: z.object({
     prompt: z.string().refine((prompt) => prompt.trim() !== "", "cannot be blank."),

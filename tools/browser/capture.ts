@@ -6,7 +6,7 @@ import { pathField } from "../fields.ts";
 import { formatBytes } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { allRare, frameFields, rareTimeoutField, selectorField, sessionField } from "./_lib/fields.ts";
-import { previewOf, screenshot, TALLEST_FILE, TALLEST_PREVIEW } from "./_lib/page/screenshot.ts";
+import { MAX_FILE_HEIGHT, MAX_PREVIEW_HEIGHT, previewOf, screenshot } from "./_lib/page/screenshot.ts";
 import { read } from "./_lib/page/step.ts";
 import { requireSession } from "./_lib/sessions.ts";
 
@@ -18,7 +18,7 @@ export default defineTool({
   description:
     "Take a picture of the page, the viewport (full_page false) or one element. With path it is saved instead.",
   details:
-    `A page is cut at ${TALLEST_FILE} pixels of height, and at ${TALLEST_PREVIEW} in an image block, which is also scaled to fit. ` +
+    `A page is cut at ${MAX_FILE_HEIGHT} pixels of height, and at ${MAX_PREVIEW_HEIGHT} in an image block, which is also scaled to fit. ` +
     "The CLI saves to the scratch folder when no path is given.",
   input: z.object({
     ...sessionField,
@@ -39,7 +39,7 @@ export default defineTool({
     if (!format) throw new ToolError("invalid_arguments", "path must end in .png, .jpg or .jpeg.");
     const session = requireSession(args.session_id, ctx);
     const isBlock = isText && !path;
-    const tallest = isBlock ? TALLEST_PREVIEW : TALLEST_FILE;
+    const tallest = isBlock ? MAX_PREVIEW_HEIGHT : MAX_FILE_HEIGHT;
     const { data, ...size } = await read(
       session,
       args,

@@ -4,13 +4,13 @@ import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { sessionField } from "./_lib/fields.ts";
 import { checkFrames, mayRead } from "./_lib/page/addresses.ts";
-import { KEPT_ENTRIES, type Message } from "./_lib/session/activity_log.ts";
+import { type ConsoleEntry, KEPT_ENTRIES } from "./_lib/session/activity_log.ts";
 import { requireSession } from "./_lib/sessions.ts";
 import { fitting } from "./_lib/snapshot/paging.ts";
 
 const LEVELS = ["error", "warning", "info", "debug"] as const;
 
-type Counted = Message & { repeats: number };
+type Counted = ConsoleEntry & { repeats: number };
 
 function renderMessage({ level, text, location, stack = [], repeats }: Counted): string {
   const where = stack.length > 0
@@ -21,7 +21,7 @@ function renderMessage({ level, text, location, stack = [], repeats }: Counted):
   return `${level}${repeats > 1 ? ` x${repeats}` : ""}: ${text}${where}`;
 }
 
-function foldRepeats(messages: Message[]): Counted[] {
+function foldRepeats(messages: ConsoleEntry[]): Counted[] {
   const folded: Counted[] = [];
   for (const message of messages) {
     const last = folded.at(-1);
@@ -51,7 +51,7 @@ export default defineTool({
   run({ session_id, level, filter = "", limit = Infinity, clear }, ctx) {
     const session = requireSession(session_id, ctx);
     checkFrames(session, ctx.paths);
-    const { messages: log, told } = session.journal;
+    const { messages: log, told } = session.activity;
     const matching = log.all().filter((message) =>
       LEVELS.indexOf(message.level) <= LEVELS.indexOf(level) &&
       mayRead(message.location?.replace(/:\d+$/, "") ?? "", ctx.paths) &&

@@ -37,7 +37,7 @@ export default defineTool({
     const { request_id, filter = "", limit = Infinity } = args;
     const session = requireSession(args.session_id, ctx);
     checkFrames(session, ctx.paths);
-    const { exchanges: log, told } = session.journal;
+    const { exchanges: log, told } = session.activity;
     const all = log.all();
     if (request_id !== undefined) {
       const exchange = all.find(({ id }) => id === request_id);

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { defineTool } from "../tool.ts";
 import { launchFields, pacingFields, rareTimeoutField, sessionField } from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
-import { launchSession, MOST_SESSIONS, renderSession } from "./_lib/sessions.ts";
+import { launchSession, MAX_SESSIONS, renderSession } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "browser_session_start",
@@ -11,7 +11,7 @@ export default defineTool({
     "Open a browser with a fresh profile. It is visible and paced for a person to follow, unless headless and fast. " +
     "While it is the only session, browser_* tools need no session_id.",
   details:
-    `Uses Chrome if it is installed, else Playwright's build, Edge or Chromium. With no display it runs headless and says so. At most ${MOST_SESSIONS} sessions are open at once.`,
+    `Uses Chrome if it is installed, else Playwright's build, Edge or Chromium. With no display it runs headless and says so. At most ${MAX_SESSIONS} sessions are open at once.`,
   input: z.object({
     url: z.string().optional(),
     ...sessionField,

@@ -4,7 +4,7 @@ import { defineTool } from "../tool.ts";
 import { frameFields, selectorField, sessionField, timeoutField, wholeNumber } from "./_lib/fields.ts";
 import { collectEffects, withEffects } from "./_lib/page/effects.ts";
 import { firstLine } from "./_lib/page/failures.ts";
-import { read, type Step } from "./_lib/page/step.ts";
+import { type PageStep, read } from "./_lib/page/step.ts";
 import { chooseFrame, locate, refSelector } from "./_lib/page/targets.ts";
 import { requireSession } from "./_lib/sessions.ts";
 
@@ -29,7 +29,7 @@ const input = z.object({
 type Arguments = z.output<typeof input>;
 
 /** For each condition given: what to say if it is unmet, and whether it holds now. */
-async function check(step: Step, args: Arguments): Promise<[string, boolean][]> {
+async function check(step: PageStep, args: Arguments): Promise<[string, boolean][]> {
   const { selector, text, url_contains, expression } = args;
   const frame = await chooseFrame(step, args);
   const is = args.gone ? "is still" : "is not";
@@ -51,7 +51,7 @@ async function check(step: Step, args: Arguments): Promise<[string, boolean][]> 
   return states;
 }
 
-async function waitFor(step: Step, args: Arguments): Promise<void> {
+async function waitFor(step: PageStep, args: Arguments): Promise<void> {
   await step.pause(args.duration_ms ?? 0);
   // A dead ref is gone, but will never appear.
   if (args.selector && !args.gone) await locate(step, args.selector, args);

@@ -4,20 +4,20 @@ import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { Batch } from "./_lib/actions/batch.ts";
 import { renderAction, summarizeActions } from "./_lib/actions/report.ts";
-import { actionSchema, checkActions, MOST_TYPED_CHARACTERS } from "./_lib/actions/schema.ts";
+import { actionSchema, checkActions, MAX_TYPED_CHARACTERS } from "./_lib/actions/schema.ts";
 import { consentFields, fullPage, safetyChecks, sessionId } from "./_lib/fields.ts";
 import { renderScreenshot } from "./_lib/pictures.ts";
 import { requireSession } from "./_lib/sessions.ts";
 
-const MOST_ACTIONS = 1000;
+const MAX_ACTIONS = 1000;
 
-const actionList = z.array(actionSchema).min(1).max(MOST_ACTIONS);
+const actionList = z.array(actionSchema).min(1).max(MAX_ACTIONS);
 
 /** As a computer-use model sends it, with keys such as `id` and `status` that mean nothing here. */
 const computerCall = z.looseObject({
   call_id: z.string().optional(),
   action: actionSchema.optional(),
-  actions: z.array(actionSchema).max(MOST_ACTIONS).optional(),
+  actions: z.array(actionSchema).max(MAX_ACTIONS).optional(),
   pending_safety_checks: safetyChecks,
 });
 
@@ -27,7 +27,7 @@ export default defineTool({
   description: "Run mouse and keyboard actions in order in a session. " +
     "x,y are pixels of the full-size screenshot; in a browser, of the viewport.",
   details: "`actions` beats `action`, which beats `computer_call`. All are checked before the first runs, " +
-    `and a failure says how far they came. Limits: ${MOST_ACTIONS} actions, and ${MOST_TYPED_CHARACTERS} ` +
+    `and a failure says how far they came. Limits: ${MAX_ACTIONS} actions, and ${MAX_TYPED_CHARACTERS} ` +
     "characters in one `text`. A call id adds `computer_call_output` to the JSON result.",
   input: z.object({
     session_id: sessionId,

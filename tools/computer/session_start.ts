@@ -6,14 +6,14 @@ import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { consentFields, monitorField, sessionId } from "./_lib/fields.ts";
 import { describeOpening, renderOpening } from "./_lib/opening.ts";
-import { claimId, MOST_DESKTOP_SESSIONS, sessionOfBrowser, startDesktop } from "./_lib/sessions.ts";
+import { claimId, MAX_DESKTOP_SESSIONS, sessionOfBrowser, startDesktop } from "./_lib/sessions.ts";
 
 export default defineTool({
   name: "computer_use_session_start",
   level: "L4",
   description: "Start a session that sees and drives the desktop, or a new browser, by pixels. " +
     "Its first screenshot or action asks the user for consent. Open browser sessions need no start.",
-  details: `At most ${MOST_DESKTOP_SESSIONS} desktop sessions may be open. A browser session started here ` +
+  details: `At most ${MAX_DESKTOP_SESSIONS} desktop sessions may be open. A browser session started here ` +
     "also works with the browser tools. If the first screenshot is refused, the session is ended again.",
   input: z.object({
     session_id: sessionId.optional(),

@@ -3,7 +3,7 @@ import { ToolError, toToolError } from "../../policy/_base/errors.ts";
 import { pathField, rare } from "../fields.ts";
 import { byteLength, counted, leadingWithin } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { BatchEdit, type Edit } from "./_lib/batch_edit.ts";
+import { BatchEdit, type BatchSpec } from "./_lib/batch_edit.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { selectionFields } from "../_engines/search/selection.ts";
@@ -83,7 +83,7 @@ export default defineTool({
       async (plan) => {
         const batch = new BatchEdit(plan, dry_run ? ctx.budget : 0, ctx);
         for (const [index, edit] of (edits ?? [{}]).entries()) {
-          await batch.add({ ...shared, ...edit } as Edit).catch((error) =>
+          await batch.add({ ...shared, ...edit } as BatchSpec).catch((error) =>
             Promise.reject(edits && edits.length > 1 ? inEdit(error, index, edits.length) : error)
           );
         }

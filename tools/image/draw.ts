@@ -7,7 +7,12 @@ import { type Context, defineTool } from "../tool.ts";
 import { FontFiles } from "./_lib/font_files.ts";
 import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "../_engines/canvas/load.ts";
 import { Pace } from "../_engines/canvas/pace.ts";
-import { createPen, missingFontWarning, type Pen, requireColour } from "../_engines/canvas/context.ts";
+import {
+  type CanvasContext,
+  createCanvasContext,
+  missingFontWarning,
+  requireColour,
+} from "../_engines/canvas/context.ts";
 import { chooseFormat, savePicture } from "../_engines/canvas/save.ts";
 import { drawShape, MAX_CORNERS, SHAPE, type Shape } from "./_lib/shapes.ts";
 
@@ -47,12 +52,12 @@ export default defineTool({
   async run({ path, width, height, background, shapes, format: asked }, ctx) {
     requireWithinPixelLimit(width, height, "The picture", "Lower width or height.");
     const format = chooseFormat(path, Math.max(width, height), asked);
-    const { canvas, pen } = await createPen(width, height);
-    pen.fillStyle = requireColour(pen, background, "background");
-    pen.fillRect(0, 0, width, height);
+    const { canvas, context } = await createCanvasContext(width, height);
+    context.fillStyle = requireColour(context, background, "background");
+    context.fillRect(0, 0, width, height);
     const fonts = new FontFiles();
     try {
-      const skipped = await drawAll(pen, shapes, fonts, ctx);
+      const skipped = await drawAll(context, shapes, fonts, ctx);
       const saved = await savePicture(canvas, path, format, ctx);
       return { path, format, width, height, shape_count: shapes.length - skipped.length, skipped, ...saved };
     } finally {
@@ -68,7 +73,7 @@ export default defineTool({
 
 /** Returns why each shape that is left out was. */
 async function drawAll(
-  pen: Pen,
+  context: CanvasContext,
   shapes: (Shape | string)[],
   fonts: FontFiles,
   ctx: Context,
@@ -76,11 +81,11 @@ async function drawAll(
   const skipped: string[] = [];
   const systemFontTexts: string[] = [];
   const known = Object.keys(SHAPE.shape);
-  const pace = new Pace(pen, ctx.signal);
+  const pace = new Pace(context, ctx.signal);
   for (const [index, shape] of shapes.entries()) {
     try {
       if (typeof shape === "string") throw new ToolError("invalid_arguments", shape);
-      drawShape(pen, shape, await fonts.family(shape.font_path));
+      drawShape(context, shape, await fonts.family(shape.font_path));
       await pace.drew(shape.points?.length ?? 1);
       if (!shape.font_path) systemFontTexts.push(shape.text);
       for (const key of Object.keys(shape).filter((key) => !known.includes(key))) {

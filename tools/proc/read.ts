@@ -6,7 +6,7 @@ import { compilePattern, type Waited, waitOn } from "./_lib/awaiting.ts";
 import {
   describeState,
   findProcess,
-  MOST_ENDED,
+  MAX_ENDED,
   processIdField,
   type ProcessState,
   stateOf,
@@ -31,8 +31,7 @@ export default defineTool({
   stateful: true,
   description: "Read a background process's new output (stdout and stderr together) and its exit code. " +
     `With wait_for or wait_for_exit it waits ${WAIT_SECONDS} s; timeout_sec alone waits for any output.`,
-  details:
-    `A log keeps its last ${formatBytes(LOG_BYTES)}, and the last ${MOST_ENDED} ended processes stay ` +
+  details: `A log keeps its last ${formatBytes(LOG_BYTES)}, and the last ${MAX_ENDED} ended processes stay ` +
     "readable. After a wait, `outcome` is pattern, output, exited or timeout. The CLI prints the log on " +
     "stdout and the state on stderr, and exits with 1 when what was awaited did not appear.",
   input: z.object({

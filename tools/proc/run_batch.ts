@@ -5,17 +5,17 @@ import { launchFor, OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./_lib/
 import { adviceFor, outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
 import { fitRuns, type Run, runCommand } from "./_lib/runner.ts";
 
-const MOST_COMMANDS = 200;
+const MAX_COMMANDS = 200;
 
 export default defineTool({
   name: "proc_run_batch",
   level: "L3",
   description: "Run several programs in order, each as proc_run does. All are vetted before the first runs.",
   details:
-    `At most ${MOST_COMMANDS} commands. A timeout or a program that cannot start counts as a failure. ` +
+    `At most ${MAX_COMMANDS} commands. A timeout or a program that cannot start counts as a failure. ` +
     "The CLI exits with 1 if any command failed.",
   input: z.object({
-    commands: z.array(z.object({ ...RUN_FIELDS, ...OUTPUT_LIMIT_FIELDS })).min(1).max(MOST_COMMANDS),
+    commands: z.array(z.object({ ...RUN_FIELDS, ...OUTPUT_LIMIT_FIELDS })).min(1).max(MAX_COMMANDS),
     reason: reasonField,
     continue_on_error: z.boolean().default(true),
   }),

@@ -3,8 +3,8 @@ import { ToolError } from "../../policy/_base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
-import { compilePattern, isListening, type Outcome, waitOn } from "./_lib/awaiting.ts";
-import { describeState, MOST_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
+import { compilePattern, isListening, type WaitEnd, waitOn } from "./_lib/awaiting.ts";
+import { describeState, MAX_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
 import { LAUNCH_FIELDS, launchFor, reasonField, secondsField } from "./_lib/command_fields.ts";
 import { pageNotes, takePage, withOutput } from "./_lib/log_page.ts";
 
@@ -20,7 +20,7 @@ export default defineTool({
     "or timeout_sec passes (it then keeps running).",
   details: "`outcome` says which: pattern, port, exited, timeout, or started when nothing was awaited. " +
     "The CLI exits with 1 when what was awaited did not appear. A port that is already in use is an error. " +
-    `At most ${MOST_RUNNING} processes run at once. They end with the MCP server or the CLI host.`,
+    `At most ${MAX_RUNNING} processes run at once. They end with the MCP server or the CLI host.`,
   input: z.object({
     ...LAUNCH_FIELDS,
     reason: reasonField,
@@ -46,7 +46,7 @@ export default defineTool({
     }
     const process = await startProcess(await launchFor(args, ctx), reason, args.process_id);
     const awaited = pattern !== undefined || port !== undefined;
-    let waited: { outcome: Outcome | "started"; matched_line?: string };
+    let waited: { outcome: WaitEnd | "started"; matched_line?: string };
     try {
       waited = awaited
         ? await waitOn(process, { pattern, port, from: 0, seconds }, ctx)

@@ -6,7 +6,7 @@ import { defineTool } from "../tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
 import { describeState, findProcess, processIdField, stateOf } from "./_lib/background.ts";
 
-const MOST_QUEUED_BYTES = 64 * 1024 * 1024;
+const MAX_QUEUED_BYTES = 64 * 1024 * 1024;
 const WAIT_FOR_READER_MS = 2000;
 
 export default defineTool({
@@ -15,7 +15,7 @@ export default defineTool({
   stateful: true,
   description: "Send text to a background process's stdin. No newline is added.",
   details: "stdin is a pipe, not a terminal. Text that the process has not taken within 2 seconds stays " +
-    `queued, up to ${formatBytes(MOST_QUEUED_BYTES)}, and \`pending\` is true.`,
+    `queued, up to ${formatBytes(MAX_QUEUED_BYTES)}, and \`pending\` is true.`,
   input: z.object({
     process_id: processIdField,
     text: z.string().optional(),
@@ -35,8 +35,8 @@ export default defineTool({
       );
     if (process.exit) throw unwritable(describeState(stateOf(process)));
     if (stdin.closed && bytes.length > 0) throw unwritable(`The stdin of ${process_id} was closed`);
-    if (stdin.queuedBytes + bytes.length > MOST_QUEUED_BYTES) {
-      const cause = `At most ${formatBytes(MOST_QUEUED_BYTES)} may wait for a process to read them.`;
+    if (stdin.queuedBytes + bytes.length > MAX_QUEUED_BYTES) {
+      const cause = `At most ${formatBytes(MAX_QUEUED_BYTES)} may wait for a process to read them.`;
       throw new ToolError("too_large", cause, "Send less, or pass a file as an argument.");
     }
     stdin.queuedBytes += bytes.length;

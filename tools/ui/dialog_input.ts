@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { askPerson, type Outcome } from "../_engines/ask/ask.ts";
+import { askPerson, type AskResult } from "../_engines/ask/ask.ts";
 import { isChineseLocale } from "../_engines/ask/locale.ts";
 import { DEFAULT_ACCENT } from "../_engines/ask/question_page.ts";
 import { RAISE_FIELDS, wantsRaising } from "./_lib/window_fields.ts";
@@ -56,7 +56,7 @@ export default defineTool({
       : { afterMs: args.auto_submit_after_ms, choice: CHOICES[args.auto_button] };
     const { width, compact, accent_color, topmost } = args;
     const options = { width, compact, accentColour: accent_color, raise: wantsRaising(args), autoAnswer };
-    const { choice, input, automatic } = await askPerson(question, ctx, options).catch((error): Outcome => {
+    const { choice, input, automatic } = await askPerson(question, ctx, options).catch((error): AskResult => {
       // A test that answers itself should also run where there is no display.
       if (!autoAnswer || !(error instanceof ToolError) || error.code !== "unavailable") throw error;
       ctx.warn(error.message);

@@ -7,7 +7,7 @@ import { printableLine } from "../_engines/ask/printable.ts";
 import { padToWidth, widest } from "./_lib/width.ts";
 
 /** One very long cell overflows its own row, instead of widening every other. */
-const WIDEST_COLUMN = 80;
+const MAX_COLUMN_WIDTH = 80;
 const NUMBER = /^\s*[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?\s*$/i;
 
 type Row = Record<string, unknown>;
@@ -52,7 +52,7 @@ export default defineTool({
         ? "right"
         : "left";
       const texts = [column, ...values].map((value) => printableLine(asText(value)).replaceAll("|", "\\|"));
-      const width = Math.min(WIDEST_COLUMN, Math.max(3, widest(texts)));
+      const width = Math.min(MAX_COLUMN_WIDTH, Math.max(3, widest(texts)));
       const [head, ...cells] = texts.map((text) => padToWidth(text, width, side));
       const rule = side === "right" ? `${"-".repeat(width - 1)}:` : "-".repeat(width);
       return [view.paint("strong", head), view.paint("faint", rule), ...cells];

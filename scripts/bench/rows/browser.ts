@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { CHROMIUM, OFFLINE_BROWSER_FLAGS } from "../../../tests/support/machine.js";
 import { byteLength } from "../../../policy/_base/text.ts";
-import type { Client } from "../client.ts";
+import type { BenchClient } from "../client.ts";
 import { labelOf, PLAYWRIGHT, starterOf } from "../peers.ts";
-import type { Line } from "../report.ts";
+import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { interleave, timed } from "../sampling.ts";
 
@@ -48,7 +48,7 @@ function chromium(): string {
   return CHROMIUM;
 }
 
-async function startOurs(rig: Rig): Promise<Client> {
+async function startOurs(rig: Rig): Promise<BenchClient> {
   const flags = OFFLINE_BROWSER_FLAGS.map((flag) => `--browser-arg=${flag}`);
   const server = await rig.serve(rig.folder(), "--browser-path", chromium(), ...flags);
   const size = { viewport_width: VIEWPORT.width, viewport_height: VIEWPORT.height };
@@ -56,7 +56,7 @@ async function startOurs(rig: Rig): Promise<Client> {
   return server;
 }
 
-function startPeer(rig: Rig, ...flags: string[]): Promise<Client> {
+function startPeer(rig: Rig, ...flags: string[]): Promise<BenchClient> {
   const launchOptions = { executablePath: chromium(), args: OFFLINE_BROWSER_FLAGS };
   const browser = { browserName: "chromium", launchOptions, contextOptions: { viewport: VIEWPORT } };
   const config = join(rig.folder({ "config.json": JSON.stringify({ browser }) }), "config.json");
@@ -64,12 +64,12 @@ function startPeer(rig: Rig, ...flags: string[]): Promise<Client> {
   return starterOf(PLAYWRIGHT, rig)(rig.folder(), ...always, ...flags);
 }
 
-export async function browse(rig: Rig): Promise<Line[]> {
+export async function browse(rig: Rig): Promise<Measurement[]> {
   await using pages = servePages();
   await using server = await startOurs(rig);
   await using peer = await startPeer(rig);
   await using hurried = await startPeer(rig, "--timeout-settle=0", "--snapshot-mode=none", "--codegen=none");
-  const side = (client: Client, refArgument: string) => async (round: number): Promise<number> => {
+  const side = (client: BenchClient, refArgument: string) => async (round: number): Promise<number> => {
     const [ms] = await timed(async () => {
       await client.call("browser_navigate", { url: `http://127.0.0.1:${pages.addr.port}/form/${round}` });
       const snapshot = await client.call("browser_snapshot");
@@ -95,9 +95,9 @@ export async function browse(rig: Rig): Promise<Line[]> {
   ];
 }
 
-export async function snapshot(rig: Rig): Promise<Line[]> {
+export async function snapshot(rig: Rig): Promise<Measurement[]> {
   await using pages = servePages();
-  const bytesFrom = async (starting: Promise<Client>): Promise<number> => {
+  const bytesFrom = async (starting: Promise<BenchClient>): Promise<number> => {
     await using client = await starting;
     await client.call("browser_navigate", { url: `http://127.0.0.1:${pages.addr.port}/table` });
     let [whole, args]: [string, object | undefined] = ["", {}];

@@ -1,20 +1,20 @@
 import assert from "node:assert/strict";
 import { TOOL_GROUPS } from "../../../tools/registry.ts";
 import { byteLength } from "../../../policy/_base/text.ts";
-import type { Client } from "../client.ts";
+import type { BenchClient } from "../client.ts";
 import { FILESYSTEM, labelOf, starterOf } from "../peers.ts";
-import type { Line } from "../report.ts";
+import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { interleave } from "../sampling.ts";
 
-function listTools(client: Client): Promise<{ tools: { name: string }[] }> {
+function listTools(client: BenchClient): Promise<{ tools: { name: string }[] }> {
   return client.request("tools/list");
 }
 
-export async function start(rig: Rig): Promise<Line[]> {
+export async function start(rig: Rig): Promise<Measurement[]> {
   const workspace = rig.folder();
   const startPeer = starterOf(FILESYSTEM, rig);
-  const side = (startServer: () => Promise<Client>, expected: string) => async (): Promise<number> => {
+  const side = (startServer: () => Promise<BenchClient>, expected: string) => async (): Promise<number> => {
     const started = performance.now();
     await using client = await startServer();
     const { tools } = await listTools(client);
@@ -30,8 +30,8 @@ export async function start(rig: Rig): Promise<Line[]> {
   return [{ work: "Spawn to `tools/list` answered", unit: "ms", ours, beside, most: 0.6 }];
 }
 
-export async function toolsList(rig: Rig): Promise<Line[]> {
-  const line = async (most: number, groups?: string[]): Promise<Line> => {
+export async function toolsList(rig: Rig): Promise<Measurement[]> {
+  const line = async (most: number, groups?: string[]): Promise<Measurement> => {
     await using client = await rig.serve(rig.folder(), ...groups ? ["--tools", groups.join()] : []);
     const listed = await listTools(client);
     const expected = [...TOOL_GROUPS.values()].filter((group) => groups?.includes(group) ?? true);

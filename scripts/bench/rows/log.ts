@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import type { Client } from "../client.ts";
+import type { BenchClient } from "../client.ts";
 import { kept } from "../kept.ts";
-import type { Line } from "../report.ts";
+import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { interleave, median, timed } from "../sampling.ts";
 import { usageOf } from "../usage.ts";
@@ -27,14 +27,14 @@ function writeLog(folder: string): void {
   }
 }
 
-async function readHundred(server: Client, first: number): Promise<number> {
+async function readHundred(server: BenchClient, first: number): Promise<number> {
   const range = { path: LOG, start_line: first, end_line: first + 99 };
   const [ms, reply] = await timed(() => server.call("fs_read_text", range));
   assert.deepEqual(reply.match(/2026-01-01T.*/g), logLines(first, 100));
   return ms;
 }
 
-export async function log(rig: Rig): Promise<Line[]> {
+export async function log(rig: Rig): Promise<Measurement[]> {
   const folder = kept(rig.cache, "log-v1", writeLog);
   const [reads, counts] = await interleave<Record<string, number>>(rig, 7, [
     async () => {

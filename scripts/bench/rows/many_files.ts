@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { ripgrepPath } from "../../../tools/_engines/search/ripgrep.ts";
-import type { Line } from "../report.ts";
+import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { interleave, timed } from "../sampling.ts";
 import { assertAllHits, NEEDLE, RenameTree, SEARCHED_FILES, searchTree, sourceText } from "../trees.ts";
 
-export async function search(rig: Rig): Promise<Line[]> {
+export async function search(rig: Rig): Promise<Measurement[]> {
   const tree = searchTree(rig, SEARCHED_FILES);
   await using server = await rig.serve(tree, "--no-rules");
   const [ours, samples] = await interleave(rig, 21, [
@@ -24,7 +24,7 @@ export async function search(rig: Rig): Promise<Line[]> {
   return [{ work: "Search 50,000 files over MCP", unit: "ms", ours, beside, most: 1.15 }];
 }
 
-export async function tinySearch(rig: Rig): Promise<Line[]> {
+export async function tinySearch(rig: Rig): Promise<Measurement[]> {
   const tiny = rig.folder({ "a.ts": sourceText(0, NEEDLE), "b.ts": sourceText(1, "common") });
   const empty = rig.folder({ "empty.js": "" });
   const [ours, samples] = await interleave(rig, 41, [
@@ -39,7 +39,7 @@ export async function tinySearch(rig: Rig): Promise<Line[]> {
   return [{ work: "`fs-search` in a tiny folder, whole process", unit: "ms", ours, beside, most: 3 }];
 }
 
-export async function replace(rig: Rig): Promise<Line[]> {
+export async function replace(rig: Rig): Promise<Measurement[]> {
   const side = (wordsOf: (from: string, to: string) => string[]): () => Promise<number> => {
     const tree = new RenameTree(rig, 1000);
     return () => tree.rename((from, to) => rig.run(wordsOf(from, to), tree.root).ms);

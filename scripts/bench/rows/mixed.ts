@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import type { Client } from "../client.ts";
-import type { Line } from "../report.ts";
+import type { BenchClient } from "../client.ts";
+import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { timed } from "../sampling.ts";
 import { sourceText } from "../trees.ts";
@@ -11,7 +11,7 @@ const THOUSANDS = 10;
 const FLAT = 1.25;
 
 /** Ten calls on the caller's own file, each checked against what the earlier ones did. */
-async function tenCalls(server: Client, caller: number, pass: number): Promise<void> {
+async function tenCalls(server: BenchClient, caller: number, pass: number): Promise<void> {
   const path = `file${caller}.ts`;
   const [draft, final] = ["draft", "final"].map((stage) => `${stage}_${caller}_${pass}_`);
   const expect = async (text: string, tool: string, args: object): Promise<void> => {
@@ -30,7 +30,7 @@ async function tenCalls(server: Client, caller: number, pass: number): Promise<v
   await assert.rejects(server.call("fs_read_text", { path: "missing.ts" }), /missing\.ts/);
 }
 
-export async function mixed(rig: Rig): Promise<Line[]> {
+export async function mixed(rig: Rig): Promise<Measurement[]> {
   await using server = await rig.serve(rig.folder());
   const marks: { ms: number; mb: number; handles: number }[] = [];
   while (marks.length < THOUSANDS) {
@@ -41,7 +41,12 @@ export async function mixed(rig: Rig): Promise<Line[]> {
     );
     marks.push({ ms, ...usageOf(server.pid) });
   }
-  const line = (what: string, unit: Line["unit"], key: keyof typeof marks[0], most: number): Line => {
+  const line = (
+    what: string,
+    unit: Measurement["unit"],
+    key: keyof typeof marks[0],
+    most: number,
+  ): Measurement => {
     const series = marks.map((mark) => mark[key]);
     // The first thousand loads and compiles the tools, so it would make any later one look good.
     const beside = { name: "thousands 2 to 4", samples: series.slice(1, 4) };

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import type { Client } from "../client.ts";
+import type { BenchClient } from "../client.ts";
 import { FILESYSTEM, labelOf, starterOf } from "../peers.ts";
-import type { Line } from "../report.ts";
+import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { interleave, timed } from "../sampling.ts";
 
@@ -13,14 +13,14 @@ const LINES = Array.from(
 );
 const TEXT = `${LINES.join("\n")}\n`;
 
-type Side = (client: Client, path: string, round: number) => Promise<number>;
+type Side = (client: BenchClient, path: string, round: number) => Promise<number>;
 
 /** Gives each of the two running servers a folder with the file in it. */
 async function besideFilesystem(
   rig: Rig,
   ourSide: Side,
   peerSide: Side,
-): Promise<Pick<Line, "ours" | "beside">> {
+): Promise<Pick<Measurement, "ours" | "beside">> {
   const [ourFolder, peerFolder] = [rig.folder({ "a.ts": TEXT }), rig.folder({ "a.ts": TEXT })];
   await using server = await rig.serve(ourFolder);
   await using peer = await starterOf(FILESYSTEM, rig)(peerFolder, peerFolder);
@@ -31,7 +31,7 @@ async function besideFilesystem(
   return { ours, beside: { name: labelOf(FILESYSTEM), samples } };
 }
 
-export async function read(rig: Rig): Promise<Line[]> {
+export async function read(rig: Rig): Promise<Measurement[]> {
   const side = (tool: string): Side => async (client, path) => {
     const [ms, reply] = await timed(() => client.call(tool, { path }));
     assert.ok(LINES.every((line) => reply.includes(line)), `${tool} left lines out.`);
@@ -41,7 +41,7 @@ export async function read(rig: Rig): Promise<Line[]> {
   return [{ work: "Read 4 KB over MCP", unit: "ms", ...measured, most: 0.7 }];
 }
 
-export async function edit(rig: Rig): Promise<Line[]> {
+export async function edit(rig: Rig): Promise<Measurement[]> {
   const wording = (round: number): string => `setting32 = ${round === 0 ? '"a value"' : round};`;
   const side =
     (tool: string, argsOf: (from: string, to: string) => object, receipt: RegExp): Side =>

@@ -1,6 +1,6 @@
 // The same work at its usual size and at ten times that.
 import assert from "node:assert/strict";
-import type { Line } from "../report.ts";
+import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { interleave, timed } from "../sampling.ts";
 import { assertAllHits, NEEDLE, RenameTree, SEARCHED_FILES, searchTree, sourceText } from "../trees.ts";
@@ -20,10 +20,10 @@ async function tenfold(
   work: string,
   usualCount: number,
   sideFor: (count: number) => () => Sample | Promise<Sample>,
-): Promise<[time: Line, memory: Line]> {
+): Promise<[time: Measurement, memory: Measurement]> {
   const [usual, large] = await interleave(rig, 3, [sideFor(usualCount), sideFor(usualCount * 10)]);
   const files = (count: number): string => `${count.toLocaleString("en-US")} files`;
-  const compared = (key: keyof Sample): Pick<Line, "ours" | "beside"> => ({
+  const compared = (key: keyof Sample): Pick<Measurement, "ours" | "beside"> => ({
     ours: large.map((sample) => sample[key]),
     beside: { name: files(usualCount), samples: usual.map((sample) => sample[key]) },
   });
@@ -50,7 +50,7 @@ async function overMcp(
   return { ms, reply, peakMb: usageOf(server.pid).peakMb };
 }
 
-export function scaleSearch(rig: Rig): Promise<Line[]> {
+export function scaleSearch(rig: Rig): Promise<Measurement[]> {
   return tenfold(rig, "Search over MCP", SEARCHED_FILES, (count) => async () => {
     const args = { query: NEEDLE, max_matches: 10_000, timeout_sec: 600 };
     const sample = await overMcp(rig, searchTree(rig, count), "fs_search_text", args);
@@ -59,7 +59,7 @@ export function scaleSearch(rig: Rig): Promise<Line[]> {
   });
 }
 
-export async function scaleList(rig: Rig): Promise<Line[]> {
+export async function scaleList(rig: Rig): Promise<Measurement[]> {
   const filesIn = (listing: string): number => new Set(listing.match(/file\d+\.ts/g)).size;
   const firstPage = await tenfold(
     rig,
@@ -80,7 +80,7 @@ export async function scaleList(rig: Rig): Promise<Line[]> {
   return [...firstPage, ...whole];
 }
 
-export async function scaleReplace(rig: Rig): Promise<Line[]> {
+export async function scaleReplace(rig: Rig): Promise<Measurement[]> {
   const [time, memory] = await tenfold(rig, "Replace over MCP", 1000, (count) => {
     const tree = new RenameTree(rig, count);
     return () =>

@@ -11,7 +11,7 @@ export interface AskOptions extends WindowLook {
   autoAnswer?: AutoAnswer;
 }
 
-export interface Outcome extends Answer {
+export interface AskResult extends Answer {
   /** Whether `autoAnswer` gave it, and no person. */
   automatic: boolean;
 }
@@ -24,9 +24,9 @@ export async function askPerson(
   question: Question,
   ctx: Context,
   options: AskOptions = {},
-): Promise<Outcome> {
+): Promise<AskResult> {
   const signal = AbortSignal.any([ctx.signal, ...options.signal ? [options.signal] : []]);
-  const closed: Outcome = { choice: "closed", input: question.input?.initial ?? "", automatic: false };
+  const closed: AskResult = { choice: "closed", input: question.input?.initial ?? "", automatic: false };
   try {
     signal.throwIfAborted();
     ctx.progress(0, undefined, `Waiting for a person: ${question.title}`);
@@ -46,13 +46,13 @@ async function askFirstAvailable(
   ctx: Context,
   options: AskOptions,
   signal: AbortSignal,
-): Promise<Outcome | undefined> {
+): Promise<AskResult | undefined> {
   const { ask: way, entrance } = ctx.settings;
   const obstacles: string[] = [];
   if (way === "auto" || way === "window") {
     try {
       const page = questionPage(question, options, isChineseLocale(ctx.env), options.autoAnswer);
-      return await showPage<Outcome>(page, ctx, signal);
+      return await showPage<AskResult>(page, ctx, signal);
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
       obstacles.push(error.message);
@@ -79,7 +79,7 @@ async function askThroughEntrance(
   question: Question,
   auto: AutoAnswer | undefined,
   signal: AbortSignal,
-): Promise<Outcome> {
+): Promise<AskResult> {
   const timeUp = new AbortController();
   const timer = auto && setTimeout(() => timeUp.abort(), auto.afterMs);
   try {

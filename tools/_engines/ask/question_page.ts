@@ -1,7 +1,7 @@
 import { IS_MACOS } from "../../../policy/_base/platform.ts";
 import type { Answer, Question } from "../../tool.ts";
 import { QUESTION_STYLE } from "./question_style.ts";
-import type { Page } from "../chromium/show_page.ts";
+import type { WindowPage } from "../chromium/show_page.ts";
 
 export const DEFAULT_ACCENT = "#2563eb";
 
@@ -94,7 +94,7 @@ export function questionPage(
   look: WindowLook,
   chinese: boolean,
   auto?: AutoAnswer,
-): Page {
+): WindowPage {
   const command = IS_MACOS ? "⌘" : "Ctrl";
   const acceptKey = question.input ? "Enter" : `${command}+Enter`;
   return {

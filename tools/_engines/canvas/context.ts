@@ -2,23 +2,26 @@ import type { Canvas, SKRSContext2D } from "@napi-rs/canvas";
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { shorten } from "../../../policy/_base/text.ts";
 
-export type Pen = SKRSContext2D;
+export type CanvasContext = SKRSContext2D;
 
-/** The pen of a new, transparent canvas. */
-export async function createPen(width: number, height: number): Promise<{ canvas: Canvas; pen: Pen }> {
+/** The drawing context of a new, transparent canvas. */
+export async function createCanvasContext(
+  width: number,
+  height: number,
+): Promise<{ canvas: Canvas; context: CanvasContext }> {
   const canvas = (await import("@napi-rs/canvas")).createCanvas(width, height);
-  const pen = canvas.getContext("2d");
+  const context = canvas.getContext("2d");
   // Fonts that cover all of CJK would otherwise give characters such as 门 their Japanese shapes.
-  pen.lang = "zh-CN";
-  return { canvas, pen };
+  context.lang = "zh-CN";
+  return { canvas, context };
 }
 
 /** Returns a CSS colour as it is, and throws for anything else, which a canvas would silently ignore. */
-export function requireColour(pen: Pen, colour: string, field: string): string {
+export function requireColour(context: CanvasContext, colour: string, field: string): string {
   const [overBlack, overWhite] = ["#000000", "#ffffff"].map((before) => {
-    pen.fillStyle = before;
-    pen.fillStyle = colour;
-    return pen.fillStyle;
+    context.fillStyle = before;
+    context.fillStyle = colour;
+    return context.fillStyle;
   });
   if (overBlack === overWhite) return colour;
   const cause = `${field} ${JSON.stringify(shorten(colour, 40))} is not a colour.`;
@@ -29,9 +32,9 @@ export function requireColour(pen: Pen, colour: string, field: string): string {
 export async function missingFontWarning(texts: string[]): Promise<string | undefined> {
   if (!texts.some((text) => /\p{Script=Han}/u.test(text))) return undefined;
   const [one, other] = await Promise.all(["中", "文"].map(async (character) => {
-    const { canvas, pen } = await createPen(16, 16);
-    pen.font = "14px sans-serif";
-    pen.fillText(character, 0, 13);
+    const { canvas, context } = await createCanvasContext(16, 16);
+    context.font = "14px sans-serif";
+    context.fillText(character, 0, 13);
     return canvas.data();
   }));
   return one.equals(other) ? "No installed font has Chinese characters. Install Noto Sans CJK." : undefined;

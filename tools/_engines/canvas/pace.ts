@@ -1,7 +1,7 @@
 import { Turn } from "../../../policy/_base/waiting.ts";
-import type { Pen } from "./context.ts";
+import type { CanvasContext } from "./context.ts";
 
-const LEAST_BATCH = 1000;
+const MIN_BATCH = 1000;
 const PIXELS_PER_STROKE = 10_000;
 
 /**
@@ -13,16 +13,16 @@ export class Pace {
   readonly #batch: number;
   #noted = 0;
 
-  constructor(private readonly pen: Pen, signal: AbortSignal) {
+  constructor(private readonly context: CanvasContext, signal: AbortSignal) {
     this.#turn = new Turn(signal);
-    this.#batch = Math.max(LEAST_BATCH, pen.canvas.width * pen.canvas.height / PIXELS_PER_STROKE);
+    this.#batch = Math.max(MIN_BATCH, context.canvas.width * context.canvas.height / PIXELS_PER_STROKE);
   }
 
   /** Call it after drawing this many strokes. Rejects once the signal has fired. */
   async drew(strokes: number): Promise<void> {
     this.#noted += strokes;
     if (this.#noted >= this.#batch) {
-      this.pen.getImageData(0, 0, 1, 1);
+      this.context.getImageData(0, 0, 1, 1);
       this.#noted = 0;
     }
     if (this.#turn.isOver) await this.#turn.pass();

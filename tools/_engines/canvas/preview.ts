@@ -4,7 +4,7 @@ import type { Picture } from "../../tool.ts";
 /** Models shrink larger pictures themselves, and then nobody knows by how much. */
 export const PREVIEW_SIDE = 1568;
 /** A PNG larger than this is a photograph, which JPEG carries in a fraction of the bytes. */
-const LARGEST_PNG_BYTES = 750_000;
+const MAX_PNG_BYTES = 750_000;
 const JPEG_QUALITY = 85;
 
 export interface Preview {
@@ -23,15 +23,15 @@ export async function makePreview(source: Canvas | Image, longestSide = PREVIEW_
   const width = Math.max(1, Math.round(source.width * scale));
   const height = Math.max(1, Math.round(source.height * scale));
   const canvas = createCanvas(width, height);
-  const pen = canvas.getContext("2d");
+  const context = canvas.getContext("2d");
   // Clients disagree on what lies behind transparent pixels, and black would hide dark lines.
-  pen.fillStyle = "#ffffff";
-  pen.fillRect(0, 0, width, height);
-  pen.imageSmoothingEnabled = scale < 1;
-  pen.imageSmoothingQuality = "high";
-  pen.drawImage(source, 0, 0, width, height);
+  context.fillStyle = "#ffffff";
+  context.fillRect(0, 0, width, height);
+  context.imageSmoothingEnabled = scale < 1;
+  context.imageSmoothingQuality = "high";
+  context.drawImage(source, 0, 0, width, height);
   const png = await canvas.encode("png");
-  const picture: Picture = png.length <= LARGEST_PNG_BYTES
+  const picture: Picture = png.length <= MAX_PNG_BYTES
     ? { data: png, mimeType: "image/png" }
     : { data: await canvas.encode("jpeg", JPEG_QUALITY), mimeType: "image/jpeg" };
   return { picture, width, height, scale };

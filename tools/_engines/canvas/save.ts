@@ -3,7 +3,7 @@ import type { Canvas } from "@napi-rs/canvas";
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { transact } from "../change/transact.ts";
 import type { Context } from "../../tool.ts";
-import { createPen } from "./context.ts";
+import { createCanvasContext } from "./context.ts";
 import { makePreview } from "./preview.ts";
 
 export type ImageFormat = "PNG" | "JPEG" | "WEBP";
@@ -51,9 +51,9 @@ async function encode(canvas: Canvas, format: ImageFormat): Promise<Uint8Array> 
   if (format === "PNG") return await canvas.encode("png");
   if (format === "WEBP") return await canvas.encode("webp", QUALITY);
   // JPEG has no transparency, and its encoder would make that black.
-  const { canvas: flat, pen } = await createPen(canvas.width, canvas.height);
-  pen.fillStyle = "#ffffff";
-  pen.fillRect(0, 0, flat.width, flat.height);
-  pen.drawImage(canvas, 0, 0);
+  const { canvas: flat, context } = await createCanvasContext(canvas.width, canvas.height);
+  context.fillStyle = "#ffffff";
+  context.fillRect(0, 0, flat.width, flat.height);
+  context.drawImage(canvas, 0, 0);
   return await flat.encode("jpeg", QUALITY);
 }

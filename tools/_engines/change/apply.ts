@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { isMissing } from "../../../policy/_base/errors.ts";
 import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
 import { stat } from "../../../policy/_base/entries.ts";
-import { type Content, pour, writeFully } from "./content.ts";
+import { type Content, forEachChunk, writeFully } from "./content.ts";
 import {
   type FileState,
   type PlannedStep,
@@ -69,7 +69,7 @@ async function writeNewFile(
   content: Content,
 ): Promise<void> {
   using file = Deno.openSync(path, { createNew: true, write: true, mode: mode & 0o777 });
-  await pour(content, (piece) => writeFully(file, piece));
+  await forEachChunk(content, (piece) => writeFully(file, piece));
   if (mtime !== undefined) file.utimeSync(new Date(), new Date(mtime));
   if (owner) {
     try {
@@ -91,6 +91,6 @@ async function rewrite({ path, offset, before, after }: Rewrite, content: Conten
   // Append mode cannot overwrite what another program adds to the same log meanwhile.
   using file = Deno.openSync(path, before.size === 0 ? { append: true } : { write: true });
   if (before.size > 0) file.seekSync(offset, Deno.SeekMode.Start);
-  await pour(content, (piece) => writeFully(file, piece));
+  await forEachChunk(content, (piece) => writeFully(file, piece));
   if (after.size < before.size) file.truncateSync(offset + after.size);
 }

@@ -4,7 +4,7 @@ import type { Context } from "../../tool.ts";
 import { Turn } from "../../../policy/_base/waiting.ts";
 import { lstat } from "../../../policy/_base/entries.ts";
 import { apply, stage, tempPath } from "./apply.ts";
-import { digestOf, pour, sameDigest } from "./content.ts";
+import { digestOf, forEachChunk, sameDigest } from "./content.ts";
 import type { Journal } from "./journal.ts";
 import type { HeldLock } from "./lock.ts";
 import type { Plan } from "./plan.ts";
@@ -110,7 +110,7 @@ async function storeBytes({ step, content }: PlannedStep, record: RecordWriter):
   const found = await digestOf(onDisk, add).catch((error) =>
     isMissing(error) ? undefined : Promise.reject(error)
   );
-  if (step.op === "rewrite") await pour(content!, add);
+  if (step.op === "rewrite") await forEachChunk(content!, add);
   return found !== undefined && sameDigest(found, before);
 }
 

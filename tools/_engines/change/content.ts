@@ -28,7 +28,7 @@ export function hashText(text: string): string {
 }
 
 /** Feeds the content to `take` in pieces, in flat memory. A piece is valid only during that call. */
-export async function pour(content: Content, take: (piece: Uint8Array) => void): Promise<void> {
+export async function forEachChunk(content: Content, take: (piece: Uint8Array) => void): Promise<void> {
   if (content instanceof Uint8Array) {
     for (let at = 0; at < content.length; at += CHUNK) take(content.subarray(at, at + CHUNK));
     return;
@@ -56,7 +56,7 @@ export async function pour(content: Content, take: (piece: Uint8Array) => void):
 export async function digestOf(content: Content, also?: (piece: Uint8Array) => void): Promise<Digest> {
   const state = hasher.create64();
   let size = 0;
-  await pour(content, (piece) => {
+  await forEachChunk(content, (piece) => {
     state.update(piece);
     size += piece.length;
     also?.(piece);
@@ -77,7 +77,7 @@ export async function bytesOf(content: Content): Promise<Uint8Array> {
   if (content instanceof Uint8Array) return content;
   const bytes = new Uint8Array(content.size);
   let filled = 0;
-  await pour(content, (piece) => {
+  await forEachChunk(content, (piece) => {
     bytes.set(piece, filled);
     filled += piece.length;
   });

@@ -4,7 +4,7 @@ import { sleep } from "../../../policy/_base/waiting.ts";
 import { writeFully } from "./content.ts";
 import type { Journal } from "./journal.ts";
 
-const LONGEST_WAIT_MS = 120_000;
+const MAX_WAIT_MS = 120_000;
 const PRUNE_AFTER = { ms: 60 * 60 * 1000, bytes: 64 * 1024 * 1024, changes: 500 };
 const [LAST_ID, PRUNED_AT, NEW_BYTES, NEW_CHANGES] = [0, 1, 2, 3];
 
@@ -63,7 +63,7 @@ export function withWriteLock<Value>(
       !file.tryLockSync(true);
       waited += pause, pause = Math.min(2 * pause, 16)
     ) {
-      if (waited > LONGEST_WAIT_MS) {
+      if (waited > MAX_WAIT_MS) {
         const cause = "Another codextools process has been writing for two minutes.";
         throw new ToolError(
           "timeout",

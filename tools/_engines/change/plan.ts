@@ -5,7 +5,7 @@ import { formatBytes } from "../../../policy/_base/text.ts";
 import { isReadOnlyFolder, lstat, requireFile } from "../../../policy/_base/entries.ts";
 import { UMASK } from "./apply.ts";
 import { bytesOf, type Content, digestOf, headHash, sameDigest } from "./content.ts";
-import { LARGEST_CHANGE, LARGEST_EDITED_FILE } from "./limits.ts";
+import { MAX_CHANGE, MAX_EDITED_FILE } from "./limits.ts";
 import type { Spool } from "./spool.ts";
 import {
   ABSENT,
@@ -20,7 +20,7 @@ import {
 } from "./steps.ts";
 
 /** What the plan knows of one path. */
-interface Entry {
+interface PlannedEntry {
   state: State;
   seen?: Deno.FileInfo | null;
   /** The planned step that leaves it in this state. */
@@ -28,7 +28,7 @@ interface Entry {
 }
 
 export function tooLargeToRecord(): ToolError {
-  const limit = `${formatBytes(LARGEST_CHANGE.bytes)} of old content or ${LARGEST_CHANGE.entries} entries`;
+  const limit = `${formatBytes(MAX_CHANGE.bytes)} of old content or ${MAX_CHANGE.entries} entries`;
   const next = "Nothing was changed. Pass permanent: true to do it without undo.";
   return new ToolError("too_large", `This change is too large to record for undo: over ${limit}.`, next);
 }
@@ -43,8 +43,8 @@ export class Plan {
   readonly discards: string[] = [];
   /** The change that this one takes back. */
   undoes?: { id: string; workspace: string };
-  readonly #entries = new Map<string, Entry>();
-  /** Paths below which the disk no longer tells the truth. */
+  readonly #entries = new Map<string, PlannedEntry>();
+  /** Folders that this plan moves or deletes, so the disk is out of date below them. */
   readonly #replaced = new Set<string>();
   readonly #namesByInode = new Map<string, string>();
   #recordedBytes = 0;
@@ -53,7 +53,7 @@ export class Plan {
 
   get isOverLimit(): boolean {
     return !this.permanent &&
-      (this.#recordedBytes > LARGEST_CHANGE.bytes || this.steps.length >= LARGEST_CHANGE.entries);
+      (this.#recordedBytes > MAX_CHANGE.bytes || this.steps.length >= MAX_CHANGE.entries);
   }
 
   /** Checks a path and gives its real location. The methods that take `real` expect one. */
@@ -94,9 +94,9 @@ export class Plan {
     }
     const content = this.#entries.get(real)?.planned?.content;
     if (content) return { real, bytes: await bytesOf(content) };
-    if (requireFile(info, this.paths.show(path)).size > LARGEST_EDITED_FILE) {
+    if (requireFile(info, this.paths.show(path)).size > MAX_EDITED_FILE) {
       const cause = `${this.paths.show(path)} is over ${
-        formatBytes(LARGEST_EDITED_FILE)
+        formatBytes(MAX_EDITED_FILE)
       }, the limit for editing.`;
       throw new ToolError("too_large", cause);
     }
@@ -246,12 +246,12 @@ export class Plan {
     return steps;
   }
 
-  async #entry(real: string): Promise<Entry> {
+  async #entry(real: string): Promise<PlannedEntry> {
     let entry = this.#entries.get(real);
     if (entry) return entry;
     if (this.isReplaced(real)) return { state: ABSENT };
     const info = lstat(real);
-    if (info?.isFile && info.size > LARGEST_CHANGE.bytes && !this.permanent) throw tooLargeToRecord();
+    if (info?.isFile && info.size > MAX_CHANGE.bytes && !this.permanent) throw tooLargeToRecord();
     entry = { state: await stateOf(real, info), seen: info ?? null };
     this.#entries.set(real, entry);
     return entry;

@@ -21,7 +21,8 @@ import {
 export function completeChange(journal: Journal, summary: Summary, discards: string[]): string[] {
   const problems = discards.flatMap((path) => {
     try {
-      return removeIfThere(path, true), [];
+      removeIfThere(path, true);
+      return [];
     } catch (error) {
       return `Part of what was deleted is left in ${path}: ${toToolError(error).message}`;
     }
@@ -38,7 +39,10 @@ export function completeChange(journal: Journal, summary: Summary, discards: str
 export async function recover(journal: Journal): Promise<string[]> {
   if (!lstat(journal.pending)) return [];
   const change = readChange(journal.pending);
-  if (!change) return removeIfThere(journal.pending), [];
+  if (!change) {
+    removeIfThere(journal.pending);
+    return [];
+  }
   const { summary, steps, stored, marksStart, begun, discards } = change;
   if (begun > steps.length) return completeChange(journal, summary, discards);
 
@@ -50,13 +54,19 @@ export async function recover(journal: Journal): Promise<string[]> {
     if (hasEntry(temp)) removeIfThere(temp);
     if (index >= begun) continue;
     const isBack = await takeBack(steps[index], stored[index], temp).catch(
-      () => (removeIfThere(temp), false),
+      () => {
+        removeIfThere(temp);
+        return false;
+      },
     );
     if (!isBack) leftAlone.push(steps[index].path);
     // The record counts down, so that a second recovery does not judge a step by a tree that has moved on.
     else if (leftAlone.length === 0) Deno.truncateSync(journal.pending, marksStart + index);
   }
-  if (leftAlone.length === 0) return journal.dropPending(summary.id), [];
+  if (leftAlone.length === 0) {
+    journal.dropPending(summary.id);
+    return [];
+  }
   journal.file(summary);
   return [
     `Change ${summary.id} (${summary.tool}) was interrupted and is rolled back, except for what was changed since or ` +
@@ -91,7 +101,8 @@ async function takeBackPut(step: Put, content: FileRange, temp: string): Promise
 
 function takeBackRename(step: Rename): boolean {
   if (lstat(step.from) && !onlyChangesCase(step)) return !lstat(step.path);
-  return Deno.renameSync(step.path, step.from), true;
+  Deno.renameSync(step.path, step.from);
+  return true;
 }
 
 async function takeBackRewrite(step: Rewrite, [before, after]: [FileRange, FileRange]): Promise<boolean> {

@@ -7,7 +7,7 @@ import { Plan } from "./plan.ts";
 import { recover } from "./recovery.ts";
 import { Spool } from "./spool.ts";
 
-const MOST_ATTEMPTS = 5;
+const MAX_ATTEMPTS = 5;
 
 export interface TransactOptions {
   /** Leave no record for undo, and so have no size limit. */
@@ -18,7 +18,7 @@ export interface TransactOptions {
   plansSlowly?: boolean;
 }
 
-export interface Outcome<Value> {
+export interface Transacted<Value> {
   value: Value;
   /** Null when there is nothing to undo: no change, a dry run or a permanent one. */
   change_id: string | null;
@@ -32,7 +32,7 @@ export async function transact<Value>(
   ctx: Context,
   { permanent = false, dryRun, plansSlowly }: TransactOptions,
   describe: (plan: Plan) => Value | Promise<Value>,
-): Promise<Outcome<Value>> {
+): Promise<Transacted<Value>> {
   const journal = new Journal(ctx.settings.stateDir);
   const locked = <Result>(work: (lock: HeldLock) => Promise<Result>): Promise<Result> =>
     withWriteLock(journal, ctx.signal, async (lock) => {
@@ -40,7 +40,7 @@ export async function transact<Value>(
       return work(lock);
     });
 
-  async function attempt(held?: HeldLock): Promise<Outcome<Value>> {
+  async function attempt(held?: HeldLock): Promise<Transacted<Value>> {
     const spool = new Spool(journal.folder);
     try {
       const plan = new Plan(ctx.paths, permanent || dryRun === true, spool);
@@ -62,7 +62,7 @@ export async function transact<Value>(
       (await recoverInterrupted(ctx.settings.stateDir, ctx.signal)).forEach(ctx.warn);
       return await attempt();
     } catch (error) {
-      if (!(error instanceof StalePlan) || attempts === MOST_ATTEMPTS) throw error;
+      if (!(error instanceof StalePlan) || attempts === MAX_ATTEMPTS) throw error;
     }
   }
 }

@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { Turn } from "../../../policy/_base/waiting.ts";
 import { isReadOnlyFolder, lstat, nameOfKind, UnreachableName } from "../../../policy/_base/entries.ts";
-import { LARGEST_CHANGE } from "./limits.ts";
+import { MAX_CHANGE } from "./limits.ts";
 import { type Plan, tooLargeToRecord } from "./plan.ts";
 import { ABSENT, modeOf } from "./steps.ts";
 
@@ -49,7 +49,7 @@ export async function removeTree(plan: Plan, real: string, signal: AbortSignal):
       throw new ToolError("unsupported", cause, "Pass permanent: true to remove it without undo.");
     }
     bytes += info.isFile ? info.size : 0;
-    if (doomed.push(path) > LARGEST_CHANGE.entries || bytes > LARGEST_CHANGE.bytes) throw tooLargeToRecord();
+    if (doomed.push(path) > MAX_CHANGE.entries || bytes > MAX_CHANGE.bytes) throw tooLargeToRecord();
   }
   if (plan.permanent) return plan.discard(real);
   for (const path of doomed.reverse()) {

@@ -1,6 +1,6 @@
 import type { Readable, Writable } from "node:stream";
 
-interface Message {
+interface DevToolsMessage {
   id?: number;
   method?: string;
   params?: unknown;
@@ -14,7 +14,7 @@ interface Message {
  */
 export class DevToolsPipe {
   readonly #toBrowser: Writable;
-  readonly #replies = new Map<number, (reply: Message) => void>();
+  readonly #replies = new Map<number, (reply: DevToolsMessage) => void>();
   readonly #listeners = new Map<string, (params: never) => void>();
   #lastId = 0;
 
@@ -48,7 +48,7 @@ export class DevToolsPipe {
     this.#listeners.set(event, listener);
   }
 
-  #receive(message: Message): void {
+  #receive(message: DevToolsMessage): void {
     if (message.id === undefined) return this.#listeners.get(message.method!)?.(message.params as never);
     this.#replies.get(message.id)?.(message);
     this.#replies.delete(message.id);

@@ -7,7 +7,7 @@ import type { Context } from "../../tool.ts";
 type Machine = Pick<Context, "settings" | "env">;
 
 /** A browser that could be launched. `channel` is null for Playwright's build and for `browser_path`. */
-export interface Candidate {
+export interface FoundBrowser {
   path: string;
   channel: string | null;
 }
@@ -50,7 +50,7 @@ export async function findChromium(ctx: Machine): Promise<string | undefined> {
 }
 
 /** Every installed browser, best first. Without a preferred channel, Playwright's build leads. */
-export async function* chromiumCandidates(ctx: Machine, preferred?: string): AsyncGenerator<Candidate> {
+export async function* chromiumCandidates(ctx: Machine, preferred?: string): AsyncGenerator<FoundBrowser> {
   const { settings: { browserPath, workspace, home }, env } = ctx;
   if (browserPath) {
     const isName = !/[\\/]/.test(browserPath);

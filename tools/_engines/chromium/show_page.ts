@@ -9,7 +9,7 @@ const OPENING_MS = 60_000;
 /** The page's script runs in a world of its own, so no other document could ever call its binding. */
 const WORLD = "codextools";
 
-export interface Page {
+export interface WindowPage {
   title: string;
   style: string;
   /** Fixed markup. Callers' text travels in `data`, and the script sets it as text. */
@@ -30,7 +30,7 @@ type Report<Value> = { bounds: object } | { grown: object } | { value: Value };
  * person closes it. Throws `unavailable` when it cannot be shown, and the signal's reason when that fires.
  */
 export async function showPage<Value>(
-  page: Page,
+  page: WindowPage,
   ctx: Context,
   signal: AbortSignal,
 ): Promise<Value | undefined> {
@@ -68,7 +68,7 @@ function cannotOpen(reason: string): ToolError {
 
 /** Puts the page into the browser's blank window, and resolves once that has its size and place. */
 async function display<Value>(
-  page: Page,
+  page: WindowPage,
   devtools: DevToolsPipe,
   settle: (value: Value | undefined) => void,
 ): Promise<void> {
@@ -115,7 +115,7 @@ async function display<Value>(
 }
 
 /** The page stays hidden until the window has moved, so that no click lands on a button that is about to jump. */
-function pageSource({ script, ...page }: Page): string {
+function pageSource({ script, ...page }: WindowPage): string {
   return `(async (page) => {
     if (location.protocol !== "data:") return;
     if (document.readyState === "loading") await new Promise((go) => addEventListener("DOMContentLoaded", go));

@@ -2,14 +2,14 @@ import type { Point } from "../../../policy/_base/geometry.ts";
 import { around, type Box, heightOf, widthOf } from "./boxes.ts";
 
 /** Where a character starts and ends, as fractions of its line's width, which stay true when the line is scaled. */
-export type Span = [start: number, end: number];
+export type CharacterSpan = [start: number, end: number];
 
 /** A line as the engine read it. `spans` has one item for each UTF-16 unit of `text`. */
 export interface ReadLine {
   text: string;
   score: number;
   box: Box;
-  spans: Span[];
+  spans: CharacterSpan[];
 }
 
 /** A symbol key survives `{ ...entry }` and stays out of JSON. */
@@ -26,13 +26,13 @@ export interface OcrEntry {
   polygon: Point[];
   bbox: Box & { width: number; height: number };
   center: Point;
-  [SPANS]?: Span[];
+  [SPANS]?: CharacterSpan[];
 }
 
-type Geometry = Pick<OcrEntry, "polygon" | "bbox" | "center">;
+type EntryPlace = Pick<OcrEntry, "polygon" | "bbox" | "center">;
 
 /** The three forms in which an entry gives its place, in whole pixels, from its corners. */
-export function outlined(corners: Point[]): Geometry {
+export function outlined(corners: Point[]): EntryPlace {
   const polygon = corners.map(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) }));
   const box = around(polygon.map(({ x, y }) => ({ left: x, top: y, right: x, bottom: y })));
   return {

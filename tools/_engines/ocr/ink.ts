@@ -1,6 +1,6 @@
 // Lifts one line off its background, whatever the colours, as the amount of ink at each pixel.
 import { around, type Box, heightOf, median, padded, widthOf } from "./boxes.ts";
-import { type Line, splitAtGaps } from "./lines.ts";
+import { splitAtGaps, type TextLine } from "./lines.ts";
 import type { Owners } from "./edges.ts";
 import type { Pixels } from "./pixels.ts";
 
@@ -25,7 +25,7 @@ function backgroundAround(box: Box, { data, width, height }: Pixels, owners: Own
 }
 
 /** Each word is measured against its own background and its own darkest ink, as links and highlights differ from their line. */
-export function liftInk(line: Line, pixels: Pixels, owners: Owners): Ink {
+export function liftInk(line: TextLine, pixels: Pixels, owners: Owners): Ink {
   const { left, top, right, bottom } = line;
   const ink = { left, top, right, bottom, amounts: new Float32Array(widthOf(line) * heightOf(line)) };
   const own = new Set(line.marks.map(({ id }) => id));

@@ -1,7 +1,7 @@
 import { heightOf, median } from "./boxes.ts";
 import { likelyLines } from "./clutter.ts";
 import { EdgeMap, type Mark, type Owners } from "./edges.ts";
-import { type Line, LOWEST_LINE } from "./lines.ts";
+import { LOWEST_LINE, type TextLine } from "./lines.ts";
 import { findMarks } from "./marks.ts";
 import { flatten, type Pixels } from "./pixels.ts";
 
@@ -12,7 +12,7 @@ export interface Adjustment {
 }
 
 export interface Layout {
-  lines: Line[];
+  lines: TextLine[];
   owners: Owners;
   /** Present for a scan or photograph that would read better so. */
   advice?: Adjustment;

@@ -12,33 +12,33 @@ import {
 } from "./boxes.ts";
 import type { Mark } from "./edges.ts";
 
-export interface Line extends Box {
+export interface TextLine extends Box {
   marks: Mark[];
 }
 
 /** Text under about 8 px cannot be read. */
 export const LOWEST_LINE = 7;
 
-function lineOf(marks: Mark[]): Line {
+function lineOf(marks: Mark[]): TextLine {
   return { ...around(marks), marks };
 }
 
-type Bond = (tall: Line, short: Line) => boolean;
+type Bond = (tall: TextLine, short: TextLine) => boolean;
 
 /**
  * Merges the pairs that belong together. `belongs` sees only those within 1.2 times the taller one's height.
  * With `oneHost`, a part joins only the nearest that would take it, so that a comma cannot tie two lines together.
  */
-function join(parts: Line[], belongs: Bond, oneHost = false): Line[] {
-  const leaders = new Map<Line, Line>();
-  const leaderOf = (part: Line): Line => {
+function join(parts: TextLine[], belongs: Bond, oneHost = false): TextLine[] {
+  const leaders = new Map<TextLine, TextLine>();
+  const leaderOf = (part: TextLine): TextLine => {
     let leader = part;
     while (leaders.has(leader)) leader = leaders.get(leader)!;
     if (leader !== part) leaders.set(part, leader);
     return leader;
   };
   const grid = new BoxGrid(parts);
-  const hosts = new Map<Line, Line[]>(parts.map((part) => [part, []]));
+  const hosts = new Map<TextLine, TextLine[]>(parts.map((part) => [part, []]));
   for (const tall of parts) {
     const height = heightOf(tall);
     for (const short of grid.touching(padded(tall, height * 1.2, height * 0.4))) {
@@ -46,7 +46,7 @@ function join(parts: Line[], belongs: Bond, oneHost = false): Line[] {
     }
   }
   for (const [short, talls] of hosts) {
-    const distance = (tall: Line): number =>
+    const distance = (tall: TextLine): number =>
       Math.max(0, gapAcross(tall, short)) / 4 - sharedRows(tall, short);
     for (const tall of oneHost ? talls.sort((a, b) => distance(a) - distance(b)).slice(0, 1) : talls) {
       if (leaderOf(tall) !== leaderOf(short)) leaders.set(leaderOf(short), leaderOf(tall));
@@ -61,13 +61,13 @@ function isRule(box: Box): boolean {
   return widthOf(box) > 30 && widthOf(box) > heightOf(box) * 12 && heightOf(box) < 6;
 }
 
-function inOneWord(tall: Line, short: Line): boolean {
+function inOneWord(tall: TextLine, short: TextLine): boolean {
   return heightOf(short) >= heightOf(tall) * 0.45 && sharedRows(tall, short) >= heightOf(short) * 0.6 &&
     gapAcross(tall, short) <= heightOf(short) * 0.25;
 }
 
 /** The strokes of 三, 二 or 云 and the dot of an i stand above each other without touching. */
-function stacked(tall: Line, short: Line): boolean {
+function stacked(tall: TextLine, short: TextLine): boolean {
   const both = around([tall, short]);
   const narrower = Math.min(widthOf(tall), widthOf(short));
   return gapAcross(tall, short) <= -narrower * 0.7 && heightOf(short) <= heightOf(tall) * 0.5 &&
@@ -76,7 +76,7 @@ function stacked(tall: Line, short: Line): boolean {
 }
 
 /** Punctuation, or a stroke of a character, within the rows of a line. */
-function isDetail(tall: Line, short: Line): boolean {
+function isDetail(tall: TextLine, short: TextLine): boolean {
   const height = heightOf(tall);
   const [gap, shared] = [gapAcross(tall, short), sharedRows(tall, short)];
   const isUnderscore = short.top > tall.top && widthOf(short) < height * 1.1 &&
@@ -91,7 +91,7 @@ function isDetail(tall: Line, short: Line): boolean {
   return shared >= 0 && gap <= height * reach && widthOf(short) <= height * 1.25;
 }
 
-function inOneLine(tall: Line, short: Line): boolean {
+function inOneLine(tall: TextLine, short: TextLine): boolean {
   const height = heightOf(tall);
   const isBlock = widthOf(tall) < height * 1.3;
   return heightOf(short) >= height * (isBlock ? 0.6 : 0.5) &&
@@ -100,7 +100,7 @@ function inOneLine(tall: Line, short: Line): boolean {
 }
 
 /** A line's marks in runs with no blank of `gap` pixels between them, from the left. */
-export function splitAtGaps(line: Line, gap: number): Line[] {
+export function splitAtGaps(line: TextLine, gap: number): TextLine[] {
   const runs: Mark[][] = [];
   let reached = -Infinity;
   for (const mark of line.marks.toSorted((a, b) => a.left - b.left)) {
@@ -112,7 +112,7 @@ export function splitAtGaps(line: Line, gap: number): Line[] {
 }
 
 /** Splits off a squarish first part that stands apart: an icon or a checkbox, or else a character. */
-export function splitOffIcon(line: Line): { icon: Line; rest: Line } | undefined {
+export function splitOffIcon(line: TextLine): { icon: TextLine; rest: TextLine } | undefined {
   const [icon, ...parts] = splitAtGaps(line, heightOf(line) * 0.25);
   const isSquarish = widthOf(icon) <= heightOf(icon) * 1.35 && widthOf(icon) >= heightOf(icon) * 0.8;
   if (parts.length === 0 || !isSquarish || heightOf(icon) < heightOf(line) * 0.7) return;
@@ -123,7 +123,7 @@ export function splitOffIcon(line: Line): { icon: Line; rest: Line } | undefined
  * What a line falls into without its tallest marks, or nothing if it has none that stand out.
  * A picture or a piece of border can gather the small text around it as if that were its strokes.
  */
-export function regroup(line: Line): Line[] {
+export function regroup(line: TextLine): TextLine[] {
   const usual = median(line.marks.map(heightOf).filter((height) => height >= LOWEST_LINE));
   const limit = Math.max(usual * 1.5, Math.max(...line.marks.map(heightOf)) * 0.6);
   const small = line.marks.filter((mark) => heightOf(mark) <= limit);
@@ -131,9 +131,9 @@ export function regroup(line: Line): Line[] {
 }
 
 /** Cuts a line at blanks wider than `gap`, except beside punctuation, which in Chinese brings a wide blank of its own. */
-export function cutAtBlanks(line: Line, gap: number, sparePunctuation: boolean): Line[] {
-  const pieces: Line[][] = [];
-  const isNarrow = (part: Line): boolean => widthOf(part) < heightOf(line) * 0.5;
+export function cutAtBlanks(line: TextLine, gap: number, sparePunctuation: boolean): TextLine[] {
+  const pieces: TextLine[][] = [];
+  const isNarrow = (part: TextLine): boolean => widthOf(part) < heightOf(line) * 0.5;
   splitAtGaps(line, heightOf(line) * 0.1).forEach((part, index, parts) => {
     const last = parts[index - 1];
     if (!last || gapAcross(last, part) > gap && !(sparePunctuation && (isNarrow(last) || isNarrow(part)))) {
@@ -144,7 +144,7 @@ export function cutAtBlanks(line: Line, gap: number, sparePunctuation: boolean):
   return pieces.map((parts) => lineOf(parts.flatMap(({ marks }) => marks)));
 }
 
-export function findLines(marks: Mark[]): Line[] {
+export function findLines(marks: Mark[]): TextLine[] {
   let lines = marks.filter((mark) => !isRule(mark)).map((mark) => lineOf([mark]));
   lines = join(lines, inOneWord);
   lines = join(lines, stacked, true);

@@ -3,7 +3,7 @@ import { workerUrl } from "../../../policy/_base/installation.ts";
 import type { ReadLine } from "./entry.ts";
 import { type Language, languageFiles } from "./languages.ts";
 import type { Layout } from "./layout.ts";
-import type { Line } from "./lines.ts";
+import type { TextLine } from "./lines.ts";
 import type { Owners } from "./edges.ts";
 import type { Pixels } from "./pixels.ts";
 
@@ -11,7 +11,7 @@ import type { Pixels } from "./pixels.ts";
 export interface Tasks {
   load(files: Record<Language, string>): Promise<void>;
   layOut(pixels: Pixels): Layout;
-  read(line: Line, pixels: Pixels, owners: Owners): ReadLine[];
+  read(line: TextLine, pixels: Pixels, owners: Owners): ReadLine[];
 }
 
 export interface Request {
@@ -19,14 +19,14 @@ export interface Request {
   args: unknown[];
 }
 
-export interface Reply {
+export interface WorkerReply {
   value?: unknown;
   failure?: Pick<ToolError, "code" | "message" | "next">;
 }
 
 export type Progress = (done: number, total: number) => void;
 
-const MOST_WORKERS = 4;
+const MAX_WORKERS = 4;
 /** Each worker must load the models, which a small picture does not repay. */
 const PIXELS_PER_WORKER = 250_000;
 
@@ -71,14 +71,14 @@ class Reader {
 }
 
 /** The worker threads of one call. They end when it is cancelled, or else on `dismiss`. */
-export class Crew {
+export class OcrPool {
   readonly #readers: Reader[];
   readonly #ready = new Map<Reader, Promise<void>>();
 
   constructor(pixelCount: number, private readonly signal: AbortSignal) {
     signal.throwIfAborted();
     const length = Math.min(
-      MOST_WORKERS,
+      MAX_WORKERS,
       navigator.hardwareConcurrency,
       Math.ceil(pixelCount / PIXELS_PER_WORKER),
     );

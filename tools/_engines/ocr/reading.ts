@@ -3,7 +3,7 @@ import { type Box, heightOf, widthOf } from "./boxes.ts";
 import { type ReadLine, worth } from "./entry.ts";
 import { type Ink, inkBox, liftInk, strokesCrossed } from "./ink.ts";
 import type { Language } from "./languages.ts";
-import { cutAtBlanks, type Line, regroup, splitOffIcon } from "./lines.ts";
+import { cutAtBlanks, regroup, splitOffIcon, type TextLine } from "./lines.ts";
 import type { Owners } from "./edges.ts";
 import type { Pixels } from "./pixels.ts";
 import { drawStrip, type StripStyle } from "./strip.ts";
@@ -27,7 +27,7 @@ const STYLES: Record<Language, StripStyle[]> = {
 const SURE = 85;
 const LEGIBLE = 45;
 
-interface Reading {
+interface StripReading {
   language: Language;
   words: Word[];
   /** The mean confidence of its characters. */
@@ -38,7 +38,7 @@ interface Reading {
 
 /** The attempts at one line's ink. */
 class Attempts {
-  readonly #made: Record<Language, Reading[]> = { eng: [], chi_sim: [] };
+  readonly #made: Record<Language, StripReading[]> = { eng: [], chi_sim: [] };
   readonly #likely: Language;
 
   constructor(private readonly ink: Ink, readonly box: Box, private readonly models: Models) {
@@ -64,12 +64,12 @@ class Attempts {
     });
   }
 
-  get best(): Reading {
+  get best(): StripReading {
     return bestOf([...this.#made.eng, ...this.#made.chi_sim]);
   }
 
   /** Makes the further attempts that may pay, and returns the winner. */
-  finish(): Reading {
+  finish(): StripReading {
     const { eng, chi_sim } = this.#made;
     const aspect = widthOf(this.box) / heightOf(this.box);
     const isPlainlyChinese = this.#likely === "chi_sim" && this.best.confidence > 70 &&
@@ -98,12 +98,12 @@ function holdsChineseWord(words: Word[]): boolean {
   return /\p{sc=Han}{2}/u.test(words.map(({ text, confidence }) => confidence >= SURE ? text : " ").join(""));
 }
 
-function bestOf(readings: Reading[]): Reading {
+function bestOf(readings: StripReading[]): StripReading {
   return readings.reduce((best, reading) => reading.quality > best.quality ? reading : best);
 }
 
 /** Whether the first word is a real one, and not how a checkbox, a radio button or a magnifier reads. */
-function startsWithText({ words: [first] }: Reading): boolean {
+function startsWithText({ words: [first] }: StripReading): boolean {
   return first?.confidence >= (/^[\p{L}\p{N}]/u.test(first?.text) ? 80 : 88) &&
     !/^[口回三只图OQo=©®]$/.test(first.text);
 }
@@ -120,13 +120,13 @@ function isCredible(text: string, confidence: number, box: Box): boolean {
 }
 
 /** The text in a line that the layout proposes: usually one piece, and none if it is not text. */
-export function readLine(line: Line, pixels: Pixels, owners: Owners, models: Models): ReadLine[] {
-  const begin = (part: Line): Attempts | undefined => {
+export function readLine(line: TextLine, pixels: Pixels, owners: Owners, models: Models): ReadLine[] {
+  const begin = (part: TextLine): Attempts | undefined => {
     const ink = liftInk(part, pixels, owners);
     const box = inkBox(ink);
     return box && heightOf(box) >= 5 ? new Attempts(ink, box, models) : undefined;
   };
-  const readAll = (parts: Line[]): ReadLine[] =>
+  const readAll = (parts: TextLine[]): ReadLine[] =>
     parts.flatMap((part) => readLine(part, pixels, owners, models));
   let attempts = begin(line);
   if (!attempts) return [];

@@ -1,7 +1,7 @@
 import type { Canvas, Image } from "@napi-rs/canvas";
 import { Queue } from "../../../policy/_base/queue.ts";
 import { areaOf, type Box, heightOf, widthOf } from "./boxes.ts";
-import { Crew, type Progress } from "./pool.ts";
+import { OcrPool, type Progress } from "./pool.ts";
 import { type OcrEntry, toEntries, worth } from "./entry.ts";
 import { probeOcr } from "./languages.ts";
 import { drawView } from "./view.ts";
@@ -24,19 +24,19 @@ const turns = new Queue();
 
 /** Reads an area at one scale, after straightening and smoothing it if it is a scan. */
 async function readArea(
-  crew: Crew,
+  pool: OcrPool,
   image: Image | Canvas,
   area: Box,
   scale: number,
   options: RecognizeOptions,
 ): Promise<OcrEntry[]> {
   let view = await drawView(image, area, { scale, tilt: 0 });
-  let layout = await crew.layOut(view.pixels);
+  let layout = await pool.layOut(view.pixels);
   if (layout.advice) {
     view = await drawView(image, area, { ...layout.advice, scale: scale * layout.advice.scale });
-    layout = await crew.layOut(view.pixels);
+    layout = await pool.layOut(view.pixels);
   }
-  return toEntries(await crew.read(view.pixels, layout, options.progress), view.toPicture);
+  return toEntries(await pool.read(view.pixels, layout, options.progress), view.toPicture);
 }
 
 /** Reads the text in a picture. Boxes are in the whole picture's pixels, also when an area is given. */
@@ -50,15 +50,15 @@ export async function recognize(
   const { area = { left: 0, top: 0, right: image.width, bottom: image.height } } = options;
   const scale = Math.min(Math.max(1, (options.upscale ?? 2) / 2), Math.sqrt(MAX_OCR_PIXELS / areaOf(area)));
   const entries = await turns.run(signal, async () => {
-    const crew = new Crew(areaOf(area), signal);
+    const pool = new OcrPool(areaOf(area), signal);
     try {
-      const sharp = await readArea(crew, image, area, scale, options);
+      const sharp = await readArea(pool, image, area, scale, options);
       if (worth(sharp) >= 3 || Math.min(widthOf(area), heightOf(area)) < 100) return sharp;
       // Large text out of focus has no edges until it is made small.
-      const small = await readArea(crew, image, area, scale / 5, options);
+      const small = await readArea(pool, image, area, scale / 5, options);
       return worth(small) > worth(sharp) ? small : sharp;
     } finally {
-      crew.dismiss();
+      pool.dismiss();
     }
   });
   return entries.filter(({ score }) => score >= (options.minConfidence ?? 0)).map((entry, index) => ({

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { gunzipSync } from "node:zlib";
 import { packageFile } from "../../../policy/_base/installation.ts";
-import type { Span } from "./entry.ts";
+import type { CharacterSpan } from "./entry.ts";
 import { brokenInstallation, type Language, LANGUAGES } from "./languages.ts";
 import type { Strip } from "./strip.ts";
 
@@ -11,7 +11,7 @@ import type { Strip } from "./strip.ts";
 export interface Word {
   text: string;
   confidence: number;
-  span: Span;
+  span: CharacterSpan;
 }
 
 export type Models = Record<Language, (strip: Strip) => Word[]>;
@@ -28,7 +28,7 @@ interface Core {
   TessBaseAPI: new () => Api;
 }
 
-interface Page {
+interface TesseractPage {
   blocks: {
     paragraphs: {
       lines: { words: { text: string; confidence: number; bbox: { x0: number; x1: number } }[] }[];
@@ -51,7 +51,7 @@ function read(core: Core, api: Api, { grey, width, height, margin }: Strip): Wor
     throw new Error("Tesseract could not take a line.");
   }
   const along = (x: number): number => Math.min(1, Math.max(0, (x - margin) / (width - 2 * margin)));
-  return (JSON.parse(api.GetJSONText()) as Page).blocks
+  return (JSON.parse(api.GetJSONText()) as TesseractPage).blocks
     .flatMap(({ paragraphs }) => paragraphs).flatMap(({ lines }) => lines).flatMap(({ words }) => words)
     .filter(({ text }) => text.trim())
     .map(({ text, confidence, bbox }) => ({ text, confidence, span: [along(bbox.x0), along(bbox.x1)] }));

@@ -5,12 +5,16 @@ import type { Adjustment } from "./layout.ts";
 import { BORDER, type Pixels } from "./pixels.ts";
 
 /** A part of a picture as the engine sees it, and the way back to the picture's own pixels. */
-export interface View {
+export interface OcrView {
   pixels: Pixels;
   toPicture(point: Point): Point;
 }
 
-export async function drawView(image: Image | Canvas, area: Box, { scale, tilt }: Adjustment): Promise<View> {
+export async function drawView(
+  image: Image | Canvas,
+  area: Box,
+  { scale, tilt }: Adjustment,
+): Promise<OcrView> {
   const { createCanvas } = await import("@napi-rs/canvas");
   const [across, down] = [widthOf(area), heightOf(area)];
   const [cos, sin] = [Math.cos(tilt), Math.sin(tilt)];

@@ -1,6 +1,6 @@
 // Turns a model's words into a line's text.
 import { distance } from "fastest-levenshtein";
-import type { Span } from "./entry.ts";
+import type { CharacterSpan } from "./entry.ts";
 import type { Word } from "./tesseract.ts";
 
 export const HAN = /\p{sc=Han}/u;
@@ -34,7 +34,7 @@ function roughWidth(character: string): number {
 }
 
 /** Shares a span out among the characters of its text. */
-function spread(text: string, [start, end]: Span): Span[] {
+function spread(text: string, [start, end]: CharacterSpan): CharacterSpan[] {
   const widths = text.split("").map(roughWidth);
   const unit = (end - start) / widths.reduce((sum, width) => sum + width, 0);
   let reached = start;
@@ -53,11 +53,13 @@ function mendLookAlikes(words: Word[]): Word[] {
   });
 }
 
-export function joinWords(read: Word[]): { text: string; spans: Span[] } {
+export function joinWords(read: Word[]): { text: string; spans: CharacterSpan[] } {
   const words = mendLookAlikes(read);
   const spaced = words.map(({ text }) => text).join(" ");
   if (!HAN.test(spaced)) {
-    const spans = words.flatMap(({ text, span }): Span[] => [...spread(text, span), [span[1], span[1]]]);
+    const spans = words.flatMap((
+      { text, span },
+    ): CharacterSpan[] => [...spread(text, span), [span[1], span[1]]]);
     return { text: spaced, spans: spans.slice(0, -1) };
   }
   const text = spaced

@@ -20,7 +20,7 @@ export interface Exit {
 
 const LINGER_MS = 100;
 const QUIET_ROUNDS = 3;
-const MOST_ROUNDS = 20;
+const MAX_ROUNDS = 20;
 
 function asUtf8(sink: Sink, { encoding }: Launch): Sink {
   if (!encoding) return sink;
@@ -51,7 +51,10 @@ export class Child {
     const unregister = endOnShutdown(() => this.end());
     const unwatch = watchGroup(this.pid);
     const pumped = Promise.allSettled([this.#pump("stdout", sink), this.#pump("stderr", sink)]);
-    this.done = this.#finish(startedAt, pumped).finally(() => (unregister(), unwatch()));
+    this.done = this.#finish(startedAt, pumped).finally(() => {
+      unregister();
+      unwatch();
+    });
   }
 
   get stdin(): WritableStream<Uint8Array> {
@@ -100,7 +103,7 @@ export class Child {
 
   /** Reads what the pipes still hold. A daemon that left the tree may keep them open for ever. */
   async #drain(pumped: Promise<unknown>): Promise<void> {
-    for (let rounds = 0, quiet = 0; quiet < QUIET_ROUNDS && rounds < MOST_ROUNDS;) {
+    for (let rounds = 0, quiet = 0; quiet < QUIET_ROUNDS && rounds < MAX_ROUNDS;) {
       const before = this.#chunksRead;
       if (await within(LINGER_MS, pumped)) return;
       if (this.#deliveries > 0) continue;

@@ -1,16 +1,16 @@
 // Python's character classes, spelled out in the syntax that JavaScript, ripgrep and PCRE2 share.
 
-export type Dialect = "js" | "ripgrep";
+export type RegexDialect = "js" | "ripgrep";
 
-type Range = [from: number, to: number];
+type CodePointRange = [from: number, to: number];
 
-const ASCII_RANGES: Record<string, Range[]> = {
+const ASCII_RANGES: Record<string, CodePointRange[]> = {
   d: [[0x30, 0x39]],
   s: [[0x09, 0x0d], [0x20, 0x20]],
   w: [[0x30, 0x39], [0x41, 0x5a], [0x5f, 0x5f], [0x61, 0x7a]],
 };
 
-const UNICODE_SPACE: Range[] = [
+const UNICODE_SPACE: CodePointRange[] = [
   [0x09, 0x0d],
   [0x1c, 0x20],
   [0x85, 0x85],
@@ -24,27 +24,30 @@ const UNICODE_SPACE: Range[] = [
 ];
 
 /** The connector punctuation other than the underscore, which alone is part of a word. */
-const OTHER_CONNECTORS: Range[] = [[0x203f, 0x2040], [0x2054, 0x2054], [0xfe33, 0xfe34], [0xfe4d, 0xfe4f], [
+const OTHER_CONNECTORS: CodePointRange[] = [[0x203f, 0x2040], [0x2054, 0x2054], [0xfe33, 0xfe34], [
+  0xfe4d,
+  0xfe4f,
+], [
   0xff3f,
   0xff3f,
 ]];
 
 /** A pattern that matches this one character, inside brackets or outside. */
-export function literal(code: number, dialect: Dialect): string {
+export function literal(code: number, dialect: RegexDialect): string {
   const char = String.fromCodePoint(code);
   return /\w/.test(char) ? char : `\\${dialect === "js" ? "u" : "x"}{${code.toString(16)}}`;
 }
 
-function spell(ranges: Range[], dialect: Dialect): string {
+function spell(ranges: CodePointRange[], dialect: RegexDialect): string {
   return ranges.map(([from, to]) => `${literal(from, dialect)}-${literal(to, dialect)}`).join("");
 }
 
-function complement(ranges: Range[]): Range[] {
+function complement(ranges: CodePointRange[]): CodePointRange[] {
   return [[-1, -1], ...ranges].map(([, to], index) => [to + 1, (ranges[index]?.[0] ?? 0x110000) - 1]);
 }
 
 /** What goes between brackets for one of the letters `dDsSwW`. */
-export function classBody(letter: string, ascii: boolean, dialect: Dialect): string {
+export function classBody(letter: string, ascii: boolean, dialect: RegexDialect): string {
   const kind = letter.toLowerCase();
   const isNegated = letter !== kind;
   const ranges = ascii ? ASCII_RANGES[kind] : kind === "s" ? UNICODE_SPACE : undefined;

@@ -9,7 +9,7 @@ export const REGEX_SECONDS = 5;
 /** A sound regex gets through far more than this in a second. */
 const CHARS_PER_EXTRA_SECOND = 2_000_000;
 const AT_ONCE_MS = 30;
-const MOST_WORKERS = 4;
+const MAX_WORKERS = 4;
 
 const idle: Worker[] = [];
 let busy = 0;
@@ -24,7 +24,7 @@ export async function runGuarded(job: MatchJob, signal: AbortSignal): Promise<Sp
 }
 
 async function runInWorker(job: MatchJob, ms: number, signal: AbortSignal): Promise<Splice[][] | undefined> {
-  while (busy >= MOST_WORKERS) await sleep(2, signal);
+  while (busy >= MAX_WORKERS) await sleep(2, signal);
   signal.throwIfAborted();
   const worker = idle.pop() ??
     new Worker(workerUrl("tools/_engines/regex/regex.worker.ts"), { type: "module" });

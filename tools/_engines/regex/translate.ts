@@ -1,6 +1,6 @@
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { shorten } from "../../../policy/_base/text.ts";
-import { classBody, type Dialect, literal } from "./classes.ts";
+import { classBody, literal, type RegexDialect } from "./classes.ts";
 
 export interface Translation {
   source: string;
@@ -17,7 +17,7 @@ const CONTROL_ESCAPES: Record<string, number> = { a: 7, t: 9, n: 10, v: 11, f: 1
  * Rewrites a Python regex for another engine, so that it means the same there. Group N is named `${prefix}N`.
  * For ripgrep the subject is one line; for JavaScript, with the `u` flag, it is any text with LF endings.
  */
-export function translate(pattern: string, flags: string, dialect: Dialect, prefix = "g"): Translation {
+export function translate(pattern: string, flags: string, dialect: RegexDialect, prefix = "g"): Translation {
   if (!/^[imsxau\s,|]*$/i.test(flags)) {
     throw new ToolError(
       "invalid_arguments",
@@ -39,7 +39,7 @@ class Translator {
   constructor(
     private readonly pattern: string,
     private flags: string,
-    private readonly dialect: Dialect,
+    private readonly dialect: RegexDialect,
     private readonly prefix: string,
   ) {}
 

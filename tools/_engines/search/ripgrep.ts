@@ -6,7 +6,7 @@ import type { View } from "../../tool.ts";
 import { ENCODING_ADVICE, encodingKey } from "../text/encoding.ts";
 
 const READ_BYTES = 64 * 1024;
-const MOST_ERROR_CHARS = 64 * 1024;
+const MAX_ERROR_CHARS = 64 * 1024;
 
 let found: string | undefined;
 
@@ -90,7 +90,7 @@ function start(args: string[], cwd: string): Deno.ChildProcess {
 async function collect(stream: ReadableStream<Uint8Array>): Promise<string> {
   let text = "";
   for await (const chunk of stream) {
-    if (text.length < MOST_ERROR_CHARS) text += new TextDecoder().decode(chunk);
+    if (text.length < MAX_ERROR_CHARS) text += new TextDecoder().decode(chunk);
   }
   return text;
 }

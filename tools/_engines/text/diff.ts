@@ -4,8 +4,8 @@ import type { View } from "../../tool.ts";
 import { withLf } from "./splice.ts";
 
 const CONTEXT_LINES = 2;
-const LONGEST_LINE = 300;
-const MOST_CHANGED_LINES = 2000;
+const MAX_LINE = 300;
+const MAX_CHANGED_LINES = 2000;
 const BLOCK = 2048;
 
 /** Enough to confirm an edit at a glance. */
@@ -21,9 +21,9 @@ export function diffOf(rawBefore: string, rawAfter: string, mostLines: number): 
   const [old, fresh] = [before, after].map((text) => text.slice(start, text.length - tail));
   const patch = structuredPatch("", "", old, fresh, "", "", {
     context: CONTEXT_LINES,
-    maxEditLength: MOST_CHANGED_LINES,
+    maxEditLength: MAX_CHANGED_LINES,
   });
-  if (!patch) return `(over ${MOST_CHANGED_LINES} lines changed)`;
+  if (!patch) return `(over ${MAX_CHANGED_LINES} lines changed)`;
   let skipped = 0;
   for (let at = before.indexOf("\n"); at >= 0 && at < start; at = before.indexOf("\n", at + 1)) skipped++;
   const lines = patch.hunks.flatMap((hunk) => [
@@ -37,10 +37,10 @@ export function diffOf(rawBefore: string, rawAfter: string, mostLines: number): 
 /** A long line is shown from shortly before its first change. */
 function clipped(lines: string[]): string[] {
   const [removed, added] = ["-", "+"].map((sign) => lines.find((line) => line[0] === sign)?.slice(1) ?? "");
-  const from = Math.max(0, sharedLength(removed, added, 1) - LONGEST_LINE / 3);
+  const from = Math.max(0, sharedLength(removed, added, 1) - MAX_LINE / 3);
   return lines.map((line) => {
-    const skips = from > 0 && line[0] !== " " && line.length > Math.max(LONGEST_LINE, from);
-    return shorten(skips ? `${line[0]}...${sliceWhole(line, from + 1)}` : line, LONGEST_LINE);
+    const skips = from > 0 && line[0] !== " " && line.length > Math.max(MAX_LINE, from);
+    return shorten(skips ? `${line[0]}...${sliceWhole(line, from + 1)}` : line, MAX_LINE);
   });
 }
 

@@ -3,8 +3,8 @@ import { counted, shorten } from "../../../policy/_base/text.ts";
 import { CR_ENDINGS, endsLinesWithCr } from "./splice.ts";
 
 const COMPARED_CHARS = 200;
-const MOST_LINES_COMPARED = 100_000;
-const MOST_PROBES = 30;
+const MAX_LINES_COMPARED = 100_000;
+const MAX_PROBES = 30;
 
 /** Says where `wanted` comes nearest to `lines`, and how it differs there. Empty if nothing is near. */
 export function describeNearest(lines: readonly string[], wanted: readonly string[]): string {
@@ -29,7 +29,7 @@ export function describeNearest(lines: readonly string[], wanted: readonly strin
 function nearestStart(lines: readonly string[], wanted: readonly string[]): number | undefined {
   const probes = wanted.map((line, index) => ({ text: line.trim(), index })).filter(({ text }) => text).slice(
     0,
-    MOST_PROBES,
+    MAX_PROBES,
   );
   if (probes.length === 0) return undefined;
   const trimmed = lines.map((line) => line.trim());
@@ -47,7 +47,7 @@ function nearestStart(lines: readonly string[], wanted: readonly string[]): numb
   const sought = longest.text.slice(0, COMPARED_CHARS).toLowerCase();
   let best: number | undefined;
   let least = Infinity;
-  trimmed.slice(0, MOST_LINES_COMPARED).forEach((line, at) => {
+  trimmed.slice(0, MAX_LINES_COMPARED).forEach((line, at) => {
     const compared = line.slice(0, COMPARED_CHARS).toLowerCase();
     // The sought text may be only a part of its line, so the line's extra length counts for little.
     const cost = distance(compared, sought) - 0.9 * Math.max(0, compared.length - sought.length);

@@ -16,18 +16,18 @@ import { resolveAddress } from "./page/addresses.ts";
 import { navigate } from "./page/navigation.ts";
 import { attach, type AttachChoice } from "./session/attach.ts";
 import { launch, type LaunchChoice } from "./session/launch.ts";
-import { BrowserSession, type Connection, type Description, sessionEnded } from "./session/session.ts";
+import { type BrowserConnection, BrowserSession, type Description, sessionEnded } from "./session/session.ts";
 import { ignore } from "./session/tab.ts";
 import { pageLabel } from "./session/tab_choice.ts";
 
 export type { BrowserSession, Description };
 
 /** Whatever is left out takes the default of `browser_session_start`. Other keys are ignored. */
-type Opening = Partial<ArgumentsOf<typeof pacingFields>> & { session_id?: string };
-export type LaunchOptions = Opening & Partial<LaunchChoice> & { url?: string };
-export type AttachOptions = Opening & Partial<AttachChoice>;
+type SessionOptions = Partial<ArgumentsOf<typeof pacingFields>> & { session_id?: string };
+export type LaunchOptions = SessionOptions & Partial<LaunchChoice> & { url?: string };
+export type AttachOptions = SessionOptions & Partial<AttachChoice>;
 
-export const MOST_SESSIONS = 16;
+export const MAX_SESSIONS = 16;
 const REMEMBERED_ENDINGS = 100;
 
 const open = new Map<string, { session: BrowserSession; release(): void }>();
@@ -132,10 +132,10 @@ async function end(session: BrowserSession, reason: string): Promise<void> {
 }
 
 async function register(
-  options: Opening,
+  options: SessionOptions,
   timeoutMs: number,
   ctx: Context,
-  connect: () => Promise<Connection>,
+  connect: () => Promise<BrowserConnection>,
 ): Promise<BrowserSession> {
   const id = options.session_id ?? newSessionId();
   const stop = ctx.view.tool("browser_session_stop");
@@ -146,8 +146,8 @@ async function register(
       `Use it, or end it with ${stop}.`,
     );
   }
-  if (open.size + opening.size >= MOST_SESSIONS) {
-    throw new ToolError("too_large", `${MOST_SESSIONS} browser sessions are open.`, `End one with ${stop}.`);
+  if (open.size + opening.size >= MAX_SESSIONS) {
+    throw new ToolError("too_large", `${MAX_SESSIONS} browser sessions are open.`, `End one with ${stop}.`);
   }
   const pacing = pacingFrom(options);
   opening.add(id);
@@ -174,7 +174,7 @@ async function register(
   }
 }
 
-function pacingFrom(options: Opening): Pacing {
+function pacingFrom(options: SessionOptions): Pacing {
   const schema = z.object(pacingFields);
   const { fast, ...pacing } = schema.parse(options);
   const pauses = ["pre_action_delay_ms", "post_action_delay_ms", "typing_delay_ms"] as const;

@@ -8,7 +8,7 @@ import { Driver } from "./driver/client.ts";
 import type { Operations } from "./driver/protocol.ts";
 import type { Point } from "../../../policy/_base/geometry.ts";
 import { Queue } from "../../../policy/_base/queue.ts";
-import type { Capture, Hands, Surface, SurfaceFacts } from "./surface.ts";
+import type { Hands, Surface, SurfaceCapture, SurfaceFacts } from "./surface.ts";
 
 /** All sessions share one mouse and one keyboard. */
 const turnsAtTheDesk = new Queue();
@@ -34,7 +34,7 @@ export class DesktopSurface implements Surface {
     return { display_width: width, display_height: height, current_url: null, title: null };
   }
 
-  async capture(_fullPage: boolean, ctx: Context): Promise<Capture> {
+  async capture(_fullPage: boolean, ctx: Context): Promise<SurfaceCapture> {
     const { base64, ...size } = await this.#call(ctx.signal, "capture");
     return { ...size, png: Uint8Array.fromBase64(base64) };
   }

@@ -1,5 +1,5 @@
 import type { Point } from "../../../policy/_base/geometry.ts";
-import { type OcrEntry, outlined, type Span, SPANS } from "../../_engines/ocr/entry.ts";
+import { type CharacterSpan, type OcrEntry, outlined, SPANS } from "../../_engines/ocr/entry.ts";
 
 export type MatchMode = "contains" | "exact" | "starts_with";
 
@@ -33,7 +33,7 @@ function fold(original: string, query: TextQuery): Folded {
 }
 
 function narrowed(entry: OcrEntry, first: number, last: number): OcrEntry {
-  const span = (at: number): Span =>
+  const span = (at: number): CharacterSpan =>
     entry[SPANS]?.[at] ?? [at / entry.text.length, (at + 1) / entry.text.length];
   const [start, end] = [span(first)[0], span(last)[1]];
   const along = (from: Point, to: Point, share: number): Point => ({

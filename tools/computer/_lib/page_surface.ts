@@ -1,19 +1,19 @@
 import { act } from "../../browser/_lib/page/action.ts";
 import type { Dom } from "../../browser/_lib/page/dom.ts";
 import type { Effects } from "../../browser/_lib/page/effects.ts";
-import { screenshot, TALLEST_FILE } from "../../browser/_lib/page/screenshot.ts";
-import { read, type Step } from "../../browser/_lib/page/step.ts";
+import { MAX_FILE_HEIGHT, screenshot } from "../../browser/_lib/page/screenshot.ts";
+import { type PageStep, read } from "../../browser/_lib/page/step.ts";
 import { ignore } from "../../browser/_lib/session/tab.ts";
 import type { BrowserSession } from "../../browser/_lib/sessions.ts";
 import type { Context } from "../../tool.ts";
 import type { MouseButton } from "./driver/protocol.ts";
 import type { Point, Size } from "../../../policy/_base/geometry.ts";
 import { Queue } from "../../../policy/_base/queue.ts";
-import type { Capture, Hands, Surface, SurfaceFacts } from "./surface.ts";
+import type { Hands, Surface, SurfaceCapture, SurfaceFacts } from "./surface.ts";
 
 declare const window: Dom;
 
-function measure({ page }: Step): Promise<Point & Size> {
+function measure({ page }: PageStep): Promise<Point & Size> {
   return page.evaluate(() => ({
     x: Math.round(window.scrollX),
     y: Math.round(window.scrollY),
@@ -48,10 +48,10 @@ export class PageSurface implements Surface {
     };
   }
 
-  capture(fullPage: boolean, ctx: Context): Promise<Capture> {
+  capture(fullPage: boolean, ctx: Context): Promise<SurfaceCapture> {
     return this.#read(ctx, async (step) => {
       const { x, y, ...viewport } = await measure(step);
-      const options = { full_page: fullPage, format: "png", tallest: TALLEST_FILE } as const;
+      const options = { full_page: fullPage, format: "png", tallest: MAX_FILE_HEIGHT } as const;
       const { data: png, width, height, page_height } = await screenshot(step, options);
       if (page_height) {
         const rest = `For the rest, scroll and pass ${ctx.view.args({ full_page: false })}.`;
@@ -62,7 +62,7 @@ export class PageSurface implements Surface {
     });
   }
 
-  async reveal(point: Point, capture: Capture, ctx: Context): Promise<Point> {
+  async reveal(point: Point, capture: SurfaceCapture, ctx: Context): Promise<Point> {
     if (!capture.viewportAt) return point;
     return await this.#read(ctx, ({ page }) =>
       page.evaluate(({ x, y }) => {
@@ -93,12 +93,12 @@ export class PageSurface implements Surface {
   }
 
   /** The browser's helpers call every stop a cancel; the signal knows whether it was a revocation. */
-  #read<Value>(ctx: Context, work: (step: Step) => Promise<Value>): Promise<Value> {
+  #read<Value>(ctx: Context, work: (step: PageStep) => Promise<Value>): Promise<Value> {
     return read(this.browser, {}, ctx, work).finally(() => ctx.signal.throwIfAborted());
   }
 }
 
-function handsFor(step: Step, held: { keys: Set<string>; buttons: Set<MouseButton> }): Hands {
+function handsFor(step: PageStep, held: { keys: Set<string>; buttons: Set<MouseButton> }): Hands {
   const { mouse, keyboard } = step.page;
   /** Gives each input the whole timeout, and sends none once the step is over. */
   const send = (input: () => Promise<unknown>): Promise<void> => step.pause(0).then(input).then(ignore);

@@ -5,9 +5,9 @@ import type { Context, View } from "../../tool.ts";
 import type { ConsentRecord } from "./consent/consent.ts";
 import type { Point } from "../../../policy/_base/geometry.ts";
 import type { ComputerSession } from "./sessions.ts";
-import type { Capture, Place, SurfaceFacts } from "./surface.ts";
+import type { Place, SurfaceCapture, SurfaceFacts } from "./surface.ts";
 
-export interface Screenshot extends SurfaceFacts {
+export interface SurfaceScreenshot extends SurfaceFacts {
   session_id: string;
   image_base64: string;
   image_url: string;
@@ -27,13 +27,13 @@ export interface Screenshot extends SurfaceFacts {
 /** Hands a capture to the caller: as an image block over MCP, and as a file for a person at a terminal. */
 export async function deliver(
   session: ComputerSession,
-  capture: Capture,
+  capture: SurfaceCapture,
   { fullPage, path }: { fullPage: boolean; path?: string },
   ctx: Context,
-): Promise<Screenshot> {
+): Promise<SurfaceScreenshot> {
   const { entrance, format, scratchDir } = ctx.settings;
   const base64 = capture.png.toBase64();
-  const screenshot: Screenshot = {
+  const screenshot: SurfaceScreenshot = {
     session_id: session.id,
     image_base64: base64,
     image_url: `data:image/png;base64,${base64}`,
@@ -57,7 +57,7 @@ export async function deliver(
   return { ...screenshot, path: file, change_id };
 }
 
-export type ConsentedScreenshot = Screenshot & { environment: Place; consent: ConsentRecord };
+export type ConsentedScreenshot = SurfaceScreenshot & { environment: Place; consent: ConsentRecord };
 
 export function takeScreenshot(
   session: ComputerSession,
@@ -81,7 +81,7 @@ export function viewportAdvice(origin: Point | undefined, facts: SurfaceFacts, v
     }.`;
 }
 
-export function renderScreenshot(shot: Screenshot, view: View): string {
+export function renderScreenshot(shot: SurfaceScreenshot, view: View): string {
   const { image_width: width, image_height: height, preview_scale: scale = 1, path, current_url } = shot;
   const subject = current_url === null ? "the screen" : shorten(current_url, 300);
   const saved = path ? `, saved as ${view.path(path)}` : "";

@@ -5,9 +5,9 @@ import type { Point } from "../../../policy/_base/geometry.ts";
 import { inRows, type OcrEntry, plainText, renderEntries } from "../../_engines/ocr/entry.ts";
 import { OCR_ENGINE } from "../../_engines/ocr/languages.ts";
 import { type Area, coveredArea, type Region } from "../../_engines/ocr/region.ts";
-import { deliver, renderScreenshot, type Screenshot, viewportAdvice } from "./pictures.ts";
+import { deliver, renderScreenshot, type SurfaceScreenshot, viewportAdvice } from "./pictures.ts";
 import type { ComputerSession } from "./sessions.ts";
-import type { Capture, Place, SurfaceFacts } from "./surface.ts";
+import type { Place, SurfaceCapture, SurfaceFacts } from "./surface.ts";
 
 export interface OcrOptions {
   region?: Region;
@@ -16,7 +16,7 @@ export interface OcrOptions {
 }
 
 export async function readCapture(
-  capture: Capture,
+  capture: SurfaceCapture,
   options: OcrOptions,
   ctx: Context,
 ): Promise<{ entries: OcrEntry[]; area: Area }> {
@@ -52,7 +52,7 @@ export interface Reading extends SurfaceFacts {
   ocr_engine: string;
   elapsed_seconds: number;
   viewport_origin?: Point;
-  screenshot?: Screenshot;
+  screenshot?: SurfaceScreenshot;
 }
 
 /** Captures a session with consent, and reads the text in it. */

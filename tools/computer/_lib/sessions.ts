@@ -16,7 +16,7 @@ export interface ComputerSession {
   stop(): Promise<unknown>;
 }
 
-export const MOST_DESKTOP_SESSIONS = 16;
+export const MAX_DESKTOP_SESSIONS = 16;
 
 const desktops = new Map<string, ComputerSession>();
 /** Keyed by the session itself, so that a later one with the same id inherits no consent. */
@@ -75,11 +75,11 @@ export function claimId(given: string | undefined, prefix: string, ctx: Context)
 /** Fails, leaving nothing, where there is no desktop to drive. It captures nothing. */
 export async function startDesktop(id: string, monitor: number, ctx: Context): Promise<ComputerSession> {
   claimId(id, "", ctx);
-  if (desktops.size >= MOST_DESKTOP_SESSIONS) {
+  if (desktops.size >= MAX_DESKTOP_SESSIONS) {
     const next = `End one with ${ctx.view.tool("computer_use_session_stop")}: ${
       [...desktops.keys()].join(", ")
     }.`;
-    throw new ToolError("too_large", `${MOST_DESKTOP_SESSIONS} desktop sessions are open.`, next);
+    throw new ToolError("too_large", `${MAX_DESKTOP_SESSIONS} desktop sessions are open.`, next);
   }
   const consent = new Consent({ sessionId: id, environment: "desktop" }, ctx.settings.stateDir);
   const surface = new DesktopSurface(ctx.env, monitor);

@@ -14,7 +14,7 @@ export interface SurfaceFacts {
   title: string | null;
 }
 
-export interface Capture extends Size {
+export interface SurfaceCapture extends Size {
   png: Uint8Array;
   /** Where the viewport lies in it, when it shows more of a page than the viewport. */
   viewportAt?: Point;
@@ -38,9 +38,9 @@ export interface Surface {
   /** Keeps one call's actions from falling between another's. */
   readonly turns: Queue;
   describe(ctx: Context): Promise<SurfaceFacts>;
-  capture(fullPage: boolean, ctx: Context): Promise<Capture>;
+  capture(fullPage: boolean, ctx: Context): Promise<SurfaceCapture>;
   /** Scrolls a point of a capture into view, and returns where it then is. */
-  reveal(point: Point, capture: Capture, ctx: Context): Promise<Point>;
+  reveal(point: Point, capture: SurfaceCapture, ctx: Context): Promise<Point>;
   /** Lends the hands for one action, and then lets go of whatever they hold. A page says what it caused. */
   act(ctx: Context, work: (hands: Hands) => Promise<void>): Promise<Effects | undefined>;
 }

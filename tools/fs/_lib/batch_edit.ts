@@ -12,7 +12,7 @@ import { Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts"
 import { type Splice, withLf } from "../../_engines/text/splice.ts";
 import { decodeForEditing, saveTextFile, type TextFile } from "../../_engines/change/text_file.ts";
 
-export type Edit = ReplacementSpec & Omit<SelectionSpec, "recursive"> & {
+export type BatchSpec = ReplacementSpec & Omit<SelectionSpec, "recursive"> & {
   encoding: string;
   expected_count?: number;
 };
@@ -45,7 +45,7 @@ export class BatchEdit {
     this.#diffRoom = diffBytes;
   }
 
-  async add(edit: Edit): Promise<void> {
+  async add(edit: BatchSpec): Promise<void> {
     const { ctx } = this;
     const replacement = new Replacement(edit);
     const selection = new Selection({ ...edit, recursive: true }, ctx);
@@ -76,7 +76,10 @@ export class BatchEdit {
   }
 
   /** A regex may span lines, which ripgrep would judge differently, so it is tried on every selected file. */
-  async #candidates({ old, regex, flags = "", encoding }: Edit, selection: Selection): Promise<string[]> {
+  async #candidates(
+    { old, regex, flags = "", encoding }: BatchSpec,
+    selection: Selection,
+  ): Promise<string[]> {
     const longest = withLf(old).split("\n").reduce((best, line) => line.length > best.length ? line : best);
     const probe = [...longest.slice(0, 2 * PROBE_CHARS)].slice(0, PROBE_CHARS).join("");
     // Files that earlier edits have changed may match only now.
@@ -91,7 +94,7 @@ export class BatchEdit {
 
   async #editFile(
     path: string,
-    edit: Edit,
+    edit: BatchSpec,
     replacement: Replacement,
     visited: Set<string>,
     isNamed: boolean,
@@ -133,7 +136,7 @@ export class BatchEdit {
   }
 
   async #checkCount(
-    edit: Edit,
+    edit: BatchSpec,
     replacement: Replacement,
     selection: Selection,
     counts: [string, number][],

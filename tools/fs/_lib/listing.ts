@@ -17,7 +17,7 @@ export const listInput = z.object({
   offset: rare(z.number().int().min(0).default(0).describe("Entries to pass over, to continue a cut reply")),
 });
 
-export interface Entry {
+export interface ListedEntry {
   path: string;
   relative: string;
   kind: EntryKind;
@@ -32,7 +32,7 @@ export interface Listing {
   truncated: boolean;
   next?: { offset: number };
   note: string;
-  entries: Entry[];
+  entries: ListedEntry[];
 }
 
 /** A folder's entries in order. With `filesOnly` they are files and links to files, with their sizes. */
@@ -52,7 +52,7 @@ export async function list(
       "Use fs_stat or fs_read_text.",
     );
   }
-  const entries: Entry[] = [];
+  const entries: ListedEntry[] = [];
   const turn = new Turn(ctx.signal);
   let [seen, count, cost, truncated] = [0, 0, 0, false];
   for await (const batch of recursive ? walkTree(selection) : [entriesOf(selection)]) {
@@ -91,7 +91,7 @@ export async function list(
   return { path, count, truncated, next, note, entries };
 }
 
-function describe(path: string, relative: string, found: Found[1], withSize: boolean): Entry {
+function describe(path: string, relative: string, found: Found[1], withSize: boolean): ListedEntry {
   let info: Deno.FileInfo | undefined;
   let target: string | undefined;
   try {
@@ -109,7 +109,7 @@ function describe(path: string, relative: string, found: Found[1], withSize: boo
   };
 }
 
-function renderEntry({ path, kind, size_bytes, link_target }: Entry, view: View): string {
+function renderEntry({ path, kind, size_bytes, link_target }: ListedEntry, view: View): string {
   const name = kind === "directory" ? view.paint("path", `${view.path(path)}/`) : view.path(path);
   return name + (link_target ? ` -> ${link_target}` : "") +
     (size_bytes === undefined ? "" : `\t${size_bytes ?? "?"}`);

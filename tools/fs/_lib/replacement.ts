@@ -19,7 +19,7 @@ export interface Replaced {
   splices: Splice[];
 }
 
-const MOST_LINES_NAMED = 10;
+const MAX_LINES_NAMED = 10;
 
 /** One replacement, ready to be made in any number of texts. */
 export class Replacement {
@@ -100,10 +100,10 @@ function literalSplices(text: string, old: string, fresh: string, limit: number)
 export function linesOfSplices(raw: string, splices: Splice[]): string {
   const text = withLf(raw);
   const numbers = new Set(
-    splices.slice(0, MOST_LINES_NAMED).map(({ start }) => text.slice(0, start).split("\n").length),
+    splices.slice(0, MAX_LINES_NAMED).map(({ start }) => text.slice(0, start).split("\n").length),
   );
   return `${numbers.size === 1 ? "line" : "lines"} ${[...numbers].join(", ")}${
-    splices.length > MOST_LINES_NAMED ? " and more" : ""
+    splices.length > MAX_LINES_NAMED ? " and more" : ""
   }`;
 }
 

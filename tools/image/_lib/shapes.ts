@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { pathField, rare } from "../../fields.ts";
-import { type Pen, requireColour } from "../../_engines/canvas/context.ts";
+import { type CanvasContext, requireColour } from "../../_engines/canvas/context.ts";
 
 /** A polygon is filled in one step, whose time grows with the square of its crossings. */
 export const MAX_CORNERS = 5000;
@@ -29,19 +29,19 @@ export const SHAPE = z.looseObject({
 export type Shape = z.output<typeof SHAPE>;
 
 /** Draws one shape, or throws before any of it is drawn. `family` is the CSS font family for text. */
-export function drawShape(pen: Pen, shape: Shape, family: string): void {
-  pen.lineWidth = shape.width;
-  pen.beginPath();
-  if (shape.type === "line") drawLine(pen, shape);
-  else if (shape.type === "text") drawText(pen, shape, family);
-  else if (shape.type === "polygon") drawPolygon(pen, shape);
-  else drawInBox(pen, shape);
+export function drawShape(context: CanvasContext, shape: Shape, family: string): void {
+  context.lineWidth = shape.width;
+  context.beginPath();
+  if (shape.type === "line") drawLine(context, shape);
+  else if (shape.type === "text") drawText(context, shape, family);
+  else if (shape.type === "polygon") drawPolygon(context, shape);
+  else drawInBox(context, shape);
 }
 
-function paints(pen: Pen, shape: Shape): { fill?: string; outline?: string } {
+function paints(context: CanvasContext, shape: Shape): { fill?: string; outline?: string } {
   const [fill, outline] = (["fill", "outline"] as const).map((field) => {
     const colour = shape[field];
-    return !colour || colour.toLowerCase() === "none" ? undefined : requireColour(pen, colour, field);
+    return !colour || colour.toLowerCase() === "none" ? undefined : requireColour(context, colour, field);
   });
   return { fill, outline };
 }
@@ -51,63 +51,65 @@ function centring(width: number): number {
   return Math.round(width) % 2 / 2;
 }
 
-function drawLine(pen: Pen, { x1, y1, x2, y2, width, color }: Shape): void {
-  pen.strokeStyle = requireColour(pen, color, "color");
+function drawLine(context: CanvasContext, { x1, y1, x2, y2, width, color }: Shape): void {
+  context.strokeStyle = requireColour(context, color, "color");
   // Both end pixels belong to the line, so it reaches half a pixel past their centres.
   const length = Math.hypot(x2 - x1, y2 - y1);
   const [reachX, reachY] = length ? [(x2 - x1) / length / 2, (y2 - y1) / length / 2] : [0.5, 0];
   const shiftX = reachX === 0 ? centring(width) : 0.5;
   const shiftY = reachY === 0 ? centring(width) : 0.5;
-  pen.moveTo(x1 + shiftX - reachX, y1 + shiftY - reachY);
-  pen.lineTo(x2 + shiftX + reachX, y2 + shiftY + reachY);
-  pen.stroke();
+  context.moveTo(x1 + shiftX - reachX, y1 + shiftY - reachY);
+  context.lineTo(x2 + shiftX + reachX, y2 + shiftY + reachY);
+  context.stroke();
 }
 
 /** A rectangle or ellipse. Both corners are inside it, and so is its outline. */
-function drawInBox(pen: Pen, shape: Shape): void {
-  const { fill, outline } = paints(pen, shape);
+function drawInBox(context: CanvasContext, shape: Shape): void {
+  const { fill, outline } = paints(context, shape);
   const { x1, y1, x2, y2 } = shape;
   const trace = (inset: number): void => {
     const [wide, tall] = [Math.abs(x2 - x1) + 1 - 2 * inset, Math.abs(y2 - y1) + 1 - 2 * inset];
     if (wide <= 0 || tall <= 0) return;
     const [left, top] = [Math.min(x1, x2) + inset, Math.min(y1, y2) + inset];
-    if (shape.type !== "ellipse") return pen.rect(left, top, wide, tall);
-    pen.moveTo(left + wide, top + tall / 2);
-    pen.ellipse(left + wide / 2, top + tall / 2, wide / 2, tall / 2, 0, 0, 2 * Math.PI);
+    if (shape.type !== "ellipse") return context.rect(left, top, wide, tall);
+    context.moveTo(left + wide, top + tall / 2);
+    context.ellipse(left + wide / 2, top + tall / 2, wide / 2, tall / 2, 0, 0, 2 * Math.PI);
   };
   trace(0);
   if (fill) {
-    pen.fillStyle = fill;
-    pen.fill();
+    context.fillStyle = fill;
+    context.fill();
   }
   if (outline) {
     trace(shape.width);
-    pen.fillStyle = outline;
-    pen.fill("evenodd");
+    context.fillStyle = outline;
+    context.fill("evenodd");
   }
 }
 
-function drawPolygon(pen: Pen, shape: Shape): void {
-  const { fill, outline } = paints(pen, shape);
+function drawPolygon(context: CanvasContext, shape: Shape): void {
+  const { fill, outline } = paints(context, shape);
   const { points = [], width } = shape;
   if (points.length < 2) throw new ToolError("invalid_arguments", "A polygon needs two or more points.");
-  for (const [x, y] of points) pen.lineTo(x + centring(width), y + centring(width));
-  pen.closePath();
+  for (const [x, y] of points) context.lineTo(x + centring(width), y + centring(width));
+  context.closePath();
   if (fill) {
-    pen.fillStyle = fill;
-    pen.fill("evenodd");
+    context.fillStyle = fill;
+    context.fill("evenodd");
   }
   if (outline) {
-    pen.strokeStyle = outline;
-    pen.lineJoin = "round";
-    pen.stroke();
+    context.strokeStyle = outline;
+    context.lineJoin = "round";
+    context.stroke();
   }
 }
 
-function drawText(pen: Pen, { x, y, text, color, font_size }: Shape, family: string): void {
-  pen.fillStyle = requireColour(pen, color, "color");
-  pen.font = `${font_size}px ${family}`;
+function drawText(context: CanvasContext, { x, y, text, color, font_size }: Shape, family: string): void {
+  context.fillStyle = requireColour(context, color, "color");
+  context.font = `${font_size}px ${family}`;
   // From the font's ascent, so that no accent or Chinese character rises above y.
-  const baseline = y + Math.ceil(pen.measureText("x").fontBoundingBoxAscent);
-  text.split(/\r?\n/).forEach((line, row) => pen.fillText(line, x, baseline + row * font_size * LINE_HEIGHT));
+  const baseline = y + Math.ceil(context.measureText("x").fontBoundingBoxAscent);
+  text.split(/\r?\n/).forEach((line, row) =>
+    context.fillText(line, x, baseline + row * font_size * LINE_HEIGHT)
+  );
 }

@@ -13,10 +13,10 @@ const MATCH_MS = 2000;
 const OVERLAP_BYTES = 8192;
 
 /** Why a wait ended. */
-export type Outcome = "pattern" | "port" | "output" | "exited" | "timeout" | "cancelled";
+export type WaitEnd = "pattern" | "port" | "output" | "exited" | "timeout" | "cancelled";
 
 export interface Waited {
-  outcome: Outcome;
+  outcome: WaitEnd;
   /** The line in which the pattern was found. */
   matched_line?: string;
 }

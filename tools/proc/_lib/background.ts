@@ -5,8 +5,8 @@ import { Child, type Exit } from "../../_engines/process/child.ts";
 import { Log } from "./log.ts";
 import type { Launch } from "../../_engines/process/spawn.ts";
 
-export const MOST_RUNNING = 64;
-export const MOST_ENDED = 32;
+export const MAX_RUNNING = 64;
+export const MAX_ENDED = 32;
 
 export const processIdField = z.string().min(1);
 
@@ -67,10 +67,10 @@ export async function startProcess(
       "Stop it, or choose another id.",
     );
   }
-  if (running.length >= MOST_RUNNING) {
+  if (running.length >= MAX_RUNNING) {
     throw new ToolError(
       "too_large",
-      `${MOST_RUNNING} processes are running, which is the limit.`,
+      `${MAX_RUNNING} processes are running, which is the limit.`,
       "Stop one.",
     );
   }
@@ -94,7 +94,7 @@ export async function startProcess(
 function forgetOldest(): void {
   const endOf = ({ startedAt, exit }: Background): number => startedAt + exit!.durationMs;
   const ended = allProcesses().filter((each) => each.exit).sort((a, b) => endOf(a) - endOf(b));
-  for (const { id } of ended.slice(0, -MOST_ENDED)) processes.delete(id);
+  for (const { id } of ended.slice(0, -MAX_ENDED)) processes.delete(id);
 }
 
 /** Random, so that an id kept from an earlier host or server does not name a stranger. */

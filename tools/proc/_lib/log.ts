@@ -7,7 +7,7 @@ export const LOG_BYTES = 4 * 1024 * 1024;
 /** The start of a colour code, or a CR whose LF may be in the next chunk. */
 // deno-lint-ignore no-control-regex
 const UNFINISHED = /(?:\x1b(?:\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?|[ -/]*)|\r{1,2})$/;
-const LONGEST_UNFINISHED = 512;
+const MAX_UNFINISHED = 512;
 
 /** The latest output of both streams as plain UTF-8, in order of arrival. Offsets count bytes from the start. */
 export class Log {
@@ -32,7 +32,7 @@ export class Log {
   add(channel: Channel, chunk: Uint8Array): void {
     const stream = this.#streams[channel];
     const text = stream.held + stream.decoder.decode(chunk, { stream: true });
-    stream.held = text.slice(-LONGEST_UNFINISHED).match(UNFINISHED)?.[0] ?? "";
+    stream.held = text.slice(-MAX_UNFINISHED).match(UNFINISHED)?.[0] ?? "";
     this.#append(text.slice(0, text.length - stream.held.length));
   }
 

@@ -7,7 +7,7 @@ import { type LaunchArguments, launchFor } from "./command_fields.ts";
 import { showCommand } from "./run_report.ts";
 
 /** Kept of each end of a stream when no reply limit asks for less. */
-const MOST_END_BYTES = 4 * 1024 * 1024;
+const MAX_END_BYTES = 4 * 1024 * 1024;
 /** What a reply adds to each run: its index and outcome, labels or dropped counts. */
 const FRAME_BYTES = 80;
 const CHANNELS: Channel[] = ["stdout", "stderr"];
@@ -62,7 +62,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
     : undefined;
   // Twice what could be shown, as colour codes are still in it.
   const capture = (channel: Channel): Capture =>
-    new Capture(Math.min(MOST_END_BYTES, ctx.budget * 2, limits[channel] * 8 + 1024));
+    new Capture(Math.min(MAX_END_BYTES, ctx.budget * 2, limits[channel] * 8 + 1024));
   const captures = { stdout: capture("stdout"), stderr: capture("stderr") };
   const result: RunResult = {
     command: launch.command,

@@ -1,5 +1,5 @@
 import type { Picture } from "../../tool.ts";
-import type { Page } from "../../_engines/chromium/show_page.ts";
+import type { WindowPage } from "../../_engines/chromium/show_page.ts";
 
 const STYLE = `
   html, body { height: 100%; margin: 0; overflow: hidden; background: #ffffff; }
@@ -16,7 +16,7 @@ export function picturePage(
   title: string,
   { picture, width, height }: { picture: Picture; width: number; height: number },
   seconds: number,
-): Page {
+): WindowPage {
   const source = `data:${picture.mimeType};base64,${picture.data.toBase64()}`;
   return {
     title,

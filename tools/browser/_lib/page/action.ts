@@ -6,7 +6,7 @@ import { ignore } from "../session/tab.ts";
 import { checkFrames } from "./addresses.ts";
 import { collectEffects, type Effects } from "./effects.ts";
 import { Settling } from "./settling.ts";
-import { requireUsableTab, Step } from "./step.ts";
+import { PageStep, requireUsableTab } from "./step.ts";
 
 export type ActionOptions = Partial<Pacing> & {
   timeout_ms?: number;
@@ -46,7 +46,7 @@ export function act<Value>(
   session: BrowserSession,
   options: ActionOptions,
   ctx: Context,
-  work: (step: Step, pacing: Pacing) => Promise<Value>,
+  work: (step: PageStep, pacing: Pacing) => Promise<Value>,
 ): Promise<Acted<Value>> {
   const acted = session.actions.then(() => {
     const { tab } = session;
@@ -60,7 +60,7 @@ async function perform<Value>(
   session: BrowserSession,
   options: ActionOptions,
   ctx: Context,
-  work: (step: Step, pacing: Pacing) => Promise<Value>,
+  work: (step: PageStep, pacing: Pacing) => Promise<Value>,
 ): Promise<Acted<Value>> {
   ctx.signal.throwIfAborted();
   await (options.prepare ? options.prepare() : requireUsableTab(session, ctx));
@@ -71,7 +71,7 @@ async function perform<Value>(
     pre_action_delay_ms: varied(pacing.pre_action_delay_ms, pacing),
     post_action_delay_ms: varied(pacing.post_action_delay_ms, pacing),
   };
-  const step = new Step(session, ctx, options.timeout_ms ?? session.timeoutMs);
+  const step = new PageStep(session, ctx, options.timeout_ms ?? session.timeoutMs);
   const settling = new Settling(session);
   const value = await step.run(async () => {
     if (pacing.bring_to_front && !session.connection.provenance.headless) await step.page.bringToFront();

@@ -8,7 +8,7 @@ import { ignore } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";
 import { kindOf, typeInto } from "./keyboard.ts";
 import { click, reach } from "./pointer.ts";
-import type { Step } from "./step.ts";
+import type { PageStep } from "./step.ts";
 
 type Value = string | boolean;
 
@@ -27,7 +27,7 @@ export function requireUploads(files: string[], { view }: Pick<Context, "view">)
 }
 
 export async function fillControl(
-  step: Step,
+  step: PageStep,
   element: Locator,
   { value = "", values, files }: { value?: Value; values?: string[]; files?: string[] },
   pacing: Pacing,
@@ -50,7 +50,7 @@ export async function fillControl(
 }
 
 async function upload(
-  step: Step,
+  step: PageStep,
   element: Locator,
   kind: string,
   files: string[],
@@ -76,7 +76,7 @@ async function upload(
   await chooser.setFiles(files, step.limits);
 }
 
-async function choose(step: Step, element: Locator, wanted: string[], pacing: Pacing): Promise<void> {
+async function choose(step: PageStep, element: Locator, wanted: string[], pacing: Pacing): Promise<void> {
   for (let waited = 0;; waited += POLL_MS) {
     const { options, multiple } = await element.evaluate(
       (node: Dom): { options: { label: string; value: string }[]; multiple: boolean } => {
@@ -107,7 +107,7 @@ async function choose(step: Step, element: Locator, wanted: string[], pacing: Pa
   }
 }
 
-async function tick(step: Step, element: Locator, value: Value, pacing: Pacing): Promise<void> {
+async function tick(step: PageStep, element: Locator, value: Value, pacing: Pacing): Promise<void> {
   const word = String(value).toLowerCase();
   if (!["true", "false", "on", "off", "1", "0"].includes(word)) {
     throw new ToolError(

@@ -33,13 +33,13 @@ export async function collectEffects(
   place: { url: string; title: string },
   ctx: Context,
 ): Promise<Effects> {
-  const { journal, news, dialog } = session;
+  const { activity, news, dialog } = session;
   const downloads = await saveDownloads(news.downloads, ctx);
-  const errors = journal.messages.all().filter((entry) =>
-    entry.level === "error" && !journal.told.has(entry)
+  const errors = activity.messages.all().filter((entry) =>
+    entry.level === "error" && !activity.told.has(entry)
   );
-  const failures = journal.exchanges.all().filter((entry) => hasFailed(entry) && !journal.told.has(entry));
-  for (const entry of [...errors, ...failures]) journal.told.add(entry);
+  const failures = activity.exchanges.all().filter((entry) => hasFailed(entry) && !activity.told.has(entry));
+  for (const entry of [...errors, ...failures]) activity.told.add(entry);
   const opened = news.opened.splice(0);
   const pages = session.context.pages();
   const tabs = opened.length > 0 ? await listTabs(pages, session) : [];

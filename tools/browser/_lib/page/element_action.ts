@@ -5,7 +5,7 @@ import { requireSession } from "../sessions.ts";
 import { act, type Acted, type ActionOptions } from "./action.ts";
 import type { Effects } from "./effects.ts";
 import type { Approach } from "./pointer.ts";
-import type { Step } from "./step.ts";
+import type { PageStep } from "./step.ts";
 import { type FrameFacts, frameFacts, locate } from "./targets.ts";
 
 export type ElementOutcome = FrameFacts & Approach & Acted<void>["delays"] & {
@@ -20,7 +20,7 @@ export type ElementOutcome = FrameFacts & Approach & Acted<void>["delays"] & {
 export async function actOnElement(
   args: ActionOptions & FrameChoice & { session_id?: string; selector: string },
   ctx: Context,
-  work: (step: Step, element: Locator, pacing: Pacing, approach: Approach) => Promise<void>,
+  work: (step: PageStep, element: Locator, pacing: Pacing, approach: Approach) => Promise<void>,
 ): Promise<ElementOutcome> {
   const session = requireSession(args.session_id, ctx);
   const approach: Approach = {};

@@ -7,7 +7,7 @@ import { ignore } from "../session/tab.ts";
 import { varied } from "./action.ts";
 import type { Dom } from "./dom.ts";
 import { type Approach, reach } from "./pointer.ts";
-import type { Step } from "./step.ts";
+import type { PageStep } from "./step.ts";
 
 /** Only so many characters are typed key by key. At a person's pace, more would outlast a client's patience. */
 export const PACED_CHARS = 200;
@@ -47,7 +47,7 @@ export function keyName(chord: string): string {
 }
 
 /** What kind of control the element is, or labels: an input's type, `select`, `textarea` or an ARIA role. */
-export function kindOf(step: Step, element: Locator): Promise<string> {
+export function kindOf(step: PageStep, element: Locator): Promise<string> {
   return element.evaluate(
     (node: Dom): string => {
       const control = node.closest("label")?.control && !node.matches("input, select, textarea")
@@ -66,7 +66,7 @@ export function kindOf(step: Step, element: Locator): Promise<string> {
 
 /** Puts text into a field. A line break is inserted, never pressed, so that it cannot submit anything. */
 export async function typeInto(
-  step: Step,
+  step: PageStep,
   element: Locator,
   given: string,
   { replaces }: { replaces: boolean },
@@ -111,7 +111,7 @@ export async function typeInto(
 }
 
 /** Tried on a spare input, as the browser empties a field that is given a date in another form. */
-function isWellFormed(step: Step, element: Locator, type: string, text: string): Promise<boolean> {
+function isWellFormed(step: PageStep, element: Locator, type: string, text: string): Promise<boolean> {
   return element.evaluate(
     (node: Dom, { type, value }): boolean =>
       value === "" || Object.assign(node.ownerDocument.createElement("input"), { type, value }).value !== "",
@@ -120,7 +120,7 @@ function isWellFormed(step: Step, element: Locator, type: string, text: string):
   );
 }
 
-async function goToEnd(step: Step, element: Locator): Promise<void> {
+async function goToEnd(step: PageStep, element: Locator): Promise<void> {
   if (!await element.isEditable(step.limits)) {
     throw new ToolError("failed", `${step.selector} cannot be edited.`);
   }
@@ -132,7 +132,7 @@ function valueOf(element: Locator): Promise<string | undefined> {
   return element.evaluateAll(([node]: Dom[]) => (node?.control ?? node)?.value?.toString()).catch(ignore);
 }
 
-async function typeKeys(step: Step, text: string, paced: number, pacing: Pacing): Promise<void> {
+async function typeKeys(step: PageStep, text: string, paced: number, pacing: Pacing): Promise<void> {
   const { keyboard } = step.page;
   let typed = 0;
   let count = 0;

@@ -8,7 +8,7 @@ import { ignore } from "../session/tab.ts";
 import { act, type Acted } from "./action.ts";
 import { guardLocalFiles } from "./addresses.ts";
 import { firstLine } from "./failures.ts";
-import { dialogInTheWay, type Step } from "./step.ts";
+import { dialogInTheWay, type PageStep } from "./step.ts";
 
 export const HISTORY_MOVES = ["back", "forward", "reload"];
 
@@ -55,9 +55,13 @@ export async function navigate(
   return acted;
 }
 
-async function go(step: Step, url: string, waitUntil: Destination["wait_until"]): Promise<Response | null> {
-  const { page, tab, session: { journal } } = step;
-  const lastRequest = journal.exchanges.lastId;
+async function go(
+  step: PageStep,
+  url: string,
+  waitUntil: Destination["wait_until"],
+): Promise<Response | null> {
+  const { page, tab, session: { activity } } = step;
+  const lastRequest = activity.exchanges.lastId;
   const options = { ...step.limits, waitUntil };
   const before = tab.navigations;
   try {
@@ -75,10 +79,10 @@ async function go(step: Step, url: string, waitUntil: Destination["wait_until"])
       // The browser's error page is still on its way, and would cut the next navigation short.
       await within(ERROR_PAGE_MS, page.waitForEvent("framenavigated", step.limits).catch(ignore));
     }
-    const failed = journal.exchanges.all().findLast(({ id, request }) =>
+    const failed = activity.exchanges.all().findLast(({ id, request }) =>
       id > lastRequest && request.isNavigationRequest()
     );
-    if (failed) journal.told.add(failed);
+    if (failed) activity.told.add(failed);
     if (failed?.status && ANSWERED.test(code)) return await failed.request.response();
     const next = code.includes("CERT")
       ? "For a test certificate, the user can set --browser-arg=--ignore-certificate-errors."

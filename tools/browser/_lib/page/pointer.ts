@@ -4,7 +4,7 @@ import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
 import { varied } from "./action.ts";
 import { wasClickSent } from "./failures.ts";
-import type { Step } from "./step.ts";
+import type { PageStep } from "./step.ts";
 
 /** The original's result keys for a human-like move. */
 export interface Approach {
@@ -36,7 +36,7 @@ function mousePath(from: Point, to: Point, steps: number, jitter: number): Point
  * In a paced action, brings the mouse onto the element, and fails if something else would get its events.
  * Playwright makes the last move, as it knows a point that lies on even a tiny or wrapped element.
  */
-export async function reach(step: Step, element: Locator, pacing: Pacing): Promise<Approach> {
+export async function reach(step: PageStep, element: Locator, pacing: Pacing): Promise<Approach> {
   if (!pacing.human_like) return {};
   const approach = await glideTo(step, element, pacing);
   await element.hover(step.limits);
@@ -44,7 +44,7 @@ export async function reach(step: Step, element: Locator, pacing: Pacing): Promi
 }
 
 export async function click(
-  step: Step,
+  step: PageStep,
   element: Locator,
   pacing: Pacing,
   how: Pick<NonNullable<Parameters<Locator["click"]>[0]>, "button" | "clickCount" | "modifiers"> = {},
@@ -56,7 +56,7 @@ export async function click(
   await clicking;
 }
 
-async function glideTo(step: Step, element: Locator, pacing: Pacing): Promise<Approach> {
+async function glideTo(step: PageStep, element: Locator, pacing: Pacing): Promise<Approach> {
   await element.scrollIntoViewIfNeeded(step.limits);
   const box = await element.boundingBox(step.limits);
   if (!box) return {};
@@ -80,7 +80,7 @@ const fading = new WeakMap<Page, ReturnType<typeof setTimeout>>();
 
 /** Synthetic moves leave the real pointer where it is. DevTools' overlay shows them, and adds nothing to the page. */
 async function markerFor(
-  { session, tab, page }: Step,
+  { session, tab, page }: PageStep,
 ): Promise<{ showAt(at: Point): void; fade(): void } | undefined> {
   const channel = await tab.channel();
   if (!channel || session.connection.provenance.headless) return undefined;
@@ -99,6 +99,6 @@ async function markerFor(
 }
 
 /** Takes the marker away at once, so that it is not in a picture. */
-export async function hideMarker({ tab, page }: Step): Promise<void> {
+export async function hideMarker({ tab, page }: PageStep): Promise<void> {
   if (fading.has(page)) await (await tab.channel())?.send("Overlay.disable").catch(ignore);
 }

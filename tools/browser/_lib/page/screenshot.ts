@@ -5,16 +5,16 @@ import type { FrameChoice } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";
 import { hideMarker } from "./pointer.ts";
-import type { Step } from "./step.ts";
+import type { PageStep } from "./step.ts";
 import { chooseFrame, locate } from "./targets.ts";
 
 declare const document: Dom;
 
 /** The largest texture that Chromium can rely on. */
-export const TALLEST_FILE = 16_384;
+export const MAX_FILE_HEIGHT = 16_384;
 /** A taller page would be scaled until nothing on it could be read. */
-export const TALLEST_PREVIEW = 3000;
-const LARGEST_BLOCK_BYTES = 1_000_000;
+export const MAX_PREVIEW_HEIGHT = 3000;
+const MAX_BLOCK_BYTES = 1_000_000;
 
 export interface Screenshot {
   data: Uint8Array;
@@ -32,7 +32,7 @@ export interface ScreenshotOptions extends FrameChoice {
 }
 
 /** A picture of an element, a frame, the page or the viewport, with one pixel for each CSS pixel. */
-export async function screenshot(step: Step, options: ScreenshotOptions): Promise<Screenshot> {
+export async function screenshot(step: PageStep, options: ScreenshotOptions): Promise<Screenshot> {
   const { selector, full_page: fullPage, format, tallest } = options;
   await hideMarker(step);
   const frame = selector ? undefined : await chooseFrame(step, options);
@@ -44,7 +44,7 @@ export async function screenshot(step: Step, options: ScreenshotOptions): Promis
       Math.max(document.documentElement.scrollHeight, document.body?.scrollHeight ?? 0)
     )
     : 0;
-  const clip = page_height > tallest ? { x: 0, y: 0, width: TALLEST_FILE, height: tallest } : undefined;
+  const clip = page_height > tallest ? { x: 0, y: 0, width: MAX_FILE_HEIGHT, height: tallest } : undefined;
   const common = { ...step.limits, type: format, scale: "css" } as const;
   const data = await whileDrawing(
     step,
@@ -58,7 +58,7 @@ export async function screenshot(step: Step, options: ScreenshotOptions): Promis
  * A background tab of the user's browser draws no frames, so its picture would never come.
  * A screencast makes it draw without raising it.
  */
-async function whileDrawing<Value>({ session, tab }: Step, work: () => Promise<Value>): Promise<Value> {
+async function whileDrawing<Value>({ session, tab }: PageStep, work: () => Promise<Value>): Promise<Value> {
   const channel = session.isAttached ? await tab.channel() : undefined;
   await channel?.send("Page.startScreencast", { maxWidth: 16, maxHeight: 16 }).catch(ignore);
   try {
@@ -73,7 +73,7 @@ export async function previewOf(
   data: Uint8Array,
   { width, height }: { width: number; height: number },
 ): Promise<{ picture: Picture; scale: number }> {
-  if (Math.max(width, height) <= PREVIEW_SIDE && data.length <= LARGEST_BLOCK_BYTES) {
+  if (Math.max(width, height) <= PREVIEW_SIDE && data.length <= MAX_BLOCK_BYTES) {
     return { picture: { data, mimeType: "image/png" }, scale: 1 };
   }
   return await makePreview(await (await import("@napi-rs/canvas")).loadImage(data));

@@ -3,16 +3,16 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import { shorten } from "../../../../policy/_base/text.ts";
 import { ignore } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";
-import type { Step } from "./step.ts";
+import type { PageStep } from "./step.ts";
 
 declare const Node: Dom;
 
 /** In characters of JSON. */
-const LARGEST_VALUE = 16_000_000;
+const MAX_VALUE = 16_000_000;
 
 /** Runs a caller's script. Undefined when the page navigated away before the script could give a value. */
 export async function runScript(
-  step: Step,
+  step: PageStep,
   frame: Frame,
   source: string,
   arg: unknown,
@@ -27,12 +27,12 @@ export async function runScript(
     const json = await frame.evaluate(callAndDescribe, {
       value: handle,
       args: subject ? [subject, arg] : [arg],
-      most: LARGEST_VALUE,
+      most: MAX_VALUE,
     });
     if (json === null) {
       throw new ToolError(
         "too_large",
-        `The value is over ${LARGEST_VALUE} characters long.`,
+        `The value is over ${MAX_VALUE} characters long.`,
         "Return less of it.",
       );
     }

@@ -38,7 +38,7 @@ export class Settling {
   constructor(private readonly session: BrowserSession) {
     this.#tab = session.tab;
     this.#before = {
-      request: session.journal.exchanges.lastId,
+      request: session.activity.exchanges.lastId,
       navigations: session.tab.navigations,
       windows: session.tab.windowsRequested,
       opened: session.news.opened.length,
@@ -56,7 +56,7 @@ export class Settling {
   }
 
   get unfinished(): Exchange[] {
-    return this.session.journal.unfinished(this.#before.request, ["document", "fetch", "xhr", "script"]);
+    return this.session.activity.unfinished(this.#before.request, ["document", "fetch", "xhr", "script"]);
   }
 
   /** Playwright sees neither a link with a `download` attribute nor a rejected form, so the page must tell. */
@@ -92,9 +92,9 @@ export class Settling {
 
     await finished(ARRIVAL_MS, this.#nextTask());
     for (let waited = false; !waited || this.unfinished.length > 0; waited = true) {
-      const last = session.journal.exchanges.lastId;
+      const last = session.activity.exchanges.lastId;
       const hadRequests = last > this.#before.request;
-      await until(ARRIVAL_MS, () => !session.journal.awaitedPage(tab.page));
+      await until(ARRIVAL_MS, () => !session.activity.awaitedPage(tab.page));
       if (this.hasNavigated) await finished(ARRIVAL_MS, tab.page.waitForLoadState("domcontentloaded"));
       await until(REQUESTS_MS, () => this.unfinished.length === 0);
       if (hadRequests) await finished(ARRIVAL_MS, this.#nextTask());
@@ -131,14 +131,17 @@ export class Settling {
 
   async #askWitness(): Promise<Witnessed | undefined> {
     const witness = this.#witness;
-    const seen = await witness?.evaluate(({ stop, downloads, invalid }) => (stop(), { downloads, invalid }));
+    const seen = await witness?.evaluate(({ stop, downloads, invalid }) => {
+      stop();
+      return { downloads, invalid };
+    });
     witness?.dispose().catch(ignore);
     return seen;
   }
 
   /** A navigation that is answered with a file is given up, and the download follows a moment later. */
   #attachments(): number {
-    return this.session.journal.exchanges.all().filter(({ id, request, status, failure }) => {
+    return this.session.activity.exchanges.all().filter(({ id, request, status, failure }) => {
       if (id <= this.#before.request || status !== 200 || !failure || !request.isNavigationRequest()) {
         return false;
       }

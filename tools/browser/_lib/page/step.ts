@@ -13,7 +13,7 @@ import { elementTimeout, isTimeout, playwrightFailure } from "./failures.ts";
 const GRACE_MS = 1000;
 
 /** One call's work in one tab. */
-export class Step {
+export class PageStep {
   readonly tab: Tab;
   readonly page: Page;
   /** The element being worked on, for error messages. */
@@ -83,14 +83,14 @@ export class Step {
   async #explain(error: unknown): Promise<unknown> {
     const { session, tab, ctx, selector, timeoutMs } = this;
     if (ctx.signal.aborted) {
-      if (this.isCommitted && !session.journal.awaitedPage(this.page)) tab.interruptScripts();
+      if (this.isCommitted && !session.activity.awaitedPage(this.page)) tab.interruptScripts();
       return new ToolError("cancelled", "The call was cancelled.");
     }
     const obstacle = session.trouble(ctx, tab) ?? dialogInTheWay(session, ctx);
     if (obstacle || error instanceof ToolError) return obstacle ?? error;
     if (!isTimeout(error)) return playwrightFailure(error);
     // A tab answers nothing while its next page is awaited.
-    const awaited = session.journal.awaitedPage(this.page);
+    const awaited = session.activity.awaitedPage(this.page);
     if (awaited) await tab.stopLoading();
     if (await tab.interruptScripts()) {
       return new ToolError(
@@ -134,10 +134,10 @@ export async function read<Value>(
   session: BrowserSession,
   { timeout_ms = session.timeoutMs }: { timeout_ms?: number },
   ctx: Context,
-  work: (step: Step) => Promise<Value>,
+  work: (step: PageStep) => Promise<Value>,
 ): Promise<Value> {
   await requireUsableTab(session, ctx);
-  const step = new Step(session, ctx, timeout_ms);
+  const step = new PageStep(session, ctx, timeout_ms);
   const value = await step.run(() => work(step));
   checkFrames(session, ctx.paths);
   return value as Value;

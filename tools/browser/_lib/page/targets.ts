@@ -4,7 +4,7 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import { shorten } from "../../../../policy/_base/text.ts";
 import type { FrameChoice } from "../fields.ts";
 import { ignore, isLoaded, type Tab } from "../session/tab.ts";
-import type { Step } from "./step.ts";
+import type { PageStep } from "./step.ts";
 
 export interface FrameFacts {
   frame_index: number;
@@ -38,7 +38,7 @@ export function frameLine({ frame_index, frame_name, frame_url }: Omit<FrameFact
 }
 
 /** By index, else by exact name and part of the URL, else the main frame. */
-export async function chooseFrame(step: Step, choice: FrameChoice): Promise<Frame> {
+export async function chooseFrame(step: PageStep, choice: FrameChoice): Promise<Frame> {
   const { frame_index, frame_name, frame_url_contains } = choice;
   if (frame_index === undefined && !frame_name && !frame_url_contains) return step.page.mainFrame();
   const matches = (frame: Frame, index: number): boolean =>
@@ -80,7 +80,7 @@ export function refSelector(selector: string): string | undefined {
 
 /** The first match of a selector, or a ref's element in whichever frame it is. A dead ref fails at once. */
 export async function locate(
-  step: Step,
+  step: PageStep,
   selector: string,
   choice: FrameChoice,
 ): Promise<{ element: Locator; frame: Frame }> {

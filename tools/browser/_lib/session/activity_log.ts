@@ -44,7 +44,7 @@ class BoundedLog<Entry extends { id: number }> {
   }
 }
 
-export interface Message {
+export interface ConsoleEntry {
   id: number;
   level: "error" | "warning" | "info" | "debug";
   /** Thrown and never caught, as opposed to logged. */
@@ -79,7 +79,7 @@ export function summarize(exchange: Exchange): string {
   return `${request.method()} ${shorten(request.url(), 200)} ${outcome}${broke}`;
 }
 
-const LEVELS: Record<string, Message["level"]> = {
+const LEVELS: Record<string, ConsoleEntry["level"]> = {
   error: "error",
   assert: "error",
   warning: "warning",
@@ -96,11 +96,11 @@ function textOf(message: ConsoleMessage): string {
 }
 
 /** What a session's tabs have logged and requested. */
-export class Journal {
-  readonly messages: BoundedLog<Message> = new BoundedLog();
+export class ActivityLog {
+  readonly messages: BoundedLog<ConsoleEntry> = new BoundedLog();
   readonly exchanges: BoundedLog<Exchange> = new BoundedLog();
   /** Problems that a reply has already shown. */
-  readonly told: WeakSet<Message | Exchange> = new WeakSet();
+  readonly told: WeakSet<ConsoleEntry | Exchange> = new WeakSet();
   readonly #byRequest = new WeakMap<Request, Exchange>();
 
   listenTo(page: Page): void {
@@ -169,7 +169,7 @@ export class Journal {
     });
   }
 
-  #add(message: Omit<Message, "id">): Message {
+  #add(message: Omit<ConsoleEntry, "id">): ConsoleEntry {
     const entry = { id: this.messages.lastId + 1, ...message, text: shorten(message.text, MESSAGE_CHARS) };
     this.messages.add(entry, entry.level === "error");
     return entry;

@@ -5,7 +5,7 @@ import { within } from "../../../../policy/_base/waiting.ts";
 import type { ArgumentsOf, attachFields } from "../fields.ts";
 import { firstLine } from "../page/failures.ts";
 import { loadPlaywright } from "../snapshot/hints.ts";
-import type { Connection } from "./session.ts";
+import type { BrowserConnection } from "./session.ts";
 import { ignore } from "./tab.ts";
 import { chooseTab, isBlank } from "./tab_choice.ts";
 
@@ -14,7 +14,7 @@ export type AttachChoice = ArgumentsOf<typeof attachFields> & { timeout_ms: numb
 const DETACH_MS = 3000;
 
 /** Connects to a running Chromium. Fails with `unavailable` when none answers, and `no_match` for a wrong tab. */
-export async function attach(choice: AttachChoice): Promise<Connection> {
+export async function attach(choice: AttachChoice): Promise<BrowserConnection> {
   const { chromium } = await loadPlaywright();
   const given = choice.cdp_url.trim();
   const url = /^\d+$/.test(given)

@@ -31,7 +31,7 @@ export interface ExchangeDetail extends ExchangeFacts {
 
 const CREDENTIALS = /^(cookie|set-cookie|authorization|proxy-authorization|x-api-key)$/;
 const TEXTUAL = /^text\/|json|xml|javascript|urlencoded|graphql/;
-const LARGEST_BODY = 20 * 1024 * 1024;
+const MAX_BODY = 20 * 1024 * 1024;
 /** A dialog or a busy page holds these answers up. */
 const ANSWER_MS = 3000;
 
@@ -99,7 +99,7 @@ async function bodyOf({ isOver }: Exchange, response?: Response): Promise<{ text
   if (!response) return { note: "there is no response" };
   if (!isOver) return { note: "it is still arriving" };
   const { "content-type": type = "", "content-length": length } = response.headers();
-  if (Number(length) > LARGEST_BODY) {
+  if (Number(length) > MAX_BODY) {
     return { note: `it is ${formatBytes(Number(length))}, too large to show` };
   }
   const bytes = await within(ANSWER_MS, response.body().catch(ignore));

@@ -5,29 +5,29 @@ import { whyNoDisplay } from "../../../../policy/_base/display.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
 import type { ArgumentsOf, launchFields } from "../fields.ts";
 import {
-  type Candidate,
   chromiumCandidates,
+  type FoundBrowser,
   missingBrowser,
 } from "../../../_engines/chromium/find_browser.ts";
 import { firstLine, launchComplaint } from "../page/failures.ts";
 import { loadPlaywright } from "../snapshot/hints.ts";
-import type { Connection } from "./session.ts";
+import type { BrowserConnection } from "./session.ts";
 import { ignore } from "./tab.ts";
 
 export type LaunchChoice = ArgumentsOf<typeof launchFields> & { timeout_ms: number };
 
 /** A short `timeout_ms` is meant for pages, and no browser would start within it. */
-const LEAST_LAUNCH_MS = 30_000;
+const MIN_LAUNCH_MS = 30_000;
 const CLOSE_MS = 3000;
 
 /** Starts a browser with a fresh profile. */
-export async function launch(choice: LaunchChoice, ctx: Context): Promise<Connection> {
+export async function launch(choice: LaunchChoice, ctx: Context): Promise<BrowserConnection> {
   const noDisplay = whyNoDisplay(ctx.env);
   const type = (await loadPlaywright())[choice.browser];
   const options: LaunchOptions = {
     headless: choice.headless || noDisplay !== undefined,
     env: ctx.env,
-    timeout: Math.max(choice.timeout_ms, LEAST_LAUNCH_MS),
+    timeout: Math.max(choice.timeout_ms, MIN_LAUNCH_MS),
     // Shutdown is ours to conduct.
     handleSIGINT: false,
     handleSIGTERM: false,
@@ -68,7 +68,7 @@ export async function launch(choice: LaunchChoice, ctx: Context): Promise<Connec
   }
 }
 
-type Launched = { browser: Browser; channel: Candidate["channel"] };
+type Launched = { browser: Browser; channel: FoundBrowser["channel"] };
 
 async function launchChromium(
   type: BrowserType,

@@ -3,7 +3,7 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
 import type { Context } from "../../../tool.ts";
 import type { Pacing } from "../fields.ts";
-import { Journal } from "./activity_log.ts";
+import { ActivityLog } from "./activity_log.ts";
 import { ignore, Tab } from "./tab.ts";
 
 /** How the browser was come by, under the original's result keys. */
@@ -19,7 +19,7 @@ export interface Provenance {
 }
 
 /** A launched or attached browser, and the tab to begin with. */
-export interface Connection {
+export interface BrowserConnection {
   browser: Browser;
   page: Page;
   provenance: Provenance;
@@ -41,7 +41,7 @@ const KEPT_NEWS = 50;
 export class BrowserSession {
   readonly createdAt: number = Date.now() / 1000;
   readonly context: BrowserContext;
-  readonly journal: Journal = new Journal();
+  readonly activity: ActivityLog = new ActivityLog();
   /** What has happened since the last action's reply. */
   readonly news: { opened: Page[]; closed: string[]; downloads: Download[] } = {
     opened: [],
@@ -61,7 +61,7 @@ export class BrowserSession {
 
   constructor(
     readonly id: string,
-    readonly connection: Connection,
+    readonly connection: BrowserConnection,
     readonly pacing: Pacing,
     readonly timeoutMs: number,
     private readonly onLost: (reason: string) => void,
@@ -157,7 +157,7 @@ export class BrowserSession {
     if (known) return known;
     const tab = new Tab(page, this);
     this.#tabs.set(page, tab);
-    this.journal.listenTo(page);
+    this.activity.listenTo(page);
     page.on("popup", (popup) => this.#opened(popup));
     page.on("download", (download) => remember(this.news.downloads, download));
     page.on("close", () => this.#closed(page));

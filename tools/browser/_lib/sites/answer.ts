@@ -5,7 +5,7 @@ import type { BrowserSession } from "../sessions.ts";
 import { firstVisible, watch } from "./looking.ts";
 import type { Provider } from "./table.ts";
 
-export interface Answer {
+export interface SiteAnswer {
   answer: string;
   /** False when the wait ended first. */
   complete: boolean;
@@ -18,10 +18,10 @@ export interface Patience {
   timeout_ms: number;
 }
 
-export const LONGEST_ANSWER_MS = 600_000;
+export const MAX_ANSWER_MS = 600_000;
 /** An open request is likely the answer's stream in a pause, but may be a channel that never closes. */
 const OPEN_REQUEST_MS = 8000;
-const LEAST_QUIET_MS = 300;
+const MIN_QUIET_MS = 300;
 
 interface Look {
   /** For each answer selector, the text of every match. */
@@ -39,7 +39,7 @@ export class AnswerWatch {
     private readonly prompt: string,
     private readonly before: Look,
   ) {
-    this.#lastRequest = session.journal.exchanges.lastId;
+    this.#lastRequest = session.activity.exchanges.lastId;
   }
 
   static async begin(
@@ -53,20 +53,20 @@ export class AnswerWatch {
   }
 
   /** Waits until the answer has stopped growing, or a wall appears in its place. */
-  async wait({ wait_for_reply_ms, timeout_ms }: Patience, ctx: Context): Promise<Answer | "wall"> {
+  async wait({ wait_for_reply_ms, timeout_ms }: Patience, ctx: Context): Promise<SiteAnswer | "wall"> {
     const { session, provider } = this;
     let answer = "";
     let wasStreaming = false;
     let changedAt = performance.now();
     const outcome = await watch(
       session,
-      LONGEST_ANSWER_MS,
+      MAX_ANSWER_MS,
       ctx,
-      async (page): Promise<Answer | "wall" | undefined> => {
+      async (page): Promise<SiteAnswer | "wall" | undefined> => {
         // The text is read last. Read earlier, it could miss what arrived just before the signs of life ended.
         const lookedAt = performance.now();
         const isStreaming =
-          session.journal.unfinished(this.#lastRequest, ["fetch", "xhr", "eventsource"]).length > 0;
+          session.activity.unfinished(this.#lastRequest, ["fetch", "xhr", "eventsource"]).length > 0;
         const isBusy = await firstVisible(page, provider.busy_selectors) !== undefined;
         const { text, isCertain } = this.#answerIn(await look(page, provider));
         if (!isCertain && await firstVisible(page, provider.wall_selectors)) return "wall";
@@ -78,7 +78,7 @@ export class AnswerWatch {
         wasStreaming = isStreaming;
         // Where answers have a known form, other new text is likelier a "Thinking" notice than the answer.
         const isDoubtful = isStreaming || (!isCertain && provider.answer_selectors.length > 0);
-        const neededMs = Math.max(wait_for_reply_ms, isDoubtful ? OPEN_REQUEST_MS : LEAST_QUIET_MS);
+        const neededMs = Math.max(wait_for_reply_ms, isDoubtful ? OPEN_REQUEST_MS : MIN_QUIET_MS);
         if (answer !== "" && !isBusy && !hasJustEnded && quietMs >= neededMs) {
           return { answer, complete: true };
         }

@@ -5,23 +5,23 @@ import { keyName, typeInto } from "../page/keyboard.ts";
 import { navigate } from "../page/navigation.ts";
 import { click, reach } from "../page/pointer.ts";
 import type { BrowserSession } from "../sessions.ts";
-import { type Answer, AnswerWatch, type Patience } from "./answer.ts";
+import { AnswerWatch, type Patience, type SiteAnswer } from "./answer.ts";
 import { firstVisible, visible, watch } from "./looking.ts";
 import type { Provider } from "./table.ts";
-import { Wall } from "./login_handoff.ts";
+import { LoginHandoff } from "./login_handoff.ts";
 
 export interface Prompt extends Patience {
   prompt: string;
   submit_key: string;
 }
 
-interface Submission {
+interface PromptSubmission {
   submitted_via: "click" | "key";
   input_selector: string;
   submit_selector: string | null;
 }
 
-export type Exchange = Wall["facts"] & Partial<Submission> & Answer & {
+export type ChatTurn = LoginHandoff["facts"] & Partial<PromptSubmission> & SiteAnswer & {
   submitted: boolean;
   selector_error?: string;
 };
@@ -38,8 +38,8 @@ export async function ask(
   provider: Provider,
   request: Prompt,
   ctx: Context,
-): Promise<Exchange> {
-  const wall = new Wall(session, ctx);
+): Promise<ChatTurn> {
+  const handoff = new LoginHandoff(session, ctx);
   const { timeout_ms } = request;
   const open = (): Promise<unknown> => navigate(session, { url: provider.url, timeout_ms }, ctx);
   const findBox = (): Promise<{ selector?: string } | undefined> =>
@@ -55,16 +55,16 @@ export async function ask(
     let sight = box
       ? "The site shows a login or a CAPTCHA."
       : "The page has no prompt box, so it may want a login.";
-    let sent: Submission | undefined;
+    let sent: PromptSubmission | undefined;
     if (box?.selector) {
       const answers = await AnswerWatch.begin(session, provider, request.prompt, ctx);
       sent = await send(session, provider, box.selector, request, ctx);
       const answer = await answers.wait(request, ctx);
       conversations.set(session, { site: provider.url, url: session.page.url() });
-      if (answer !== "wall") return { submitted: true, ...sent, ...answer, ...wall.facts };
+      if (answer !== "wall") return { submitted: true, ...sent, ...answer, ...handoff.facts };
       sight = "The site met the prompt with a login or a CAPTCHA.";
     }
-    if (!await wall.askToClear(sight)) {
+    if (!await handoff.askToClear(sight)) {
       const selector_error = box ? undefined : `Nothing matches ${provider.input_selectors.join(", ")}.`;
       return {
         submitted: sent !== undefined,
@@ -72,7 +72,7 @@ export async function ask(
         answer: "",
         complete: false,
         selector_error,
-        ...wall.facts,
+        ...handoff.facts,
       };
     }
     // A login may end on a page of its own, or have happened in another tab.
@@ -96,7 +96,7 @@ async function send(
   input_selector: string,
   { prompt, submit_key, timeout_ms }: Prompt,
   ctx: Context,
-): Promise<Submission> {
+): Promise<PromptSubmission> {
   await act(session, { timeout_ms }, ctx, (step, pacing) => {
     step.selector = input_selector;
     return typeInto(step, visible(step.page, input_selector).first(), prompt, { replaces: true }, pacing);

@@ -5,10 +5,10 @@ import { isChineseLocale } from "../../../_engines/ask/locale.ts";
 import { ignore } from "../session/tab.ts";
 import type { BrowserSession } from "../sessions.ts";
 
-const MOST_QUESTIONS = 3;
+const MAX_QUESTIONS = 3;
 
 /** Hands a login wall or CAPTCHA to the person. We never try to pass one. */
-export class Wall {
+export class LoginHandoff {
   /** The result keys that say what came of it. */
   readonly facts: { manual_needed: boolean; reason?: string; manual_prompt?: ManualOutcome } = {
     manual_needed: false,
@@ -27,7 +27,7 @@ export class Wall {
     if (session.connection.provenance.headless && !session.isAttached) {
       return giveUp("Nobody can help in a headless browser: use a visible one, or attach to the user's.");
     }
-    if (this.#questions++ === MOST_QUESTIONS) return giveUp(`The person was asked ${MOST_QUESTIONS} times.`);
+    if (this.#questions++ === MAX_QUESTIONS) return giveUp(`The person was asked ${MAX_QUESTIONS} times.`);
     await session.page.bringToFront().catch(ignore);
     const { host } = new URL(session.page.url());
     const prompt = isChineseLocale(ctx.env)

@@ -9,7 +9,7 @@ import { navigate } from "../page/navigation.ts";
 import type { BrowserSession } from "../sessions.ts";
 import { firstVisible, visible, watch } from "./looking.ts";
 import type { Engine } from "./table.ts";
-import { Wall } from "./login_handoff.ts";
+import { LoginHandoff } from "./login_handoff.ts";
 
 export interface Hit {
   title: string;
@@ -23,7 +23,7 @@ export interface Search {
   timeout_ms: number;
 }
 
-interface Submission {
+interface QuerySubmission {
   submitted_via: "typed" | "url";
   input_selector: string | null;
   selector_error: string | null;
@@ -38,8 +38,8 @@ export async function search(
   engine: Engine,
   request: Search,
   ctx: Context,
-): Promise<Submission & Wall["facts"] & { results: Hit[] }> {
-  const wall = new Wall(session, ctx);
+): Promise<QuerySubmission & LoginHandoff["facts"] & { results: Hit[] }> {
+  const handoff = new LoginHandoff(session, ctx);
   const { timeout_ms } = request;
   const look = async (page: Page): Promise<Hit[] | "wall" | undefined> => {
     const hits = await hitsOn(page, engine);
@@ -51,13 +51,13 @@ export async function search(
       ? "wall"
       : await watch(session, Math.min(timeout_ms, RESULTS_MS), ctx, look);
     const { isWalled, ...facts } = submission;
-    if (found !== "wall") return { ...facts, ...wall.facts, results: found ?? [] };
-    if (!await wall.askToClear("The site shows a login or a CAPTCHA.")) {
-      return { ...facts, ...wall.facts, results: [] };
+    if (found !== "wall") return { ...facts, ...handoff.facts, results: found ?? [] };
+    if (!await handoff.askToClear("The site shows a login or a CAPTCHA.")) {
+      return { ...facts, ...handoff.facts, results: [] };
     }
     // An engine usually goes on to the results by itself. Otherwise the search is made again.
     const after = isWalled ? undefined : await watch(session, Math.min(timeout_ms, RESULTS_MS), ctx, look);
-    if (Array.isArray(after)) return { ...facts, ...wall.facts, results: after };
+    if (Array.isArray(after)) return { ...facts, ...handoff.facts, results: after };
   }
 }
 
@@ -67,7 +67,7 @@ async function submit(
   engine: Engine,
   { query, submit_key, timeout_ms }: Search,
   ctx: Context,
-): Promise<Submission & { isWalled?: boolean }> {
+): Promise<QuerySubmission & { isWalled?: boolean }> {
   await navigate(session, { url: engine.url, timeout_ms }, ctx);
   const boxMs = Math.min(timeout_ms, BOX_MS);
   const input_selector = await watch(

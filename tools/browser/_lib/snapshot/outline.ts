@@ -16,7 +16,7 @@ export interface AriaNode {
   [state: string]: unknown;
 }
 
-export interface Line {
+export interface OutlineLine {
   depth: number;
   text: string;
   /** A table's row of headings, which a filter keeps with the rows below it. */
@@ -46,8 +46,11 @@ const LINE_CHARS = 200;
 const URL_CHARS = 120;
 
 /** `secrets` are field values to hide. */
-export function outline(nodes: (AriaNode | string)[], secrets: ReadonlySet<string> = new Set()): Line[] {
-  const lines: Line[] = [];
+export function outline(
+  nodes: (AriaNode | string)[],
+  secrets: ReadonlySet<string> = new Set(),
+): OutlineLine[] {
+  const lines: OutlineLine[] = [];
 
   function inline(node: AriaNode | string): string {
     if (typeof node === "string") return node;

@@ -1,15 +1,15 @@
 import { byteLength, leadingWithin, takeChars } from "../../../../policy/_base/text.ts";
 import type { Context } from "../../../tool.ts";
-import type { Line } from "./outline.ts";
+import type { OutlineLine } from "./outline.ts";
 
-const LONGEST_LINE = 2000;
-const DEEPEST_INDENT = 12;
+const MAX_LINE = 2000;
+const MAX_INDENT = 12;
 
 /** The lines that hold the text in any letter case, each under the lines that it is nested in. */
-export function filterLines(lines: Line[], filter: string): { lines: Line[]; matches: number } {
+export function filterLines(lines: OutlineLine[], filter: string): { lines: OutlineLine[]; matches: number } {
   const wanted = filter.toLowerCase();
-  const kept = new Set<Line>();
-  let context: Line[] = [];
+  const kept = new Set<OutlineLine>();
+  let context: OutlineLine[] = [];
   let matches = 0;
   for (const line of lines) {
     context = context.filter(({ depth, isHeader }) =>
@@ -24,13 +24,13 @@ export function filterLines(lines: Line[], filter: string): { lines: Line[]; mat
 }
 
 /** Indents the lines, and folds long ones so that any line fits a reply. */
-export function layOut(lines: Line[], budget: number): string[] {
-  const width = Math.max(20, Math.min(LONGEST_LINE, Math.floor(budget / 8)));
+export function layOut(lines: OutlineLine[], budget: number): string[] {
+  const width = Math.max(20, Math.min(MAX_LINE, Math.floor(budget / 8)));
   return lines.flatMap(({ depth, text }) => {
     const pieces = [];
     for (let rest = text; rest !== "";) {
       const piece = takeChars(rest, width);
-      pieces.push(" ".repeat(Math.min(depth, DEEPEST_INDENT)) + piece);
+      pieces.push(" ".repeat(Math.min(depth, MAX_INDENT)) + piece);
       rest = rest.slice(piece.length);
     }
     return pieces;

@@ -5,13 +5,13 @@ import { within } from "../../../../policy/_base/waiting.ts";
 import type { FrameChoice } from "../fields.ts";
 import type { Dom } from "../page/dom.ts";
 import { isTimeout } from "../page/failures.ts";
-import { read, type Step } from "../page/step.ts";
+import { type PageStep, read } from "../page/step.ts";
 import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate } from "../page/targets.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
 import { pageLabel } from "../session/tab_choice.ts";
 import { addHints } from "./hints.ts";
-import { type AriaNode, holdsTypedText, type Line, outline } from "./outline.ts";
+import { type AriaNode, holdsTypedText, outline, type OutlineLine } from "./outline.ts";
 import { filterLines, fitting, layOut } from "./paging.ts";
 
 declare const document: Dom;
@@ -135,7 +135,7 @@ export function snapshotNotes(snapshot: Snapshot, view: View): string[] {
 }
 
 async function sourceOf(
-  step: Step,
+  step: PageStep,
   frame: Frame,
   caps: SourceOptions,
   element?: Locator,
@@ -151,7 +151,7 @@ async function sourceOf(
 }
 
 async function extract(
-  step: Step,
+  step: PageStep,
   frame: Frame,
   element: Locator | undefined,
   form: "html" | "text",
@@ -167,7 +167,7 @@ async function extract(
   return takeChars(await root.evaluate(take, [form, chars * 2] as [string, number], step.limits), chars);
 }
 
-async function outlineOf(step: Step, frame: Frame, element: Locator | undefined): Promise<Line[]> {
+async function outlineOf(step: PageStep, frame: Frame, element: Locator | undefined): Promise<OutlineLine[]> {
   const scope = element ??
     (frame === step.page.mainFrame() ? undefined : frame.locator("body, frameset").first());
   await inEveryFrame(step, addHints);
@@ -182,7 +182,7 @@ async function outlineOf(step: Step, frame: Frame, element: Locator | undefined)
  * Playwright spends its whole timeout on a frame that is lazy, stalled or busy, and then leaves that frame out.
  * So it gets a short one, and a longer one only if the page itself needs it.
  */
-async function treeOf(step: Step, scope: Page | Locator): Promise<AriaNode[]> {
+async function treeOf(step: PageStep, scope: Page | Locator): Promise<AriaNode[]> {
   const frames = step.page.frames();
   let timeout = frames.length === 1
     ? step.timeoutMs
@@ -200,7 +200,7 @@ async function treeOf(step: Step, scope: Page | Locator): Promise<AriaNode[]> {
 }
 
 /** Playwright's tree has the values of password fields, which the user's browser may have filled in. */
-async function passwordsIn(step: Step): Promise<Set<string>> {
+async function passwordsIn(step: PageStep): Promise<Set<string>> {
   const values = await inEveryFrame(
     step,
     (frame): Promise<string[]> =>
@@ -212,7 +212,7 @@ async function passwordsIn(step: Step): Promise<Set<string>> {
 
 /** A frame that fails gives undefined, and so does an inner one that stays busy. */
 function inEveryFrame<Value>(
-  { page }: Step,
+  { page }: PageStep,
   work: (frame: Frame) => Promise<Value>,
 ): Promise<(Value | undefined)[]> {
   return Promise.all(

@@ -5,7 +5,7 @@ import { sleep } from "../../../../policy/_base/waiting.ts";
 import type { Point } from "../../../../policy/_base/geometry.ts";
 import type { OcrEntry } from "../../../_engines/ocr/entry.ts";
 import { readCapture } from "../reading.ts";
-import { deliver, type Screenshot } from "../pictures.ts";
+import { deliver, type SurfaceScreenshot } from "../pictures.ts";
 import type { ComputerSession } from "../sessions.ts";
 import type { Hands, Place, SurfaceFacts } from "../surface.ts";
 import { searchEntries } from "../text_search.ts";
@@ -38,7 +38,7 @@ export interface ExecutedAction extends Details, SurfaceFacts {
 export class Batch {
   readonly executed: ExecutedAction[] = [];
   /** The latest one taken. */
-  screenshot: Screenshot | undefined;
+  screenshot: SurfaceScreenshot | undefined;
   #mayBeRedrawing = false;
 
   constructor(

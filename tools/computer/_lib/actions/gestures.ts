@@ -6,7 +6,7 @@ import type { Hands } from "../surface.ts";
 
 /** Programs start a drag only after several movements with the button down. */
 const DRAG_STEP_PIXELS = 20;
-const LEAST_DRAG_STEPS = 5;
+const MIN_DRAG_STEPS = 5;
 const LOOKAHEAD = 200;
 
 export async function holding(hands: Hands, keys: string[], work?: () => Promise<void>): Promise<void> {
@@ -21,7 +21,7 @@ export async function drag(hands: Hands, path: Point[], button: MouseButton): Pr
   for (const [index, to] of path.slice(1).entries()) {
     const from = path[index];
     const length = Math.hypot(to.x - from.x, to.y - from.y);
-    const steps = Math.ceil(Math.max(length / DRAG_STEP_PIXELS, LEAST_DRAG_STEPS / (path.length - 1)));
+    const steps = Math.ceil(Math.max(length / DRAG_STEP_PIXELS, MIN_DRAG_STEPS / (path.length - 1)));
     for (let step = 1; step <= steps; step++) {
       const between = (start: number, end: number): number =>
         Math.round(start + (end - start) * step / steps);

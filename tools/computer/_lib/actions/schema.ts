@@ -4,7 +4,7 @@ import { rare } from "../../../fields.ts";
 import { matchFields, ocrFields } from "../fields.ts";
 import { MODIFIERS, readChord } from "../keys.ts";
 
-export const MOST_TYPED_CHARACTERS = 100_000;
+export const MAX_TYPED_CHARACTERS = 100_000;
 const FURTHEST_SCROLL = 100_000;
 
 const distance = z.number().min(-FURTHEST_SCROLL).max(FURTHEST_SCROLL);
@@ -33,7 +33,7 @@ export const actionSchema = z.object({
   keys: z.array(z.string()).optional().describe(
     'A chord such as ["ctrl","a"], or modifiers held for the mouse',
   ),
-  text: z.string().max(MOST_TYPED_CHARACTERS).optional().describe("To type, or for *_text to find by OCR"),
+  text: z.string().max(MAX_TYPED_CHARACTERS).optional().describe("To type, or for *_text to find by OCR"),
   duration_ms: z.number().int().min(0).max(600_000).optional().describe("For wait"),
   offset_x: z.number().default(0).describe("From the found text's centre"),
   offset_y: z.number().default(0),

@@ -10,13 +10,13 @@ export interface Reported extends Point, Size {
 }
 
 /** Where a monitor's screenshot lies in the space in which the pointer moves. */
-export interface Geometry extends Size {
+export interface MonitorGeometry extends Size {
   origin: Point;
   /** Screenshot pixels to one step of the pointer. */
   density: number;
 }
 
-export function geometryOf({ x, y, width, height, scale }: Reported, os: string): Geometry {
+export function geometryOf({ x, y, width, height, scale }: Reported, os: string): MonitorGeometry {
   if (os === "windows" || scale === 1) return { origin: { x, y }, width, height, density: 1 };
   // The division was rounded down. Real monitors have even sizes, which recovers what it lost.
   const pixels = (units: number): number => Math.ceil(units * scale / 2) * 2;
@@ -26,7 +26,7 @@ export function geometryOf({ x, y, width, height, scale }: Reported, os: string)
     : { ...size, origin: { x: pixels(x), y: pixels(y) }, density: 1 };
 }
 
-export function pointerPosition({ origin, density }: Geometry, pixel: Point): Point {
+export function pointerPosition({ origin, density }: MonitorGeometry, pixel: Point): Point {
   return { x: origin.x + Math.floor(pixel.x / density), y: origin.y + Math.floor(pixel.y / density) };
 }
 
@@ -47,7 +47,7 @@ export function countRealPixels(): void {
 export interface Screen {
   monitor: Monitor;
   monitors: number;
-  geometry: Geometry;
+  geometry: MonitorGeometry;
 }
 
 /** Looks the monitor up anew, as it may have been moved, rescaled or unplugged. */

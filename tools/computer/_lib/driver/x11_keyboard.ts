@@ -18,7 +18,7 @@ interface Stroke {
   shifted: boolean;
 }
 
-interface Layout {
+interface KeyboardLayout {
   strokes: Map<bigint, Stroke>;
   /** Keycodes that have no symbol. */
   spare: number[];
@@ -30,7 +30,7 @@ interface Layout {
  * changes only while that program has caught up, before and after; any sooner and characters get lost.
  */
 export class X11Keyboard implements Keyboard {
-  #layout: Layout | undefined;
+  #layout: KeyboardLayout | undefined;
   #borrowed = new Map<bigint, number>();
   #locks: { group: number; capsLock: number } | undefined;
 
@@ -105,14 +105,14 @@ export class X11Keyboard implements Keyboard {
   }
 
   /** The first layout's plain and shifted symbols. */
-  #readLayout(): Layout {
+  #readLayout(): KeyboardLayout {
     const { lib, display } = this.x11;
     const [first, last, width] = [0, 0, 0].map(() => new Int32Array(1));
     lib.XDisplayKeycodes(display, first, last);
     const count = last[0] - first[0] + 1;
     const list = lib.XGetKeyboardMapping(display, first[0], count, width);
     const keysyms = takeLongs(this.x11, list, count * width[0]);
-    const layout: Layout = { strokes: new Map(), spare: [] };
+    const layout: KeyboardLayout = { strokes: new Map(), spare: [] };
     // Backwards, so that the main keys win over their doubles on exotic keyboards.
     for (let index = count - 1; index >= 0; index--) {
       const keycode = first[0] + index;

@@ -9,7 +9,7 @@ const EVENT = { longs: 24, type: 0, window: 4, messageType: 5, format: 6, data: 
 
 /** Ample for a program that cannot be pinged, such as xterm, to read the keys sent to it. */
 const BLIND_WAIT_MS = 300;
-const LONGEST_WAIT_MS = 15_000;
+const MAX_WAIT_MS = 15_000;
 
 let pings = 0n;
 
@@ -43,7 +43,7 @@ export async function awaitFocusedProgram(x11: X11): Promise<boolean> {
     }
     return false;
   };
-  const deadline = Date.now() + LONGEST_WAIT_MS;
+  const deadline = Date.now() + MAX_WAIT_MS;
   // The text may end in an Enter that closes the window.
   while (!isAnswered() && parentOf(x11, window) && Date.now() < deadline) await sleep(5);
   lib.XSelectInput(display, root, 0n);

@@ -2,7 +2,7 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import { describeNearest } from "../../../_engines/text/nearest.ts";
 import type { Hunk } from "./model.ts";
 
-const MOST_PLACES_NAMED = 10;
+const MAX_PLACES_NAMED = 10;
 
 function folded(line: string): string {
   return line.trim()
@@ -57,8 +57,8 @@ export class Locator {
     }
     const best = hunk.statedIndex === undefined ? places : nearest(places, hunk.statedIndex + this.#drift);
     if (best.length > 1) {
-      const named = best.slice(0, MOST_PLACES_NAMED).map((index) => index + 1).join(", ") +
-        (best.length > MOST_PLACES_NAMED ? " and more" : "");
+      const named = best.slice(0, MAX_PLACES_NAMED).map((index) => index + 1).join(", ") +
+        (best.length > MAX_PLACES_NAMED ? " and more" : "");
       const next = "Nothing was changed. Add context lines, an @@ anchor or a line number.";
       throw new ToolError("conflict", `${label} fits several places: lines ${named}.`, next);
     }

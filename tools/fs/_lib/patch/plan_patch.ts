@@ -152,7 +152,8 @@ export class PatchPlanner {
     for (let above = dirname(path); above !== dirname(above); above = dirname(above)) {
       if (!this.#vacated.has(above)) continue;
       const entry = this.#entryOf(above) + path.slice(above.length);
-      return paths.checkReal(entry, "entry"), entry;
+      paths.checkReal(entry, "entry");
+      return entry;
     }
     return paths.check(paths.resolve(name, "entry"), "entry");
   }

@@ -5,7 +5,7 @@ import { didYouMean } from "../../../../policy/_base/suggest.ts";
 import { formatBytes } from "../../../../policy/_base/text.ts";
 import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
 
-const LARGEST_ENTRY = 64 * 1024 * 1024;
+const MAX_ENTRY = 64 * 1024 * 1024;
 const UTF8_NAMES_FLAG = 0x800;
 
 export interface ArchiveContent {
@@ -39,10 +39,10 @@ export async function readArchive(
         `${didYouMean(wanted, names)}Read the archive itself to list them.`,
       );
     }
-    if (entry.uncompressedSize > LARGEST_ENTRY) {
+    if (entry.uncompressedSize > MAX_ENTRY) {
       throw new ToolError(
         "too_large",
-        `The entry ${wanted} is over ${formatBytes(LARGEST_ENTRY)}.`,
+        `The entry ${wanted} is over ${formatBytes(MAX_ENTRY)}.`,
         "Unpack it first.",
       );
     }

@@ -77,7 +77,10 @@ function fit(text: string, excerpt: Excerpt, limits: ExcerptLimits): string {
   const isNarrow = isPlain || countChars(text) === text.length;
   let end = 0;
   while (end < text.length) {
-    if (excerpt.lines >= limits.lines) return excerpt.stoppedBy = "lines", text.slice(0, end);
+    if (excerpt.lines >= limits.lines) {
+      excerpt.stoppedBy = "lines";
+      return text.slice(0, end);
+    }
     const whole = text.slice(end, text.indexOf("\n", end) + 1 || text.length);
     const overhead = excerpt.column === 0 || excerpt.cost === 0 ? limits.bytesPerLine : 0;
     let line = takeChars(whole, limits.chars - excerpt.chars);
@@ -106,7 +109,8 @@ function fit(text: string, excerpt: Excerpt, limits: ExcerptLimits): string {
 function isUtf8(bytes: Uint8Array, isLast: boolean): boolean {
   const start = [0, 1, 2, 3].find((at) => (bytes[at] & 0xc0) !== 0x80);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes.subarray(start), { stream: !isLast }), true;
+    new TextDecoder("utf-8", { fatal: true }).decode(bytes.subarray(start), { stream: !isLast });
+    return true;
   } catch {
     return false;
   }

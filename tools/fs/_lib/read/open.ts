@@ -44,7 +44,8 @@ export async function openReadable(wanted: Readable, ctx: Context): Promise<Open
     const form = await formOf(start, wanted.encoding);
     const isZip = start[0] === 0x50 && start[1] === 0x4b && start[2] < 8 && start[3] === start[2] + 1;
     if (!isZip && !entry && !/\.(jar|zip)$/i.test(path)) {
-      return requireText(start, form, shown), { source, form };
+      requireText(start, form, shown);
+      return { source, form };
     }
     source[Symbol.dispose]();
   } catch (error) {

@@ -10,7 +10,7 @@ import { type ArchiveFacts, openReadable, type Readable } from "./open.ts";
 /** A larger file's lines are counted only as far as the read goes. */
 const ALWAYS_COUNTED_BYTES = 64 * 1024 * 1024;
 /** A reply that is not streamed has to fit into one string. */
-const LARGEST_REPLY = 128 * 1024 * 1024;
+const MAX_REPLY = 128 * 1024 * 1024;
 
 const lineNumber = z.number().int().refine(
   (line) => line !== 0,
@@ -30,7 +30,7 @@ export const rangeFields = {
 
 export const binaryEncodingField = z.enum(["base64", "hex"]).describe("How to give a binary archive entry");
 
-export type Range = z.output<z.ZodObject<typeof rangeFields>>;
+export type LineRange = z.output<z.ZodObject<typeof rangeFields>>;
 
 export interface RangeRead extends Partial<ArchiveFacts> {
   path: string;
@@ -44,12 +44,12 @@ export interface RangeRead extends Partial<ArchiveFacts> {
   truncated_by_chars: boolean;
   content: string;
   /** The arguments that continue a read that was cut. */
-  next?: Range & { path: string; encoding?: string };
+  next?: LineRange & { path: string; encoding?: string };
 }
 
 /** Reads a range of lines in flat memory. With `stream` the text goes there, and `content` stays empty. */
 export async function readRange(
-  args: Readable & Range,
+  args: Readable & LineRange,
   budget: number,
   ctx: Context,
   stream?: (text: string, firstLine: number) => Promise<void>,
@@ -67,9 +67,9 @@ export async function readRange(
     skip: start_column - 1,
     lines: Math.min(last - first + 1, max_lines),
     chars: args.max_chars || Infinity,
-    bytes: stream ? Infinity : Math.min(budget, LARGEST_REPLY),
+    bytes: stream ? Infinity : Math.min(budget, MAX_REPLY),
     bytesPerLine: ctx.settings.format === "text"
-      ? String(first + Math.min(budget, LARGEST_REPLY) / 8 | 0).length + 1
+      ? String(first + Math.min(budget, MAX_REPLY) / 8 | 0).length + 1
       : 0,
     format: ctx.settings.format,
   };

@@ -18,7 +18,8 @@ export function memorySource(bytes: Uint8Array): ByteSource {
     size: bytes.length,
     readAt(buffer, offset) {
       const part = slice(offset, buffer.length);
-      return buffer.set(part), part.length;
+      buffer.set(part);
+      return part.length;
     },
     slice,
     [Symbol.dispose]() {},

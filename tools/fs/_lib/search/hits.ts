@@ -8,7 +8,7 @@ import { ripgrep } from "../../../_engines/search/ripgrep.ts";
 import { relativeOf, type Selection, sortByPath } from "../../../_engines/search/selection.ts";
 
 /** A line that matched, or one of context. */
-export interface Line {
+export interface HitLine {
   number: number;
   text: string;
   /** In UTF-16 units; empty for context. */
@@ -40,7 +40,7 @@ export interface ScanOptions {
 type Data = { text?: string; bytes?: string };
 
 /** Beyond this a parallel walk, whose output must be held and sorted, gives way to an ordered one. */
-const MOST_HELD_CHARS = 16 * 1024 * 1024;
+const MAX_HELD_CHARS = 16 * 1024 * 1024;
 const RECORDS_PER_PART = 5000;
 const COMMAND_LINE_CHARS = IS_WINDOWS ? 20_000 : 100_000;
 
@@ -48,7 +48,7 @@ function textOf({ text, bytes }: Data): string {
   return text ?? UTF8.decode(Uint8Array.fromBase64(bytes!));
 }
 
-export function parseLine(record: string): Line {
+export function parseLine(record: string): HitLine {
   const { type, data } = JSON.parse(record);
   const whole = textOf(data.lines);
   const text = whole.replace(/\r?\n$/, "");
@@ -105,8 +105,11 @@ export class Scan {
     let held = 0;
     const read = this.#reader(false, (file) => this.selection.allows(file.relative) && found.push(file));
     for await (const records of this.selection.walk(["--json", ...this.options.args], "\n")) {
-      for (const record of records) held += record.length, read(record);
-      if (held > MOST_HELD_CHARS) return undefined;
+      for (const record of records) {
+        held += record.length;
+        read(record);
+      }
+      if (held > MAX_HELD_CHARS) return undefined;
     }
     this.#requireSummary();
     return found;
@@ -154,10 +157,12 @@ export class Scan {
 
   #canReach(relative: string): boolean {
     try {
-      return stat(this.selection.absolute(relative)), true;
+      stat(this.selection.absolute(relative));
+      return true;
     } catch (error) {
       if (!(error instanceof UnreachableName)) throw error;
-      return this.skipped.push({ relative, reason: "its name is not valid UTF-8" }), false;
+      this.skipped.push({ relative, reason: "its name is not valid UTF-8" });
+      return false;
     }
   }
 

@@ -2,7 +2,7 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import { countChars, replySize, shorten, sliceWhole, takeChars } from "../../../../policy/_base/text.ts";
 import type { Context, View } from "../../../tool.ts";
 import { CR_ENDINGS } from "../../../_engines/text/splice.ts";
-import { type FileHits, type Line, parseLine } from "./hits.ts";
+import { type FileHits, type HitLine, parseLine } from "./hits.ts";
 import type { Query, Span } from "../../../_engines/search/query.ts";
 import type { Selection } from "../../../_engines/search/selection.ts";
 
@@ -28,13 +28,13 @@ export interface PageLimits {
   previews: boolean;
 }
 
-type SpannedLine = Line & { spans: Span[] };
+type SpannedLine = HitLine & { spans: Span[] };
 
 /** In JSON each match repeats its line, so a minified file of 1 MB can come to gigabytes. */
-const MOST_PREVIEW_CHARS = 250_000_000;
+const MAX_PREVIEW_CHARS = 250_000_000;
 
 /** Gathers one reply's worth of matches, as records for JSON or as lines of text. */
-export class Page {
+export class SearchPage {
   readonly matches: Match[] = [];
   /** Lines of text that have not been streamed. */
   readonly text: string[] = [];
@@ -47,7 +47,7 @@ export class Page {
   #passed = 0;
   #cost = 0;
   #previewChars = 0;
-  #lastColumn: { line: Line; offset: number; column: number } | undefined;
+  #lastColumn: { line: HitLine; offset: number; column: number } | undefined;
   #file = { relative: "", path: "", taken: 0, lastShown: 0, isListed: false };
 
   constructor(
@@ -86,7 +86,7 @@ export class Page {
     }
   }
 
-  async #withSpans(lines: Line[]): Promise<SpannedLine[]> {
+  async #withSpans(lines: HitLine[]): Promise<SpannedLine[]> {
     const { texts } = this.query;
     if (texts.length === 1) {
       return lines.map((line) => ({
@@ -153,7 +153,7 @@ export class Page {
     const column = this.#columnOf(line, span.start);
     const preview = around.map((each) => excerptOf(each.text, each === line ? [span] : [], excerptChars))
       .join("\n");
-    if (previews && (this.#previewChars += preview.length) > MOST_PREVIEW_CHARS) {
+    if (previews && (this.#previewChars += preview.length) > MAX_PREVIEW_CHARS) {
       const next = `Pass ${this.ctx.view.args({ max_excerpt_chars: 200 })}, or narrow the search.`;
       throw new ToolError("too_large", "The matches' lines come to over 250 million characters.", next);
     }
@@ -171,7 +171,7 @@ export class Page {
   }
 
   /** Counts on from the match before, as a minified file may have thousands in one line. */
-  #columnOf(line: Line, offset: number): number {
+  #columnOf(line: HitLine, offset: number): number {
     const last = this.#lastColumn?.line === line ? this.#lastColumn : { offset: 0, column: 1 };
     const column = last.column + countChars(line.text.slice(last.offset, offset));
     this.#lastColumn = { line, offset, column };

@@ -6,14 +6,14 @@ import { requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
 import { formOf } from "../../../_engines/text/encoding.ts";
 import { Scan, type Skipped } from "./hits.ts";
 import type { SearchArgs } from "./input.ts";
-import { Page } from "./page.ts";
+import { SearchPage } from "./page.ts";
 import { Query } from "../../../_engines/search/query.ts";
 import { encodingArgs, otherEncodingAdvice } from "../../../_engines/search/ripgrep.ts";
 import { Selection } from "../../../_engines/search/selection.ts";
 
 export interface Searched {
   query: Query;
-  page: Page;
+  page: SearchPage;
   scanned: number;
   skipped: { path: string; reason: string }[];
   truncated: boolean;
@@ -22,7 +22,7 @@ export interface Searched {
 }
 
 /** A longer timer would fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Searches as far as the limits allow. On the CLI the text is streamed as it is found. */
 export async function runSearch(args: SearchArgs, caller: Context): Promise<Searched> {
@@ -33,7 +33,7 @@ export async function runSearch(args: SearchArgs, caller: Context): Promise<Sear
     "Narrow path or pattern, or raise timeout_sec.",
   );
   const timer = args.timeout_sec &&
-    setTimeout(() => deadline.abort(tooLong), Math.min(args.timeout_sec * 1000, LONGEST_TIMER_MS));
+    setTimeout(() => deadline.abort(tooLong), Math.min(args.timeout_sec * 1000, MAX_TIMER_MS));
   try {
     return await search(
       args,
@@ -66,7 +66,7 @@ async function search(args: SearchArgs, ctx: Context): Promise<Searched> {
     splitsFiles: ctx.stream !== undefined && before + after === 0 && matchesPerFile === Infinity,
     signal: ctx.signal,
   });
-  const page = new Page(selection, query, {
+  const page = new SearchPage(selection, query, {
     offset: args.offset,
     matches: args.max_matches ?? Infinity,
     matchesPerFile,
@@ -119,7 +119,13 @@ function skippedOf(problem: string): Skipped {
   return { relative, reason };
 }
 
-function findings(args: SearchArgs, page: Page, scan: Scan, selection: Selection, view: View): string[] {
+function findings(
+  args: SearchArgs,
+  page: SearchPage,
+  scan: Scan,
+  selection: Selection,
+  view: View,
+): string[] {
   const remarks: string[] = [];
   if (page.count > 0) {
     remarks.push(`${counted(page.count, "match", "matches")} in ${counted(page.fileCount, "file")}.`);
@@ -155,7 +161,7 @@ function findings(args: SearchArgs, page: Page, scan: Scan, selection: Selection
 
 function omissions(
   args: SearchArgs,
-  page: Page,
+  page: SearchPage,
   skipped: Skipped[],
   selection: Selection,
   view: View,

@@ -31,7 +31,7 @@ interface ChartData {
   line_style: string;
 }
 
-export interface Line {
+export interface ChartLine {
   name: string;
   points: { x: number; y: number }[];
   colour: string;
@@ -41,7 +41,7 @@ export interface Line {
 }
 
 /** The lines to draw: `y` first, then each series, which takes what it does not set from the chart. */
-export function gatherLines(chart: ChartData): Line[] {
+export function gatherLines(chart: ChartData): ChartLine[] {
   const { categories } = chart;
   const all: z.output<typeof SERIES>[] = [
     ...chart.y ? [{ name: chart.y_label, y: chart.y }] : [],

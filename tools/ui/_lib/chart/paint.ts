@@ -10,10 +10,10 @@ import {
   Title,
 } from "chart.js";
 import { Pace } from "../../../_engines/canvas/pace.ts";
-import { createPen, requireColour } from "../../../_engines/canvas/context.ts";
+import { createCanvasContext, requireColour } from "../../../_engines/canvas/context.ts";
 import type { Context } from "../../../tool.ts";
 import type { Corner } from "./codes.ts";
-import type { Line } from "./lines.ts";
+import type { ChartLine } from "./lines.ts";
 import { LEGEND_SAMPLE_WIDTH, legendSample, paintLine } from "./strokes.ts";
 import { tickLabels } from "./ticks.ts";
 
@@ -39,24 +39,27 @@ export interface ChartLayout {
  * Chart.js lays out the axes, titles and legend. The lines are ours to draw, because it knows few of
  * matplotlib's markers and would hold the server for minutes over a long, tangled line.
  */
-export async function paintChart(lines: Line[], layout: ChartLayout, ctx: Context): Promise<Canvas> {
-  const { canvas: frame, pen: framePen } = await createPen(layout.pixelWidth, layout.pixelHeight);
-  for (const { colour } of lines) requireColour(framePen, colour, "line_color");
+export async function paintChart(lines: ChartLine[], layout: ChartLayout, ctx: Context): Promise<Canvas> {
+  const { canvas: frame, context: frameContext } = await createCanvasContext(
+    layout.pixelWidth,
+    layout.pixelHeight,
+  );
+  for (const { colour } of lines) requireColour(frameContext, colour, "line_color");
   const chart = drawFrame(frame, lines, layout);
   try {
     if (isLegendCut(chart)) ctx.warn("The legend has no room for every series. Raise width or height.");
     // Destroying a chart wipes its canvas, so the picture gets another.
-    const { canvas, pen } = await createPen(frame.width, frame.height);
-    pen.fillStyle = "#ffffff";
-    pen.fillRect(0, 0, canvas.width, canvas.height);
-    pen.drawImage(frame, 0, 0);
-    const toPixels = ({ x, y }: Line["points"][number]): Corner => [
+    const { canvas, context } = await createCanvasContext(frame.width, frame.height);
+    context.fillStyle = "#ffffff";
+    context.fillRect(0, 0, canvas.width, canvas.height);
+    context.drawImage(frame, 0, 0);
+    const toPixels = ({ x, y }: ChartLine["points"][number]): Corner => [
       chart.scales.x.getPixelForValue(x),
       chart.scales.y.getPixelForValue(y),
     ];
-    const pace = new Pace(pen, ctx.signal);
+    const pace = new Pace(context, ctx.signal);
     for (const line of lines) {
-      await paintLine(pen, line, line.points.map(toPixels), layout.dpi / POINTS_PER_INCH, pace);
+      await paintLine(context, line, line.points.map(toPixels), layout.dpi / POINTS_PER_INCH, pace);
     }
     return canvas;
   } finally {
@@ -77,7 +80,7 @@ function labelNumbers({ ticks }: { ticks: Tick[] }): void {
   tickLabels(ticks.map(({ value }) => value)).forEach((label, index) => ticks[index].label = label);
 }
 
-function drawFrame(canvas: Canvas, lines: Line[], layout: ChartLayout): Chart {
+function drawFrame(canvas: Canvas, lines: ChartLine[], layout: ChartLayout): Chart {
   const point = layout.dpi / POINTS_PER_INCH;
   const font = (size: number, weight?: "bold") => ({ family: "sans-serif", size: size * point, weight });
   const axis = (label: string, values: number[]) => ({
