@@ -12,6 +12,9 @@ export interface SettingDefinition {
   description: string;
 }
 
+/** From the loosest to the tightest. */
+export const SANDBOX_MODES = ["off", "workspace", "offline"] as const;
+
 /** By config key. The variable is `CODEXTOOLS_` and the key in capitals. */
 export const SETTING_TABLE = {
   workspace: { kind: "folder", flag: "workspace", placeholder: "DIR", description: "The workspace folder" },
@@ -70,6 +73,14 @@ export const SETTING_TABLE = {
     tightens: true,
     description: "Leave AGENTS.md and CLAUDE.md alone",
   },
+  sandbox: {
+    kind: "text",
+    flag: "sandbox",
+    placeholder: "MODE",
+    choices: SANDBOX_MODES,
+    tightens: true,
+    description: "Bind commands to the write confinement and the denied paths; offline also cuts the network",
+  },
   browser_path: {
     kind: "text",
     flag: "browser-path",
@@ -92,6 +103,15 @@ export const SETTING_TABLE = {
   allow_credentials: {
     kind: "switch",
     description: "Let MCP tools reach the home folder's credential stores",
+  },
+  allow_shell: { kind: "switch", description: "Let commands use a shell, pipes and file utilities" },
+  record_commands: {
+    kind: "switch",
+    description: "Record what commands change, for undo (over MCP: on; on the CLI: off)",
+  },
+  language_servers: {
+    kind: "table",
+    description: "Language servers' commands, added to or replacing the built-in ones",
   },
   desktop_consent: { kind: "switch", description: "Grant screen capture and input beforehand, for CI" },
   host_idle_sec: { kind: "count", description: "Seconds after which an idle CLI host exits" },

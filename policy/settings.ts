@@ -18,7 +18,7 @@ import {
   valuesFromFlags,
   valuesFromVariables,
 } from "./setting_sources.ts";
-import { SETTING_ENTRIES } from "./setting_table.ts";
+import { SANDBOX_MODES, SETTING_ENTRIES } from "./setting_table.ts";
 
 export type Entrance = "cli" | "mcp";
 
@@ -46,6 +46,11 @@ export interface Settings {
   deny: string[];
   denyCredentials: boolean;
   denyCommands: string[];
+  allowShell: boolean;
+  sandbox: typeof SANDBOX_MODES[number];
+  /** The default of a command's `record`. */
+  recordCommands: boolean;
+  languageServers: Record<string, unknown>;
   maxLevel: Level;
   /** A tool is offered when each of these lists names it. */
   toolLists: string[][];
@@ -107,6 +112,10 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
     deny: every.flatMap((values) => values.deny ?? []),
     denyCredentials: entrance === "mcp" && !user.allow_credentials,
     denyCommands: every.flatMap((values) => values.deny_commands ?? []),
+    allowShell: user.allow_shell ?? false,
+    sandbox: SANDBOX_MODES.findLast((mode) => limits.some((values) => values.sandbox === mode)) ?? "off",
+    recordCommands: user.record_commands ?? entrance === "mcp",
+    languageServers: user.language_servers ?? {},
     maxLevel: limits.map((values) => values.max_level ?? "L4").sort()[0] as Level,
     toolLists: limits.flatMap((values) => values.tools ? [values.tools] : []),
     format: (user.format ?? "text") as Settings["format"],

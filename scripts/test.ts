@@ -1,4 +1,7 @@
 // Runs the tests, after installing the system packages that they need where that is possible.
+import { join } from "node:path";
+import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
+
 const DEBIAN_PACKAGES = [
   "chromium",
   "xvfb",
@@ -9,6 +12,17 @@ const DEBIAN_PACKAGES = [
   "procps",
   "zsh",
   "fish",
+  "bubblewrap",
+  "clangd",
+  "gdb",
+  "iproute2",
+  "libreoffice-calc-nogui",
+  "libreoffice-writer-nogui",
+  "make",
+  "nano",
+  "python3",
+  "python3-pytest",
+  "vim-tiny",
 ];
 
 async function run(program: string, args: string[], quiet = false): Promise<number> {
@@ -24,6 +38,15 @@ async function installSystemPackages(): Promise<void> {
   await run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...DEBIAN_PACKAGES]);
 }
 
+/** The bundle is what users run, and it starts in a third of the time that the source takes. */
+async function bundleForTests(): Promise<string> {
+  const folder = join(PACKAGE_ROOT, "build");
+  const code = await run(Deno.execPath(), ["run", "-A", join(PACKAGE_ROOT, "scripts", "bundle.ts"), folder]);
+  return code === 0 ? join(folder, "main.js") : Deno.exit(code);
+}
+
 await installSystemPackages();
-const chosen = Deno.args.length > 0 ? Deno.args : ["--ignore=tests/release", "tests"];
+Deno.env.set("CODEXTOOLS_TEST_PROGRAM", Deno.env.get("CODEXTOOLS_TEST_PROGRAM") ?? await bundleForTests());
+const apart = "--ignore=tests/release,tests/clients";
+const chosen = Deno.args.length > 0 ? Deno.args : [apart, "tests"];
 Deno.exit(await run(Deno.execPath(), ["test", "-A", "--no-check", "--parallel", ...chosen]));

@@ -62,3 +62,10 @@ export function serve(box, handler) {
   box.defer(() => stop.abort());
   return `http://127.0.0.1:${server.addr.port}`;
 }
+
+/** Test options that skip the test on Windows. `reason` says what it needs there, such as "POSIX modes". */
+export function posixOnly(reason) {
+  if (Deno.build.os !== "windows") return {};
+  console.warn(`Skipping a test that needs ${reason}.`);
+  return { ignore: true };
+}

@@ -10,7 +10,7 @@ import { assertOriginalKeys, ORIGINAL_TOOLS } from "./original.js";
 
 export const ROOT = join(import.meta.dirname, "..", "..");
 
-/** The program under test: the source, or the built file or bundle that CODEXTOOLS_TEST_PROGRAM names. */
+/** The program under test: the built file or bundle that CODEXTOOLS_TEST_PROGRAM names, or else the source. */
 export const PROGRAM = programWords(Deno.env.get("CODEXTOOLS_TEST_PROGRAM"));
 
 function programWords(built) {

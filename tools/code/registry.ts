@@ -1,0 +1,3 @@
+import type { ToolTable } from "../tool.ts";
+
+export const tools: ToolTable = {};
