@@ -9,32 +9,33 @@ import { ToolError } from "./_base/errors.ts";
 import { IS_WINDOWS } from "./_base/platform.ts";
 import type { Settings } from "./settings.ts";
 
-/** A command field's value, with the arguments of the whole call and of the object that holds the field. */
+/** A command that a caller wants to run. */
 export interface CommandRequest {
   tool: string;
   command: string | string[];
-  holder: Record<string, unknown>;
-  args: Record<string, unknown>;
+  reason?: string;
+  shell?: boolean;
+  /** Which of several it is, such as `commands[2]`. */
+  place?: string;
 }
 
 const MAX_NESTING = 16;
 
 /** The argument vector to run. Throws a refusal that says what to use instead. */
 export function vetCommand(
-  { tool, command, holder, args }: CommandRequest,
+  { tool, command, reason = "", shell, place: item }: CommandRequest,
   { denyCommands }: Pick<Settings, "denyCommands">,
   dialect: Dialect = IS_WINDOWS ? "windows" : "posix",
 ): string[] {
-  const index = Array.isArray(args.commands) ? args.commands.indexOf(holder) : -1;
-  const place = index < 0 ? "" : ` in commands[${index}]`;
+  const place = item ? ` in ${item}` : "";
   const refuse = ({ cause, next }: Objection, where = place): never => {
-    const rest = index < 0 ? next : `${next} Nothing was run.`;
+    const rest = item ? `${next} Nothing was run.` : next;
     throw new ToolError("refused", `${tool} blocked by policy: ${cause}${where}.`, rest);
   };
-  if (String(args.reason ?? "").trim() === "") {
+  if (reason.trim() === "") {
     refuse({ cause: "reason is blank", next: "Say in a few words why the command must run." }, "");
   }
-  if (holder.shell === true) {
+  if (shell) {
     refuse({
       cause: "shell: true is not allowed",
       next: "Pass the program and its arguments, without shell.",

@@ -96,10 +96,20 @@ function sharedStartUp({ outputs }: esbuild.Metafile): esbuild.Plugin {
   };
 }
 
-/** Before it runs anything, Deno reads every module that an `import()` names with a plain string. */
+/**
+ * Before it runs anything, Deno reads every module that an `import()` names with a plain string. It also panics
+ * when many calls import one module at the same time, so all chunks share one promise for each.
+ */
 function withHiddenImports(code: string): string {
-  return code.replace(/\bimport\(("\.\/[\w.-]+\.js")\)/g, "import(String($1))");
+  return code.replace(
+    /\bimport\(("(?:\.\/[\w.-]+\.js|[\w@][\w:/.-]*)")\)/g,
+    "importOnce($1)",
+  );
 }
+
+/** Bundled CommonJS packages call `require` for Node's modules. `importOnce` is for `withHiddenImports`. */
+const BANNER = `var require = (name) => globalThis.process.getBuiltinModule(name),
+importOnce = (name) => (globalThis.codextoolsImports ??= {})[name] ??= import(name);`;
 
 function build(
   folder: string,
@@ -121,8 +131,7 @@ function build(
     target: "esnext",
     external: Object.keys(manifest.dependencies),
     define: { CODEXTOOLS_BUNDLED: "true" },
-    // Bundled CommonJS packages call `require` for Node's modules.
-    banner: { js: "var require = (name) => globalThis.process.getBuiltinModule(name);" },
+    banner: { js: BANNER },
     plugins,
     logLevel: "warning",
   });

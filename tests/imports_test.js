@@ -1,49 +1,97 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { dirname, join, normalize, sep } from "node:path";
+import { join, posix } from "node:path";
 import { ROOT } from "./support/sandbox.js";
 
-const LAYERS = ["main.ts", "commands", "capabilities", "tools", "policy"];
-
-const sources = LAYERS.slice(1).flatMap((layer) =>
-  fs.readdirSync(join(ROOT, layer), { recursive: true }).filter((name) => name.endsWith(".ts")).map((name) =>
-    join(layer, name)
-  )
+const sources = ["commands", "capabilities", "tools", "policy"].flatMap((top) =>
+  fs.readdirSync(join(ROOT, top), { recursive: true }).filter((name) => name.endsWith(".ts"))
+    .map((name) => `${top}/${name.replaceAll("\\", "/")}`)
 ).concat("main.ts").map((file) => ({ file, text: fs.readFileSync(join(ROOT, file), "utf8") }));
 
+const IMPORT = /^(?:import|export) (type )?[^;"]*?from "([^"\s]+)"|(?:\bimport\(\s*|^import )"([^"\s]+)"/gm;
+
 const imports = sources.flatMap(({ file, text }) =>
-  [...text.matchAll(/(?:\bfrom |\bimport\(\s*|^import )"([^"\s]+)"/gm)].map(([, target]) => ({
-    file,
-    target: target.startsWith(".") ? normalize(join(dirname(file), target)) : target,
-  }))
+  [...text.matchAll(IMPORT)].map(([, type, named, bare]) => {
+    const target = named ?? bare;
+    const resolved = target.startsWith(".") ? posix.join(posix.dirname(file), target) : target;
+    return { file, target: resolved, typesOnly: !!type, isStatic: !!named };
+  })
 );
+const own = imports.filter(({ target }) => target.endsWith(".ts"));
 
-const layerOf = (path) => LAYERS.indexOf(path.split(sep)[0]);
+/** From the top down. A file imports its own layer and those below it. */
+const LAYERS = [
+  /^main\.ts/,
+  /^commands\//,
+  /^capabilities\//,
+  /^tools\/registry\.ts/,
+  /^tools\/[a-z]+\//,
+  /^tools\/_engines\/\w+\//,
+  /^tools\/(tool|fields)\.ts/,
+  /^policy\/(?!_base)/,
+  /^policy\/_base\//,
+];
+const layerOf = (path) => LAYERS.findIndex((layer) => layer.test(path));
+const groupOf = (path) => path.match(/^tools\/([a-z]+)\//)?.[1];
+const engineOf = (path) => path.match(/^tools\/_engines\/(\w+)\//)?.[1];
+const filesWith = (pattern) => sources.filter(({ text }) => pattern.test(text)).map(({ file }) => file);
 const importersOf = (name) => imports.filter(({ target }) => target.startsWith(name)).map(({ file }) => file);
+const definitions = filesWith(/^export default /m).filter((file) => file.startsWith("tools/"));
 
-Deno.test("imports run one way: main, commands, capabilities, tools, policy", () => {
-  const own = imports.filter(({ target }) => target.endsWith(".ts"));
+/** One cycle among the edges, or undefined. */
+function cycleIn(edges) {
+  const targets = Map.groupBy(edges.filter(([from, to]) => from && to && from !== to), ([from]) => from);
+  const cleared = new Set();
+  const from = (node, trail) => {
+    if (trail.includes(node)) return [...trail.slice(trail.indexOf(node)), node];
+    if (cleared.has(node)) return undefined;
+    const cycle = (targets.get(node) ?? []).values().map(([, to]) => from(to, [...trail, node])).find(
+      Boolean,
+    );
+    cleared.add(node);
+    return cycle;
+  };
+  return targets.keys().map((node) => from(node, [])).find(Boolean);
+}
+
+Deno.test("every file has a layer, and imports run downwards", () => {
   assert.ok(own.length > 500);
+  assert.deepEqual(sources.map(({ file }) => file).filter((file) => layerOf(file) < 0), []);
   assert.deepEqual(own.filter(({ file, target }) => layerOf(target) < layerOf(file)), []);
 });
 
-Deno.test("one module knows the CLI library, and one the MCP SDK", () => {
-  assert.deepEqual(importersOf("commander"), [join("commands", "cli", "parser.ts")]);
-  assert.deepEqual(
-    new Set(importersOf("@modelcontextprotocol")),
-    new Set([join("commands", "mcp", "sdk.ts")]),
-  );
+Deno.test("a group imports no other, except that computer uses browser", () => {
+  const pairs = own.map(({ file, target }) => [groupOf(file), groupOf(target)]);
+  const across = pairs.filter(([from, to]) => from && to && from !== to).map((pair) => pair.join(" "));
+  assert.deepEqual([...new Set(across)], ["computer browser"]);
 });
 
-Deno.test("tools never print, exit or call each other", () => {
-  const tools = sources.filter(({ file }) => layerOf(file) >= LAYERS.indexOf("tools"));
-  assert.deepEqual(
-    tools.filter(({ text }) => /^\s*(console\.\w+|Deno\.exit)\(/m.test(text)).map(({ file }) => file),
-    [],
-  );
-  const definitions = tools.filter(({ text }) => /^export default /m.test(text)).map(({ file }) => file);
+Deno.test("neither engines nor files form a cycle", () => {
+  assert.deepEqual(cycleIn([["a", "b"], ["b", "c"], ["c", "b"]]), ["b", "c", "b"]);
+  assert.equal(cycleIn(own.map(({ file, target }) => [engineOf(file), engineOf(target)])), undefined);
+  const loadedTogether = own.filter(({ isStatic, typesOnly }) => isStatic && !typesOnly);
+  assert.equal(cycleIn(loadedTogether.map(({ file, target }) => [file, target])), undefined);
+});
+
+Deno.test("the top of a group holds its tools and its registry, and only the registry imports a tool", () => {
+  const tops = sources.map(({ file }) => file).filter((file) => groupOf(file) && !file.includes("/_lib/"));
+  assert.deepEqual(tops.filter((file) => !file.endsWith("/registry.ts")), definitions);
   assert.deepEqual(
     imports.filter(({ file, target }) => definitions.includes(target) && !file.endsWith("registry.ts")),
     [],
   );
+});
+
+Deno.test("one module knows the CLI library, and one the MCP SDK", () => {
+  assert.deepEqual(importersOf("commander"), ["commands/cli/parser.ts"]);
+  assert.deepEqual(new Set(importersOf("@modelcontextprotocol")), new Set(["commands/mcp/sdk.ts"]));
+});
+
+Deno.test("only the platform module asks which system this is", () => {
+  assert.deepEqual(filesWith(/Deno\.build\.os|process\.platform/), ["policy/_base/platform.ts"]);
+});
+
+Deno.test("tools and policy never print or exit", () => {
+  const printing = filesWith(/^\s*(console\.\w+|Deno\.exit)\(/m);
+  assert.deepEqual(printing.filter((file) => /^(tools|policy)\//.test(file)), []);
 });

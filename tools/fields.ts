@@ -1,6 +1,15 @@
 import * as z from "zod";
 import type { Access } from "../policy/paths.ts";
 
+/**
+ * - `reason`: why a command must run. A blank one is refused, and the log keeps it.
+ * - `shell`: whether the command beside it is meant for a shell.
+ * - `secrets`: a table whose values the log must never hold.
+ * - `url`: the log keeps it without its credentials and query.
+ * - `id`: names a session, process or change. Without one, the log takes the result's key of the same name.
+ */
+export type Role = "reason" | "shell" | "secrets" | "url" | "id";
+
 /** What the pipeline, the CLI and the tool list need to know of a field beyond its type. */
 export interface Marks {
   description?: string;
@@ -8,21 +17,57 @@ export interface Marks {
   access?: Access | ((args: Record<string, unknown>) => Access);
   /** A command. The tool receives it as a vetted argument vector. */
   command?: boolean;
+  /** What the value is to the command policy and the audit log, which know no argument by its name. */
+  role?: Role;
   /** Accepted and documented, but left out of `tools/list`. */
   rare?: boolean;
   /** The value over MCP when none is given. The CLI has no default for it. */
   mcpDefault?: number;
 }
 
-const marksBySchema = new WeakMap<z.ZodType, Marks>();
-
-function mark<Schema extends z.ZodType>(schema: Schema, marks: Marks): Schema {
-  const copy = schema.clone();
-  marksBySchema.set(copy, { ...marksBySchema.get(schema), ...described(schema), ...marks });
-  return copy;
+/** The parts of zod's definitions that hold other schemas, and our marks. */
+interface Definition {
+  type: string;
+  marks?: Marks;
+  innerType?: z.ZodType;
+  defaultValue?: unknown;
+  shape?: Record<string, z.ZodType>;
+  element?: z.ZodType;
+  valueType?: z.ZodType;
+  options?: z.ZodType[];
 }
 
-/** A path field. Only wrap it (`optional`, `default`, `z.array`): other zod methods would drop the mark. */
+export function definitionOf(schema: z.ZodType): Definition {
+  return schema.def as Definition;
+}
+
+/** Marks live in the schema's definition, which zod copies in `min`, `refine` and every method like them. */
+function mark<Schema extends z.ZodType>(schema: Schema, marks: Marks): Schema {
+  const definition = Object.defineProperties({}, Object.getOwnPropertyDescriptors(schema.def)) as Definition;
+  definition.marks = { ...definition.marks, ...described(schema), ...marks };
+  return schema.clone(definition as Schema["def"]);
+}
+
+const PLAIN_TYPES = ["string", "number", "boolean", "enum", "unknown"];
+
+/** Throws for a schema in which the pipeline could pass a path or a command by, unchecked. */
+export function requireReachableMarks(outer: z.ZodType, place: string): void {
+  const { schema, command } = inspectField(outer);
+  const { type, shape, element, valueType, options } = definitionOf(schema);
+  if (command || PLAIN_TYPES.includes(type)) return;
+  const inner = shape ? Object.values(shape) : options ?? [element ?? valueType];
+  const unclear = options?.map(inspectField).some((option) => option.access || option.command);
+  if (unclear || inner.includes(undefined)) {
+    throw new Error(`${place} uses the zod type "${type}", in which a path or command could go unchecked.`);
+  }
+  for (const each of inner) requireReachableMarks(each!, place);
+}
+
+export function withRole<Schema extends z.ZodType>(role: Role, schema: Schema): Schema {
+  return mark(schema, { role });
+}
+
+/** A path field. The tool receives it absolute and checked. */
 export function pathField(access: NonNullable<Marks["access"]>, description?: string): z.ZodString {
   return mark(z.string(), { access, description });
 }
@@ -33,7 +78,7 @@ export function commandField(description?: string): z.ZodType<string[], string |
   return mark(either, { command: true, description }) as z.ZodType<string[], string | string[]>;
 }
 
-/** Keeps a field out of `tools/list`. Apply it last. */
+/** Keeps a field out of `tools/list`. */
 export function rare<Schema extends z.ZodType>(schema: Schema): Schema {
   return mark(schema, { rare: true });
 }
@@ -63,9 +108,9 @@ const fieldsBySchema = new WeakMap<z.ZodType, Field>();
 export function inspectField(outer: z.ZodType): Field {
   let field = fieldsBySchema.get(outer);
   if (field) return field;
-  const own = { ...marksBySchema.get(outer), ...described(outer) };
+  const def = definitionOf(outer);
+  const own = { ...def.marks, ...described(outer) };
   if (own.description === undefined) delete own.description;
-  const def = outer.def as { type: string; innerType?: z.ZodType; defaultValue?: unknown };
   field = def.innerType
     ? { ...inspectField(def.innerType), ...own, required: false }
     : { ...own, schema: outer, required: def.type !== "unknown" };

@@ -3,6 +3,7 @@ import type { Level } from "../policy/levels.ts";
 import type { PathPolicy } from "../policy/paths.ts";
 import type { Environment } from "../policy/_base/places.ts";
 import type { Entrance, Settings } from "../policy/settings.ts";
+import { requireReachableMarks } from "./fields.ts";
 
 /** A picture for the reply. It does not count against the reply budget. */
 export interface Picture {
@@ -58,6 +59,15 @@ export interface View {
   paint(style: Style, text: string): string;
 }
 
+/** What the audit log keeps of a call, besides its marked arguments. Never content. */
+export interface AuditFacts {
+  /** Paths or ids that the arguments do not name. */
+  targets?: string[];
+  changeId?: string;
+  /** A few words on the outcome, such as "exit 2". */
+  detail?: string;
+}
+
 /** All that a running tool may know of the world. In the CLI host, each call brings its own. */
 export interface Context extends Caller {
   toolName: string;
@@ -71,6 +81,8 @@ export interface Context extends Caller {
   budget: number;
   warn(message: string): void;
   showPicture(picture: Picture): void;
+  /** For an engine that learns what the call touched. A tool declares its own facts with `audit`. */
+  noteForAudit(facts: AuditFacts): void;
 }
 
 export interface Tool<Input extends z.ZodObject = z.ZodObject, Result extends object = object> {
@@ -85,8 +97,13 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Result extends ob
   examples: z.input<Input>[];
   /** By default L1 is read-only, the rest is destructive, and L3 and L4 reach the open world. */
   hints?: { readOnly?: boolean; destructive?: boolean; openWorld?: boolean };
-  /** It uses what outlives a call, so the CLI sends it to the workspace's host. */
-  stateful?: boolean;
+  /**
+   * It uses what outlives a call, so the CLI sends it to the workspace's host. With "existing" it only reads
+   * or ends what other calls left there, and no host is started for it.
+   */
+  stateful?: boolean | "existing";
+  /** One of the few tools that a client should load at the start instead of on demand. */
+  everyday?: boolean;
   cli?: {
     /** Fields that may be given without a flag, in order. A list field takes all remaining words. */
     positionals?: (keyof z.input<Input> & string)[];
@@ -102,12 +119,14 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Result extends ob
   render(result: Result, view: View): string;
   /** Remarks such as how to continue. They follow the text over MCP, and go to stderr on the CLI. */
   notes?(result: Result, view: View): string[];
+  audit?(result: NoInfer<Result>): AuditFacts;
 }
 
-/** Infers the result's type from `run`, so write `run` before `cli`, `render` and `notes`. */
+/** Infers the result's type from `run`, so write `run` before `cli`, `render`, `notes` and `audit`. */
 export function defineTool<Input extends z.ZodObject, Result extends object>(
   tool: Tool<Input, Result>,
 ): Tool {
+  requireReachableMarks(tool.input, tool.name);
   return tool as unknown as Tool;
 }
 

@@ -1,8 +1,10 @@
 import type { ToolError } from "../../policy/_base/errors.ts";
 import type { Settings } from "../../policy/settings.ts";
 import { shorten } from "../../policy/_base/text.ts";
-import type { Tool } from "../../tools/tool.ts";
-import { markedValues } from "../pipeline/guard.ts";
+import type { Table } from "../../policy/_base/table.ts";
+import { fieldsOf } from "../../tools/fields.ts";
+import type { AuditFacts, Tool } from "../../tools/tool.ts";
+import { type MarkedValue, markedValues, valuesWithRole } from "../pipeline/guard.ts";
 import { appendEntry, type AuditEntry } from "./log_file.ts";
 import { redactCommand, redactUrl, redactUrlsIn } from "./redact.ts";
 
@@ -13,10 +15,10 @@ export interface FinishedCall {
   args?: Record<string, unknown>;
   result?: object;
   error?: ToolError;
+  /** What engines noted while it ran. */
+  noted: AuditFacts[];
   startedAt: number;
 }
-
-type Table = Record<string, unknown>;
 
 const MAX_TARGETS = 20;
 /** A shorter value, such as "1", would hide every word that happens to hold it. */
@@ -24,21 +26,24 @@ const MIN_SECRET = 4;
 
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
 
-/** Adds the call to the audit log. Only chosen fields are copied, so a new tool's text cannot leak into it. */
+/** Adds the call to the audit log. Only what is marked or declared is copied, so no content can leak into it. */
 export function recordCall(call: FinishedCall, settings: Settings): void {
   try {
-    const args: Table = Object(call.args ?? call.given);
-    const result: Table = Object(call.result);
+    const { tool, result, error } = call;
+    const marked = markedValues(tool, Object(call.args ?? call.given));
+    const facts = [...call.noted, result && tool.audit?.(result) || {}];
+    const [reason] = valuesWithRole(marked, "reason");
+    const detail = facts.map((each) => each.detail).filter(isText).join(", ") || undefined;
     appendEntry(settings.stateDir, {
       time: new Date(call.startedAt).toISOString(),
-      tool: call.tool.name,
-      level: call.tool.level,
+      tool: tool.name,
+      level: tool.level,
       entrance: settings.entrance,
       workspace: settings.workspace,
-      target: targetsOf(call.tool, args, result),
-      reason: isText(args.reason) ? shorten(redactUrlsIn(args.reason), 300) : undefined,
-      ...call.error ? outcomeOfError(call.error) : outcomeOfResult(call.tool, result),
-      change_id: isText(result.change_id) ? result.change_id : undefined,
+      target: bounded([...namedTargets(call, marked), ...facts.flatMap((each) => each.targets ?? [])]),
+      reason: isText(reason) ? shorten(redactUrlsIn(reason), 300) : undefined,
+      ...error ? outcomeOfError(error) : { outcome: tool.cli?.exitCode?.(result!) ? "failed" : "ok", detail },
+      change_id: facts.findLast((each) => each.changeId)?.changeId,
       duration_ms: Date.now() - call.startedAt,
     });
   } catch {
@@ -46,31 +51,25 @@ export function recordCall(call: FinishedCall, settings: Settings): void {
   }
 }
 
-function targetsOf(tool: Tool, args: Table, result: Table): string[] {
-  const marked = markedValues(tool, args).map(({ field, holder, key }) => {
+function namedTargets({ tool, result }: FinishedCall, marked: MarkedValue[]): unknown[] {
+  const secrets = valuesWithRole(marked, "secrets").flatMap(secretsIn);
+  const given = marked.map(({ field: { access, command, role }, holder, key }) => {
     const value = holder[key];
-    if (!field.command) return value;
-    return (isText(value) || Array.isArray(value)) && redactCommand(value, secretsIn(holder.env));
+    if (command) return (isText(value) || Array.isArray(value)) && redactCommand(value, secrets);
+    return role === "url" ? isText(value) && redactUrl(value) : (access || role === "id") && value;
   });
-  // A patch and an undo name their files only in the result.
-  const files = [result.files, result.paths].filter(Array.isArray).flat().map((file) => file?.path ?? file);
-  const targets = [
-    ...new Set([
-      ...marked,
-      ...[args.url, args.cdp_url].filter(isText).map(redactUrl),
-      args.session_id ?? result.session_id,
-      args.process_id ?? result.process_id,
-      args.change_id,
-      result.path,
-      ...files,
-    ].filter(isText)),
-  ];
+  const ids = fieldsOf(tool.input).filter(([, { role }]) => role === "id");
+  return [...given, ...ids.map(([name]) => (result as Table | undefined)?.[name])];
+}
+
+function bounded(values: unknown[]): string[] {
+  const targets = [...new Set(values.filter(isText))];
   const more = targets.length > MAX_TARGETS ? [`and ${targets.length - MAX_TARGETS} more`] : [];
   return [...targets.slice(0, MAX_TARGETS).map((target) => shorten(target, 400)), ...more];
 }
 
-function secretsIn(env: unknown): string[] {
-  return Object.values(Object(env)).map(String).filter((value) => value.length >= MIN_SECRET);
+function secretsIn(table: unknown): string[] {
+  return Object.values(Object(table)).map(String).filter((value) => value.length >= MIN_SECRET);
 }
 
 type AuditOutcome = Pick<AuditEntry, "outcome" | "detail">;
@@ -80,18 +79,4 @@ function outcomeOfError({ code, message }: ToolError): AuditOutcome {
   if (code !== "refused") return { outcome: "failed", detail: code };
   const why = message.match(/blocked by policy: (.*?)\.?$/s)?.[1];
   return { outcome: "refused", detail: why && shorten(redactUrlsIn(why), 200) };
-}
-
-function outcomeOfResult(tool: Tool, result: Table): AuditOutcome {
-  const failures = result.failed_count ?? (result.summary as Table | undefined)?.non_zero_count;
-  const detail = [
-    result.dry_run === true && "dry run",
-    result.timed_out === true && "timed out",
-    result.cancelled === true && "cancelled",
-    result.ready === false && "not ready",
-    typeof result.returncode === "number" &&
-    (result.returncode === -1 ? "not started" : `exit ${result.returncode}`),
-    typeof failures === "number" && failures > 0 && `${failures} failed`,
-  ].filter(Boolean).join(", ") || undefined;
-  return { outcome: tool.cli?.exitCode?.(result) ? "failed" : "ok", detail };
 }

@@ -40,7 +40,7 @@ export async function runTool(tool: Tool, values: Values, origin: Origin): Promi
   }
 
   const reply = tool.stateful
-    ? await (await import("../host/client.ts")).callThroughHost(tool.name, given, origin, scope, caller)
+    ? await (await import("../host/client.ts")).callThroughHost(tool, given, origin, scope, caller)
     : await callTool(tool.name, given, scope, caller);
   await endEverything();
   bar.clear();

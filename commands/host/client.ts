@@ -1,8 +1,7 @@
 import { ToolError, toToolError } from "../../policy/_base/errors.ts";
 import type { Origin } from "../../policy/settings.ts";
 import { VERSION } from "../../policy/_base/installation.ts";
-import { loadTool } from "../../tools/registry.ts";
-import type { Caller } from "../../tools/tool.ts";
+import type { Caller, Tool } from "../../tools/tool.ts";
 import { printError } from "../cli/output.ts";
 import { callTool, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
@@ -12,7 +11,7 @@ import { placeCall } from "./relay.ts";
 
 /** Runs a stateful tool for the CLI in the workspace's host, which is started if the call may need it. */
 export async function callThroughHost(
-  name: string,
+  { name, stateful }: Tool,
   given: unknown,
   origin: Origin,
   scope: Scope,
@@ -25,7 +24,8 @@ export async function callThroughHost(
     const files = await HostFiles.of(settings);
     let host = await findHost(files, warn, caller.signal);
     if (host && host.status.version !== VERSION) host = await retire(host, warn);
-    if (!host && await keepsNothing(name)) return await callTool(name, given, scope, caller);
+    // With no host there is nothing to list, read or stop, which this process can say as well.
+    if (!host && stateful === "existing") return await callTool(name, given, scope, caller);
     host ??= await startHost(files, origin, settings, caller.signal);
     const reply = await placeCall(host.socket, { name, given, origin }, caller);
     if (reply) return reply;
@@ -37,11 +37,6 @@ export async function callThroughHost(
   } catch (error) {
     return failureReply(toToolError(error), settings);
   }
-}
-
-/** With no host there is nothing to list, read or stop, which this process can say as well. */
-async function keepsNothing(name: string): Promise<boolean> {
-  return /_(list|stop)$/.test(name) || (await loadTool(name)).level === "L1";
 }
 
 /** Stops a host of another version, unless that would lose something. */

@@ -1,5 +1,6 @@
 // node:net, because it alone speaks both Unix sockets and Windows named pipes.
 import type { Socket } from "node:net";
+import { recordsOf } from "../../policy/_base/splitter.ts";
 
 /** JSON lines in both directions. A broken connection reads as its end, and writes to it are dropped. */
 export class JsonSocket<Incoming, Outgoing> {
@@ -37,14 +38,8 @@ export class JsonSocket<Incoming, Outgoing> {
   }
 
   async *#read(): AsyncGenerator<Incoming, undefined> {
-    let partial = "";
     try {
-      for await (const chunk of this.#socket as AsyncIterable<string>) {
-        const pieces = chunk.split("\n");
-        pieces[0] = partial + pieces[0];
-        partial = pieces.pop()!;
-        for (const piece of pieces) yield JSON.parse(piece);
-      }
+      for await (const line of recordsOf(this.#socket)) yield JSON.parse(line);
     } catch {
       this.close();
     }

@@ -1,5 +1,6 @@
 import { writeAll } from "../cli/output.ts";
 import { ErrorCode, type JSONRPCMessage, type Transport } from "./sdk.ts";
+import { Splitter } from "../../policy/_base/splitter.ts";
 
 const MAX_LINE = 256 * 1024 * 1024;
 
@@ -40,20 +41,20 @@ export class LineTransport implements Transport {
   async #readLines(): Promise<void> {
     const buffer = new Uint8Array(256 * 1024);
     const decoder = new TextDecoder();
-    let partial = "";
+    const splitter = new Splitter();
     let overlong = false;
     for (let length; (length = await Deno.stdin.read(buffer)) !== null;) {
-      const pieces = decoder.decode(buffer.subarray(0, length), { stream: true }).split("\n");
-      const rest = pieces.pop()!;
-      for (const piece of pieces) {
+      for (const line of splitter.push(decoder.decode(buffer.subarray(0, length), { stream: true }))) {
         if (overlong) this.#reject(null, ErrorCode.InvalidRequest, "A message may be 256 MiB at most.");
-        else this.#deliver(partial + piece);
-        [partial, overlong] = ["", false];
+        else this.#deliver(line);
+        overlong = false;
       }
-      partial += rest;
-      if (partial.length > MAX_LINE) [partial, overlong] = ["", true];
+      if (splitter.unfinished.length > MAX_LINE) {
+        splitter.discard();
+        overlong = true;
+      }
     }
-    this.#deliver(partial);
+    this.#deliver(splitter.unfinished);
   }
 
   #deliver(line: string): void {

@@ -4,7 +4,7 @@ import { PathPolicy } from "../../policy/paths.ts";
 import type { Environment } from "../../policy/_base/places.ts";
 import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
 import { loadTool } from "../../tools/registry.ts";
-import type { Caller, Context, Picture, Tool } from "../../tools/tool.ts";
+import type { AuditFacts, Caller, Context, Picture, Tool } from "../../tools/tool.ts";
 import { recordCall } from "../audit/record.ts";
 import { guard, requireOffered } from "./guard.ts";
 import { failureReply, type Reply, successReply } from "./reply.ts";
@@ -24,15 +24,16 @@ export function openScope(origin: Origin): Scope {
   return { settings, paths: new PathPolicy(settings, base), env: origin.env };
 }
 
-/** A context whose warnings and pictures collect in the arrays beside it. */
+/** A context whose warnings, pictures and audit facts collect in the arrays beside it. */
 export function createContext(
   toolName: string,
   scope: Scope,
   caller: Caller,
-): { ctx: Context; warnings: string[]; pictures: Picture[] } {
+): { ctx: Context; warnings: string[]; pictures: Picture[]; noted: AuditFacts[] } {
   const { settings, paths } = scope;
   const warnings: string[] = [];
   const pictures: Picture[] = [];
+  const noted: AuditFacts[] = [];
   const ctx: Context = {
     ...caller,
     ...scope,
@@ -41,8 +42,9 @@ export function createContext(
     budget: Math.max(settings.maxOutput - 1500, Math.floor(settings.maxOutput * 0.4)),
     warn: (message) => void (warnings.includes(message) || warnings.push(message)),
     showPicture: (picture) => void pictures.push(picture),
+    noteForAudit: (facts) => void noted.push(facts),
   };
-  return { ctx, warnings, pictures };
+  return { ctx, warnings, pictures, noted };
 }
 
 /**
@@ -56,7 +58,7 @@ export async function callTool(
   caller: Caller,
   prepare?: (ctx: Context) => void | Promise<void>,
 ): Promise<Reply> {
-  const { ctx, ...extras } = createContext(name, scope, caller);
+  const { ctx, noted, ...extras } = createContext(name, scope, caller);
   const startedAt = Date.now();
   let tool: Tool | undefined;
   let args: Record<string, unknown> | undefined;
@@ -76,7 +78,7 @@ export async function callTool(
     return failureReply(error, scope.settings);
   } finally {
     if (tool && tool.level !== "L1") {
-      recordCall({ tool, given, args, result, error, startedAt }, scope.settings);
+      recordCall({ tool, given, args, result, error, noted, startedAt }, scope.settings);
     }
   }
 }

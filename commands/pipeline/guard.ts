@@ -1,8 +1,9 @@
 import type * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
+import { once } from "../../policy/_base/once.ts";
 import { isSelected } from "../../policy/levels.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { type Field, inspectField } from "../../tools/fields.ts";
+import { definitionOf, type Field, inspectField, type Role } from "../../tools/fields.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
 import type { Context, Tool } from "../../tools/tool.ts";
 
@@ -13,7 +14,11 @@ export interface MarkedValue {
   field: Field;
   holder: Holder;
   key: string;
+  /** The object that holds it, as `commands[2]`; empty for the arguments themselves. */
+  place: string;
 }
+
+const commandPolicy = once(() => import("../../policy/commands.ts"));
 
 /** Refuses a tool that the settings leave out. */
 export function requireOffered(tool: Tool, settings: Settings): void {
@@ -30,41 +35,40 @@ export function requireOffered(tool: Tool, settings: Settings): void {
   }
 }
 
-/** Every path and command among the arguments, however deep. */
+/** Every path, command and value with a role among the arguments, however deep. */
 export function markedValues(tool: Tool, args: Holder): MarkedValue[] {
   const found: MarkedValue[] = [];
-  const visit = (outer: z.ZodType, holder: Holder, key: string): void => {
+  const visit = (outer: z.ZodType, holder: Holder, key: string, place: string): void => {
     const field = inspectField(outer);
     const value = holder[key] as Holder;
     if (value === undefined || value === null) return;
-    if (field.access || field.command) return void found.push({ field, holder, key });
-    const { type, shape, element, options } = field.schema.def as Partial<z.core.$ZodObjectDef> & {
-      element?: z.ZodType;
-      options?: z.ZodType[];
-    };
-    if (typeof value !== "object") return;
-    if (type === "object") { for (const name in shape) visit(shape[name] as z.ZodType, value, name); }
-    else if (element && Array.isArray(value)) { for (const index in value) visit(element, value, index); }
-    else for (const option of options ?? []) visit(option, holder, key);
+    if (field.access || field.command || field.role) found.push({ field, holder, key, place });
+    if (field.command || typeof value !== "object") return;
+    const { shape, element, valueType, options = [] } = definitionOf(field.schema);
+    const inner = Array.isArray(holder) ? `${place}[${key}]` : place ? `${place}.${key}` : key;
+    const item = Array.isArray(value) ? element : valueType;
+    for (const name in shape) visit(shape[name], value, name, inner);
+    for (const name in item ? value : {}) visit(item!, value, name, inner);
+    for (const option of options) visit(option, holder, key, place);
   };
-  visit(tool.input, { args }, "args");
+  visit(tool.input, { "": args }, "", "");
   return found;
 }
 
-/** Checks every marked field before anything runs, and puts the checked value in its place. */
+export function valuesWithRole(marked: MarkedValue[], role: Role): unknown[] {
+  return marked.filter(({ field }) => field.role === role).map(({ holder, key }) => holder[key]);
+}
+
+/** Checks every path and command before anything runs, and puts the checked value in its place. */
 export async function guard(tool: Tool, args: Holder, ctx: Context): Promise<void> {
-  for (const { field: { access }, holder, key } of markedValues(tool, args)) {
-    if (access) {
-      holder[key] = ctx.paths.resolve(
-        holder[key] as string,
-        typeof access === "function" ? access(args) : access,
-      );
-    } else {
-      const { vetCommand } = await import("../../policy/commands.ts");
-      holder[key] = vetCommand(
-        { tool: tool.name, command: holder[key] as string, holder, args },
-        ctx.settings,
-      );
-    }
+  const marked = markedValues(tool, args);
+  for (const { field: { access, command }, holder, key, place } of marked) {
+    const given = holder[key] as string;
+    if (access) holder[key] = ctx.paths.resolve(given, typeof access === "function" ? access(args) : access);
+    if (!command) continue;
+    const [reason] = valuesWithRole(marked, "reason") as string[];
+    const shell = valuesWithRole(marked.filter((each) => each.holder === holder), "shell").includes(true);
+    const { vetCommand } = await commandPolicy();
+    holder[key] = vetCommand({ tool: tool.name, command: given, reason, shell, place }, ctx.settings);
   }
 }

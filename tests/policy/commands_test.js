@@ -4,8 +4,11 @@ import { join } from "shlex";
 import { vetCommand } from "../../policy/commands.ts";
 
 function vet(command, { rules = [], dialect = "posix", ...given } = {}) {
-  const args = { reason: "test", ...given };
-  return vetCommand({ tool: "proc_run", command, holder: args, args }, { denyCommands: rules }, dialect);
+  return vetCommand(
+    { tool: "proc_run", command, reason: "test", ...given },
+    { denyCommands: rules },
+    dialect,
+  );
 }
 
 function assertRefused(command, naming, options) {

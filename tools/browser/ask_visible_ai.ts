@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { rare } from "../fields.ts";
+import { rare, withRole } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { selectorField, snapshotCapFields, wholeNumber } from "./_lib/fields.ts";
 import { resolveAddress } from "./_lib/page/addresses.ts";
@@ -26,7 +26,7 @@ export default defineTool({
     provider: z.string().default("perplexity").describe(
       `${Object.keys(PROVIDERS).join(", ")}, or one from settings`,
     ),
-    url: z.string().optional().describe("Another chat site"),
+    url: withRole("url", z.string()).optional().describe("Another chat site"),
     input_selectors: rare(selectors.describe("Tried before the site's own")),
     submit_selectors: rare(selectors),
     answer_selectors: rare(selectors),

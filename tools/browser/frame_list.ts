@@ -12,7 +12,7 @@ export default defineTool({
   input: z.object(sessionField),
   examples: [{}],
   hints: { readOnly: true, destructive: false },
-  stateful: true,
+  stateful: "existing",
   async run({ session_id }, ctx) {
     const session = requireSession(session_id, ctx);
     const frames = await read(

@@ -6,6 +6,7 @@ import { withEffects } from "./_lib/page/effects.ts";
 import { HISTORY_MOVES, navigate } from "./_lib/page/navigation.ts";
 import { pageLabel } from "./_lib/session/tab_choice.ts";
 import { requireSession } from "./_lib/sessions.ts";
+import { withRole } from "../fields.ts";
 
 export default defineTool({
   name: "browser_navigate",
@@ -16,7 +17,7 @@ export default defineTool({
     "A bare host gets http:// when it is local or has a port, else https://. An HTTP error status is a result, with `ok` false.",
   input: z.object({
     ...sessionField,
-    url: z.string().min(1),
+    url: withRole("url", z.string()).min(1),
     wait_until: z.enum(["load", "domcontentloaded", "networkidle", "commit"]).default("domcontentloaded"),
     ...timeoutField,
   }),

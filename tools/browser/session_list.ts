@@ -9,7 +9,7 @@ export default defineTool({
   input: z.object({}),
   examples: [{}],
   hints: { readOnly: true, destructive: false, openWorld: false },
-  stateful: true,
+  stateful: "existing",
   async run() {
     const sessions = await Promise.all(allSessions().map((session) => session.describe()));
     return { count: sessions.length, sessions };

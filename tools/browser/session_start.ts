@@ -3,6 +3,7 @@ import { defineTool } from "../tool.ts";
 import { launchFields, pacingFields, rareTimeoutField, sessionField } from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
 import { launchSession, MAX_SESSIONS, renderSession } from "./_lib/sessions.ts";
+import { withRole } from "../fields.ts";
 
 export default defineTool({
   name: "browser_session_start",
@@ -13,7 +14,7 @@ export default defineTool({
   details:
     `Uses Chrome if it is installed, else Playwright's build, Edge or Chromium. With no display it runs headless and says so. At most ${MAX_SESSIONS} sessions are open at once.`,
   input: z.object({
-    url: z.string().optional(),
+    url: withRole("url", z.string()).optional(),
     ...sessionField,
     ...launchFields,
     ...pacingFields,

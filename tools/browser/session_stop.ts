@@ -10,7 +10,7 @@ export default defineTool({
   input: z.object(sessionField),
   examples: [{ session_id: "shop" }],
   hints: { openWorld: false },
-  stateful: true,
+  stateful: "existing",
   async run({ session_id }, ctx) {
     const id = session_id ?? (allSessions().length > 0 ? requireSession(undefined, ctx).id : null);
     const session = id === null ? undefined : findSession(id);

@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
-import { rare } from "../fields.ts";
+import { rare, withRole } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
 import { rareTimeoutField, sessionField, wholeNumber } from "./_lib/fields.ts";
@@ -19,7 +19,7 @@ const input = z.object({
   page_index: wholeNumber(0).optional(),
   url_contains: rare(z.string().optional()),
   title_contains: rare(z.string().optional()),
-  url: z.string().optional().describe("For new"),
+  url: withRole("url", z.string()).optional().describe("For new"),
   viewport_width: wholeNumber(1, 10_000).optional(),
   viewport_height: wholeNumber(1, 10_000).optional(),
   ...rareTimeoutField,

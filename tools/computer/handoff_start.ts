@@ -9,7 +9,7 @@ import {
 } from "../browser/_lib/fields.ts";
 import { type Effects, withEffects } from "../browser/_lib/page/effects.ts";
 import { attachSession, type Description, launchSession, renderSession } from "../browser/_lib/sessions.ts";
-import { rare } from "../fields.ts";
+import { rare, withRole } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { consentFields, monitorField, sessionId } from "./_lib/fields.ts";
 import { describeOpening, type Opening, renderOpening } from "./_lib/opening.ts";
@@ -21,7 +21,7 @@ const input = z.object({
   mode: z.enum(["auto", "desktop", "cdp", "visible"]).default("auto"),
   ...attachFields,
   page_index: rare(attachFields.page_index),
-  url: z.string().optional().describe("For visible"),
+  url: withRole("url", z.string()).optional().describe("For visible"),
   task: consentFields.task,
   capture_initial_screenshot: rare(z.boolean().default(false).describe("Needs the person's consent")),
   initial_full_page: rare(z.boolean().default(true)),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { launchFields, rareTimeoutField, wholeNumber } from "../browser/_lib/fields.ts";
 import { withEffects } from "../browser/_lib/page/effects.ts";
 import { launchSession } from "../browser/_lib/sessions.ts";
-import { rare } from "../fields.ts";
+import { rare, withRole } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { consentFields, monitorField, sessionId } from "./_lib/fields.ts";
 import { describeOpening, renderOpening } from "./_lib/opening.ts";
@@ -18,7 +18,7 @@ export default defineTool({
   input: z.object({
     session_id: sessionId.optional(),
     environment: z.enum(["desktop", "browser"]).default("desktop"),
-    url: z.string().optional(),
+    url: withRole("url", z.string()).optional(),
     headless: launchFields.headless,
     capture_initial_screenshot: z.boolean().default(false),
     task: consentFields.task,

@@ -11,7 +11,7 @@ export default defineTool({
   input: z.object({ session_id: sessionId }),
   examples: [{ session_id: "desk" }],
   hints: { openWorld: false },
-  stateful: true,
+  stateful: "existing",
   async run({ session_id }, ctx) {
     const session = findSession(session_id, ctx);
     if (!session) return { session_id, stopped: false, reason: "not found" };

@@ -13,6 +13,7 @@ import { diffOf, paintDiff } from "../_engines/text/diff.ts";
 export default defineTool({
   name: "fs_apply_patch",
   level: "L2",
+  everyday: true,
   description:
     "Apply a Codex patch (*** Begin Patch) or a unified diff, all or nothing. Hunks are found by their context.",
   details: "It adds, updates, deletes and renames files, and follows git's modes, copies and links. " +

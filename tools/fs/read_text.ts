@@ -8,6 +8,7 @@ import { encodingField } from "./_lib/shared_fields.ts";
 export default defineTool({
   name: "fs_read_text",
   level: "L1",
+  everyday: true,
   description:
     "Read a text file of any size as numbered lines. A zip or jar gives its entries; read one as a.zip!/entry.",
   details: "A BOM decides the encoding. CRLF is given as LF. `line_count` is null when a file over 64 MB " +

@@ -7,6 +7,7 @@ import { countField, encodingField, expectedCountField, permanentField } from ".
 export default defineTool({
   name: "fs_replace_text",
   level: "L2",
+  everyday: true,
   description: "Replace exact text in one file. Every other byte stays, and LF in `old` matches CRLF.",
   details: "Finding nothing is an error that shows the nearest line. Files up to 256 MB can be edited.",
   input: z.object({

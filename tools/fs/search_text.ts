@@ -8,6 +8,7 @@ const LINES = Symbol();
 export default defineTool({
   name: "fs_search_text",
   level: "L1",
+  everyday: true,
   description: "Search file contents line by line with ripgrep. Skips ignored files, binaries and .git.",
   details:
     "Hits come in path order. Links are not followed. Columns count characters from 1, and the end is exclusive.",

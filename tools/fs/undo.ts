@@ -9,6 +9,7 @@ import { Reversal } from "../_engines/change/reverse.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { listPaths, renderChange } from "../_engines/text/change_text.ts";
 import { permanentField } from "./_lib/shared_fields.ts";
+import { withRole } from "../fields.ts";
 
 const PATHS_IN_RESULT = 100;
 
@@ -33,12 +34,13 @@ function chooseChange(journal: Journal, id: string | undefined, { settings, view
 export default defineTool({
   name: "fs_undo",
   level: "L2",
+  everyday: true,
   description:
     "Take a file change back, byte for byte. Repeat to go further back; undo an undo by its id to redo.",
   details:
     "Changes made by commands are not recorded. A forced undo records what it overwrites, so it can be undone too.",
   input: z.object({
-    change_id: z.string().optional().describe("Default: the latest not yet undone"),
+    change_id: withRole("id", z.string()).optional().describe("Default: the latest not yet undone"),
     force: z.boolean().default(false).describe("Even if the files have changed since"),
     permanent: permanentField,
   }),

@@ -3,6 +3,7 @@ import { defineTool } from "../tool.ts";
 import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";
 import { fitRuns, runCommand } from "./_lib/runner.ts";
+import { auditCommand } from "./_lib/audit.ts";
 
 export default defineTool({
   name: "debug_run",
@@ -17,4 +18,5 @@ export default defineTool({
   cli: { positionals: ["command"], exitCode: exitCodeOf },
   render: renderRun,
   notes: notesForRun,
+  audit: auditCommand,
 });

@@ -6,7 +6,7 @@ import { showCommand, showDuration } from "./_lib/run_report.ts";
 export default defineTool({
   name: "proc_list",
   level: "L1",
-  stateful: true,
+  stateful: "existing",
   description: "List the background processes, running and ended.",
   input: z.object({}),
   examples: [{}],

@@ -5,6 +5,7 @@ import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
 import { fitRuns, type Run, runCommand } from "./_lib/runner.ts";
 import { summarise } from "./_lib/statistics.ts";
+import { auditFailures } from "./_lib/audit.ts";
 
 const KEPT_CHARS = 2000;
 
@@ -69,4 +70,5 @@ export default defineTool({
         : [],
     ].join("\n");
   },
+  audit: ({ summary }) => auditFailures(summary.non_zero_count),
 });

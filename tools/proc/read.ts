@@ -28,7 +28,7 @@ function statusLine(result: ProcessState & Partial<Waited>): string {
 export default defineTool({
   name: "proc_read",
   level: "L1",
-  stateful: true,
+  stateful: "existing",
   description: "Read a background process's new output (stdout and stderr together) and its exit code. " +
     `With wait_for or wait_for_exit it waits ${WAIT_SECONDS} s; timeout_sec alone waits for any output.`,
   details: `A log keeps its last ${formatBytes(LOG_BYTES)}, and the last ${MAX_ENDED} ended processes stay ` +

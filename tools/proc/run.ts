@@ -3,10 +3,12 @@ import { defineTool } from "../tool.ts";
 import { OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";
 import { fitRuns, runCommand } from "./_lib/runner.ts";
+import { auditCommand } from "./_lib/audit.ts";
 
 export default defineTool({
   name: "proc_run",
   level: "L3",
+  everyday: true,
   description: "Run a program and return its exit code and output. No shell: nothing is expanded, and " +
     "pipes, redirection, && and file utilities (cat, sed, rm...) are refused. " +
     "A timeout (600 s at most) ends its process tree. Long output keeps its head and tail.",
@@ -23,4 +25,5 @@ export default defineTool({
   cli: { positionals: ["command"], exitCode: exitCodeOf },
   render: renderRun,
   notes: notesForRun,
+  audit: auditCommand,
 });

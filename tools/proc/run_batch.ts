@@ -4,6 +4,7 @@ import { defineTool } from "../tool.ts";
 import { launchFor, OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { adviceFor, outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
 import { fitRuns, type Run, runCommand } from "./_lib/runner.ts";
+import { auditFailures } from "./_lib/audit.ts";
 
 const MAX_COMMANDS = 200;
 
@@ -63,4 +64,5 @@ export default defineTool({
     ].join("\n");
   },
   notes: ({ results }, view) => adviceFor(results, view),
+  audit: ({ failed_count }) => auditFailures(failed_count),
 });

@@ -1,12 +1,13 @@
 import * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
-import { rare } from "../fields.ts";
+import { rare, withRole } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
 import { compilePattern, isListening, type WaitEnd, waitOn } from "./_lib/awaiting.ts";
 import { describeState, MAX_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
 import { LAUNCH_FIELDS, launchFor, reasonField, secondsField } from "./_lib/command_fields.ts";
 import { pageNotes, takePage, withOutput } from "./_lib/log_page.ts";
+import { auditCommand } from "./_lib/audit.ts";
 
 /** With nothing to wait for, long enough to see a program that fails at once. */
 const SETTLE_MS = 250;
@@ -28,7 +29,7 @@ export default defineTool({
     wait_for_port: z.number().int().min(1).max(65535).optional().describe("Loopback port to await"),
     timeout_sec: secondsField(0).default(30),
     process_id: rare(
-      z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u).optional().describe(
+      withRole("id", z.string()).regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u).optional().describe(
         "An id of your choice: up to 64 letters, digits, dots, dashes and underscores",
       ),
     ),
@@ -75,4 +76,5 @@ export default defineTool({
     return withOutput(`${describeState(result)}${why}.`, result);
   },
   notes: (result, view) => pageNotes(result, view),
+  audit: auditCommand,
 });

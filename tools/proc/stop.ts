@@ -4,13 +4,14 @@ import { defineTool } from "../tool.ts";
 import { describeState, findProcess, processIdField, stateOf } from "./_lib/background.ts";
 import { secondsField } from "./_lib/command_fields.ts";
 import { pageNotes, takePage, withOutput } from "./_lib/log_page.ts";
+import { auditCommand } from "./_lib/audit.ts";
 
 const LAST_WORDS_BYTES = 2000;
 
 export default defineTool({
   name: "proc_stop",
   level: "L3",
-  stateful: true,
+  stateful: "existing",
   description: "End a background process and its whole tree. Returns the end of its unread output.",
   details: "It sends SIGTERM, then SIGKILL; on Windows the tree is ended by force at once. Stopping a " +
     "process that has ended is no error: `stopped` is false. Its log stays readable.",
@@ -40,4 +41,5 @@ export default defineTool({
       : [],
     ...pageNotes(result, view),
   ],
+  audit: auditCommand,
 });

@@ -5,6 +5,7 @@ import { counted, formatBytes, utf8 } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
 import { describeState, findProcess, processIdField, stateOf } from "./_lib/background.ts";
+import { auditCommand } from "./_lib/audit.ts";
 
 const MAX_QUEUED_BYTES = 64 * 1024 * 1024;
 const WAIT_FOR_READER_MS = 2000;
@@ -53,4 +54,5 @@ export default defineTool({
   render: ({ process_id, bytes_written, pending, stdin_closed }) =>
     `${pending ? "Queued" : "Sent"} ${counted(bytes_written, "byte")} for ${process_id}` +
     `${pending ? ", which is not reading yet" : ""}${stdin_closed ? "; its stdin is closed" : ""}.`,
+  audit: auditCommand,
 });

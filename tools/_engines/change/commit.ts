@@ -54,6 +54,7 @@ export async function commit(plan: Plan, journal: Journal, lock: HeldLock, ctx: 
     throw await afterRollingBack(error, journal);
   }
   record.close();
+  ctx.noteForAudit({ targets: paths, changeId: plan.permanent ? undefined : summary.id });
   try {
     completeChange(journal, summary, plan.discards).forEach(ctx.warn);
     lock.pruneIfDue(record.size);

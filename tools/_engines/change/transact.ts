@@ -45,6 +45,7 @@ export async function transact<Value>(
     try {
       const plan = new Plan(ctx.paths, permanent || dryRun === true, spool);
       const value = await describe(plan);
+      if (dryRun) ctx.noteForAudit({ detail: "dry run" });
       if (dryRun || (plan.steps.length === 0 && !plan.undoes)) return { value, change_id: null };
       ctx.signal.throwIfAborted();
       const id = await (held ? commit(plan, journal, held, ctx) : locked((lock) =>

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import { Splitter } from "../../../policy/_base/splitter.ts";
 
 interface DevToolsMessage {
   id?: number;
@@ -22,11 +23,9 @@ export class DevToolsPipe {
     this.#toBrowser = toBrowser;
     // A broken pipe means that the browser has ended, which its owner learns from the process.
     for (const stream of [toBrowser, fromBrowser]) stream.on("error", () => {});
-    let unfinished = "";
+    const splitter = new Splitter("\0");
     fromBrowser.setEncoding("utf8").on("data", (chunk: string) => {
-      const texts = (unfinished + chunk).split("\0");
-      unfinished = texts.pop()!;
-      for (const text of texts) this.#receive(JSON.parse(text));
+      for (const text of splitter.push(chunk)) this.#receive(JSON.parse(text));
     });
   }
 

@@ -1,6 +1,6 @@
 // Argument sets that several tools share. Spread them into a tool's input.
 import * as z from "zod";
-import { capField, rare } from "../../fields.ts";
+import { capField, rare, withRole } from "../../fields.ts";
 
 /** Types of the values that a set of fields gives to `run`. */
 export type ArgumentsOf<Fields extends z.ZodRawShape> = z.output<z.ZodObject<Fields>>;
@@ -10,7 +10,7 @@ export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGE
 }
 
 /** Names an open session. */
-export const sessionField = { session_id: z.string().min(1).optional() };
+export const sessionField = { session_id: withRole("id", z.string()).min(1).optional() };
 
 export const timeoutField = { timeout_ms: wholeNumber(1, 600_000).default(30_000) };
 
@@ -74,7 +74,7 @@ export const launchFields = {
 
 /** Which running browser, and which of its tabs, to take over. */
 export const attachFields = {
-  cdp_url: z.string().min(1).default("http://127.0.0.1:9222"),
+  cdp_url: withRole("url", z.string()).min(1).default("http://127.0.0.1:9222"),
   context_index: rare(wholeNumber(0, 9999).default(0)),
   page_index: wholeNumber(0).optional(),
   url_contains: z.string().optional(),

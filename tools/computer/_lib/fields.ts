@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { rare } from "../../fields.ts";
+import { rare, withRole } from "../../fields.ts";
 import { regionSchema } from "../../_engines/ocr/region.ts";
 
-export const sessionId: z.ZodString = z.string().min(1);
+export const sessionId: z.ZodString = withRole("id", z.string()).min(1);
 
 export const consentFields = {
   task: z.string().default("").describe("Shown when consent is asked"),

@@ -4,11 +4,12 @@ import type { View } from "../../tool.ts";
 import { Child, type Exit } from "../../_engines/process/child.ts";
 import { Log } from "./log.ts";
 import type { Launch } from "../../_engines/process/spawn.ts";
+import { withRole } from "../../fields.ts";
 
 export const MAX_RUNNING = 64;
 export const MAX_ENDED = 32;
 
-export const processIdField = z.string().min(1);
+export const processIdField = withRole("id", z.string()).min(1);
 
 /** A process that outlives the call that started it. */
 export interface Background {

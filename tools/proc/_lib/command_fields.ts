@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { commandField, pathField, rare } from "../../fields.ts";
+import { commandField, pathField, rare, withRole } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { childEnvironment, type Launch } from "../../_engines/process/spawn.ts";
 
 const isVariable = ([name, value]: [string, string]): boolean =>
   /^[^=\0]+$/.test(name) && !value.includes("\0");
 
-export const reasonField = z.string().describe("Why it must run");
+export const reasonField = withRole("reason", z.string()).describe("Why it must run");
 
 export const secondsField = (least: number): z.ZodNumber => z.number().int().min(least).max(600);
 
@@ -14,11 +14,11 @@ export const secondsField = (least: number): z.ZodNumber => z.number().int().min
 export const LAUNCH_FIELDS = {
   command: commandField(),
   cwd: pathField("read").optional(),
-  env: z.record(z.string(), z.string())
+  env: withRole("secrets", z.record(z.string(), z.string()))
     .refine((env) => Object.entries(env).every(isVariable), 'A name cannot be empty or hold "=" or NUL.')
     .optional(),
   encoding: rare(z.string().optional().describe("The program's encoding if it is not UTF-8, such as gbk")),
-  shell: rare(z.boolean().default(false).describe("Refused when true")),
+  shell: rare(withRole("shell", z.boolean()).default(false).describe("Refused when true")),
 };
 
 /** What the tools that wait for a program's end take. */

@@ -1,5 +1,6 @@
 import type { ErrorCode } from "../../../../policy/_base/errors.ts";
 import type { Point, Size } from "../../../../policy/_base/geometry.ts";
+import { recordsOf } from "../../../../policy/_base/splitter.ts";
 
 export type MouseButton = "left" | "right" | "middle";
 
@@ -38,11 +39,5 @@ export interface Keyboard {
 
 /** Both directions carry one JSON value a line. */
 export async function* readMessages<Message>(stream: ReadableStream<BufferSource>): AsyncGenerator<Message> {
-  let unfinished = "";
-  for await (const text of stream.pipeThrough(new TextDecoderStream())) {
-    const lines = text.split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop()!;
-    for (const line of lines) yield JSON.parse(line);
-  }
+  for await (const line of recordsOf(stream.pipeThrough(new TextDecoderStream()))) yield JSON.parse(line);
 }
