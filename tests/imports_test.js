@@ -95,3 +95,9 @@ Deno.test("tools and policy never print or exit", () => {
   const printing = filesWith(/^\s*(console\.\w+|Deno\.exit)\(/m);
   assert.deepEqual(printing.filter((file) => /^(tools|policy)\//.test(file)), []);
 });
+
+Deno.test("only the launcher starts programs", () => {
+  const starting = filesWith(/Deno\.(Command|spawn\w*)\b|child_process|cross-spawn|node-pty/);
+  assert.ok(starting.includes("tools/_engines/process/spawn.ts"));
+  assert.deepEqual(starting.filter((file) => engineOf(file) !== "process"), []);
+});

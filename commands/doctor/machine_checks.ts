@@ -5,6 +5,7 @@ import { PathPolicy } from "../../policy/paths.ts";
 import { IS_WINDOWS } from "../../policy/_base/platform.ts";
 import { findChromium, missingBrowser } from "../../tools/_engines/chromium/find_browser.ts";
 import { LANGUAGES, OCR_ENGINE, probeOcr } from "../../tools/_engines/ocr/languages.ts";
+import { runProgram } from "../../tools/_engines/process/run_program.ts";
 import { probeDesktop } from "../../tools/computer/_lib/support.ts";
 import { missingFontWarning } from "../../tools/_engines/canvas/context.ts";
 import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
@@ -48,11 +49,11 @@ export const browser: Check = async (scope) => {
   // On Windows, --version opens a window.
   if (IS_WINDOWS) return ok(path);
   try {
-    const signal = AbortSignal.timeout(PATIENCE_MS);
-    const { success, stdout, stderr } = await new Deno.Command(path, { args: ["--version"], signal })
-      .output();
-    const said = new TextDecoder().decode(success ? stdout : stderr).trim().split("\n").at(-1);
-    if (success) return ok(`${path} (${said})`);
+    const { code, stdout, stderr } = await runProgram({ command: [path, "--version"] }, {
+      timeoutMs: PATIENCE_MS,
+    });
+    const said = (code === 0 ? stdout : stderr).trim().split("\n").at(-1);
+    if (code === 0) return ok(`${path} (${said})`);
     throw new Error(said || "it gave no version");
   } catch (error) {
     const cure = 'Repair it, or run "codextools install-browser", or name another with --browser-path.';

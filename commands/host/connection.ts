@@ -2,6 +2,7 @@ import { ToolError } from "../../policy/_base/errors.ts";
 import type { Origin, Settings } from "../../policy/settings.ts";
 import { selfCommand } from "../../policy/_base/installation.ts";
 import { endTree } from "../../tools/_engines/process/process_tree.ts";
+import { startDetached } from "../../tools/_engines/process/spawn.ts";
 import { sleep, within } from "../../policy/_base/waiting.ts";
 import { JsonSocket } from "./json_socket.ts";
 import type { HostFiles, HostRecord } from "./files.ts";
@@ -78,22 +79,21 @@ export async function startHost(
   files.prepareAddress();
   const deadline = performance.now() + START_MS;
   let exit: { code: number; at: number } | undefined;
-  const launch = (): Deno.ChildProcess => {
+  const launch = async (): Promise<{ pid: number }> => {
     exit = undefined;
-    const [program, ...args] = [...selfCommand(), "host", "serve", "--workspace", settings.workspace];
-    const quiet = { stdin: "null", stdout: "null", stderr: "null" } as const;
-    const child = new Deno.Command(program, { args, cwd: origin.cwd, ...quiet, detached: true }).spawn();
+    const command = [...selfCommand(), "host", "serve", "--workspace", settings.workspace];
+    const child = await startDetached({ command, cwd: origin.cwd });
     child.status.then(({ code }) => exit = { code, at: performance.now() });
     return child;
   };
-  for (let ours = launch(); performance.now() < deadline; await sleep(POLL_MS, signal)) {
+  for (let ours = await launch(); performance.now() < deadline; await sleep(POLL_MS, signal)) {
     const connection = await findHost(files, () => {}, signal);
     // A loser that is slow to start would take the place of the winner, even after "host stop".
     if (connection && connection.status.pid !== ours.pid && !exit) await endTree(ours.pid, 0);
     if (connection) return connection;
     if (exit && exit.code !== 0 && exit.code !== ALREADY_SERVED) break;
     // The lock's holder may have been a host on its way out.
-    if (exit && performance.now() - exit.at > RETRY_START_MS) ours = launch();
+    if (exit && performance.now() - exit.at > RETRY_START_MS) ours = await launch();
   }
   throw new ToolError("unavailable", "The host did not start.", 'Run "codextools host serve" to see why.');
 }

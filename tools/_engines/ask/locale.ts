@@ -1,5 +1,6 @@
 import { IS_MACOS } from "../../../policy/_base/platform.ts";
 import type { Environment } from "../../../policy/_base/places.ts";
+import { readSystemProgram } from "../process/spawn.ts";
 
 /** Whether default labels should be Chinese. The variables rank as gettext ranks them. */
 export function isChineseLocale(env: Environment): boolean {
@@ -9,7 +10,6 @@ export function isChineseLocale(env: Environment): boolean {
 /** Windows, and programs started from the macOS Dock, have none of those variables. */
 function systemLocale(): string {
   if (!IS_MACOS) return new Intl.DateTimeFormat().resolvedOptions().locale;
-  const { stdout } = new Deno.Command("/usr/bin/defaults", { args: ["read", "-g", "AppleLanguages"] })
-    .outputSync();
-  return /[a-z][\w-]+/.exec(new TextDecoder().decode(stdout))?.[0] ?? "";
+  return /[a-z][\w-]+/.exec(readSystemProgram("/usr/bin/defaults", ["read", "-g", "AppleLanguages"]))?.[0] ??
+    "";
 }

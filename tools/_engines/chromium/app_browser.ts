@@ -1,10 +1,9 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { IS_LINUX, IS_WINDOWS } from "../../../policy/_base/platform.ts";
 import { temporaryFolder } from "../../../policy/_base/places.ts";
 import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
+import { spawnWithExtraPipes } from "../process/extra_pipes.ts";
 import { endTree } from "../process/process_tree.ts";
 import { shorten } from "../../../policy/_base/text.ts";
 import type { Context } from "../../tool.ts";
@@ -73,16 +72,12 @@ export async function launchAppBrowser(
     `--window-size=${size.width},${size.height}`,
     `--app=${BLANK_PAGE}`,
   ];
-  const child = spawn(program, flags, {
-    env: { ...ctx.env },
-    stdio: ["ignore", "ignore", "pipe", "pipe", "pipe"],
-    detached: !IS_WINDOWS,
-  });
-  if (child.pid === undefined) {
-    const [error] = await once(child, "error");
-    await Deno.remove(profile, { recursive: true });
-    throw error;
-  }
+  const child = await spawnWithExtraPipes({ command: [program, ...flags], env: ctx.env }).catch(
+    async (error) => {
+      await Deno.remove(profile, { recursive: true });
+      throw error;
+    },
+  );
   const { pid } = child;
   let log = "";
   child.stderr?.setEncoding("utf8").on("data", (text: string) => log = (log + text).slice(-4000));

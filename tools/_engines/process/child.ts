@@ -1,10 +1,10 @@
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
 import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
 import { utf8 } from "../../../policy/_base/text.ts";
 import { within } from "../../../policy/_base/waiting.ts";
-import { endTree, groupExists } from "./process_tree.ts";
-import { type Launch, spawn } from "./spawn.ts";
-import { watchGroup } from "./watchdog.ts";
+import type { Spawned, TreeControl } from "./backend.ts";
+import type { Launch } from "./launch.ts";
+import { endTree, treeControl } from "./process_tree.ts";
+import { spawn } from "./spawn.ts";
 
 export type Channel = "stdout" | "stderr";
 export type Sink = (channel: Channel, chunk: Uint8Array) => void | Promise<void>;
@@ -33,7 +33,8 @@ export class Child {
   readonly pid: number;
   /** Resolves once the whole tree is gone and its output has been delivered. */
   readonly done: Promise<Exit>;
-  readonly #process: Deno.ChildProcess;
+  readonly #process: Spawned;
+  readonly #trees: TreeControl;
   readonly #readers: ReadableStreamDefaultReader<Uint8Array>[] = [];
   #exited = false;
   #ending: Promise<boolean> | undefined;
@@ -41,15 +42,18 @@ export class Child {
   #deliveries = 0;
 
   static async start(launch: Launch, stdin: "null" | "piped", sink: Sink): Promise<Child> {
+    const trees = await treeControl();
     const startedAt = performance.now();
-    return new Child(await spawn(launch, stdin), startedAt, asUtf8(sink, launch));
+    const process = await spawn(launch, { stdin, output: "piped", lifetime: "tree" });
+    return new Child(process, trees, startedAt, asUtf8(sink, launch));
   }
 
-  private constructor(process: Deno.ChildProcess, startedAt: number, sink: Sink) {
+  private constructor(process: Spawned, trees: TreeControl, startedAt: number, sink: Sink) {
+    this.#trees = trees;
     this.#process = process;
     this.pid = process.pid;
     const unregister = endOnShutdown(() => this.end());
-    const unwatch = watchGroup(this.pid);
+    const unwatch = trees.watchTree(this.pid);
     const pumped = Promise.allSettled([this.#pump("stdout", sink), this.#pump("stderr", sink)]);
     this.done = this.#finish(startedAt, pumped).finally(() => {
       unregister();
@@ -59,6 +63,12 @@ export class Child {
 
   get stdin(): WritableStream<Uint8Array> {
     return this.#process.stdin;
+  }
+
+  /** Gives it all of its input. A program need not read that, so a broken pipe is no fault. */
+  feed(input: Uint8Array): void {
+    const writer = this.stdin.getWriter();
+    writer.write(input).then(() => writer.close()).catch(() => {});
   }
 
   get hasExited(): boolean {
@@ -93,10 +103,7 @@ export class Child {
     this.#exited = true;
     await this.#ending;
     const pipesAreHeld = !await within(LINGER_MS, pumped);
-    // On Windows the id of a process that has exited leads to none of its children, and may be reused.
-    // Elsewhere, listing every process takes longer than a short command, so it needs a sign of life.
-    const mayHaveLeft = !this.#ending && !IS_WINDOWS && (pipesAreHeld || groupExists(this.pid));
-    const leftChildren = mayHaveLeft && await endTree(this.pid);
+    const leftChildren = !this.#ending && await this.#trees.endLeftovers(this.pid, pipesAreHeld);
     await this.#drain(pumped);
     return { code, signal, durationMs, leftChildren };
   }

@@ -1,103 +1,15 @@
-import { IS_LINUX, IS_WINDOWS } from "../../../policy/_base/platform.ts";
-import { sleep } from "../../../policy/_base/waiting.ts";
+import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { type TreeControl, windowsBackend } from "./backend.ts";
+import { POSIX_TREES } from "./posix_tree.ts";
 
-const GRACE_MS = 1000;
-const WAIT_AFTER_KILL_MS = 2000;
-
-interface ProcessRow {
-  pid: number;
-  parent: number;
-  group: number;
-  session: number;
+export async function treeControl(): Promise<TreeControl> {
+  return IS_WINDOWS ? await windowsBackend() : POSIX_TREES;
 }
 
 /**
  * Ends a process and all that it started: politely, then by force after `graceMs`. Never throws.
- * Start the root with `detached: true` outside Windows, so that its orphans can be found too.
- * Resolves to whether anything was still running.
+ * Its orphans are found too if it was not started as `plain`. Resolves to whether anything was still running.
  */
-export async function endTree(root: number, graceMs: number = GRACE_MS): Promise<boolean> {
-  if (IS_WINDOWS) return await output("taskkill", ["/pid", String(root), "/t", "/f"]) !== undefined;
-  let members = await findMembers(root, [root]);
-  const wasRunning = members.length > 0;
-  for (const [signal, waitMs] of [["SIGTERM", graceMs], ["SIGKILL", WAIT_AFTER_KILL_MS]] as const) {
-    send(-root, signal);
-    // Many programs take a second SIGTERM as an order to skip their clean-up.
-    for (const { pid, group } of members) if (group !== root) send(pid, signal);
-    const deadline = performance.now() + waitMs;
-    for (
-      let pause = 5;
-      members.length > 0 && performance.now() < deadline;
-      pause = Math.min(pause * 2, 100)
-    ) {
-      await sleep(pause);
-      members = await findMembers(root, members.map(({ pid }) => pid));
-    }
-    if (members.length === 0) break;
-  }
-  // Reaches the group even where the system would not list its processes.
-  send(-root, "SIGKILL");
-  return wasRunning;
-}
-
-/** Whether anything is left in the process group that this process led. Not for Windows. */
-export function groupExists(leader: number): boolean {
-  return send(-leader, 0);
-}
-
-function send(target: number, signal: Deno.Signal | 0): boolean {
-  try {
-    Deno.kill(target, signal);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/** The root's group and session, the processes already known, and every descendant of those. */
-async function findMembers(root: number, known: number[]): Promise<ProcessRow[]> {
-  const rows = IS_LINUX ? rowsFromProc() : await rowsFromPs();
-  const children = Map.groupBy(rows, (row) => row.parent);
-  const members = new Set(
-    rows.filter(({ pid, group, session }) => group === root || session === root || known.includes(pid)),
-  );
-  for (const { pid } of members) for (const child of children.get(pid) ?? []) members.add(child);
-  return [...members];
-}
-
-/** Zombies are left out: they run no more, and in a container nobody may ever collect them. */
-function rowsFromProc(): ProcessRow[] {
-  return attempt(() => [...Deno.readDirSync("/proc")], []).flatMap(({ name }) => {
-    const stat = /^\d/.test(name) && attempt(() => Deno.readTextFileSync(`/proc/${name}/stat`), "");
-    if (!stat) return [];
-    const [state, ...numbers] = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 4);
-    const [parent, group, session] = numbers.map(Number);
-    return state === "Z" ? [] : [{ pid: Number(name), parent, group, session }];
-  });
-}
-
-async function rowsFromPs(): Promise<ProcessRow[]> {
-  const table = await output("/bin/ps", ["-axo", "pid=,ppid=,pgid=,stat="]) ?? "";
-  return [...table.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z ]/gm)].map((row) => {
-    const [pid, parent, group] = row.slice(1).map(Number);
-    return { pid, parent, group, session: group };
-  });
-}
-
-function attempt<Value>(read: () => Value, otherwise: Value): Value {
-  try {
-    return read();
-  } catch {
-    return otherwise;
-  }
-}
-
-/** What a system program prints, or undefined if it fails. */
-async function output(program: string, args: string[]): Promise<string | undefined> {
-  try {
-    const { success, stdout } = await new Deno.Command(program, { args, stdin: "null" }).output();
-    return success ? new TextDecoder().decode(stdout) : undefined;
-  } catch {
-    return undefined;
-  }
+export async function endTree(root: number, graceMs: number = 1000): Promise<boolean> {
+  return await (await treeControl()).endTree(root, graceMs);
 }

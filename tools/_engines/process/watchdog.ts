@@ -1,5 +1,3 @@
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
-
 /** Most commands are over by then, and never pay for a watchdog. */
 const DELAY_MS = 100;
 
@@ -8,10 +6,9 @@ const SCRIPT = 'read line; kill -s TERM -- "-$1" && sleep 1 && kill -s KILL -- "
 
 /**
  * Ends a process group if this process is killed before it can do so itself.
- * Returns the function that calls the watch off. Windows has no such groups, so nothing is watched there.
+ * Returns the function that calls the watch off.
  */
 export function watchGroup(group: number): () => void {
-  if (IS_WINDOWS) return () => {};
   let watchdog: Deno.ChildProcess | undefined;
   const timer = setTimeout(() => {
     try {

@@ -3,6 +3,8 @@ import { ToolError } from "../../../policy/_base/errors.ts";
 import { packageFile } from "../../../policy/_base/installation.ts";
 import { isAscii } from "../../../policy/_base/text.ts";
 import type { View } from "../../tool.ts";
+import type { Spawned } from "../process/backend.ts";
+import { spawn } from "../process/spawn.ts";
 import { ENCODING_ADVICE, encodingKey } from "../text/encoding.ts";
 
 const READ_BYTES = 64 * 1024;
@@ -33,7 +35,7 @@ export async function* ripgrep(
   problems: string[],
 ): AsyncGenerator<string[]> {
   signal.throwIfAborted();
-  const child = start(args, cwd);
+  const child = await start(args, cwd);
   const kill = (): void => {
     try {
       child.kill("SIGKILL");
@@ -42,6 +44,7 @@ export async function* ripgrep(
     }
   };
   signal.addEventListener("abort", kill);
+  if (signal.aborted) kill();
   const errors = collect(child.stderr);
   // Plain reads would each allocate a buffer, however little ripgrep has just found.
   const reader = child.stdout.getReader({ mode: "byob" });
@@ -66,22 +69,15 @@ export async function* ripgrep(
   }
 }
 
-function start(args: string[], cwd: string): Deno.ChildProcess {
+async function start(args: string[], cwd: string): Promise<Spawned> {
   if (args.some((arg) => arg.includes("\0"))) {
     throw new ToolError("invalid_arguments", "A glob cannot hold a NUL character.");
   }
-  const command = new Deno.Command(ripgrepPath(), {
-    args: ["--no-config", ...args],
-    cwd,
-    stdin: "null",
-    stdout: "piped",
-    stderr: "piped",
-  });
+  const command = [ripgrepPath(), "--no-config", ...args];
   try {
-    return command.spawn();
+    return await spawn({ command, cwd }, { stdin: "null", output: "piped", lifetime: "plain" });
   } catch (error) {
-    // E2BIG, and its counterpart on Windows.
-    if (!/\(os error (7|206)\)/.test((error as Error).message)) throw error;
+    if ((error as ToolError).code !== "too_large") throw error;
     const cause = "The queries and globs are too long for the system's command line.";
     throw new ToolError("too_large", cause, "Search for a shorter part, or in several calls.");
   }

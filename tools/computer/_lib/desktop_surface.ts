@@ -75,7 +75,7 @@ export class DesktopSurface implements Surface {
     return this.#requests.run(signal, async () => {
       if (this.#isClosed) throw new ToolError("not_found", "The session was stopped.");
       if (!this.#driver || this.#driver.hasEnded) {
-        this.#driver = new Driver(this.env);
+        this.#driver = await Driver.start(this.env);
         await this.#driver.call("open", this.monitor);
         signal.throwIfAborted();
       }

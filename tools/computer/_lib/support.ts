@@ -14,7 +14,7 @@ export interface DesktopSupport {
 export async function probeDesktop(env: Environment): Promise<DesktopSupport> {
   let driver: Driver | undefined;
   try {
-    driver = new Driver(env);
+    driver = await Driver.start(env);
     const { width, height, monitors } = await driver.call("open", 1);
     return { available: true, detail: `${counted(monitors, "monitor")}, the primary one ${width}x${height}` };
   } catch (thrown) {

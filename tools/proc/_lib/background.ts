@@ -3,7 +3,7 @@ import { ToolError } from "../../../policy/_base/errors.ts";
 import type { View } from "../../tool.ts";
 import { Child, type Exit } from "../../_engines/process/child.ts";
 import { Log } from "./log.ts";
-import type { Launch } from "../../_engines/process/spawn.ts";
+import type { CommandLaunch } from "./command_fields.ts";
 import { withRole } from "../../fields.ts";
 
 export const MAX_RUNNING = 64;
@@ -14,7 +14,7 @@ export const processIdField = withRole("id", z.string()).min(1);
 /** A process that outlives the call that started it. */
 export interface Background {
   id: string;
-  launch: Launch;
+  launch: CommandLaunch;
   reason: string;
   startedAt: number;
   child: Child;
@@ -56,7 +56,7 @@ export function findProcess(id: string, view: View): Background {
 }
 
 export async function startProcess(
-  launch: Launch,
+  launch: CommandLaunch,
   reason: string,
   id: string = unusedId(),
 ): Promise<Background> {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { commandField, pathField, rare, withRole } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
-import { childEnvironment, type Launch } from "../../_engines/process/spawn.ts";
+import { childEnvironment, type Launch } from "../../_engines/process/launch.ts";
 
 const isVariable = ([name, value]: [string, string]): boolean =>
   /^[^=\0]+$/.test(name) && !value.includes("\0");
@@ -32,6 +32,8 @@ export const OUTPUT_LIMIT_FIELDS = {
   max_stderr_chars: charLimit("stderr"),
 };
 
+export type CommandLaunch = Launch & { cwd: string };
+
 export interface LaunchArguments {
   command: string[];
   cwd?: string;
@@ -42,9 +44,9 @@ export interface LaunchArguments {
 export async function launchFor(
   { command, cwd, env, encoding }: LaunchArguments,
   ctx: Context,
-): Promise<Launch> {
+): Promise<CommandLaunch> {
   const folder = cwd ?? ctx.paths.base;
-  const launch = { command, cwd: folder, env: childEnvironment(ctx.env, folder, env) };
+  const launch = { command, cwd: folder, env: childEnvironment(ctx.env, folder, env), sandbox: ctx };
   if (!encoding) return launch;
   const { formOf } = await import("../../_engines/text/encoding.ts");
   return { ...launch, encoding: (await formOf(new Uint8Array(), encoding)).encoding };

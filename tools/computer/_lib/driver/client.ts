@@ -1,9 +1,11 @@
-import { IS_LINUX, IS_WINDOWS } from "../../../../policy/_base/platform.ts";
+import { IS_LINUX } from "../../../../policy/_base/platform.ts";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import type { Environment } from "../../../../policy/_base/places.ts";
 import { selfCommand } from "../../../../policy/_base/installation.ts";
 import { shorten, utf8 } from "../../../../policy/_base/text.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
+import type { Spawned } from "../../../_engines/process/backend.ts";
+import { spawn } from "../../../_engines/process/spawn.ts";
 import { type DriverReply, type Operations, readMessages } from "./protocol.ts";
 
 const ANSWER_MS = 60_000;
@@ -30,25 +32,21 @@ function requireDisplay(env: Environment): void {
 
 /** The child process that holds the native addons, so that their crashes end it and not us. */
 export class Driver {
-  #child: Deno.ChildProcess;
+  #child: Spawned;
   #input: WritableStreamDefaultWriter<Uint8Array>;
   #replies: AsyncGenerator<DriverReply>;
   #complaints: Promise<string>;
   #hasEnded = false;
 
-  constructor(env: Environment) {
+  static async start(env: Environment): Promise<Driver> {
     requireDisplay(env);
-    const [program, ...words] = selfCommand();
-    this.#child = new Deno.Command(program, {
-      args: [...words, "desktop-driver"],
-      clearEnv: true,
-      env: env as Record<string, string>,
-      stdin: "piped",
-      stdout: "piped",
-      stderr: "piped",
-      // Out of reach of the terminal's Ctrl+C, so that it lives to let go of the keys.
-      detached: !IS_WINDOWS,
-    }).spawn();
+    const command = [...selfCommand(), "desktop-driver"];
+    // Out of reach of the terminal's Ctrl+C, so that it lives to let go of the keys.
+    return new Driver(await spawn({ command, env }, { stdin: "piped", output: "piped", lifetime: "tree" }));
+  }
+
+  private constructor(child: Spawned) {
+    this.#child = child;
     this.#input = this.#child.stdin.getWriter();
     this.#replies = readMessages(this.#child.stdout);
     this.#complaints = new Response(this.#child.stderr).text();

@@ -1,6 +1,8 @@
-import { delimiter, join } from "node:path";
+import type { ToolError } from "../../../../policy/_base/errors.ts";
 import { IS_MACOS, IS_WINDOWS } from "../../../../policy/_base/platform.ts";
 import { type Environment, temporaryFolder } from "../../../../policy/_base/places.ts";
+import { findProgram } from "../../../_engines/process/find_program.ts";
+import { runProgram } from "../../../_engines/process/run_program.ts";
 import type { Context } from "../../../tool.ts";
 
 /** How long past the sound's own length a player may take before it counts as stuck. */
@@ -20,20 +22,10 @@ export const PLAYER_NAMES: string[] = IS_WINDOWS
 
 /** The installed players, in the order in which `sound_beep` tries them. */
 export function findSoundPlayers(env: Environment): SoundPlayer[] {
-  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean);
   return PLAYER_NAMES.flatMap((name) => {
-    const path = folders.map((folder) => join(folder, IS_WINDOWS ? `${name}.exe` : name)).find(isProgram);
+    const path = findProgram(name, env);
     return path ? [{ name, path }] : [];
   });
-}
-
-function isProgram(path: string): boolean {
-  try {
-    const { isFile, mode } = Deno.statSync(path);
-    return isFile && (IS_WINDOWS || (mode! & 0o111) !== 0);
-  } catch {
-    return false;
-  }
 }
 
 /** Plays a WAV file's bytes through the first player that succeeds. `failures` says why the others did not. */
@@ -55,8 +47,8 @@ export async function playWave(
     await Deno.writeFile(file, wave());
     const failures: string[] = [];
     for (const { name, path } of players) {
-      const failure = await play(path, file, lengthMs, ctx).catch((error) =>
-        `did not start (${error.message})`
+      const failure = await play(path, file, lengthMs, ctx).catch((error: ToolError) =>
+        error.code === "timeout" ? "did not finish" : `did not start (${error.message})`
       );
       ctx.signal.throwIfAborted();
       if (!failure) return { player: name, failures };
@@ -75,23 +67,13 @@ async function play(
   lengthMs: number,
   ctx: Context,
 ): Promise<string | undefined> {
-  const stuck = AbortSignal.timeout(lengthMs + SLACK_MS);
   // The path travels in a variable, where PowerShell cannot take any of it for code.
   const script =
     "$ErrorActionPreference = 'Stop'; (New-Object Media.SoundPlayer $env:CODEXTOOLS_WAVE).PlaySync()";
-  const child = new Deno.Command(program, {
-    args: IS_WINDOWS ? ["-NoProfile", "-NonInteractive", "-Command", script] : [file],
-    env: { ...ctx.env as Record<string, string>, CODEXTOOLS_WAVE: file },
-    stdin: "null",
-    stdout: "null",
-    stderr: "null",
-  }).spawn();
-  const stop = AbortSignal.any([stuck, ctx.signal]);
-  // A player that is stuck on a device may not heed a gentler signal.
-  const kill = (): void => child.kill("SIGKILL");
-  if (stop.aborted) kill();
-  stop.addEventListener("abort", kill);
-  const { success, code } = await child.status;
-  stop.removeEventListener("abort", kill);
-  return success ? undefined : stuck.aborted ? "did not finish" : `exited with ${code}`;
+  const args = IS_WINDOWS ? ["-NoProfile", "-NonInteractive", "-Command", script] : [file];
+  const { code } = await runProgram(
+    { command: [program, ...args], env: { ...ctx.env, CODEXTOOLS_WAVE: file } },
+    { timeoutMs: lengthMs + SLACK_MS, signal: ctx.signal },
+  );
+  return code === 0 ? undefined : `exited with ${code}`;
 }

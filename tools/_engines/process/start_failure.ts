@@ -1,0 +1,45 @@
+import { resolve } from "node:path";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import type { Launch } from "./launch.ts";
+
+/** E2BIG, and its counterpart on Windows. */
+const TOO_LONG = /\(os error (7|206)\)/;
+
+/** Says why a program did not start, and what to do about it. */
+export function startFailure({ command: [program], cwd = "." }: Launch, error: Error): ToolError {
+  if (error instanceof ToolError) return error;
+  if (!infoOf(cwd)?.isDirectory) {
+    return new ToolError("not_found", `There is no folder ${cwd}.`, "Check cwd.");
+  }
+  const cannotStart = (why: string, next?: string): ToolError =>
+    new ToolError("failed", `"${program}" could not be started: ${why}.`, next);
+  if (TOO_LONG.test(error.message)) {
+    const cause = `"${program}" could not be started: its arguments are too long for the system.`;
+    return new ToolError("too_large", cause, "Pass long text in a file or on stdin.");
+  }
+  if (error instanceof Deno.errors.PermissionDenied) {
+    return cannotStart("it is not an executable file", "Start a script through its interpreter.");
+  }
+  if (!(error instanceof Deno.errors.NotFound)) return cannotStart(error.message);
+  if (program.includes("/") && infoOf(resolve(cwd, program))) {
+    return cannotStart("its interpreter was not found", "Check its #! line, which must not end in CRLF.");
+  }
+  return new ToolError("not_found", `The program "${program}" was not found.`, adviceFor(program));
+}
+
+function infoOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+function adviceFor(program: string): string {
+  if (program === "cd") return "No shell runs the command: pass the folder as cwd.";
+  if (/^(\w+=|export$|set$)/.test(program)) return "No shell runs the command: pass variables as env.";
+  const space = program.match(/[^\S ]/)?.[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
+  if (space) return `Its name holds the invisible character U+${space}; separate words with plain spaces.`;
+  if (/\s/.test(program)) return "In a list, the program and each argument are separate items.";
+  return "Check its name and PATH.";
+}
