@@ -111,6 +111,10 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Result extends ob
     standIns?: Record<string, keyof z.input<Input> & string>;
     /** The field that piped input fills when it is not given. */
     stdin?: keyof z.input<Input> & string;
+    /** One-letter flags, which may be bundled: a field's name, or the arguments that the letter stands for. */
+    short?: Record<string, (keyof z.input<Input> & string) | Partial<z.input<Input>>>;
+    /** Adds `--expect-none`, with which the call exits with 0 only if it ran and this is false. */
+    found?(result: Result): boolean;
     /** The exit code of a call that did not fail; 0 if absent. */
     exitCode?(result: Result): number;
   };
