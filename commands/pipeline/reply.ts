@@ -1,6 +1,6 @@
 import { exitCodeFor, type ToolError } from "../../policy/_base/errors.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { byteLength } from "../../policy/_base/text.ts";
+import { replySize } from "../../policy/_base/text.ts";
 import type { Picture, Tool, View } from "../../tools/tool.ts";
 import { fitJson, fitText } from "./budget.ts";
 
@@ -20,6 +20,14 @@ function jsonReply(value: object, { entrance, maxOutput }: ReplyForm): string {
   return fitJson(value, maxOutput, entrance === "cli" ? 2 : 0);
 }
 
+const labelWarning = (warning: string): string => `Warning: ${warning}`;
+
+function textReply(text: string, remarks: string[], { maxOutput }: ReplyForm): Pick<Reply, "text" | "notes"> {
+  const notes = remarks.length ? [fitText(remarks.join("\n"), maxOutput / 2).toWellFormed()] : [];
+  const room = maxOutput - (notes.length ? replySize(`\n${notes[0]}`) : 0);
+  return { text: fitText(text, room).toWellFormed(), notes };
+}
+
 export function successReply(
   tool: Tool,
   result: object,
@@ -36,16 +44,18 @@ export function successReply(
       notes: [],
     };
   }
-  const remarks = [...tool.notes?.(result, view) ?? [], ...warnings.map((warning) => `Warning: ${warning}`)];
-  const notes = remarks.length ? [fitText(remarks.join("\n"), form.maxOutput / 2).toWellFormed()] : [];
-  const room = form.maxOutput - (notes.length ? byteLength(notes[0]) + 1 : 0);
-  return { ...common, text: fitText(tool.render(result, view), room).toWellFormed(), notes };
+  const remarks = [...tool.notes?.(result, view) ?? [], ...warnings.map(labelWarning)];
+  return { ...common, ...textReply(tool.render(result, view), remarks, form) };
 }
 
-export function failureReply(error: ToolError, form: ReplyForm): Reply {
+/** A warning may explain the failure, as that the workspace has changed explains a missing file. */
+export function failureReply(error: ToolError, form: ReplyForm, warnings: string[] = []): Reply {
   const { code, message, next } = error;
-  const text = form.format === "json"
-    ? jsonReply({ error: { code, message, next } }, form)
-    : fitText(`Error (${code}): ${message}${next ? `\n${next}` : ""}`, form.maxOutput).toWellFormed();
-  return { failed: true, text, notes: [], pictures: [], exitCode: exitCodeFor(error) };
+  const body = form.format === "json"
+    ? {
+      text: jsonReply({ error: { code, message, next }, ...warnings.length > 0 && { warnings } }, form),
+      notes: [],
+    }
+    : textReply(`Error (${code}): ${message}${next ? `\n${next}` : ""}`, warnings.map(labelWarning), form);
+  return { failed: true, ...body, pictures: [], exitCode: exitCodeFor(error) };
 }

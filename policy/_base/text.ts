@@ -14,10 +14,19 @@ export function byteLength(text: string): number {
   return isAscii(text) ? text.length : encoder.encode(text).length;
 }
 
-/** What the text costs in a reply of this format. */
-export function replySize(text: string, format: "text" | "json"): number {
-  return format === "json" ? byteLength(JSON.stringify(text)) - 2 : byteLength(text);
+/**
+ * What the text costs of the reply budget: its bytes after JSON escaping, which is what clients measure.
+ * Pass "text" for what stands in the reply as it is, and "json" for the value of a string in a JSON reply,
+ * which is escaped twice.
+ */
+export function replySize(text: string, format: "text" | "json" = "text"): number {
+  const escaped = JSON.stringify(text);
+  // The quotes around it do not count.
+  return format === "json" ? byteLength(JSON.stringify(escaped)) - 6 : byteLength(escaped) - 2;
 }
+
+/** A control character becomes `\\u0000` when it is escaped twice. */
+export const MAX_COST_PER_UNIT = 7;
 
 /** Counts characters as Python and people do: an emoji is one. */
 export function countChars(text: string): number {
@@ -42,7 +51,7 @@ export function sliceWhole(text: string, start: number, end: number = text.lengt
 
 /** The longest start of the text that costs at most `bytes` in a reply. */
 export function takeBytes(text: string, bytes: number, format: "text" | "json" = "text"): string {
-  if (text.length * 6 <= bytes) return text;
+  if (text.length * MAX_COST_PER_UNIT <= bytes) return text;
   let room = Math.max(0, Math.floor(bytes));
   while (true) {
     const head = text.slice(0, encoder.encodeInto(text, new Uint8Array(room)).read);
