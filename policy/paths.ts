@@ -1,19 +1,29 @@
 import { basename, isAbsolute, join, parse, resolve } from "node:path";
 import { ToolError } from "./_base/errors.ts";
-import { escapeGlob, subtreeMatcher, tidyGlob } from "./globs.ts";
-import { below, entryLocation, isWithin, realLocation, slashed } from "./_base/location.ts";
+import { escapeGlob, slashedGlob, subtreeMatcher, tidyGlob } from "./globs.ts";
+import { below, entryLocation, isWithin, realLocation } from "./_base/location.ts";
 import { absolutePath, CREDENTIAL_STORES, WORKSPACE_SETTINGS_FILE } from "./_base/places.ts";
 import type { Settings } from "./settings.ts";
+import { IS_WINDOWS } from "./_base/platform.ts";
+import { shorten } from "./_base/text.ts";
 
 /** `read` and `write` follow links. `entry` moves or removes the name itself, so it does not. */
 export type Access = "read" | "write" | "entry";
 
 interface Denial {
   reason: string;
+  /** `path` is in NFC, so that a rule holds for both ways of storing an accent. */
   matches(path: string): boolean;
+  /** The one entry that is denied, with all below it. */
+  exact?: string;
+  /** The folder below which a glob is matched. With neither, the rule holds anywhere. */
+  start?: string;
   /** The rule as a glob relative to `folder`, if it can be put that way. */
   globBelow(folder: string): string | undefined;
 }
+
+/** A capability resource. Clients that cannot read resources pass its URI as a path. */
+const RESOURCE_URI = /^codextools:\/\/([\w/-]+)$/;
 
 /** Decides which paths a call may touch, and how paths are shown. */
 export class PathPolicy {
@@ -38,7 +48,7 @@ export class PathPolicy {
 
   /** Where a caller's path points, unchecked. */
   absolute(given: string): string {
-    return absolutePath(given, this.base, this.#settings.home);
+    return absolutePath(given.includes(":/") ? pathInUrl(given) : given, this.base, this.#settings.home);
   }
 
   /** Makes a caller's path absolute and checks it. Links in it stay as they are. */
@@ -46,9 +56,22 @@ export class PathPolicy {
     if (given === "" || given.includes("\0")) {
       throw new ToolError("invalid_arguments", "A path cannot be empty or hold a NUL character.");
     }
+    const resource = access === "read" && given.match(RESOURCE_URI)?.[1];
+    if (resource) return join(this.#resourceFolder, resource);
     const path = this.absolute(given);
     this.check(path, access);
     return path;
+  }
+
+  /** The URI, if `resolve` made this path from that of a resource. */
+  resourceAt(path: string): string | undefined {
+    const name = path.startsWith(this.#settings.stateDir) && below(path, this.#resourceFolder);
+    return name ? `codextools://${name}` : undefined;
+  }
+
+  /** It never exists, and no tool can write there, so a tool that knows no resources finds nothing in it. */
+  get #resourceFolder(): string {
+    return join(this.#settings.stateDir, "resources");
   }
 
   /** Checks an absolute path and returns where it really is. Throws a refusal. */
@@ -92,7 +115,17 @@ export class PathPolicy {
 
   /** Whether walks must leave this path out. */
   isDenied(path: string): boolean {
-    return this.#denials.some((denial) => denial.matches(path));
+    return this.#denialOf(path) !== undefined;
+  }
+
+  /** Where denied paths are: those in `exact` with all below them, and whatever `isDenied` finds below `searched`. */
+  deniedPlaces(): { exact: string[]; searched: string[] } {
+    const { writable, roots } = this.#settings;
+    const searched = this.#denials.flatMap(({ exact, start }) => exact ? [] : start ?? writable ?? roots);
+    const exact = this.#denials.flatMap(({ exact }) =>
+      exact ? [exact, exact.normalize(), exact.normalize("NFD")] : []
+    );
+    return { exact: [...new Set(exact)], searched: [...new Set(searched)] };
   }
 
   /** Globs with which a walk of `folder` can avoid opening denied files. Results still need `isDenied`. */
@@ -108,17 +141,43 @@ export class PathPolicy {
   /** The path as replies show it: relative when it is below the base. */
   show(path: string): string {
     // A leading "~" would come back meaning the home folder.
-    return below(path, this.base)?.replace(/^~(?=\/|$)/, "./~") ?? path;
+    return this.resourceAt(path) ?? below(path, this.base)?.replace(/^~(?=\/|$)/, "./~") ?? path;
+  }
+
+  #denialOf(path: string): Denial | undefined {
+    const composed = path.normalize();
+    return this.#denials.find((each) => each.matches(composed));
   }
 
   #checkDenials(path: string, asGiven: string): void {
-    const denial = this.#denials.find((each) => each.matches(path));
+    const denial = this.#denialOf(path);
     if (denial) throw this.#refusal(asGiven, denial.reason, "Only the user's settings can change that.");
   }
 
   #refusal(path: string, reason: string, next: string): ToolError {
     return new ToolError("refused", `${this.show(path)} is blocked by policy: ${reason}.`, next);
   }
+}
+
+/** The path in a `file:` URL. Any other URL would only ever make a folder named after its scheme. */
+function pathInUrl(given: string): string {
+  const [, scheme, host, path] = given.match(/^([a-z][a-z\d+.-]+):(?:\/\/([^/]*)|(?<=^file:))(\/.*)?$/is) ??
+    [];
+  if (!scheme) return given;
+  const isLocal = !host || host.toLowerCase() === "localhost";
+  if (scheme.toLowerCase() !== "file" || !path || !(isLocal || IS_WINDOWS)) {
+    const next = "Give the path of a file on this machine, or its file:/// URL.";
+    throw new ToolError("invalid_arguments", `${shorten(given, 200)} is a URL, not a path.`, next);
+  }
+  // A "%" that starts no escape stands for itself, as it does in a browser.
+  const decoded = path.replace(
+    /(%(?!00)[\da-f]{2})+/gi,
+    (escapes) => new TextDecoder().decode(Uint8Array.fromHex(escapes.replaceAll("%", ""))),
+  );
+  if (!IS_WINDOWS) return decoded;
+  return isLocal
+    ? decoded.replace(/^\/(?=[a-z]:)/i, "")
+    : `${host.endsWith(":") ? "" : "//"}${host}${decoded}`;
 }
 
 function withLinkTarget(path: string): string[] {
@@ -130,9 +189,11 @@ function withLinkTarget(path: string): string[] {
 }
 
 function folderDenial(denied: string, reason: string): Denial {
+  const composed = denied.normalize();
   return {
     reason,
-    matches: (path) => isWithin(path, denied),
+    exact: denied,
+    matches: (path) => isWithin(path, composed),
     globBelow: (folder) => isWithin(denied, folder) ? `/${escapeGlob(below(denied, folder)!)}` : undefined,
   };
 }
@@ -143,12 +204,13 @@ function globDenials(glob: string, roots: string[], home: string): Denial[] {
   const tidy = tidyGlob(glob);
   if (!tidy.includes("/") || tidy.startsWith("**/")) {
     const matches = subtreeMatcher(tidy);
+    const tops = roots.map((root) => root.normalize());
     // The workspace's own parents are not judged: "--deny build" must not shut a project kept in ~/build.
     const judged = (path: string): string =>
-      below(path, roots.find((root) => isWithin(path, root)) ?? parse(path).root) ?? "";
+      below(path, tops.find((top) => isWithin(path, top)) ?? parse(path).root) ?? "";
     return [{ reason, matches: (path) => matches(judged(path)), globBelow: () => tidy }];
   }
-  const segments = slashed(glob).split("/");
+  const segments = slashedGlob(glob).split("/");
   const wild = segments.findIndex((segment) => /[*?[{]/.test(segment));
   const fixed = (wild < 0 ? segments : segments.slice(0, wild)).join("/") || (isAbsolute(glob) ? "/" : ".");
   const starts = roots.map((root) => absolutePath(fixed, root, home));
@@ -159,9 +221,11 @@ function globDenials(glob: string, roots: string[], home: string): Denial[] {
       if (wild < 0) return folderDenial(start, reason);
       const rest = segments.slice(wild).join("/");
       const matches = subtreeMatcher(`/${rest}`);
+      const top = start.normalize();
       return {
         reason,
-        matches: (path) => path !== start && matches(below(path, start) ?? ""),
+        start,
+        matches: (path) => path !== top && matches(below(path, top) ?? ""),
         globBelow(folder) {
           const prefix = below(start, folder);
           return prefix && (prefix === "." ? `/${rest}` : `/${escapeGlob(prefix)}/${rest}`);
