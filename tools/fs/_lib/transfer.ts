@@ -39,14 +39,21 @@ export interface Transferred {
   change_id: string | null;
 }
 
+/** Plans further changes with a move. Files that it rewrites must be moved by copying, so that undo knows their content. */
+export type AroundMove = (plan: Plan, move: (mayRename: boolean) => Promise<void>) => Promise<void>;
+
 /** Moves or copies an entry to its final name. */
-export async function transfer(args: Transfer, ctx: Context): Promise<Transferred> {
+export async function transfer(
+  args: Transfer,
+  ctx: Context,
+  around: AroundMove = (_, move) => move(true),
+): Promise<Transferred> {
   const { source, destination, copy, permanent } = args;
   const attempt = (canRename: boolean) =>
     transact(
       ctx,
       { permanent, plansSlowly: copy || !canRename },
-      (plan) => planTransfer(plan, args, canRename, ctx),
+      (plan) => around(plan, (mayRename) => planTransfer(plan, args, canRename && mayRename, ctx)),
     );
   // Only trying tells whether two paths are on one file system.
   const { change_id } = await attempt(true).catch((error) =>
@@ -66,9 +73,12 @@ async function planTransfer(
   const to = plan.locate(destination, "entry");
   const info = lstat(from);
   if (!info || (filesOnly && !info.isSymlink)) requireFile(info, view.path(source));
-  if (!copy && onlyChangesCase({ from, path: to })) return await plan.rename(from, to);
+  const isOneEntry = onlyChangesCase({ from, path: to });
+  if (!copy && isOneEntry) return await plan.rename(from, to);
+  // `isWithin` goes by the platform, but one of its volumes may tell a.txt from A.txt.
+  const areTwoByCase = !isOneEntry && from !== to && from.toLowerCase() === to.toLowerCase();
   if (
-    isWithin(to, from) || isWithin(from, to) ||
+    (!areTwoByCase && (isWithin(to, from) || isWithin(from, to))) ||
     (info!.isSymlink && stat(from) && Deno.realPathSync(from) === to)
   ) {
     const cause = `${view.path(source)} and ${
