@@ -1,7 +1,6 @@
 import { checkToolLists } from "../../capabilities/listing.ts";
-import type { Origin } from "../../policy/settings.ts";
-import { pendingChangeFile } from "../../policy/_base/places.ts";
-import { lstat } from "../../policy/_base/entries.ts";
+import type { Origin, Settings } from "../../policy/settings.ts";
+import { hasChangesUnderWay } from "../../tools/_engines/change/under_way.ts";
 import { VERSION } from "../../policy/_base/installation.ts";
 import { endEverything } from "../../policy/_base/lifetime.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
@@ -22,24 +21,18 @@ A reply that was cut says how to continue. Tools take more arguments than they l
 /** A script that pipes requests in and closes stdin still gets its quick answers. */
 const GRACE_AFTER_EOF_MS = 1000;
 const WAIT_AFTER_CANCEL_MS = 1500;
-const LOCK_WAIT_AT_START_MS = 500;
 
 const everyTool = (): boolean => true;
 const isFileTool = (name: string): boolean => TOOL_GROUPS.get(name) === "fs";
 
 /** The transaction code is loaded only when there is something for it to do. */
-async function recoverAtStart(stateDir: string): Promise<void> {
+async function recoverAtStart(settings: Settings): Promise<void> {
   try {
-    if (!lstat(pendingChangeFile(stateDir))) return;
-    const { recoverInterrupted } = await import("../../tools/_engines/change/transact.ts");
-    // If the lock stays taken, the change belongs to a living process.
-    for (const problem of await recoverInterrupted(stateDir, AbortSignal.timeout(LOCK_WAIT_AT_START_MS))) {
-      console.error(problem);
-    }
+    if (!hasChangesUnderWay(settings.stateDir)) return;
+    const { recoverInterrupted } = await import("../../tools/_engines/change/orphans.ts");
+    for (const problem of await recoverInterrupted(settings)) console.error(problem);
   } catch (error) {
-    if (!(error instanceof DOMException)) {
-      console.error(`An interrupted change could not be recovered yet: ${error}`);
-    }
+    console.error(`An interrupted change could not be recovered yet: ${error}`);
   }
 }
 
@@ -51,7 +44,7 @@ export async function serve(origin: Origin): Promise<number> {
 
   const startScope = openScope(origin);
   checkToolLists(startScope.settings);
-  await recoverAtStart(startScope.settings.stateDir);
+  await recoverAtStart(startScope.settings);
   const server = new Server({ name: "CodexTools", version: VERSION }, {
     capabilities: { tools: {}, resources: {}, prompts: {} },
     instructions: INSTRUCTIONS,

@@ -35,11 +35,6 @@ export function stateFolder(env: Environment): string {
   return join(env.XDG_STATE_HOME || join(home, ".local", "state"), "codextools");
 }
 
-/** The journal's record of the change under way. Its presence is how an interrupted one is noticed. */
-export function pendingChangeFile(stateDir: string): string {
-  return join(stateDir, "journal", "pending");
-}
-
 export function temporaryFolder(env: Environment): string {
   return IS_WINDOWS ? env.TEMP || join(homeFolder(env), "AppData", "Local", "Temp") : env.TMPDIR || "/tmp";
 }

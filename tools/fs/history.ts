@@ -5,7 +5,7 @@ import { defineTool } from "../tool.ts";
 import { changedPaths } from "../_engines/change/commit.ts";
 import { type HistoryEntry, Journal } from "../_engines/change/journal.ts";
 import { readChange } from "../_engines/change/record.ts";
-import { recoverInterrupted } from "../_engines/change/transact.ts";
+import { recoverInterrupted } from "../_engines/change/orphans.ts";
 import { listPaths } from "../_engines/text/change_text.ts";
 
 function touches({ summary, file }: HistoryEntry, places: string[]): boolean {
@@ -27,7 +27,7 @@ export default defineTool({
   examples: [{ limit: 5 }, { path: "src/config.ts" }],
   async run({ path, limit }, ctx) {
     const { stateDir, workspace } = ctx.settings;
-    (await recoverInterrupted(stateDir, ctx.signal)).forEach(ctx.warn);
+    (await recoverInterrupted(ctx.settings)).forEach(ctx.warn);
     const places = path === undefined ? undefined : [path, realLocation(path)];
     const found = new Journal(stateDir).history(workspace).filter((entry) =>
       !places || touches(entry, places)

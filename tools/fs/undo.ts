@@ -4,7 +4,7 @@ import { RULES_TOOL } from "../../policy/rules_block.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { changedPaths } from "../_engines/change/commit.ts";
 import { type HistoryEntry, Journal } from "../_engines/change/journal.ts";
-import { readChange } from "../_engines/change/record.ts";
+import { damagedRecord, readChange } from "../_engines/change/record.ts";
 import { Reversal } from "../_engines/change/reverse.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { listPaths, renderChange } from "../_engines/text/change_text.ts";
@@ -51,7 +51,7 @@ export default defineTool({
       const { summary, file } = chooseChange(journal, wanted, ctx);
       const change = readChange(file);
       if (!change || change.begun < 0) {
-        throw new ToolError("failed", `The record of change ${summary.id} is damaged.`);
+        throw damagedRecord(summary.id, "it is empty, cut short or unreadable");
       }
       const reversal = new Reversal(plan, force, ctx.signal);
       await reversal.reverse(change, journal.linksFolder(summary.id));

@@ -68,7 +68,7 @@ for (const [name, words] of Object.entries(CHANGES)) {
 /** Kills the patch at the first step at which `isFarEnough` holds. */
 async function interruptPatch(box, isFarEnough, from = 1) {
   for (let step = from;; step++) {
-    fs.rmSync(join(box.state, "journal", "pending"), { force: true });
+    fs.rmSync(join(box.state, "journal", "under-way"), { force: true, recursive: true });
     const before = reset(box);
     assert.equal((await withFault(box, CHANGES["a patch"], `kill ${step}`)).signal, "SIGKILL");
     if (isFarEnough()) return { before, step };

@@ -92,7 +92,7 @@ test("the journal drops changes over 30 days old, and refuses a newer format", a
   for (const content of ["1", "2"]) ids.push((await box.json(["fs-write", "f", content])).change_id);
   const [old, kept] = ids.map((id) => stateFiles(box).find((path) => path.endsWith(`${id}.change`)));
   fs.utimesSync(old, 1e9, 1e9);
-  fs.rmSync(join(box.state, "journal", "lock"));
+  fs.rmSync(join(box.state, "journal", "counters"));
   await box.json(["fs-write", "g", "3"]);
   assert.deepEqual([fs.existsSync(old), fs.existsSync(kept)], [false, true]);
   fs.writeFileSync(kept, fs.readFileSync(kept, "utf8").replace('"format":1', '"format":2'));

@@ -6,11 +6,14 @@ import { lstat } from "../../../policy/_base/entries.ts";
 import { apply, stage, tempPath } from "./apply.ts";
 import { digestOf, forEachChunk, sameDigest } from "./content.ts";
 import type { Journal } from "./journal.ts";
-import type { HeldLock } from "./lock.ts";
+import { type Claim, claim } from "./claim.ts";
+import { inodeOf } from "./hard_links.ts";
+import { chooseHowToWrite } from "./in_place.ts";
 import type { Plan } from "./plan.ts";
-import { JOURNAL_FORMAT, RecordWriter, type Summary } from "./record.ts";
+import type { RecordWriter } from "./record.ts";
 import { completeChange, recover } from "./recovery.ts";
 import { oldBytesOf, type PlannedStep, type Step } from "./steps.ts";
+import { listPaths } from "../text/change_text.ts";
 
 const PATHS_IN_SUMMARY = 8;
 
@@ -30,35 +33,41 @@ export function changedPaths(steps: Step[], discards: string[] = []): string[] {
 }
 
 /** Carries a plan out, all of it or none, and returns the change's id. A cancel does not interrupt it. */
-export async function commit(plan: Plan, journal: Journal, lock: HeldLock, ctx: Context): Promise<string> {
-  const planned = await plan.finish();
+export async function commit(plan: Plan, journal: Journal, ctx: Context): Promise<string> {
+  const { planned, unlinked } = await chooseHowToWrite(plan.steps, ctx);
   const steps = planned.map(({ step }) => step);
   const paths = changedPaths(steps, plan.discards);
-  const summary: Summary = {
-    format: JOURNAL_FORMAT,
-    id: lock.nextId(),
-    time: new Date().toISOString(),
+  const inodes = planned.flatMap(({ seen }) => seen?.isFile && (seen.nlink ?? 1) > 1 ? inodeOf(seen) : []);
+  const claimed = claim(journal, {
     tool: ctx.toolName,
     workspace: plan.undoes?.workspace ?? ctx.settings.workspace,
     undoes: plan.undoes?.id,
     permanent: plan.permanent || undefined,
     paths: paths.slice(0, PATHS_IN_SUMMARY),
     path_count: paths.length,
-  };
-  const record = new RecordWriter(journal.pending);
+  }, { steps, discards: plan.discards, reserved: inodes.length > 0 ? inodes : undefined });
+  const { summary, record, file, writer } = claimed;
   try {
-    record.start(summary, { steps, discards: plan.discards });
     await takeSteps(planned, record, summary.id, journal, ctx);
   } catch (error) {
     record.close();
-    throw await afterRollingBack(error, journal);
+    throw await afterRollingBack(error, journal, claimed);
   }
   record.close();
   ctx.noteForAudit({ targets: paths, changeId: plan.permanent ? undefined : summary.id });
+  if (unlinked.length > 0) {
+    ctx.warn(
+      `${
+        listPaths(unlinked, unlinked.length, ctx.view)
+      } had a hard link with a name that is denied, protected or ` +
+        "outside the workspace. The link is broken, and that name keeps the old content.",
+    );
+  }
   try {
-    completeChange(journal, summary, plan.discards).forEach(ctx.warn);
-    lock.pruneIfDue(record.size);
+    completeChange(journal, file, summary, plan.discards).forEach(ctx.warn);
+    if (writer.isPruningDue(record.size)) journal.prune();
   } catch (error) {
+    writer.retire();
     ctx.warn(`The change is made, but the journal could not be tidied: ${toToolError(error).message}`);
   }
   return summary.id;
@@ -81,7 +90,6 @@ async function takeSteps(
     if (turn.isOver) await turn.pass();
     if (!await storeBytes(each, record)) throw new StalePlan(ctx.view.path(each.step.path));
   }
-  record.flush();
 
   // Replacements are all written before the first takes effect: a full disk then leaves nothing to restore.
   const isReplacement = ({ step, seen }: PlannedStep): boolean => step.op === "put" && !!seen;
@@ -135,9 +143,12 @@ function keepHardLink(step: Step, folder: string, index: number): void {
   }
 }
 
-async function afterRollingBack(error: unknown, journal: Journal): Promise<unknown> {
+async function afterRollingBack(error: unknown, journal: Journal, { file, writer }: Claim): Promise<unknown> {
   const { code, message, next = "" } = toToolError(error);
-  const problems = await recover(journal).catch(() => ["The next write finishes rolling back."]);
+  const problems = await recover(journal, file).catch(() => {
+    writer.retire();
+    return ["The next write finishes rolling back."];
+  });
   if (problems.length > 0) return new ToolError(code, message, problems.join(" "));
   if (error instanceof StalePlan) return error;
   return Object.assign(new ToolError(code, message, `Nothing was changed. ${next}`.trim()), { cause: error });

@@ -1,10 +1,12 @@
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { isMissing } from "../../../policy/_base/errors.ts";
-import { pendingChangeFile } from "../../../policy/_base/places.ts";
 import { removeIfThere } from "./apply.ts";
 import { hashText } from "./content.ts";
 import { JOURNAL_KEEPS } from "./limits.ts";
-import { readSummary, type Summary } from "./record.ts";
+import { JOURNAL_FORMAT, readSummary, type Summary } from "./record.ts";
+import { journalFolder, namesIn, underWayFolder } from "./under_way.ts";
+import { forgetDeadWriters } from "./writer.ts";
+import { lstat } from "../../../policy/_base/entries.ts";
 
 const SUFFIX = ".change";
 const DAY_MS = 24 * 60 * 60 * 1000;
@@ -16,23 +18,14 @@ export interface HistoryEntry {
   undoneBy?: string;
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return [...Deno.readDirSync(folder)].map((entry) => entry.name);
-  } catch (error) {
-    if (isMissing(error)) return [];
-    throw error;
-  }
-}
-
-/** The journal's files: a folder of records for each workspace, and the one change under way. */
+/** The journal's files: a folder of records for each workspace, and the changes under way. */
 export class Journal {
   readonly folder: string;
-  readonly pending: string;
+  readonly underWay: string;
 
-  constructor(stateDir: string) {
-    this.pending = pendingChangeFile(stateDir);
-    this.folder = dirname(this.pending);
+  constructor(readonly stateDir: string) {
+    this.folder = journalFolder(stateDir);
+    this.underWay = underWayFolder(stateDir);
   }
 
   /** Where a change keeps another name for each hard-linked file that it deletes, so that undo can link it again. */
@@ -40,21 +33,21 @@ export class Journal {
     return join(this.folder, "links", id);
   }
 
-  /** Moves the pending record into the history. */
-  file({ id, workspace }: Summary): void {
+  /** Moves the record of a change that has ended into the history. */
+  file(record: string, { id, workspace }: Summary): void {
     const folder = this.#folderOf(workspace);
     try {
-      Deno.renameSync(this.pending, join(folder, id + SUFFIX));
+      Deno.renameSync(record, join(folder, id + SUFFIX));
     } catch (error) {
       if (!isMissing(error)) throw error;
       Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-      Deno.renameSync(this.pending, join(folder, id + SUFFIX));
+      Deno.renameSync(record, join(folder, id + SUFFIX));
     }
   }
 
-  dropPending(id: string): void {
+  drop(record: string, id: string): void {
     removeIfThere(this.linksFolder(id), true);
-    removeIfThere(this.pending);
+    removeIfThere(record);
   }
 
   /** A workspace's changes, newest first. */
@@ -77,13 +70,14 @@ export class Journal {
     );
     let bytes = 0;
     records.sort((a, b) => a.id < b.id ? 1 : -1).forEach(({ id, file }, index) => {
-      const { size, mtime } = Deno.statSync(file);
+      // Another process may be pruning too.
+      const { size = 0, mtime = new Date(0) } = lstat(file) ?? {};
       bytes += size;
       const isFresh = Date.now() - mtime!.getTime() < JOURNAL_KEEPS.days * DAY_MS;
       if (isFresh && bytes <= JOURNAL_KEEPS.bytes && index < JOURNAL_KEEPS.changes) return;
-      removeIfThere(this.linksFolder(id), true);
-      removeIfThere(file);
+      this.drop(file, id);
     });
+    forgetDeadWriters(this.stateDir);
   }
 
   #folderOf(workspace: string): string {
@@ -99,7 +93,7 @@ export class Journal {
     const undoneBy = new Map<string, string>();
     for (const id of idsIn(folder).sort().reverse()) {
       const file = join(folder, id + SUFFIX);
-      const summary = readSummary(file);
+      const summary = readSummary(file) ?? (lstat(file) && unreadable(id));
       if (!summary) continue;
       if (summary.undoes && !undoneBy.has(id) && !undoneBy.has(summary.undoes)) {
         undoneBy.set(summary.undoes, id);
@@ -111,4 +105,18 @@ export class Journal {
 
 function idsIn(folder: string): string[] {
   return namesIn(folder).filter((name) => name.endsWith(SUFFIX)).map((name) => name.slice(0, -SUFFIX.length));
+}
+
+/** A damaged record keeps its place in the history, or an undo would take the change before it instead. */
+function unreadable(id: string): Summary {
+  const time = new Date(parseInt(id, 36) || 0).toISOString();
+  return {
+    format: JOURNAL_FORMAT,
+    id,
+    time,
+    tool: "(damaged record)",
+    workspace: "",
+    paths: [],
+    path_count: 0,
+  };
 }

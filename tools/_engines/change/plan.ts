@@ -2,9 +2,9 @@ import { basename, dirname, join } from "node:path";
 import { ToolError } from "../../../policy/_base/errors.ts";
 import type { Access, PathPolicy } from "../../../policy/paths.ts";
 import { formatBytes } from "../../../policy/_base/text.ts";
-import { isReadOnlyFolder, lstat, requireFile } from "../../../policy/_base/entries.ts";
+import { lstat, requireFile } from "../../../policy/_base/entries.ts";
 import { UMASK } from "./apply.ts";
-import { bytesOf, type Content, digestOf, headHash, sameDigest } from "./content.ts";
+import { bytesOf, type Content, digestOf, headHash } from "./content.ts";
 import { MAX_CHANGE, MAX_EDITED_FILE } from "./limits.ts";
 import type { Spool } from "./spool.ts";
 import {
@@ -18,6 +18,7 @@ import {
   stateOf,
   storedSizes,
 } from "./steps.ts";
+import { inodeOf } from "./hard_links.ts";
 
 /** What the plan knows of one path. */
 interface PlannedEntry {
@@ -89,7 +90,7 @@ export class Plan {
     let real = this.locate(path, "read");
     const info = this.#entries.get(real)?.planned || this.isReplaced(real) ? undefined : lstat(real);
     if (info && (info.nlink ?? 1) > 1) {
-      const inode = `${info.dev} ${info.ino}`;
+      const inode = inodeOf(info);
       this.#namesByInode.set(inode, real = this.#namesByInode.get(inode) ?? real);
     }
     const content = this.#entries.get(real)?.planned?.content;
@@ -216,36 +217,6 @@ export class Plan {
     return onDisk.filter((name) => this.exists(join(real, name))).sort();
   }
 
-  /**
-   * The steps to commit. A file is rewritten in place if replacing it would cut its hard links,
-   * take it from its owner, or be refused by its folder.
-   */
-  async finish(): Promise<PlannedStep[]> {
-    const steps: PlannedStep[] = [];
-    for (const planned of this.steps) {
-      const { step } = planned;
-      const { before, after } = step.op === "put" ? step : { before: ABSENT, after: ABSENT };
-      const isForeign = (state: FileState): boolean =>
-        Deno.uid() !== 0 && (state.owner?.[0] ?? Deno.uid()) !== Deno.uid();
-      if (
-        before.kind !== "file" || after.kind !== "file" || sameDigest(before, after) ||
-        !(before.shared || isForeign(before) || isInReadOnlyFolder(step.path))
-      ) {
-        steps.push(planned);
-        continue;
-      }
-      const { path } = step;
-      steps.push({
-        ...planned,
-        step: { op: "rewrite", path, offset: 0, head: await headHash(path, 0), before, after },
-      });
-      if (before.mode !== after.mode) {
-        steps.push({ step: { op: "put", path, before: { ...after, mode: before.mode }, after } });
-      }
-    }
-    return steps;
-  }
-
   async #entry(real: string): Promise<PlannedEntry> {
     let entry = this.#entries.get(real);
     if (entry) return entry;
@@ -264,11 +235,6 @@ export class Plan {
     this.steps.push(planned);
     return planned;
   }
-}
-
-function isInReadOnlyFolder(real: string): boolean {
-  const folder = lstat(dirname(real));
-  return folder !== undefined && isReadOnlyFolder(folder);
 }
 
 /** Renaming over a file needs no right to the file itself, so its protection is honoured here. */

@@ -1,12 +1,13 @@
-import { toToolError } from "../../../policy/_base/errors.ts";
+import { systemCode, toToolError } from "../../../policy/_base/errors.ts";
 import { Turn } from "../../../policy/_base/waiting.ts";
 import { lstat } from "../../../policy/_base/entries.ts";
 import { apply, removeIfThere, stage, tempPath } from "./apply.ts";
 import { bytesOf, digestOf, type FileRange } from "./content.ts";
 import type { Journal } from "./journal.ts";
-import { readChange, type Summary } from "./record.ts";
+import { markTakenBack, readChange, requireIntact, type Summary } from "./record.ts";
 import {
   inverseOf,
+  oldBytesOf,
   onlyChangesCase,
   type Put,
   type Rename,
@@ -17,8 +18,16 @@ import {
   type Step,
 } from "./steps.ts";
 
+/** Failures of a whole volume. They can be mended, so the record waits for another try. */
+const VOLUME_FAILURES = ["EROFS", "ENOSPC", "EIO"];
+
 /** Tidies up after a change that is whole. Returns what could not be removed. */
-export function completeChange(journal: Journal, summary: Summary, discards: string[]): string[] {
+export function completeChange(
+  journal: Journal,
+  record: string,
+  summary: Summary,
+  discards: string[],
+): string[] {
   const problems = discards.flatMap((path) => {
     try {
       removeIfThere(path, true);
@@ -27,47 +36,48 @@ export function completeChange(journal: Journal, summary: Summary, discards: str
       return `Part of what was deleted is left in ${path}: ${toToolError(error).message}`;
     }
   });
-  if (summary.permanent) journal.dropPending(summary.id);
-  else journal.file(summary);
+  if (summary.permanent) journal.drop(record, summary.id);
+  else journal.file(record, summary);
   return problems;
 }
 
 /**
  * Brings a change that failed or was killed to all-before, or to all-after if its last step was done.
- * It can itself be killed and run again. Call it under the write lock. Returns what a person should know.
+ * It can itself be killed and run again. Only the record's writer, or who has taken over from it, may call it.
+ * Returns what a person should know.
  */
-export async function recover(journal: Journal): Promise<string[]> {
-  if (!lstat(journal.pending)) return [];
-  const change = readChange(journal.pending);
+export async function recover(journal: Journal, record: string): Promise<string[]> {
+  const change = readChange(record);
   if (!change) {
-    removeIfThere(journal.pending);
+    removeIfThere(record);
     return [];
   }
-  const { summary, steps, stored, marksStart, begun, discards } = change;
-  if (begun > steps.length) return completeChange(journal, summary, discards);
+  const { summary, steps, stored, begun, inEffect, discards } = change;
+  if (begun > steps.length) return completeChange(journal, record, summary, discards);
 
   const turn = new Turn();
   const leftAlone: string[] = [];
   for (let index = steps.length - 1; index >= 0; index--) {
     if (turn.isOver) await turn.pass();
-    const temp = tempPath(steps[index], summary.id, index);
+    const step = steps[index];
+    const temp = tempPath(step, summary.id, index);
     if (hasEntry(temp)) removeIfThere(temp);
-    if (index >= begun) continue;
-    const isBack = await takeBack(steps[index], stored[index], temp).catch(
-      () => {
-        removeIfThere(temp);
-        return false;
-      },
-    );
-    if (!isBack) leftAlone.push(steps[index].path);
-    // The record counts down, so that a second recovery does not judge a step by a tree that has moved on.
-    else if (leftAlone.length === 0) Deno.truncateSync(journal.pending, marksStart + index);
+    if (!inEffect[index]) continue;
+    const isBack = await takeBack(step, stored[index], temp, summary.id).catch((error) => {
+      if (hasEntry(temp)) removeIfThere(temp);
+      if (VOLUME_FAILURES.includes(systemCode(error)!)) throw error;
+      return false;
+    });
+    if (!isBack) leftAlone.push(step.path);
+    // The last step begun may never have run. A rename whose source is there is safest taken as such.
+    const mayNotHaveRun = step.op === "rename" && index === begun - 1 && hasEntry(step.from);
+    if (isBack || mayNotHaveRun) markTakenBack(record, change, index);
   }
   if (leftAlone.length === 0) {
-    journal.dropPending(summary.id);
+    journal.drop(record, summary.id);
     return [];
   }
-  journal.file(summary);
+  journal.file(record, summary);
   return [
     `Change ${summary.id} (${summary.tool}) was interrupted and is rolled back, except for what was changed since or ` +
     `could not be restored: ${leftAlone.slice(0, 5).join(", ")}. A forced undo of it restores those too.`,
@@ -84,9 +94,16 @@ function hasEntry(path: string): boolean {
 }
 
 /** False when someone else has changed the entry, which then stays as it is. */
-function takeBack(step: Step, stored: [FileRange, FileRange], temp: string): Promise<boolean> {
+async function takeBack(
+  step: Step,
+  stored: [FileRange, FileRange],
+  temp: string,
+  id: string,
+): Promise<boolean> {
+  const old = oldBytesOf(step);
+  if (old) await requireIntact(stored[0], old, id);
   if (step.op === "put") return takeBackPut(step, stored[0], temp);
-  return step.op === "rewrite" ? takeBackRewrite(step, stored) : Promise.resolve(takeBackRename(step));
+  return step.op === "rewrite" ? takeBackRewrite(step, stored) : takeBackRename(step);
 }
 
 async function takeBackPut(step: Put, content: FileRange, temp: string): Promise<boolean> {

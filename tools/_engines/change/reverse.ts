@@ -4,11 +4,12 @@ import { Turn } from "../../../policy/_base/waiting.ts";
 import { lstat } from "../../../policy/_base/entries.ts";
 import { digestOf, type FileRange, headHash, sameDigest } from "./content.ts";
 import type { Plan } from "./plan.ts";
-import type { StoredChange } from "./record.ts";
+import { requireIntact, type StoredChange } from "./record.ts";
 import {
   ABSENT,
   fingerprintOf,
   inverseOf,
+  oldBytesOf,
   onlyChangesCase,
   type Put,
   type Rename,
@@ -29,10 +30,13 @@ export class Reversal {
     private readonly signal: AbortSignal,
   ) {}
 
-  async reverse({ steps, stored }: StoredChange, linksFolder: string): Promise<void> {
+  async reverse({ summary, steps, stored, inEffect }: StoredChange, linksFolder: string): Promise<void> {
     const turn = new Turn(this.signal);
     for (let index = steps.length - 1; index >= 0; index--) {
       if (turn.isOver) await turn.pass();
+      if (!inEffect[index]) continue;
+      const old = oldBytesOf(steps[index]);
+      if (old) await requireIntact(stored[index][0], old, summary.id);
       const step = inverseOf(steps[index]);
       this.#requireInPlace(step.path);
       if (step.op === "put") await this.#put(step, stored[index][0], join(linksFolder, String(index)));

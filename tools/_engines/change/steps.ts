@@ -1,5 +1,5 @@
 // The steps of a change. They are stored in the journal, so their shape is part of its format.
-import { IGNORES_CASE } from "../../../policy/_base/location.ts";
+import { basename, dirname } from "node:path";
 import { lstat } from "../../../policy/_base/entries.ts";
 import { type Content, type Digest, digestOf, headHash, sameDigest } from "./content.ts";
 
@@ -101,9 +101,16 @@ export async function fingerprintOf(path: string, info = lstat(path)): Promise<s
   return info?.isSymlink ? `link ${Deno.readLinkSync(path)}` : (await stateOf(path, info)).kind;
 }
 
-/** On such systems both names of the rename lead to the same entry. */
+/** Whether both names of the rename lead to one entry, as they do on a volume that ignores case. */
 export function onlyChangesCase({ from, path }: Pick<Rename, "from" | "path">): boolean {
-  return IGNORES_CASE && from !== path && from.toLowerCase() === path.toLowerCase();
+  const folded = (name: string): string => name.normalize().toLowerCase();
+  if (from === path || folded(from) !== folded(path) || !lstat(from) || !lstat(path)) return false;
+  // One system has volumes of both kinds, so only the folder can tell.
+  const [source, target] = [from, path].map((each) => Deno.realPathSync(dirname(each)));
+  const spellings = [...Deno.readDirSync(source)].filter(({ name }) =>
+    folded(name) === folded(basename(from))
+  );
+  return source === target && spellings.length === 1;
 }
 
 /** The step that takes this one back. */

@@ -1,13 +1,17 @@
+import { Queue } from "../../../policy/_base/queue.ts";
 import type { Context } from "../../tool.ts";
-import { lstat } from "../../../policy/_base/entries.ts";
+import { awaitEnd, claim, claimedBy, Overlap, withdraw } from "./claim.ts";
 import { commit, StalePlan } from "./commit.ts";
 import { Journal } from "./journal.ts";
-import { type HeldLock, withWriteLock } from "./lock.ts";
+import { recoverIfOrphan, recoverInterrupted } from "./orphans.ts";
 import { Plan } from "./plan.ts";
-import { recover } from "./recovery.ts";
 import { Spool } from "./spool.ts";
 
-const MAX_ATTEMPTS = 5;
+/** Our own processes cannot cause a second stale plan, so this counts the edits of other programs. */
+const MAX_STALE_PLANS = 5;
+
+/** The writes of one process take effect in the order of their arrival. None waits here for another process. */
+const turns = new Queue();
 
 export interface TransactOptions {
   /** Leave no record for undo, and so have no size limit. */
@@ -33,43 +37,57 @@ export async function transact<Value>(
   { permanent = false, dryRun, plansSlowly }: TransactOptions,
   describe: (plan: Plan) => Value | Promise<Value>,
 ): Promise<Transacted<Value>> {
-  const journal = new Journal(ctx.settings.stateDir);
-  const locked = <Result>(work: (lock: HeldLock) => Promise<Result>): Promise<Result> =>
-    withWriteLock(journal, ctx.signal, async (lock) => {
-      (await recover(journal)).forEach(ctx.warn);
-      return work(lock);
-    });
+  const { settings, signal } = ctx;
+  const journal = new Journal(settings.stateDir);
+  const arrivedAt = performance.now();
+  let touched: string[] | undefined;
 
-  async function attempt(held?: HeldLock): Promise<Transacted<Value>> {
+  async function attempt(commitPlan: (plan: Plan) => Promise<string>): Promise<Transacted<Value>> {
     const spool = new Spool(journal.folder);
+    const plan = new Plan(ctx.paths, permanent || dryRun === true, spool);
     try {
-      const plan = new Plan(ctx.paths, permanent || dryRun === true, spool);
       const value = await describe(plan);
       if (dryRun) ctx.noteForAudit({ detail: "dry run" });
       if (dryRun || (plan.steps.length === 0 && !plan.undoes)) return { value, change_id: null };
-      ctx.signal.throwIfAborted();
-      const id = await (held ? commit(plan, journal, held, ctx) : locked((lock) =>
-        commit(plan, journal, lock, ctx)
-      ));
+      signal.throwIfAborted();
+      const id = await commitPlan(plan);
       return { value, change_id: permanent ? null : id };
+    } catch (error) {
+      touched = claimedBy({ steps: plan.steps.map(({ step }) => step), discards: [] });
+      throw error;
     } finally {
       spool.close();
     }
   }
 
-  for (let attempts = 1;; attempts++) {
+  /** After a clash, the paths are reserved before they are read, so that a slow plan cannot lose again and again. */
+  async function attemptInTurn(): Promise<Transacted<Value>> {
+    (await recoverInterrupted(settings)).forEach(ctx.warn);
+    const about = {
+      tool: ctx.toolName,
+      workspace: settings.workspace,
+      permanent: true,
+      paths: [],
+      path_count: 0,
+    };
+    const reservation = touched && claim(journal, about, { steps: [], discards: [], reserved: touched });
     try {
-      if (!dryRun && !(plansSlowly && attempts === 1)) return await locked(attempt);
-      (await recoverInterrupted(ctx.settings.stateDir, ctx.signal)).forEach(ctx.warn);
-      return await attempt();
-    } catch (error) {
-      if (!(error instanceof StalePlan) || attempts === MAX_ATTEMPTS) throw error;
+      return await attempt((plan) => commit(plan, journal, ctx));
+    } finally {
+      if (reservation) withdraw(reservation);
     }
   }
-}
 
-/** Finishes or rolls back a change whose process died. Returns what a person should know. */
-export async function recoverInterrupted(stateDir: string, signal?: AbortSignal): Promise<string[]> {
-  const journal = new Journal(stateDir);
-  return lstat(journal.pending) ? await withWriteLock(journal, signal, () => recover(journal)) : [];
+  for (let stalePlans = 0;;) {
+    try {
+      if (!dryRun && (!plansSlowly || touched)) return await turns.run(signal, attemptInTurn);
+      (await recoverInterrupted(settings)).forEach(ctx.warn);
+      return await attempt((plan) => turns.run(signal, () => commit(plan, journal, ctx)));
+    } catch (error) {
+      if (error instanceof Overlap) {
+        (await recoverIfOrphan(journal, error.file)).forEach(ctx.warn);
+        await awaitEnd(error, journal, arrivedAt, signal);
+      } else if (!(error instanceof StalePlan) || ++stalePlans === MAX_STALE_PLANS) throw error;
+    }
+  }
 }

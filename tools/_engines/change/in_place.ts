@@ -1,0 +1,90 @@
+// Decides for each file of a plan whether it is replaced by a new one or rewritten in place.
+import { dirname } from "node:path";
+import { isReadOnlyFolder, lstat } from "../../../policy/_base/entries.ts";
+import type { Context } from "../../tool.ts";
+import { bytesOf, digestOf, headHash, sameDigest } from "./content.ts";
+import { inodeOf, withForeignNames } from "./hard_links.ts";
+import { type FileState, type PlannedStep, stateOf } from "./steps.ts";
+
+export interface FinalSteps {
+  planned: PlannedStep[];
+  /** Files that no longer share their bytes with their other names. */
+  unlinked: string[];
+}
+
+function writesSharedFile({ step, seen }: PlannedStep): boolean {
+  return seen?.isFile === true && (seen.nlink ?? 1) > 1 &&
+    (step.op === "rewrite" || (step.op === "put" && step.after.kind === "file"));
+}
+
+/**
+ * A file is rewritten in place if replacing it would cut its hard links, take it from its owner, or be refused
+ * by its folder. But where writes are confined, a link to a name that they may not reach is cut on purpose.
+ */
+export async function chooseHowToWrite(steps: PlannedStep[], ctx: Context): Promise<FinalSteps> {
+  const shared = steps.filter(writesSharedFile).map(({ seen }) => seen!);
+  const { writable } = ctx.settings;
+  const foreign = writable && shared.length > 0
+    ? await withForeignNames(shared, writable, ctx.paths)
+    : undefined;
+  const final: FinalSteps = { planned: [], unlinked: [] };
+  const readOnlyFolders = new Map<string, boolean>();
+  for (const planned of steps) {
+    const { step } = planned;
+    if (foreign && writesSharedFile(planned) && foreign.has(inodeOf(planned.seen!))) {
+      final.planned.push(...await asNewFile(planned));
+      final.unlinked.push(step.path);
+    } else if (
+      step.op === "put" && step.before.kind === "file" && step.after.kind === "file" &&
+      !sameDigest(step.before, step.after) &&
+      (step.before.shared || hasOtherOwner(step.before) || isInReadOnlyFolder(step.path, readOnlyFolders))
+    ) final.planned.push(...await asRewrite(planned, step.before, step.after));
+    else final.planned.push(planned);
+  }
+  return final;
+}
+
+function hasOtherOwner({ owner }: FileState): boolean {
+  return Deno.uid() !== 0 && (owner?.[0] ?? Deno.uid()) !== Deno.uid();
+}
+
+function isInReadOnlyFolder(real: string, known: Map<string, boolean>): boolean {
+  const path = dirname(real);
+  if (!known.has(path)) {
+    const folder = lstat(path);
+    known.set(path, folder !== undefined && isReadOnlyFolder(folder));
+  }
+  return known.get(path)!;
+}
+
+async function asRewrite(planned: PlannedStep, before: FileState, after: FileState): Promise<PlannedStep[]> {
+  const { path } = planned.step;
+  const head = await headHash(path, 0);
+  const rewrite: PlannedStep = { ...planned, step: { op: "rewrite", path, offset: 0, head, before, after } };
+  if (before.mode === after.mode) return [rewrite];
+  return [rewrite, { step: { op: "put", path, before: { ...after, mode: before.mode }, after } }];
+}
+
+async function asNewFile({ step, seen, content }: PlannedStep): Promise<PlannedStep[]> {
+  const { path } = step;
+  const before = await stateOf(path, seen!) as FileState;
+  const keptSize = step.op === "rewrite" ? step.offset : content ? 0 : before.size;
+  const [kept, added] = [
+    await bytesOf({ file: path, offset: 0, size: keptSize }),
+    await bytesOf(content ?? new Uint8Array()),
+  ];
+  const bytes = new Uint8Array(kept.length + added.length);
+  bytes.set(kept);
+  bytes.set(added, kept.length);
+  const wanted = step.op === "put" ? step.after as FileState : { ...before, mtime: undefined };
+  const after: FileState = { ...wanted, ...await digestOf(bytes), shared: undefined };
+  const replaced = step.op === "put" ? step.before : before;
+  if (!sameDigest(before, after)) {
+    return [{ step: { op: "put", path, before: replaced, after }, content: bytes, seen }];
+  }
+  // A step between equal bytes only sets the mode, which all names share.
+  return [
+    { step: { op: "put", path, before: replaced, after: { kind: "absent" } }, seen },
+    { step: { op: "put", path, before: { kind: "absent" }, after }, content: bytes },
+  ];
+}
