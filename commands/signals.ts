@@ -1,4 +1,5 @@
 import { IS_WINDOWS } from "../policy/_base/platform.ts";
+import { stopWaitingForReaders } from "./cli/output.ts";
 
 const SIGNAL_NUMBERS: Partial<Record<Deno.Signal, number>> = IS_WINDOWS
   ? { SIGINT: 2, SIGBREAK: 21 }
@@ -7,7 +8,10 @@ const SIGNAL_NUMBERS: Partial<Record<Deno.Signal, number>> = IS_WINDOWS
 /** Calls `stop` instead of dying, with the exit code that a shell expects for the signal. */
 export function onStopSignal(stop: (exitCode: number) => void): void {
   for (const [name, number] of Object.entries(SIGNAL_NUMBERS)) {
-    Deno.addSignalListener(name as Deno.Signal, () => stop(128 + number));
+    Deno.addSignalListener(name as Deno.Signal, () => {
+      stopWaitingForReaders();
+      stop(128 + number);
+    });
   }
 }
 

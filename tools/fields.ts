@@ -7,8 +7,10 @@ import type { Access } from "../policy/paths.ts";
  * - `secrets`: a table whose values the log must never hold.
  * - `url`: the log keeps it without its credentials and query.
  * - `id`: names a session, process or change. Without one, the log takes the result's key of the same name.
+ * - `text`: goes into a file or is sought in one, so a JSON number keeps its spelling.
+ * - `content`: as `text`, and an object or a list stands for its JSON.
  */
-export type Role = "reason" | "shell" | "secrets" | "url" | "id";
+export type Role = "reason" | "shell" | "secrets" | "url" | "id" | "text" | "content";
 
 /** What the pipeline, the CLI and the tool list need to know of a field beyond its type. */
 export interface Marks {
@@ -17,7 +19,7 @@ export interface Marks {
   access?: Access | ((args: Record<string, unknown>) => Access);
   /** A command. The tool receives it as a vetted argument vector. */
   command?: boolean;
-  /** What the value is to the command policy and the audit log, which know no argument by its name. */
+  /** What the value is to the pipeline, the command policy and the audit log, which know no argument by its name. */
   role?: Role;
   /** Accepted and documented, but left out of `tools/list`. */
   rare?: boolean;
@@ -91,6 +93,10 @@ export function capField(
 ): z.ZodOptional<z.ZodNumber> {
   return mark(z.number().int().min(least), { mcpDefault, description }).optional();
 }
+
+export const dryRunField: z.ZodDefault<z.ZodBoolean> = z.boolean().default(false).describe(
+  "Only show the diff",
+);
 
 function described(schema: z.ZodType): Marks {
   return schema.description === undefined ? {} : { description: schema.description };

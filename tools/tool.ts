@@ -26,7 +26,11 @@ export interface Question {
 export interface Answer {
   choice: "accept" | "decline" | "closed";
   input: string;
+  /** With `closed`: what the MCP client sent in place of a choice. No person is known to have seen the question. */
+  clientAction?: "accept" | "decline" | "cancel";
 }
+
+export type Channel = "stdout" | "stderr";
 
 /** What an entrance lends to one call. */
 export interface Caller {
@@ -38,7 +42,7 @@ export interface Caller {
    * Present when output may be sent as it comes: on the CLI, in text form, with no reply limit.
    * Await it, so that a slow reader slows the tool. What went this way must not be rendered again.
    */
-  stream?: (channel: "stdout" | "stderr", chunk: string | Uint8Array) => Promise<void>;
+  stream?: (channel: Channel, chunk: string | Uint8Array) => Promise<void>;
   /** Asks through the entrance: elicitation over MCP, the terminal on the CLI. Absent when it cannot. */
   ask?: (question: Question, signal: AbortSignal) => Promise<Answer>;
   /** Whether the text goes to a terminal that shows colours. */
@@ -79,6 +83,8 @@ export interface Context extends Caller {
   view: View;
   /** The bytes that a tool which pages may fill; a margin for notes is already taken off. May be Infinity. */
   budget: number;
+  /** The text of a `codextools://` resource. */
+  readResource(uri: string): Promise<string>;
   warn(message: string): void;
   showPicture(picture: Picture): void;
   /** For an engine that learns what the call touched. A tool declares its own facts with `audit`. */
@@ -102,6 +108,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Result extends ob
    * or ends what other calls left there, and no host is started for it.
    */
   stateful?: boolean | "existing";
+  /** What these arguments need beyond the tool's own `level` and `stateful`. */
+  needs?(args: z.output<Input>): { level?: Level; stateful?: boolean } | undefined;
   /** One of the few tools that a client should load at the start instead of on demand. */
   everyday?: boolean;
   cli?: {
@@ -111,10 +119,12 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Result extends ob
     standIns?: Record<string, keyof z.input<Input> & string>;
     /** The field that piped input fills when it is not given. */
     stdin?: keyof z.input<Input> & string;
+    /** A field that piped input fills only when its flag is given as `-`. */
+    stdinOnRequest?: keyof z.input<Input> & string;
+    /** Piped input need not be UTF-8: its other bytes reach the tool too. */
+    stdinKeepsBytes?: boolean;
     /** One-letter flags, which may be bundled: a field's name, or the arguments that the letter stands for. */
     short?: Record<string, (keyof z.input<Input> & string) | Partial<z.input<Input>>>;
-    /** Adds `--expect-none`, with which the call exits with 0 only if it ran and this is false. */
-    found?(result: Result): boolean;
     /** The exit code of a call that did not fail; 0 if absent. */
     exitCode?(result: Result): number;
   };

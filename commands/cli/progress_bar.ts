@@ -1,5 +1,5 @@
 import { shorten } from "../../policy/_base/text.ts";
-import { writeAll } from "./output.ts";
+import { backlog, write } from "./output.ts";
 
 const QUIET_START_MS = 300;
 const REDRAW_MS = 80;
@@ -11,18 +11,18 @@ export class ProgressBar {
   #visible = false;
 
   update(done: number, total?: number, message = ""): void {
-    if (performance.now() < this.#nextDraw || !total) return;
+    if (performance.now() < this.#nextDraw || !total || backlog() > 0) return;
     this.#nextDraw = performance.now() + REDRAW_MS;
     const filled = Math.round(CELLS * Math.min(1, done / total));
     const bar = "█".repeat(filled) + "░".repeat(CELLS - filled);
     const line = `${bar} ${Math.floor(done)}/${total} ${shorten(message.replace(/\s+/g, " "), 36)}`;
     // Wrapping is off meanwhile: in a narrow terminal each redraw would leave a row behind.
-    writeAll("stderr", `\r\x1b[K\x1b[?7l${line}\x1b[?7h`);
+    write("stderr", `\r\x1b[K\x1b[?7l${line}\x1b[?7h`);
     this.#visible = true;
   }
 
   clear(): void {
-    if (this.#visible) writeAll("stderr", "\r\x1b[K");
+    if (this.#visible) write("stderr", "\r\x1b[K");
     this.#visible = false;
   }
 }

@@ -2,33 +2,39 @@ import { toToolError } from "../../policy/_base/errors.ts";
 import { VERSION } from "../../policy/_base/installation.ts";
 import { failureReply } from "../pipeline/reply.ts";
 import { type Invocation, loadCommand } from "./find_command.ts";
-import { print, printError } from "./output.ts";
+import { flush, print, printError } from "./output.ts";
 import { parseWords } from "./parser.ts";
 
-/** Runs a command line to its exit code. */
+/** Runs a command line to its exit code, with all of its output delivered. */
 export async function runCommand({ name, words }: Invocation): Promise<number> {
   try {
-    if (name === undefined) return await runWithoutCommand(words);
-    const command = await loadCommand(name);
-    const parsed = parseWords(name, command, words);
-    if ("help" in parsed) {
-      print(parsed.help);
-      return 0;
-    }
-    const { json, ...flags } = parsed.settings;
-    if (json) flags.format = "json";
-    return await command.run(parsed.values, {
-      entrance: "cli",
-      flags,
-      env: Deno.env.toObject(),
-      cwd: Deno.cwd(),
-    });
+    const exitCode = await (name === undefined ? runWithoutCommand(words) : runNamed(name, words));
+    await flush();
+    return exitCode;
   } catch (error) {
     const format = words.includes("--json") ? "json" : "text";
     const reply = failureReply(toToolError(error), { entrance: "cli", format, maxOutput: Infinity });
     printError(reply.text);
+    await flush().catch(() => {});
     return reply.exitCode;
   }
+}
+
+async function runNamed(name: string, words: string[]): Promise<number> {
+  const command = await loadCommand(name);
+  const parsed = parseWords(name, command, words);
+  if ("help" in parsed) {
+    print(parsed.help);
+    return 0;
+  }
+  const { json, ...flags } = parsed.settings;
+  if (json) flags.format = "json";
+  return await command.run(parsed.values, {
+    entrance: "cli",
+    flags,
+    env: Deno.env.toObject(),
+    cwd: Deno.cwd(),
+  });
 }
 
 async function runWithoutCommand(words: string[]): Promise<number> {

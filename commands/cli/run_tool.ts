@@ -4,9 +4,11 @@ import type { Caller, Tool } from "../../tools/tool.ts";
 import { callTool, openScope } from "../pipeline/call.ts";
 import { onStopSignal } from "../signals.ts";
 import type { Values } from "./command.ts";
-import { print, printError, writeAll } from "./output.ts";
+import { print, printError, write } from "./output.ts";
 import { ProgressBar } from "./progress_bar.ts";
 import { gatherArguments } from "./tool_arguments.ts";
+import { validate } from "../pipeline/validate.ts";
+import { createView } from "../pipeline/view.ts";
 
 /** Calls one tool from the command line, prints its reply and returns the exit code. */
 export async function runTool(tool: Tool, values: Values, origin: Origin): Promise<number> {
@@ -28,10 +30,9 @@ export async function runTool(tool: Tool, values: Values, origin: Origin): Promi
     colour: Deno.stdout.isTerminal() && !Deno.noColor,
   };
   if (format === "text" && maxOutput === Infinity) {
-    caller.stream = (channel, chunk) => {
+    caller.stream = async (channel, chunk) => {
       bar.clear();
-      if (!writeAll(channel, chunk)) stop(0);
-      return Promise.resolve();
+      if (!await write(channel, chunk)) stop(0);
     };
   }
   if (Deno.stdin.isTerminal() && Deno.stderr.isTerminal()) {
@@ -39,7 +40,7 @@ export async function runTool(tool: Tool, values: Values, origin: Origin): Promi
       (await import("./terminal_question.ts")).askOnTerminal(question, signal);
   }
 
-  const reply = tool.stateful
+  const reply = tool.stateful || argumentsNeedHost(tool, given)
     ? await (await import("../host/client.ts")).callThroughHost(tool, given, origin, scope, caller)
     : await callTool(tool.name, given, scope, caller);
   await endEverything();
@@ -48,4 +49,13 @@ export async function runTool(tool: Tool, values: Values, origin: Origin): Promi
   (reply.failed ? printError : print)(reply.text);
   reply.notes.forEach(printError);
   return stoppedWith ?? reply.exitCode;
+}
+
+function argumentsNeedHost(tool: Tool, given: unknown): boolean {
+  try {
+    return tool.needs?.(validate(tool, given, createView("cli", String, false)))?.stateful === true;
+  } catch {
+    // The pipeline reports what is wrong with them.
+    return false;
+  }
 }

@@ -1,8 +1,20 @@
-import { writeAll } from "../cli/output.ts";
+import { backlog, flush, write } from "../cli/output.ts";
 import { ErrorCode, type JSONRPCMessage, type Transport } from "./sdk.ts";
 import { Splitter } from "../../policy/_base/splitter.ts";
+import { Batches, VERSION_WITH_BATCHES } from "./batches.ts";
+import { isTable, type Table } from "../../policy/_base/table.ts";
 
 const MAX_LINE = 256 * 1024 * 1024;
+/** While this much waits for the client to read it, no request is read and no progress is sent. */
+const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
+/** The SDK takes a cancel of request 0 for one without an id, so it knows that request by this. */
+const STAND_IN_FOR_ZERO = "\0zero";
+
+function errorResponse(id: unknown, code: number, message: string): Table {
+  return { jsonrpc: "2.0", id, error: { code, message } };
+}
+
+const NOT_A_REQUEST = "Not a JSON-RPC 2.0 request.";
 
 /**
  * JSON lines on stdin and stdout. The SDK's own transport would load Node's streams at every start,
@@ -11,7 +23,9 @@ const MAX_LINE = 256 * 1024 * 1024;
 export class LineTransport implements Transport {
   onmessage?: (message: JSONRPCMessage) => void;
   onclose?: () => void;
-  #delivering: { id?: unknown; method?: unknown } | undefined;
+  #delivering: Table | undefined;
+  #takesBatches = false;
+  readonly #batches = new Batches((responses) => this.#write(responses));
 
   /** `onEnd` is called when the client has closed either direction. */
   constructor(private readonly onEnd: () => void) {}
@@ -21,8 +35,15 @@ export class LineTransport implements Transport {
     return Promise.resolve();
   }
 
-  send(message: object): Promise<void> {
-    if (!writeAll("stdout", `${JSON.stringify(message)}\n`)) this.onEnd();
+  send(message: Table): Promise<void> {
+    const { id, method, result } = message;
+    if (method !== undefined) {
+      if (id !== undefined || backlog() < MAX_BACKLOG_BYTES) this.#write(message);
+      return Promise.resolve();
+    }
+    this.#takesBatches ||= (result as Table | undefined)?.protocolVersion === VERSION_WITH_BATCHES;
+    const response = id === STAND_IN_FOR_ZERO ? { ...message, id: 0 } : message;
+    if (!this.#batches.settle(response.id, response)) this.#write(response);
     return Promise.resolve();
   }
 
@@ -34,7 +55,7 @@ export class LineTransport implements Transport {
   rejectUnreadable(): void {
     const { id, method } = this.#delivering ?? {};
     if (this.#delivering && (id !== undefined) === (method !== undefined)) {
-      this.#reject(id ?? null, ErrorCode.InvalidRequest, "Not a JSON-RPC 2.0 request.");
+      this.#reject(id ?? null, ErrorCode.InvalidRequest, NOT_A_REQUEST);
     }
   }
 
@@ -48,6 +69,7 @@ export class LineTransport implements Transport {
         if (overlong) this.#reject(null, ErrorCode.InvalidRequest, "A message may be 256 MiB at most.");
         else this.#deliver(line);
         overlong = false;
+        if (backlog() > MAX_BACKLOG_BYTES) await flush();
       }
       if (splitter.unfinished.length > MAX_LINE) {
         splitter.discard();
@@ -59,18 +81,43 @@ export class LineTransport implements Transport {
 
   #deliver(line: string): void {
     if (line.trim() === "") return;
-    let message: JSONRPCMessage;
+    let message: unknown;
     try {
       message = JSON.parse(line);
     } catch {
       return this.#reject(null, ErrorCode.ParseError, "Not JSON. Send one JSON-RPC message on each line.");
     }
-    this.#delivering = Object(message);
-    this.onmessage?.(message);
+    if (!this.#takesBatches || !Array.isArray(message) || message.length === 0) {
+      return this.#handOver(message);
+    }
+    const isMessage = (item: unknown): item is Table => isTable(item) && ("method" in item || "id" in item);
+    const messages = message.filter(isMessage);
+    this.#batches.open(
+      messages.filter((item) => "method" in item && "id" in item).map(({ id }) => id),
+      message.filter((item) => !isMessage(item)).map(() =>
+        errorResponse(null, ErrorCode.InvalidRequest, NOT_A_REQUEST)
+      ),
+    );
+    for (const each of messages) this.#handOver(each);
+  }
+
+  #handOver(given: unknown): void {
+    const message: Table = Object(given);
+    if (message.id === 0 && message.method !== undefined) message.id = STAND_IN_FOR_ZERO;
+    if (message.method === "notifications/cancelled" && isTable(message.params)) {
+      this.#batches.settle(message.params.requestId);
+      if (message.params.requestId === 0) message.params.requestId = STAND_IN_FOR_ZERO;
+    }
+    this.#delivering = message;
+    this.onmessage?.(given as JSONRPCMessage);
     this.#delivering = undefined;
   }
 
   #reject(id: unknown, code: number, message: string): void {
-    this.send({ jsonrpc: "2.0", id, error: { code, message } });
+    this.send(errorResponse(id, code, message));
+  }
+
+  #write(value: object): void {
+    write("stdout", `${JSON.stringify(value)}\n`).then((wasRead) => wasRead || this.onEnd(), this.onEnd);
   }
 }

@@ -6,10 +6,15 @@ import { loadSettings, type Origin, type Settings } from "../../policy/settings.
 import { loadTool } from "../../tools/registry.ts";
 import type { AuditFacts, Caller, Context, Picture, Tool } from "../../tools/tool.ts";
 import { recordCall } from "../audit/record.ts";
-import { guard, requireOffered } from "./guard.ts";
+import { guard, requireLevel, requireOffered } from "./guard.ts";
 import { failureReply, type Reply, successReply } from "./reply.ts";
 import { validate } from "./validate.ts";
 import { createView } from "./view.ts";
+import { once } from "../../policy/_base/once.ts";
+
+const capabilities = once(() =>
+  Promise.all([import("../../capabilities/resources.ts"), import("../../capabilities/listing.ts")])
+);
 
 /** The settings and rights under which calls run: one per MCP connection, and one per CLI call. */
 export interface Scope {
@@ -40,6 +45,10 @@ export function createContext(
     toolName,
     view: createView(settings.entrance, (path) => paths.show(path), caller.colour),
     budget: Math.max(settings.maxOutput - 1500, Math.floor(settings.maxOutput * 0.4)),
+    async readResource(uri) {
+      const [{ readResource }, { offeredTools }] = await capabilities();
+      return (await readResource(uri, await offeredTools(settings))).text;
+    },
     warn: (message) => void (warnings.includes(message) || warnings.push(message)),
     showPicture: (picture) => void pictures.push(picture),
     noteForAudit: (facts) => void noted.push(facts),
@@ -69,13 +78,15 @@ export async function callTool(
     requireOffered(tool, scope.settings);
     await prepare?.(ctx);
     args = validate(tool, given, ctx.view);
+    const level = tool.needs?.(args)?.level;
+    if (level) requireLevel(tool = { ...tool, level }, scope.settings, " with these arguments");
     await guard(tool, args, ctx);
     ctx.signal.throwIfAborted();
     result = await tool.run(args, ctx);
     return successReply(tool, result, extras, ctx.view, scope.settings);
   } catch (thrown) {
     error = toToolError(thrown);
-    return failureReply(error, scope.settings);
+    return failureReply(error, scope.settings, extras.warnings);
   } finally {
     if (tool && tool.level !== "L1") {
       recordCall({ tool, given, args, result, error, noted, startedAt }, scope.settings);

@@ -20,18 +20,25 @@ export interface MarkedValue {
 
 const commandPolicy = once(() => import("../../policy/commands.ts"));
 
+function refusal({ name }: Tool, reason: string): ToolError {
+  return new ToolError(
+    "refused",
+    `${name} is blocked by policy: ${reason}.`,
+    "Only the user can change that.",
+  );
+}
+
+export function requireLevel(tool: Tool, { maxLevel }: Settings, when = ""): void {
+  if (tool.level > maxLevel) {
+    throw refusal(tool, `it is ${tool.level}${when}, and --max-level is ${maxLevel}`);
+  }
+}
+
 /** Refuses a tool that the settings leave out. */
 export function requireOffered(tool: Tool, settings: Settings): void {
-  const refuse = (reason: string): never => {
-    throw new ToolError(
-      "refused",
-      `${tool.name} is blocked by policy: ${reason}.`,
-      "Only the user can change that.",
-    );
-  };
-  if (tool.level > settings.maxLevel) refuse(`it is ${tool.level}, and --max-level is ${settings.maxLevel}`);
+  requireLevel(tool, settings);
   if (!isSelected(tool.name, TOOL_GROUPS.get(tool.name)!, settings.toolLists)) {
-    refuse("--tools leaves it out");
+    throw refusal(tool, "--tools leaves it out");
   }
 }
 

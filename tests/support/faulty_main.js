@@ -1,4 +1,5 @@
-// The real program, except that its Nth change to the disk fails or kills it: FAULT is "fail N" or "kill N".
+// The real program, except that its Nth change to the disk fails, kills it or suspends it: FAULT is "fail N",
+// "kill N" or "stop N". The query of this module's address may name a bundle to run in place of the source.
 const [kind, at] = Deno.env.get("FAULT").split(" ");
 let remaining = Number(at);
 
@@ -6,8 +7,12 @@ function sabotage(holder, name, { applies = () => true, partly } = {}) {
   const real = holder[name];
   holder[name] = function (...args) {
     if (applies(...args) && --remaining === 0) {
-      partly?.(real.bind(this), ...args);
+      if (kind !== "stop") partly?.(real.bind(this), ...args);
       console.error("injected");
+      if (kind === "stop") {
+        Deno.kill(Deno.pid, "SIGSTOP");
+        return real.apply(this, args);
+      }
       if (kind === "kill") Deno.kill(Deno.pid, "SIGKILL");
       throw Object.assign(new Error("No space left on device"), { code: "ENOSPC" });
     }
@@ -32,4 +37,4 @@ sabotage(Deno.FsFile.prototype, "writeSync", {
   partly: (write, bytes) => write(bytes.subarray(0, bytes.length >> 1)),
 });
 
-await import("../../main.ts");
+await import(new URL(import.meta.url).searchParams.get("main") ?? "../../main.ts");

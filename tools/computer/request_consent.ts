@@ -27,7 +27,9 @@ export default defineTool({
   cli: { positionals: ["session_id"], exitCode: ({ granted }) => granted ? 0 : 3 },
   render({ session_id, granted, granted_by, action }) {
     if (!granted) {
-      return action === "closed" ? "The user closed the question: no consent." : "The user refused.";
+      return action === "closed"
+        ? "The question was closed without an answer: no consent."
+        : "The user refused.";
     }
     const who = granted_by === "settings"
       ? "The user's settings grant consent"

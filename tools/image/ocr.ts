@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
 import { IMAGE_LIMITS, loadImageFile } from "../_engines/canvas/load.ts";
-import { byteLength, counted, leadingWithin } from "../../policy/_base/text.ts";
+import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { type OcrEntry, plainText, renderEntries } from "../_engines/ocr/entry.ts";
 import { OCR_ENGINE } from "../_engines/ocr/languages.ts";
@@ -15,8 +15,8 @@ const RESULT_FRAME_BYTES = 250;
 function fitting(entries: OcrEntry[], room: number, { settings }: Context): OcrEntry[] {
   const cost = (entry: OcrEntry): number =>
     settings.format === "json"
-      ? byteLength(JSON.stringify([entry, entry.text]))
-      : byteLength(renderEntries([entry])) + 1;
+      ? replySize(JSON.stringify([entry, entry.text]))
+      : replySize(renderEntries([entry])) + 1;
   return leadingWithin(entries, room, cost);
 }
 
@@ -49,7 +49,7 @@ export default defineTool({
       minConfidence: min_confidence,
       progress: (done, total) => ctx.progress(done, total, "Reading lines"),
     }, ctx.signal);
-    const entries = fitting(all.slice(offset), ctx.budget - byteLength(path) - RESULT_FRAME_BYTES, ctx);
+    const entries = fitting(all.slice(offset), ctx.budget - replySize(path) - RESULT_FRAME_BYTES, ctx);
     const end = offset + entries.length;
     return {
       path,

@@ -2,17 +2,9 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { ROOT, test } from "../../support/sandbox.js";
+import { FAULTY_PROGRAM } from "../../support/faults.js";
+import { test } from "../../support/sandbox.js";
 import { emptyFolder, snapshot } from "../../support/trees.js";
-
-const FAULTY = [
-  Deno.execPath(),
-  "run",
-  "-A",
-  "--config",
-  join(ROOT, "deno.json"),
-  join(ROOT, "tests/support/faulty_main.js"),
-];
 
 const PATCH = `--- a/a\n+++ b/a\n@@ -1 +1 @@\n-one\n+two
 --- a/hard\n+++ b/hard\n@@ -1 +1 @@\n-a long shared line\n+short
@@ -33,7 +25,7 @@ function reset(box) {
   return snapshot(box.dir);
 }
 
-const withFault = (box, words, fault) => box.cli(words, { program: FAULTY, env: { FAULT: fault } });
+const withFault = (box, words, fault) => box.cli(words, { program: FAULTY_PROGRAM, env: { FAULT: fault } });
 
 for (const [name, words] of Object.entries(CHANGES)) {
   for (const kind of ["fail", "kill"]) {

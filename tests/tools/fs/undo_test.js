@@ -95,7 +95,7 @@ test("the journal drops changes over 30 days old, and refuses a newer format", a
   fs.rmSync(join(box.state, "journal", "counters"));
   await box.json(["fs-write", "g", "3"]);
   assert.deepEqual([fs.existsSync(old), fs.existsSync(kept)], [false, true]);
-  fs.writeFileSync(kept, fs.readFileSync(kept, "utf8").replace('"format":1', '"format":2'));
+  fs.writeFileSync(kept, fs.readFileSync(kept, "utf8").replace(/"format":\d+/, '"format":99'));
   assert.match((await box.cli(["fs-undo", ids[1]])).stderr, /newer codextools/);
 });
 

@@ -34,7 +34,7 @@ export function changedPaths(steps: Step[], discards: string[] = []): string[] {
 
 /** Carries a plan out, all of it or none, and returns the change's id. A cancel does not interrupt it. */
 export async function commit(plan: Plan, journal: Journal, ctx: Context): Promise<string> {
-  const { planned, unlinked } = await chooseHowToWrite(plan.steps, ctx);
+  const { planned, unlinked } = await chooseHowToWrite(plan.steps, journal.linksFolder(), ctx);
   const steps = planned.map(({ step }) => step);
   const paths = changedPaths(steps, plan.discards);
   const inodes = planned.flatMap(({ seen }) => seen?.isFile && (seen.nlink ?? 1) > 1 ? inodeOf(seen) : []);

@@ -21,11 +21,15 @@ function writesSharedFile({ step, seen }: PlannedStep): boolean {
  * A file is rewritten in place if replacing it would cut its hard links, take it from its owner, or be refused
  * by its folder. But where writes are confined, a link to a name that they may not reach is cut on purpose.
  */
-export async function chooseHowToWrite(steps: PlannedStep[], ctx: Context): Promise<FinalSteps> {
+export async function chooseHowToWrite(
+  steps: PlannedStep[],
+  keptLinks: string,
+  ctx: Context,
+): Promise<FinalSteps> {
   const shared = steps.filter(writesSharedFile).map(({ seen }) => seen!);
   const { writable } = ctx.settings;
   const foreign = writable && shared.length > 0
-    ? await withForeignNames(shared, writable, ctx.paths)
+    ? await withForeignNames(shared, writable, keptLinks, ctx.paths)
     : undefined;
   const final: FinalSteps = { planned: [], unlinked: [] };
   const readOnlyFolders = new Map<string, boolean>();

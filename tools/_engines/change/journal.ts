@@ -29,7 +29,7 @@ export class Journal {
   }
 
   /** Where a change keeps another name for each hard-linked file that it deletes, so that undo can link it again. */
-  linksFolder(id: string): string {
+  linksFolder(id = ""): string {
     return join(this.folder, "links", id);
   }
 

@@ -1,4 +1,4 @@
-import { byteLength, counted } from "../../../policy/_base/text.ts";
+import { counted, replySize } from "../../../policy/_base/text.ts";
 import type { Context, View } from "../../tool.ts";
 import type { ConsentRecord } from "./consent/consent.ts";
 import type { Point } from "../../../policy/_base/geometry.ts";
@@ -97,7 +97,7 @@ export function transcribe(reading: Reading, ctx: Context): Transcript {
   const printed = (row: OcrEntry[]): string =>
     ctx.settings.format === "json" ? JSON.stringify([row, plainText(row)]) : `${renderEntries(row)}\n`;
   let room = ctx.budget;
-  const cut = rows.findIndex((row, index) => (room -= byteLength(printed(row))) < 0 && index > 0);
+  const cut = rows.findIndex((row, index) => (room -= replySize(printed(row))) < 0 && index > 0);
   const entries = (cut < 0 ? rows : rows.slice(0, cut)).flat();
   const transcript = {
     ...reading,
