@@ -1,6 +1,6 @@
 import { median } from "./sampling.ts";
 
-type Unit = "ms" | "MB" | "bytes" | "handles";
+type Unit = "ms" | "MB" | "bytes" | "calls" | "handles";
 
 /** One line of the table. `most` bounds the ratio to `beside`, or without that, our own figure. */
 export interface Measurement {
