@@ -1,5 +1,6 @@
 // What each system provides to the launcher.
 import { once } from "../../../policy/_base/once.ts";
+import type { Encoding } from "../text/encoding.ts";
 import type { Launch } from "./launch.ts";
 
 export interface SpawnOptions {
@@ -15,7 +16,12 @@ export interface SpawnOptions {
 }
 
 /** A started process. Only the streams that were piped may be touched. */
-export type Spawned = Pick<Deno.ChildProcess, "pid" | "stdin" | "stdout" | "stderr" | "status" | "kill">;
+export interface Spawned extends Pick<Deno.ChildProcess, "pid" | "stdin" | "status" | "kill"> {
+  stdout: ReadableStream<Uint8Array<ArrayBuffer>>;
+  stderr: ReadableStream<Uint8Array<ArrayBuffer>>;
+  /** What the system makes it speak, if not UTF-8. The launch's own encoding wins. */
+  encoding?: Encoding;
+}
 
 /** How a system ends processes together with their descendants. None of these throws. */
 export interface TreeControl {

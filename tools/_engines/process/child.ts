@@ -1,8 +1,9 @@
 import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
 import { utf8 } from "../../../policy/_base/text.ts";
 import { within } from "../../../policy/_base/waiting.ts";
+import type { Encoding } from "../text/encoding.ts";
 import type { Spawned, TreeControl } from "./backend.ts";
-import type { Launch } from "./launch.ts";
+import { isSandboxed, type Launch } from "./launch.ts";
 import { endTree, treeControl } from "./process_tree.ts";
 import { spawn } from "./spawn.ts";
 
@@ -22,7 +23,7 @@ const LINGER_MS = 100;
 const QUIET_ROUNDS = 3;
 const MAX_ROUNDS = 20;
 
-function asUtf8(sink: Sink, { encoding }: Launch): Sink {
+function asUtf8(sink: Sink, encoding?: Encoding): Sink {
   if (!encoding) return sink;
   const decoders = { stdout: encoding.decoder(), stderr: encoding.decoder() };
   return (channel, chunk) => sink(channel, utf8(decoders[channel](chunk, false)));
@@ -33,6 +34,9 @@ export class Child {
   readonly pid: number;
   /** Resolves once the whole tree is gone and its output has been delivered. */
   readonly done: Promise<Exit>;
+  /** What it reads, if not UTF-8. Its output reaches the sink as UTF-8 in any case. */
+  readonly encoding: Encoding | undefined;
+  readonly #isSandboxed: boolean;
   readonly #process: Spawned;
   readonly #trees: TreeControl;
   readonly #readers: ReadableStreamDefaultReader<Uint8Array>[] = [];
@@ -45,10 +49,19 @@ export class Child {
     const trees = await treeControl();
     const startedAt = performance.now();
     const process = await spawn(launch, { stdin, output: "piped", lifetime: "tree" });
-    return new Child(process, trees, startedAt, asUtf8(sink, launch));
+    return new Child(process, trees, launch, startedAt, sink);
   }
 
-  private constructor(process: Spawned, trees: TreeControl, startedAt: number, sink: Sink) {
+  private constructor(
+    process: Spawned,
+    trees: TreeControl,
+    launch: Launch,
+    startedAt: number,
+    rawSink: Sink,
+  ) {
+    this.encoding = launch.encoding ?? process.encoding;
+    this.#isSandboxed = isSandboxed(launch);
+    const sink = asUtf8(rawSink, this.encoding);
     this.#trees = trees;
     this.#process = process;
     this.pid = process.pid;
@@ -73,6 +86,11 @@ export class Child {
 
   get hasExited(): boolean {
     return this.#exited;
+  }
+
+  /** Sends a signal to its process group, as a terminal does. Not for Windows. */
+  signal(name: Deno.Signal): void {
+    if (!this.#exited) Deno.kill(-this.pid, name);
   }
 
   /** Ends the tree, by force after `graceMs`. A later call with less patience hurries an earlier one. */
@@ -103,7 +121,9 @@ export class Child {
     this.#exited = true;
     await this.#ending;
     const pipesAreHeld = !await within(LINGER_MS, pumped);
-    const leftChildren = !this.#ending && await this.#trees.endLeftovers(this.pid, pipesAreHeld);
+    // The sandbox takes all that is in it down with the program.
+    const leftChildren = !this.#ending && !this.#isSandboxed &&
+      await this.#trees.endLeftovers(this.pid, pipesAreHeld);
     await this.#drain(pumped);
     return { code, signal, durationMs, leftChildren };
   }

@@ -4,7 +4,12 @@ import type { Context } from "../../tool.ts";
 import type { Encoding } from "../text/encoding.ts";
 
 /** What decides whether a program runs in the sandbox, and what it may touch there. A `Context` will do. */
-export type SandboxScope = Pick<Context, "settings" | "paths" | "env">;
+export type SandboxScope = Pick<Context, "settings" | "paths" | "env"> & { signal?: AbortSignal };
+
+export interface TerminalSize {
+  cols: number;
+  rows: number;
+}
 
 /** What to start. */
 export interface Launch {
@@ -17,6 +22,14 @@ export interface Launch {
   encoding?: Encoding;
   /** Give it for every program that a caller or a project chose, so that the `sandbox` setting binds it. */
   sandbox?: SandboxScope;
+  /** stderr goes to stdout's pipe, where the system can do that, so that their order is kept. */
+  mergeOutput?: boolean;
+  /** It runs on a pseudo-terminal of this size, whose output comes as stdout. */
+  terminal?: TerminalSize;
+}
+
+export function isSandboxed(launch: Launch): launch is Launch & { sandbox: SandboxScope } {
+  return launch.sandbox !== undefined && launch.sandbox.settings.sandbox !== "off";
 }
 
 /** Unbuffered, because Python otherwise keeps its output back from a pipe until it exits. */

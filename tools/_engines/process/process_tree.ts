@@ -1,6 +1,6 @@
 import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
 import { type TreeControl, windowsBackend } from "./backend.ts";
-import { POSIX_TREES } from "./posix_tree.ts";
+import { POSIX_TREES } from "./posix/tree.ts";
 
 export async function treeControl(): Promise<TreeControl> {
   return IS_WINDOWS ? await windowsBackend() : POSIX_TREES;

@@ -1,26 +1,32 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
 import { once } from "../../../policy/_base/once.ts";
 import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
 import { commandOptions, type Spawned, type SpawnOptions, windowsBackend } from "./backend.ts";
-import type { Launch } from "./launch.ts";
+import { isSandboxed, type Launch } from "./launch.ts";
 
 const loadFailures = once(() => import("./start_failure.ts"));
+const loadSandbox = once(() => import("./sandbox/confine.ts"));
+const loadTerminal = once(() => import("./posix/terminal.ts"));
+const loadMergedOutput = once(() => import("./posix/merged_output.ts"));
 
 /**
  * Starts a program and leaves the rest to the caller, who must read what is piped and see that it ends.
  * `Child` and `runProgram` do both. Throws a `ToolError` that names the cause if it cannot start.
  */
-export async function spawn(launch: Launch, options: SpawnOptions): Promise<Spawned> {
-  if (launch.sandbox && launch.sandbox.settings.sandbox !== "off") {
-    throw new ToolError("unavailable", "The sandbox is not available, so nothing was run.");
-  }
+export async function spawn(wanted: Launch, options: SpawnOptions): Promise<Spawned> {
   try {
+    // Behind the sandbox or a terminal, a program that cannot start would look like one that failed.
+    if (!IS_WINDOWS && (wanted.terminal || isSandboxed(wanted))) {
+      (await loadFailures()).requireStartable(wanted);
+    }
+    const launch = isSandboxed(wanted) ? await (await loadSandbox()).confine(wanted) : wanted;
     if (IS_WINDOWS) return await (await windowsBackend()).spawn(launch, options);
+    if (launch.terminal) return (await loadTerminal()).spawnOnTerminal(launch, launch.terminal);
+    if (launch.mergeOutput) return (await loadMergedOutput()).spawnMerged(launch, options);
     const [program, ...args] = launch.command;
     const detached = options.lifetime !== "plain";
     return new Deno.Command(program, { ...commandOptions(launch, options), args, detached }).spawn();
   } catch (error) {
-    throw (await loadFailures()).startFailure(launch, error as Error);
+    throw (await loadFailures()).startFailure(wanted, error as Error);
   }
 }
 

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "../../../policy/_base/errors.ts";
+import { findProgram } from "./find_program.ts";
 import type { Launch } from "./launch.ts";
 
 /** E2BIG, and its counterpart on Windows. */
@@ -7,7 +8,7 @@ const TOO_LONG = /\(os error (7|206)\)/;
 
 /** Says why a program did not start, and what to do about it. */
 export function startFailure({ command: [program], cwd = "." }: Launch, error: Error): ToolError {
-  if (error instanceof ToolError) return error;
+  if (error instanceof ToolError || error.name === "AbortError") return toToolError(error);
   if (!infoOf(cwd)?.isDirectory) {
     return new ToolError("not_found", `There is no folder ${cwd}.`, "Check cwd.");
   }
@@ -25,6 +26,14 @@ export function startFailure({ command: [program], cwd = "." }: Launch, error: E
     return cannotStart("its interpreter was not found", "Check its #! line, which must not end in CRLF.");
   }
   return new ToolError("not_found", `The program "${program}" was not found.`, adviceFor(program));
+}
+
+/** Throws what the system would if it were asked to start the program itself. */
+export function requireStartable({ command: [program], cwd = ".", env = Deno.env.toObject() }: Launch): void {
+  if (!infoOf(cwd)?.isDirectory) throw new Deno.errors.NotFound();
+  if (findProgram(program, env, { cwd })) return;
+  const exists = program.includes("/") && infoOf(resolve(cwd, program));
+  throw exists ? new Deno.errors.PermissionDenied() : new Deno.errors.NotFound();
 }
 
 function infoOf(path: string): Deno.FileInfo | undefined {

@@ -1,7 +1,7 @@
-import { IS_LINUX } from "../../../policy/_base/platform.ts";
-import { sleep } from "../../../policy/_base/waiting.ts";
-import type { TreeControl } from "./backend.ts";
-import { watchGroup } from "./watchdog.ts";
+import { IS_LINUX } from "../../../../policy/_base/platform.ts";
+import { sleep } from "../../../../policy/_base/waiting.ts";
+import type { TreeControl } from "../backend.ts";
+import { watchTree } from "./watchdog.ts";
 
 const GRACE_MS = 1000;
 const WAIT_AFTER_KILL_MS = 2000;
@@ -18,7 +18,7 @@ export const POSIX_TREES: TreeControl = {
   // Listing every process takes longer than a short command, so it needs a sign of life.
   endLeftovers: async (root, pipesAreHeld) =>
     (pipesAreHeld || send(-root, 0)) && await endTree(root, GRACE_MS),
-  watchTree: watchGroup,
+  watchTree,
 };
 
 async function endTree(root: number, graceMs: number): Promise<boolean> {

@@ -1,0 +1,50 @@
+// File descriptors that Deno did not open, and so has no calls for.
+import type { Socket } from "node:net";
+import { once } from "../../../../policy/_base/once.ts";
+import { IS_MACOS } from "../../../../policy/_base/platform.ts";
+
+const FIOCLEX = IS_MACOS ? 0x20006601n : 0x5451n;
+
+const SIGNATURES = {
+  pipe: { parameters: ["buffer"], result: "i32" },
+  write: { parameters: ["i32", "buffer", "usize"], result: "isize" },
+  ioctl: { parameters: ["i32", "usize"], result: "i32" },
+  close: { parameters: ["i32"], result: "i32" },
+} as const;
+
+export const libc: () => Deno.DynamicLibrary<typeof SIGNATURES>["symbols"] = once(() =>
+  Deno.dlopen(IS_MACOS ? "libSystem.B.dylib" : "libc.so.6", SIGNATURES).symbols
+);
+
+/** Otherwise every later child would inherit the descriptor, and keep it open. */
+export function closeOnExec(descriptor: number): void {
+  libc().ioctl(descriptor, FIOCLEX);
+}
+
+/** What arrives on a socket, read no faster than it is taken. An error ends it, as it ends a terminal's output. */
+export function streamOf(socket: Socket): ReadableStream<Uint8Array<ArrayBuffer>> {
+  let isCancelled = false;
+  return new ReadableStream({
+    start(controller) {
+      socket.on("data", (chunk: Uint8Array<ArrayBuffer>) => {
+        if (isCancelled) return;
+        controller.enqueue(chunk);
+        if (controller.desiredSize! < 0) socket.pause();
+      });
+      socket.on("error", () => {
+        // What was read before the error is still in the socket's buffer if it was paused.
+        while (socket.read() !== null);
+      });
+      socket.on("close", () => isCancelled || controller.close());
+    },
+    pull: () => void socket.resume(),
+    cancel() {
+      isCancelled = true;
+      socket.destroy();
+    },
+  });
+}
+
+export function emptyStream(): ReadableStream<Uint8Array<ArrayBuffer>> {
+  return new ReadableStream({ start: (controller) => controller.close() });
+}
