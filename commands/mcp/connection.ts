@@ -4,7 +4,7 @@ import type { Caller } from "../../tools/tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
 import { callTool, openScope, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
-import { RulesKeeper } from "../rules/sync.ts";
+import { RulesKeeper } from "../rules/keeper.ts";
 import { clientHints, foldersNamedIn, type InitializeParams, localFolders } from "./client_facts.ts";
 import type { Server } from "./sdk.ts";
 
@@ -13,7 +13,7 @@ const ROOTS_WAIT_MS = 2000;
 /** What one client's calls share: its workspace and settings, and the calls under way. */
 export class Connection {
   initializeParams: InitializeParams = {};
-  readonly #rules = new RulesKeeper(() => clientHints(this.initializeParams));
+  #rules: RulesKeeper | undefined;
   #scope: Promise<Scope> | undefined;
   readonly #running = new Map<Promise<Reply>, { name: string; cancel: AbortController }>();
 
@@ -42,7 +42,13 @@ export class Connection {
     caller.signal.onabort = () => cancel.abort();
     const reply = this.scope().then(
       (scope) =>
-        callTool(name, given, scope, { ...caller, signal: cancel.signal }, (ctx) => this.#rules.ensure(ctx)),
+        callTool(
+          name,
+          given,
+          scope,
+          { ...caller, signal: cancel.signal },
+          (ctx) => (this.#rules ??= new RulesKeeper(clientHints(this.initializeParams))).ensure(ctx),
+        ),
       (error) => failureReply(toToolError(error), this.startScope.settings),
     ).finally(() => this.#running.delete(reply));
     this.#running.set(reply, { name, cancel });
