@@ -1,6 +1,7 @@
 // The command policy steers an agent toward the file tools. It is no sandbox: any interpreter gets past it.
 import { type Objection, objectionTo, operatorInList, operatorInString } from "./commands/operators.ts";
 import { readScript, scriptOf } from "./commands/scripts.ts";
+import { throughShell } from "./commands/shell.ts";
 import { objectionByRule } from "./commands/user_rules.ts";
 import { objectionToUtility } from "./commands/utilities.ts";
 import { type Dialect, splitWords } from "./commands/words.ts";
@@ -20,11 +21,19 @@ export interface CommandRequest {
 }
 
 const MAX_NESTING = 16;
+/** No system starts a longer command. */
+const MAX_COMMAND_LENGTH = 2 * 1024 * 1024;
+const ABOUT_THE_SETTING = "The user can permit this with the setting allow_shell.";
+
+interface Rules {
+  allowShell: boolean;
+  byUser(command: string[]): Objection | undefined;
+}
 
 /** The argument vector to run. Throws a refusal that says what to use instead. */
 export function vetCommand(
   { tool, command, reason = "", shell, place: item }: CommandRequest,
-  { denyCommands }: Pick<Settings, "denyCommands">,
+  { denyCommands, allowShell }: Pick<Settings, "denyCommands" | "allowShell">,
   dialect: Dialect = IS_WINDOWS ? "windows" : "posix",
 ): string[] {
   const place = item ? ` in ${item}` : "";
@@ -32,56 +41,74 @@ export function vetCommand(
     const rest = item ? `${next} Nothing was run.` : next;
     throw new ToolError("refused", `${tool} blocked by policy: ${cause}${where}.`, rest);
   };
-  if (reason.trim() === "") {
-    refuse({ cause: "reason is blank", next: "Say in a few words why the command must run." }, "");
-  }
-  if (shell) {
-    refuse({
-      cause: "shell: true is not allowed",
-      next: "Pass the program and its arguments, without shell.",
-    });
-  }
-  const words = wordsOf(command, dialect, place);
-  const operator = typeof command === "string"
-    ? operatorInString(command.trim(), dialect)
-    : operatorInList(words);
-  if (operator) {
-    const { cause, next } = objectionTo(operator);
-    refuse({ cause, next: `${next} If it is an argument, quote it in a command string.` });
-  }
-  const objection = judge(words, (each) => objectionByRule(each, denyCommands, dialect), 0);
-  return objection ? refuse(objection) : words;
-}
-
-function wordsOf(command: string | string[], dialect: Dialect, place: string): string[] {
   const reject = (fault: string, next?: string): never => {
     throw new ToolError("invalid_arguments", `The command${place} ${fault}.`, next);
   };
-  if ([command].flat().some((text) => text.includes("\0"))) reject("holds a NUL character");
-  const words = (typeof command === "string" ? splitWords(command, dialect) : command) ??
-    reject("leaves a quote open or ends in a backslash", "Close it, or pass the command as a list of words.");
-  return words[0]?.trim() ? words : reject("names no program");
+  if (reason.trim() === "") {
+    refuse({ cause: "reason is blank", next: "Say in a few words why the command must run." }, "");
+  }
+  if (shell && !allowShell) {
+    const next = "Pass the program and its arguments, without shell.";
+    refuse(namingTheSetting({ cause: "shell: true is not allowed", next }));
+  }
+  const text = [command].flat().join(" ");
+  if (text.length > MAX_COMMAND_LENGTH) reject("is longer than 2 MiB", "Put it in a script file.");
+  if (text.includes("\0")) reject("holds a NUL character");
+  if (text.trim() === "") reject("names no program");
+
+  const isString = typeof command === "string";
+  const operator = isString ? operatorInString(command.trim(), dialect) : operatorInList(command);
+  // Unasked, an item of a list never becomes an operator: `["grep", ">", "page.html"]` would empty the file.
+  const usesShell = allowShell && (shell || isString && operator !== undefined);
+  const words = usesShell
+    ? throughShell(command, dialect)
+    : isString
+    ? splitWords(command, dialect)
+    : command;
+  if (!words) {
+    return reject(
+      "leaves a quote open or ends in a backslash",
+      "Close it, or pass the command as a list of words.",
+    );
+  }
+  if (!words[0]?.trim()) reject("names no program");
+  if (operator && !usesShell) {
+    const { cause, next } = objectionTo(operator);
+    const ifArgument = "If it is an argument, quote it in a command string.";
+    refuse(
+      allowShell
+        ? { cause, next: `Pass shell: true for a shell to act on it. ${ifArgument}` }
+        : namingTheSetting({ cause, next: `${next} ${ifArgument}` }),
+    );
+  }
+  const objection = judge(words, {
+    allowShell,
+    byUser: (each) => objectionByRule(each, denyCommands, dialect),
+  }, 0);
+  return objection ? refuse(objection) : words;
+}
+
+function namingTheSetting({ cause, next }: Objection): Objection {
+  return { cause, next: `${next} ${ABOUT_THE_SETTING}` };
 }
 
 /** Looks at a command and at all that it would run through wrappers and shells. */
-function judge(
-  command: string[],
-  byUserRule: (command: string[]) => Objection | undefined,
-  depth: number,
-): Objection | undefined {
+function judge(command: string[], rules: Rules, depth: number): Objection | undefined {
   if (command.length === 0) return undefined;
   if (depth > MAX_NESTING) {
     return { cause: `it nests over ${MAX_NESTING} wrappers or shells`, next: "Run the program itself." };
   }
-  const own = byUserRule(command) ?? objectionToUtility(command);
-  if (own) return own;
+  const denial = rules.byUser(command);
+  if (denial) return denial;
   const script = scriptOf(command);
   const { operator, commands } = script ? readScript(script) : { commands: wrappedCommands(command) };
-  if (operator) return objectionTo(operator);
+  const needsShell = !rules.allowShell &&
+    (objectionToUtility(command) ?? (operator && objectionTo(operator)));
+  if (needsShell) return namingTheSetting(needsShell);
   for (const inner of commands) {
     // Between a script's steps, echo only reports: there is no redirection for it to write a file with.
     const onlyReports = commands.length > 1 && inner[0] === "echo";
-    const objection = onlyReports ? byUserRule(inner) : judge(inner, byUserRule, depth + 1);
+    const objection = onlyReports ? rules.byUser(inner) : judge(inner, rules, depth + 1);
     if (objection) return objection;
   }
   return undefined;

@@ -29,7 +29,7 @@ export function objectionTo(operator: string): Objection {
   if (operator.includes("<")) {
     return about(
       "redirection",
-      "Pass the file as an argument, or feed input with proc_start and proc_write.",
+      "Pass the file as an argument, or its text as stdin.",
     );
   }
   if (/^\|&?$/.test(operator)) {

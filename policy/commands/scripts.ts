@@ -6,6 +6,11 @@ export interface Script {
   dialect: Dialect;
 }
 
+interface ScriptContent {
+  operator?: string;
+  commands: string[][];
+}
+
 const POSIX_SHELLS = /^((ba|da|a|z|k|mk|c|tc)?sh|fish)$/;
 const POWERSHELL_VALUED = /^-(ex\w*|ep|w|wi\w*|wd|wo\w*|o|of|ou\w*|in\w*|if|v|ve\w*|conf\w*|se\w*)$/i;
 
@@ -26,7 +31,7 @@ function posixScript(args: string[]): Script | undefined {
     const word = args[at];
     if (word.startsWith("--command=")) return { text: word.slice("--command=".length), dialect: "posix" };
     if (!/^[-+]/.test(word)) return takesString ? { text: word, dialect: "posix" } : undefined;
-    takesString ||= /^(-[a-zA-Z]*c[a-zA-Z]*|--command)$/.test(word);
+    takesString ||= /^(-(?=.*c)[a-zA-Z]+|--command)$/.test(word);
     if (/^([-+][a-zA-Z]*[oO]|--rcfile|--init-file)$/.test(word)) at++;
   }
   return undefined;
@@ -65,10 +70,14 @@ function fromEncoded(base64: string): string {
 }
 
 /** Arithmetic, tests and `case` patterns, in which `<`, `>` and `|` are not operators. */
-const INERT = /\$?\(\([^()]*\)\)|\[\[ [^\]]* \]\]|\$\{[^{}]*\}|(?<=(?:\sin|;;)\s{1,40})[\w*.|-]+(?=\))/g;
+const INERT =
+  /\$?\(\([^()]*\)\)|\[\[ [^\]]{0,500} \]\]|\$\{[^{}]*\}|(?<=(?:\sin|;;)\s{1,40})[\w*.|-]+(?=\))/g;
 /** Joining the two streams or discarding one touches no file. */
 const HARMLESS_REDIRECTION =
   /(?:(?<!\S)[\d*]|&)?(?:>&[\d-]|(?:>>?|<) ?(?:\/dev\/null|nul|\$null)(?![\w./]))/gi;
+/** With its target, which is no word of the command. A `<(` begins a command instead. */
+const REDIRECTION = /(?:(?<!\S)[\d*]|&)?(?:>[>|&]?|<<?[<-]?)[ \t]*[^\s;&|<>()`]+/g;
+const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*['"\\]?(\w+)/;
 const PIPE_OR_REDIRECTION = /(?<!\|)\|(?!\|)|(?:(?<!\S)\d|&)?(?:>>?|<<?<?)/;
 const SIMPLE_COMMAND: Record<Dialect, RegExp> = {
   posix: /[^;&|\n()`]+/g,
@@ -80,23 +89,56 @@ const LEADING_SYNTAX =
   /^\s*(?:@|(?:if\s+(?:not\s+)?exist\s+\S+|if|then|elif|else|do|while|until|call|start(?:\s+\/\w+)*|[!{]|\$\w+\s*=)\s+)*/i;
 
 /** A script's commands, and its first pipe or redirection. It reads common scripts, not the whole grammar. */
-export function readScript({ text: whole, dialect }: Script): { operator?: string; commands: string[][] } {
+export function readScript({ text, dialect }: Script): ScriptContent {
+  const parts = dialect === "posix" ? cutAtHereDocuments(text) : [text];
+  return joined(parts.map((part) => readPart(part, dialect)));
+}
+
+function joined(parts: ScriptContent[]): ScriptContent {
+  return {
+    operator: parts.find((part) => part.operator)?.operator,
+    commands: parts.flatMap((part) => part.commands),
+  };
+}
+
+/** A here-document is read on its own: it may be a script, and an apostrophe in it quotes nothing after it. */
+function cutAtHereDocuments(text: string): string[] {
+  const parts: string[][] = [[]];
+  let lastLine: string | undefined;
+  const lines = text.split("\n");
+  const lastSeenAt = new Map(lines.map((line, at) => [line.trim(), at]));
+  for (const [at, line] of lines.entries()) {
+    parts.at(-1)!.push(line);
+    const awaited = lastLine;
+    const opened = line.match(HERE_DOCUMENT)?.[1];
+    // Without its last line further down, a "<<" is part of some quoted text.
+    if (awaited === undefined && opened && lastSeenAt.get(opened)! > at) lastLine = opened;
+    else if (line.trim() === awaited) lastLine = undefined;
+    if (lastLine !== awaited) parts.push([]);
+  }
+  return parts.map((part) => part.join("\n"));
+}
+
+function readPart(whole: string, dialect: Dialect): ScriptContent {
   const text = withoutComments(whole, dialect);
   const blank = (found: string): string => " ".repeat(found.length);
-  let masked = maskQuoted(text, dialect).replace(HARMLESS_REDIRECTION, blank);
+  let masked = maskQuoted(text, dialect);
   if (dialect !== "cmd") masked = masked.replace(INERT, (found) => "_".repeat(found.length));
+  const operator = masked.replace(HARMLESS_REDIRECTION, blank).match(PIPE_OR_REDIRECTION)?.[0];
+  const characters = text.split("");
+  masked = masked.replace(REDIRECTION, (found, index) => {
+    characters.fill(" ", index, index + found.length);
+    return blank(found);
+  });
   const commands = [...masked.matchAll(SIMPLE_COMMAND[dialect])].flatMap(({ 0: found, index }) => {
     const start = index + found.match(LEADING_SYNTAX)![0].length;
-    const line = text.slice(start, index + found.trimEnd().length);
+    const line = characters.slice(start, index + found.trimEnd().length).join("");
     const words = splitWords(line, dialect) ?? line.split(/\s+/);
     const first = words.findIndex((word) => !ASSIGNMENT.test(word));
     return first < 0 ? [] : [words.slice(first)];
   });
-  const inner = substitutionsInQuotes(text, dialect).map((each) => readScript({ text: each, dialect }));
-  return {
-    operator: masked.match(PIPE_OR_REDIRECTION)?.[0] ?? inner.find((each) => each.operator)?.operator,
-    commands: [...commands, ...inner.flatMap((each) => each.commands)],
-  };
+  const inner = substitutionsInQuotes(text, dialect).map((each) => readPart(each, dialect));
+  return joined([{ operator, commands }, ...inner]);
 }
 
 function substitutionsInQuotes(text: string, dialect: Dialect): string[] {

@@ -74,11 +74,9 @@ export function wrappedCommands([program, ...args]: string[]): string[][] {
     else if (words[at].startsWith("-") || ASSIGNMENT.test(words[at])) continue;
     else if (operands-- > 0) continue;
     else if (name === "watch") return [["sh", "-c", words.slice(at).join(" ")]];
-    else {return [
-        SCRIPT_OPTION.test(words[at - 1] ?? "") && /\s/.test(words[at])
-          ? ["sh", "-c", words[at]]
-          : words.slice(at),
-      ];}
+    else if (SCRIPT_OPTION.test(words[at - 1] ?? "") && /\s/.test(words[at])) {
+      return [["sh", "-c", words[at]]];
+    } else return [words.slice(at)];
   }
   return [];
 }
@@ -93,9 +91,15 @@ function withSplitString(args: string[]): string[] {
 }
 
 function findActions(args: string[]): string[][] {
-  return args.flatMap((word, at) => {
-    if (!/^-(exec|ok)(dir)?$/.test(word)) return [];
-    const end = args.findIndex((each, index) => index > at && (each === ";" || each === "+"));
-    return [args.slice(at + 1, end < 0 ? undefined : end)];
-  });
+  const actions: string[][] = [];
+  let isInAction = false;
+  for (const word of args) {
+    if (word === ";" || word === "+") isInAction = false;
+    else if (isInAction) actions.at(-1)!.push(word);
+    else if (/^-(exec|ok)(dir)?$/.test(word)) {
+      actions.push([]);
+      isInAction = true;
+    }
+  }
+  return actions;
 }

@@ -3,10 +3,10 @@ import * as fc from "fast-check";
 import { join } from "shlex";
 import { vetCommand } from "../../policy/commands.ts";
 
-function vet(command, { rules = [], dialect = "posix", ...given } = {}) {
+function vet(command, { rules = [], dialect = "posix", allowShell = false, ...given } = {}) {
   return vetCommand(
     { tool: "proc_run", command, reason: "test", ...given },
-    { denyCommands: rules },
+    { denyCommands: rules, allowShell },
     dialect,
   );
 }
@@ -213,4 +213,63 @@ Deno.test("the user's rules deny by prefix, through paths, options and wrappers"
     assert.ok(vet(command, { rules }));
   }
   assert.throws(() => vet("git status", { rules: ["git 'push"] }), { code: "invalid_settings" });
+});
+
+Deno.test("without allow_shell, a refusal that it would lift names it once, and a deny rule's does not", () => {
+  const mentions = (command, options) => {
+    try {
+      vet(command, options);
+    } catch ({ message, next }) {
+      return `${message} ${next}`.split("allow_shell").length - 1;
+    }
+  };
+  for (const command of ["a | b", "rm x", "env sh -c 'a > b'", ["a", "&&", "b"]]) {
+    assert.equal(mentions(command), 1);
+  }
+  assert.equal(mentions("make", { shell: true }), 1);
+  assert.equal(mentions("git push", { rules: ["git push"] }), 0);
+});
+
+Deno.test("with allow_shell, scripts go to the shell and the items of a list stay text", () => {
+  const run = (command, options) => vet(command, { allowShell: true, ...options });
+  assert.deepEqual(run("rm -r x"), ["rm", "-r", "x"]);
+  assert.deepEqual(run("a | b > c"), ["/bin/sh", "-c", "a | b > c"]);
+  assert.deepEqual(run(["wc *.ts"], { shell: true }), ["/bin/sh", "-c", "wc *.ts"]);
+  assert.deepEqual(run(["echo", "$(a); b", "|", "wc"], { shell: true }), [
+    "/bin/sh",
+    "-c",
+    "echo '$(a); b' | wc",
+  ]);
+  assert.deepEqual(run("dir | more", { dialect: "windows" }), ["cmd", "/d", "/c", "dir | more"]);
+  assertRefused(["grep", ">", "page.html"], "shell: true", { allowShell: true });
+});
+
+Deno.test("with allow_shell, a deny rule binds every part of a script", () => {
+  const options = { allowShell: true, shell: true, rules: ["git push"] };
+  for (
+    const script of [
+      "yes | git push",
+      "make && git push | tee log",
+      "git push>log",
+      ">log git 2>&1 push",
+      "cat <(git push)",
+      'echo "$(git push)"',
+      "f() { git push; }; f",
+      "cat <<E >note\nit's\nE\ngit push\necho 'done'",
+      "sh <<'E'\ngit push\nE",
+      "echo a | xargs sh -c 'git push'",
+    ]
+  ) assertRefused(script, 'deny rule "git push"', options);
+  for (const script of ["echo git push > note", "git log > push", "python -c 'a = 1 <<x\n; git push'"]) {
+    assert.equal(vet(script, options)[2], script);
+  }
+});
+
+Deno.test("commands that are huge and repetitive get an answer", () => {
+  for (const piece of ["[[ ", "${", "((", '"\\', "'", "<<a\n", "> ", "if ", "$(", "` ", "2"]) {
+    assert.equal(vet(["sh", "-c", piece.repeat(100_000)], { allowShell: true, rules: ["x"] }).length, 3);
+  }
+  assert.equal(vet(["sh", `-${"c".repeat(200_000)}1`]).length, 2);
+  assert.equal(vet(["find", ...Array(50_000).fill("-exec")]).length, 50_001);
+  assert.throws(() => vet("a ".repeat(2_000_000)), /longer than 2 MiB/);
 });
