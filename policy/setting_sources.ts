@@ -44,7 +44,10 @@ export function valuesFromVariables(env: Environment, cwd: string, home: string)
 export function valuesFromFile(file: string, home: string): SettingValues {
   let text: string;
   try {
-    text = new TextDecoder().decode(Deno.readFileSync(file));
+    // Reading a pipe would wait for a writer without end.
+    const { isFifo, isCharDevice } = Deno.statSync(file);
+    if (isFifo) throw new Error("it is a pipe, not a file.");
+    text = isCharDevice ? "" : new TextDecoder().decode(Deno.readFileSync(file));
   } catch (error) {
     if (isMissing(error)) return {};
     throw new ToolError("invalid_settings", `Cannot read ${file}: ${(error as Error).message}`);

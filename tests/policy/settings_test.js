@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
+import { posixOnly } from "../support/machine.js";
 import { test } from "../support/sandbox.js";
 
 const offered = async (mcp) => (await mcp.client.listTools()).tools.map(({ name }) => name);
@@ -93,4 +95,18 @@ test("--max-level L1 offers only what changes nothing, and a mistyped --tools is
   assert.ok(tools.length > 5 && tools.every(({ annotations }) => annotations.readOnlyHint));
   const { code, stderr } = await box.cli(["mcp", "--tools", "fs,prok"]);
   assert.deepEqual([code, /"prok", which names no tool/.test(stderr)], [2, true]);
+});
+
+test("a pipe in the place of a settings file is named, not waited for", async (box) => {
+  execFileSync("mkfifo", [box.path(".codextools.json")]);
+  assert.match((await box.cli(["fs-list"])).stderr, /\.codextools\.json: it is a pipe/);
+}, posixOnly("named pipes in a folder"));
+
+test("only the user's own settings permit a shell", async (box) => {
+  box.write({ ".codextools.json": '{"allow_shell": true}' });
+  const words = ["proc-run", "--reason", "test", "--shell", "--", "echo one> a && echo two>> a"];
+  assert.match((await box.cli(words)).stderr, /blocked by policy.*allow_shell/s);
+  box.configure({ allow_shell: true });
+  assert.equal((await box.cli(words)).code, 0);
+  assert.match(box.read("a"), /^one\s+two\s+$/);
 });
