@@ -6,7 +6,7 @@ import { fieldsOf } from "../../tools/fields.ts";
 import type { AuditFacts, Tool } from "../../tools/tool.ts";
 import { type MarkedValue, markedValues, valuesWithRole } from "../pipeline/guard.ts";
 import { appendEntry, type AuditEntry } from "./log_file.ts";
-import { redactCommand, redactUrl, redactUrlsIn } from "./redact.ts";
+import { redactCommand, redactSentence, redactUrl } from "./redact.ts";
 
 /** A call that has ended. `args` is absent when it was refused before validation or failed it. */
 export interface FinishedCall {
@@ -32,6 +32,7 @@ export function recordCall(call: FinishedCall, settings: Settings): void {
     const { tool, result, error } = call;
     const marked = markedValues(tool, Object(call.args ?? call.given));
     const facts = [...call.noted, result && tool.audit?.(result) || {}];
+    const secrets = valuesWithRole(marked, "secrets").flatMap(secretsIn);
     const [reason] = valuesWithRole(marked, "reason");
     const detail = facts.map((each) => each.detail).filter(isText).join(", ") || undefined;
     appendEntry(settings.stateDir, {
@@ -40,8 +41,11 @@ export function recordCall(call: FinishedCall, settings: Settings): void {
       level: tool.level,
       entrance: settings.entrance,
       workspace: settings.workspace,
-      target: bounded([...namedTargets(call, marked), ...facts.flatMap((each) => each.targets ?? [])]),
-      reason: isText(reason) ? shorten(redactUrlsIn(reason), 300) : undefined,
+      target: bounded([
+        ...namedTargets(call, marked, secrets),
+        ...facts.flatMap((each) => each.targets ?? []),
+      ]),
+      reason: isText(reason) ? shorten(redactSentence(reason, secrets), 300) : undefined,
       ...error ? outcomeOfError(error) : { outcome: tool.cli?.exitCode?.(result!) ? "failed" : "ok", detail },
       change_id: facts.findLast((each) => each.changeId)?.changeId,
       duration_ms: Date.now() - call.startedAt,
@@ -51,8 +55,7 @@ export function recordCall(call: FinishedCall, settings: Settings): void {
   }
 }
 
-function namedTargets({ tool, result }: FinishedCall, marked: MarkedValue[]): unknown[] {
-  const secrets = valuesWithRole(marked, "secrets").flatMap(secretsIn);
+function namedTargets({ tool, result }: FinishedCall, marked: MarkedValue[], secrets: string[]): unknown[] {
   const given = marked.map(({ field: { access, command, role }, holder, key }) => {
     const value = holder[key];
     if (command) return (isText(value) || Array.isArray(value)) && redactCommand(value, secrets);
@@ -78,5 +81,5 @@ type AuditOutcome = Pick<AuditEntry, "outcome" | "detail">;
 function outcomeOfError({ code, message }: ToolError): AuditOutcome {
   if (code !== "refused") return { outcome: "failed", detail: code };
   const why = message.match(/blocked by policy: (.*?)\.?$/s)?.[1];
-  return { outcome: "refused", detail: why && shorten(redactUrlsIn(why), 200) };
+  return { outcome: "refused", detail: why && shorten(redactSentence(why), 200) };
 }

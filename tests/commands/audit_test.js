@@ -50,6 +50,8 @@ test("contents, typed text and environment values never reach the log", async (b
     ["proc_run", { command: `echo ${secret} > a.txt`, reason }],
     ["proc_run", { command: ["sh", "-c", `printf ${secret}`], reason }],
     ["proc_run_batch", { commands: JSON.stringify([{ command: "true", env: { KEY: secret } }]), reason }],
+    ["proc_run", { command: "true", env: { KEY: secret }, reason: `log in with ${secret}` }],
+    ["proc_run", { command: "true", reason: "log in with KEY=ghp_hunter2hunter2hunter2" }],
     ["proc_start", { command: "wc -c", process_id: "count", reason }],
     ["proc_write", { process_id: "count", text: secret }],
   ];
@@ -67,9 +69,22 @@ Deno.test("commands and URLs keep their shape and lose their secrets", () => {
     ["gh auth ghp_abcdef", "gh auth ***"],
     ["mysql -uroot -phunter2 shop", "mysql -uroot -p*** shop"],
     ["env sed s/a/b/ file", "env sed ***"],
+    ["docker login -p hunter2 hub", "docker login -p *** hub"],
+    ["curl -uadmin:hunter2 host", "curl -u*** host"],
+    ["git clone https://me:hun/ter2@example.test/a.git", "git clone https://***@example.test/a.git"],
+    ["git clone me:hun/ter2@example.test/a.git", "git clone ***"],
+    ["curl http://host:4873/@scope/a", "curl http://host:4873/@scope/a"],
+    [`curl https://chat.test/hooks/T01/${"Qx".repeat(11)}Z9`, "curl https://chat.test/hooks/T01/***"],
+    ["curl https://chat.test/hook/0b9f6c1e-52aa-4f0d-9c3e-7d1a20c4e8b5", "curl https://chat.test/hook/***"],
+    [`curl https://chat.test/bot123:${"aB3-".repeat(8)}/send`, "curl https://chat.test/***/send"],
+    ["curl https://a.test/ten-ways-to-test-in-2024/getElementsByTagName.html"],
+    ["aws configure set aws_secret_access_key hunter2", "aws configure set aws_secret_access_key ***"],
+    [`up ASIA${"Q".repeat(16)} AIza${"q-".repeat(17)} LTAI${"q".repeat(20)}`, "up *** *** ***"],
+    [`up ${"aB3/".repeat(10)} ${"0f".repeat(16)}`, "up *** ***"],
+    [`git reset --hard ${"0f".repeat(20)} src/components/Button2/index.tsx`],
     [["C:\\Program Files\\node.exe", "-e", "f(1)"], "C:\\Program Files\\node.exe -e ***"],
   ];
-  for (const [command, kept] of commands) assert.equal(redactCommand(command, []), kept);
+  for (const [command, kept = command] of commands) assert.equal(redactCommand(command, []), kept);
   assert.equal(redactUrl("http://me:p@ss@example.test/a#token=1"), "http://example.test/a");
   assert.equal(redactUrl("data:text/html,<p>private"), "data:***");
 });
