@@ -62,6 +62,15 @@ test("without denort, compile builds the self-unpacking form", async (box, t) =>
     assert.equal(box.read("a.txt"), "piped");
   });
 
+  await t.step("it repairs a cache that lacks one file, and removes what a killed start left", async () => {
+    const left = `${unpacked()}.999999999.abcdef`;
+    fs.mkdirSync(left);
+    const licence = join(unpacked(), "dist/THIRD-PARTY-LICENSES.txt");
+    fs.rmSync(licence);
+    await version();
+    assert.deepEqual([fs.existsSync(licence), fs.readdirSync(cache).length], [true, 2]);
+  });
+
   await t.step("a warm start needs no other program, and install registers the file itself", async () => {
     const program = ["/bin/sh", "-c", '"../my tools/codextools" "$@"', "sh"];
     const env = { ...options.env, PATH: "" };
