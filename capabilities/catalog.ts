@@ -2,7 +2,6 @@
 import type { Level } from "../policy/levels.ts";
 import { loadTool, TOOL_GROUPS } from "../tools/registry.ts";
 import type { Tool } from "../tools/tool.ts";
-import { annotationsOf } from "./annotations.ts";
 import { type JsonSchema, jsonSchema } from "./schema.ts";
 
 export interface CatalogEntry {
@@ -14,7 +13,6 @@ export interface CatalogEntry {
     description: string;
     inputSchema: JsonSchema;
     annotations: Record<string, boolean>;
-    _meta?: Record<string, unknown>;
   };
 }
 
@@ -25,15 +23,16 @@ export async function loadCatalog(
   return await Promise.all(names.map(async ([name, group]) => entryFor(await loadTool(name), group)));
 }
 
-function entryFor(tool: Tool, group: string): CatalogEntry {
-  const { name, level, description, input, everyday } = tool;
-  const listing = {
-    name,
-    description,
-    inputSchema: jsonSchema(input, "brief"),
-    annotations: annotationsOf(tool, "brief"),
-    // Claude Code hides every other tool behind a search.
-    ...everyday && { _meta: { "anthropic/alwaysLoad": true } },
+function entryFor({ name, level, description, input, hints = {} }: Tool, group: string): CatalogEntry {
+  const readOnlyHint = hints.readOnly ?? level === "L1";
+  const annotations = {
+    readOnlyHint,
+    destructiveHint: hints.destructive ?? !readOnlyHint,
+    openWorldHint: hints.openWorld ?? level >= "L3",
   };
-  return { group, level, listing };
+  return {
+    group,
+    level,
+    listing: { name, description, inputSchema: jsonSchema(input, "brief"), annotations },
+  };
 }

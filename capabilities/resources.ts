@@ -2,7 +2,6 @@ import { ToolError } from "../policy/_base/errors.ts";
 import { type Level, LEVEL_INFO, LEVELS } from "../policy/levels.ts";
 import { didYouMean } from "../policy/_base/suggest.ts";
 import { loadTool } from "../tools/registry.ts";
-import { annotationsOf } from "./annotations.ts";
 import type { CatalogEntry } from "./catalog.ts";
 import { jsonSchema } from "./schema.ts";
 
@@ -108,8 +107,7 @@ function levelPage(level: Level, tools: CatalogEntry[]): object {
 }
 
 async function toolPage(entry: CatalogEntry): Promise<object> {
-  const tool = await loadTool(entry.listing.name);
-  const { name, description, details, input, examples, level } = tool;
+  const { name, description, details, input, examples, level } = await loadTool(entry.listing.name);
   return {
     tool: name,
     resourceUri: `${RESOURCE_ROOT}tools/${name}`,
@@ -117,7 +115,7 @@ async function toolPage(entry: CatalogEntry): Promise<object> {
     details,
     inputSchema: jsonSchema(input, "full"),
     examples,
-    annotations: annotationsOf(tool, "full"),
+    annotations: entry.listing.annotations,
     classification: { ...classification(level, entry.group), searchTags: searchTags(entry) },
     levelMeta: levelMeta(level),
   };

@@ -153,6 +153,7 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
   await esbuild.stop();
   for (const { path, text } of outputFiles) await Deno.writeTextFile(path, withHiddenImports(text));
   await copyLanguageData(join(folder, "ocr"));
+  await Deno.copyFile(join(PACKAGE_ROOT, "tools/_engines/syntax/sgconfig.yml"), join(folder, "sgconfig.yml"));
   return Object.keys(metafile.inputs);
 }
 

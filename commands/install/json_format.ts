@@ -6,7 +6,6 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { isTable } from "../../policy/_base/table.ts";
 import { type ConfigFormat, lineEnding, nested, spaceBefore, splice } from "./config_format.ts";
 
 /** JSON, with the comments and trailing commas that editors allow. */
@@ -24,7 +23,7 @@ export const json: ConfigFormat = {
   },
 };
 
-export function treeOf(text: string): Node | undefined {
+function treeOf(text: string): Node | undefined {
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors.length > 0) {
@@ -35,14 +34,12 @@ export function treeOf(text: string): Node | undefined {
   return root;
 }
 
-export const endOf = (node: Node): number => node.offset + node.length;
+const endOf = (node: Node): number => node.offset + node.length;
 
 function setIn(text: string, table: Node, [key, ...rest]: string[], value: unknown): string {
   // Of two equal keys, clients read the last.
   const property = table.children!.findLast(({ children }) => children![0].value === key);
-  if (!property) {
-    return value === undefined ? text : append(text, table, `${JSON.stringify(key)}: `, nested(rest, value));
-  }
+  if (!property) return value === undefined ? text : append(text, table, key, nested(rest, value));
   const old = property.children![1];
   if (rest.length > 0 && old.type === "object") return setIn(text, old, rest, value);
   if (value === undefined) return remove(text, table, property);
@@ -58,13 +55,9 @@ function indentStep(text: string): string {
 }
 
 function written(text: string, value: unknown, indent: string): string {
+  if (Array.isArray(value)) return `[${value.map((item) => JSON.stringify(item)).join(", ")}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const inner = indent + indentStep(text);
-  if (Array.isArray(value)) {
-    if (!value.some(isTable)) return `[${value.map((item) => JSON.stringify(item)).join(", ")}]`;
-    const items = value.map((item) => `${lineEnding(text)}${inner}${written(text, item, inner)}`);
-    return `[${items.join(",")}${lineEnding(text)}${indent}]`;
-  }
   const lines = Object.entries(value).map(([key, item]) =>
     `${lineEnding(text)}${inner}${JSON.stringify(key)}: ${written(text, item, inner)}`
   );
@@ -79,14 +72,13 @@ function commaAfter(text: string, property: Node): number | undefined {
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }
 
-/** Adds to an object or a list. `label` is the key with its colon, or empty. */
-export function append(text: string, table: Node, label: string, value: unknown): string {
+function append(text: string, table: Node, key: string, value: unknown): string {
   const eol = lineEnding(text);
   const last = table.children!.at(-1);
   const outer = indentAt(text, table);
   const startsLine = last && text.slice(table.offset, last.offset).includes("\n");
   const indent = startsLine ? indentAt(text, last) : outer + indentStep(text);
-  const property = `${eol}${indent}${label}${written(text, value, indent)}`;
+  const property = `${eol}${indent}${JSON.stringify(key)}: ${written(text, value, indent)}`;
   const close = endOf(table) - 1;
   // After any comment on the last property, so that the comment stays on its line.
   const at = text.slice(spaceBefore(text, close), close).search(/\r?\n|$/) + spaceBefore(text, close);
@@ -95,8 +87,7 @@ export function append(text: string, table: Node, label: string, value: unknown)
   return splice(splice(text, at, at, property), endOf(last), endOf(last), ",");
 }
 
-/** Takes a property out of an object, or an item out of a list. */
-export function remove(text: string, table: Node, property: Node): string {
+function remove(text: string, table: Node, property: Node): string {
   const comma = commaAfter(text, property);
   const rest = (comma === undefined ? text : splice(text, comma, comma + 1)).slice(endOf(property));
   let head = text.slice(0, property.offset);
@@ -107,6 +98,6 @@ export function remove(text: string, table: Node, property: Node): string {
     const spare = commaAfter(text, previous)!;
     head = splice(head, spare, spare + 1);
   }
-  const isEmpty = head.trimEnd().length === table.offset + 1 && /^\s*[}\]]/.test(rest);
+  const isEmpty = head.trimEnd().length === table.offset + 1 && /^\s*\}/.test(rest);
   return isEmpty ? head.trimEnd() + rest.trimStart() : head + rest;
 }

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { allRare } from "../browser/_lib/fields.ts";
 import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import {
@@ -29,9 +28,10 @@ export default defineTool({
     session_id: sessionId,
     text: z.string().refine((text) => text.trim() !== "", "must not be blank."),
     ...matchFields,
-    ...allRare({ full_page: fullPage, ...ocrFields }),
+    full_page: fullPage,
+    ...ocrFields,
     include_screenshot: includeScreenshot,
-    ...allRare(consentFields),
+    ...consentFields,
   }),
   examples: [{ session_id: "desk", text: "Save", match_mode: "exact" }],
   hints: { readOnly: true, destructive: false },

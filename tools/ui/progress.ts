@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { printableLine } from "../_engines/ask/printable.ts";
 
@@ -12,7 +11,7 @@ export default defineTool({
   details: "`current` is capped at `total`, and `percent` is rounded down.",
   input: z.object({
     task_id: z.string().min(1),
-    phase: rare(z.string().default("running")),
+    phase: z.string().default("running"),
     message: z.string().default(""),
     current: z.number().int().min(0).default(0),
     total: z.number().int().min(1).default(100),

@@ -21,12 +21,12 @@ async function besideFilesystem(
   ourSide: Side,
   peerSide: Side,
 ): Promise<Pick<Measurement, "ours" | "beside">> {
-  const [ourFolder, peerFolder] = [rig.folder({ "a.ts": TEXT }), rig.folder({ "a.ts": TEXT })];
+  const [ourFolder, peerFolder] = [rig.folder({ "a.txt": TEXT }), rig.folder({ "a.txt": TEXT })];
   await using server = await rig.serve(ourFolder);
   await using peer = await starterOf(FILESYSTEM, rig)(peerFolder, peerFolder);
   const [ours, samples] = await interleave(rig, 1000, [
-    (round) => ourSide(server, join(ourFolder, "a.ts"), round),
-    (round) => peerSide(peer, join(peerFolder, "a.ts"), round),
+    (round) => ourSide(server, join(ourFolder, "a.txt"), round),
+    (round) => peerSide(peer, join(peerFolder, "a.txt"), round),
   ]);
   return { ours, beside: { name: labelOf(FILESYSTEM), samples } };
 }
@@ -38,7 +38,7 @@ export async function read(rig: Rig): Promise<Measurement[]> {
     return ms;
   };
   const measured = await besideFilesystem(rig, side("fs_read_text"), side("read_text_file"));
-  return [{ work: "Read 4 KB over MCP", unit: "ms", ...measured, most: 0.7 }];
+  return [{ work: "Read 4 KB over MCP", unit: "ms", ...measured, most: 0.5 }];
 }
 
 export async function edit(rig: Rig): Promise<Measurement[]> {
@@ -57,5 +57,5 @@ export async function edit(rig: Rig): Promise<Measurement[]> {
     side("fs_replace_text", (from, to) => ({ old: from, new: to }), /change_id/),
     side("edit_file", (oldText, newText) => ({ edits: [{ oldText, newText }] }), /^\+const setting32/m),
   );
-  return [{ work: "One edit, journal included", unit: "ms", ...measured, most: 1.5 }];
+  return [{ work: "One edit, journal included", unit: "ms", ...measured, most: 0.85 }];
 }
