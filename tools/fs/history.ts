@@ -1,57 +1,54 @@
 import * as z from "zod";
-import { isWithin, realLocation } from "../../policy/_base/location.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { changedPaths } from "../_engines/change/commit.ts";
-import { type HistoryEntry, Journal } from "../_engines/change/journal.ts";
-import { readChange } from "../_engines/change/record.ts";
-import { recoverInterrupted } from "../_engines/change/orphans.ts";
+import { historyOf, pathsOf } from "../_engines/change/history.ts";
 import { listPaths } from "../_engines/text/change_text.ts";
-
-function touches({ summary, file }: HistoryEntry, places: string[]): boolean {
-  const paths = summary.path_count > summary.paths.length
-    ? changedPaths(readChange(file)?.steps ?? [])
-    : summary.paths;
-  return paths.some((path) => places.some((place) => isWithin(path, place) || isWithin(place, path)));
-}
+import { Selection } from "./_lib/history/selection.ts";
+import { openHistory } from "./_lib/history/workspace.ts";
 
 export default defineTool({
   name: "fs_history",
   level: "L1",
-  description: "List this workspace's recorded file changes, newest first.",
-  details: "The journal keeps 30 days, 1 GB and 10,000 changes, over all workspaces.",
+  description: "List this workspace's edits, commands and checkpoints, newest first.",
+  details: "Records are kept for 30 days, unless the journal or the snapshots outgrow their limits first.",
   input: z.object({
     path: pathField("read", "Only changes at or below this").optional(),
     limit: z.number().int().min(1).default(20),
   }),
   examples: [{ limit: 5 }, { path: "src/config.ts" }],
-  async run({ path, limit }, ctx) {
+  async run({ path, limit }, callContext) {
+    const ctx = await openHistory(callContext, "L1");
     const { stateDir, workspace } = ctx.settings;
-    (await recoverInterrupted(ctx.settings)).forEach(ctx.warn);
-    const places = path === undefined ? undefined : [path, realLocation(path)];
-    const found = new Journal(stateDir).history(workspace).filter((entry) =>
-      !places || touches(entry, places)
+    const places = path === undefined ? undefined : Selection.of([path]);
+    const found = historyOf(stateDir, workspace).filter((entry) =>
+      !places || pathsOf(entry).some((each) => places.touches(each))
     ).take(limit + 1).toArray();
-    const changes = found.slice(0, limit).map(({ summary, undoneBy }) => ({
+    const changes = found.slice(0, limit).map(({ kind, summary, undoneBy, partsUndone }) => ({
       change_id: summary.id,
       time: summary.time,
+      kind,
       tool: summary.tool,
+      ...kind !== "edit" && { label: summary.label, interrupted: summary.interrupted },
       paths: summary.paths.filter((each) => !ctx.paths.isDenied(each)),
       path_count: summary.path_count,
       undoes: summary.undoes ?? null,
+      returns_to: summary.returnsTo,
       undone: undoneBy !== undefined,
       undone_by: undoneBy ?? null,
+      partly_undone: (!undoneBy && partsUndone.length > 0) || undefined,
     }));
     return { workspace, count: changes.length, truncated: found.length > limit, changes };
   },
   cli: { positionals: ["path"] },
   render: ({ changes, workspace }, view) =>
-    changes.map(({ change_id, time, tool, paths, path_count, undoes, undone_by }) => {
-      const action = undoes ? `${tool} of ${undoes}` : tool;
-      const state = undone_by ? view.paint("faint", ` (undone by ${undone_by})`) : "";
-      return `${view.paint("number", change_id)} ${time.slice(0, 19)}Z ${action}: ${
-        listPaths(paths, path_count, view)
-      }${state}`;
+    changes.map((change) => {
+      const { change_id, time, kind, tool, label, paths, path_count, undoes, returns_to, undone_by } = change;
+      const object = undoes ? ` of ${undoes}` : returns_to ? ` to ${returns_to}` : label ? ` ${JSON.stringify(label)}` : "";
+      const states = [change.interrupted && "interrupted", undone_by && `undone by ${undone_by}`, change.partly_undone && "partly undone"]
+        .filter(Boolean).join(", ");
+      return `${view.paint("number", change_id)} ${time.slice(0, 19)}Z ${tool}${object}` +
+        (kind === "checkpoint" ? "" : `: ${listPaths(paths, path_count, view)}`) +
+        (states && view.paint("faint", ` (${states})`));
     }).join("\n") || `No changes are recorded for ${workspace}.`,
   notes: ({ truncated, count }, view) =>
     truncated ? [`There are older changes: ${view.args({ limit: count * 5 })}.`] : [],

@@ -19,5 +19,6 @@ export const tools: ToolTable = {
   fs_move_file: () => import("./move_file.ts"),
   fs_copy_file: () => import("./copy_file.ts"),
   fs_history: () => import("./history.ts"),
+  fs_checkpoint: () => import("./checkpoint.ts"),
   fs_undo: () => import("./undo.ts"),
 };

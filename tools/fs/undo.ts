@@ -1,34 +1,24 @@
 import * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
-import { RULES_TOOL } from "../../policy/rules_block.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { changedPaths } from "../_engines/change/commit.ts";
-import { type HistoryEntry, Journal } from "../_engines/change/journal.ts";
-import { damagedRecord, readChange } from "../_engines/change/record.ts";
-import { Reversal } from "../_engines/change/reverse.ts";
+import type { HistoryEntry } from "../_engines/change/history.ts";
+import type { Plan } from "../_engines/change/plan.ts";
+import { withStore } from "../_engines/change/snapshot/recording.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { listPaths, renderChange } from "../_engines/text/change_text.ts";
+import { changeById, checkpointBy, latestToUndo } from "./_lib/history/choose.ts";
+import { Selection } from "./_lib/history/selection.ts";
+import { planReturnToCheckpoint, planUndoOfCommand, planUndoOfEdit } from "./_lib/history/take_back.ts";
+import { inWorkspace, openHistory } from "./_lib/history/workspace.ts";
 import { permanentField } from "./_lib/shared_fields.ts";
-import { withRole } from "../fields.ts";
+import { pathField, withRole } from "../fields.ts";
 
 const PATHS_IN_RESULT = 100;
 
-function chooseChange(journal: Journal, id: string | undefined, { settings, view }: Context): HistoryEntry {
-  const entry = id === undefined
-    ? journal.history(settings.workspace).find(({ summary, undoneBy }) =>
-      !undoneBy && !summary.undoes && summary.tool !== RULES_TOOL
-    )
-    : journal.find(id);
-  if (!entry) {
-    const cause = id === undefined
-      ? `There is nothing to undo in ${settings.workspace}.`
-      : `No change ${id} is recorded.`;
-    throw new ToolError("not_found", cause, `${view.tool("fs_history")} lists the changes.`);
-  }
-  if (entry.undoneBy) {
-    throw new ToolError("conflict", `Change ${id} is already undone.`, `To redo it, undo ${entry.undoneBy}.`);
-  }
-  return entry;
+function notYetUndone(id: string, ctx: Context): HistoryEntry {
+  const entry = changeById(id, "to", ctx);
+  if (!entry.undoneBy) return entry;
+  throw new ToolError("conflict", `Change ${id} is already undone.`, `To redo it, undo ${entry.undoneBy}.`);
 }
 
 export default defineTool({
@@ -36,51 +26,54 @@ export default defineTool({
   level: "L2",
   everyday: true,
   description:
-    "Take a file change back, byte for byte. Repeat to go further back; undo an undo by its id to redo.",
-  details:
-    "Changes made by commands are not recorded. A forced undo records what it overwrites, so it can be undone too.",
+    "Take back an edit or a command's changes, byte for byte. Repeat to go further back; undo an undo by its id to redo.",
+  details: "A command's changes are undone only by their id. " +
+    "An undo records what it overwrites or removes, so it can be undone too.",
   input: z.object({
-    change_id: withRole("id", z.string()).optional().describe("Default: the latest not yet undone"),
+    change_id: withRole("id", z.string()).optional().describe("Default: the latest edit not yet undone"),
+    to: z.string().min(1).optional().describe("Go back to this checkpoint"),
+    paths: z.array(pathField("read")).min(1).optional().describe("Only these"),
     force: z.boolean().default(false).describe("Even if the files have changed since"),
+    dry_run: z.boolean().default(false),
     permanent: permanentField,
   }),
-  examples: [{}, { change_id: "0mvjyx1k2", force: true }],
-  async run({ change_id: wanted, force, permanent }, ctx) {
-    const journal = new Journal(ctx.settings.stateDir);
-    const { value, change_id } = await transact(ctx, { permanent }, async (plan) => {
-      const { summary, file } = chooseChange(journal, wanted, ctx);
-      const change = readChange(file);
-      if (!change || change.begun < 0) {
-        throw damagedRecord(summary.id, "it is empty, cut short or unreadable");
-      }
-      const reversal = new Reversal(plan, force, ctx.signal);
-      await reversal.reverse(change, journal.linksFolder(summary.id));
-      const changed = [...new Set(reversal.changedSince)];
-      if (changed.length > 0 && !force) {
-        const cause = `${
-          listPaths(changed, changed.length, ctx.view)
-        } changed since ${summary.id} (${summary.tool}).`;
-        const next = `Nothing was changed. Undo later changes first, or pass ${
-          ctx.view.args({ force: true })
-        } to overwrite.`;
-        throw new ToolError("conflict", cause, next);
-      }
-      plan.undoes = summary;
-      const paths = changedPaths(change.steps, change.discards);
-      return {
-        undone: summary.id,
-        tool: summary.tool,
-        paths: paths.slice(0, PATHS_IN_RESULT),
-        path_count: paths.length,
-      };
-    });
-    return { ...value, change_id };
+  examples: [{}, { change_id: "0mvjyx1k2", force: true }, { to: "before-upgrade", paths: ["src"], dry_run: true }],
+  async run({ change_id: id, to, paths: given, force, dry_run, permanent }, callContext) {
+    if (id !== undefined && to !== undefined) {
+      throw new ToolError("invalid_arguments", "Give change_id or to, not both.");
+    }
+    const here = await openHistory(callContext, "L2");
+    const places = given && Selection.of(given);
+    const named = to !== undefined ? checkpointBy(to, here) : id !== undefined ? notYetUndone(id, here) : undefined;
+    const ctx = named ? inWorkspace(here, named.summary.workspace, "L2") : here;
+
+    // The entry is looked up at each attempt, as another process may have undone it meanwhile.
+    const undo = (describe: (entry: HistoryEntry, plan: Plan) => Promise<string[]>) =>
+      transact(ctx, { permanent, dryRun: dry_run }, async (plan) => {
+        const entry = !named ? latestToUndo(places, ctx) : id === undefined ? named : notYetUndone(id, ctx);
+        return { summary: entry.summary, paths: await describe(entry, plan) };
+      });
+    const planFromSnapshots = to === undefined ? planUndoOfCommand : planReturnToCheckpoint;
+    const { value: { summary, paths }, change_id } = !named || named.kind === "edit"
+      ? await undo((entry, plan) => planUndoOfEdit(entry as HistoryEntry & { kind: "edit" }, { plan, places, force, ctx }))
+      : await withStore(ctx, (store) => undo((entry, plan) => planFromSnapshots(entry, store, { plan, places, force, ctx })));
+    return {
+      undone: to === undefined ? summary.id : null,
+      ...to !== undefined && { checkpoint_id: summary.id },
+      tool: summary.tool,
+      paths: paths.slice(0, PATHS_IN_RESULT),
+      path_count: paths.length,
+      ...dry_run && { dry_run },
+      change_id,
+    };
   },
   cli: { positionals: ["change_id"] },
-  render: (result, view) =>
-    renderChange(
-      `Undid ${result.undone} (${result.tool}): ${listPaths(result.paths, result.path_count, view)}`,
-      result,
-      view,
-    ),
+  render(result, view) {
+    const { undone, checkpoint_id, tool, paths, path_count, dry_run } = result;
+    if (!undone && path_count === 0) return `Nothing differs from checkpoint ${checkpoint_id}.`;
+    const action = undone
+      ? `${dry_run ? "Would undo" : "Undid"} ${undone} (${tool})`
+      : `${dry_run ? "Would go" : "Went"} back to checkpoint ${checkpoint_id}`;
+    return renderChange(`${action}: ${listPaths(paths, path_count, view) || "no files"}`, result, view);
+  },
 });

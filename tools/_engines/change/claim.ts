@@ -65,6 +65,14 @@ export function claim(journal: Journal, about: Omit<Summary, "format" | "id" | "
   }
 }
 
+/** An id that is later than all given out so far, for a record that is kept outside the journal. */
+export function takeId(journal: Journal): string {
+  const nothing = { tool: "", workspace: "", permanent: true, paths: [], path_count: 0 };
+  const claimed = claim(journal, nothing, { steps: [], discards: [] });
+  withdraw(claimed);
+  return claimed.summary.id;
+}
+
 export function withdraw({ record, file }: Pick<Claim, "record" | "file">): void {
   record.close();
   removeIfThere(file);

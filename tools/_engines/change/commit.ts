@@ -10,12 +10,13 @@ import { type Claim, claim } from "./claim.ts";
 import { inodeOf } from "./hard_links.ts";
 import { chooseHowToWrite } from "./in_place.ts";
 import type { Plan } from "./plan.ts";
-import type { RecordWriter } from "./record.ts";
+import { PATHS_IN_SUMMARY, type RecordWriter } from "./record.ts";
 import { completeChange, recover } from "./recovery.ts";
-import { oldBytesOf, type PlannedStep, type Step } from "./steps.ts";
+import { newBytesOf, oldBytesOf, type PlannedStep, type Step } from "./steps.ts";
 import { listPaths } from "../text/change_text.ts";
 
-const PATHS_IN_SUMMARY = 8;
+/** New contents up to this size are kept too, for showing the change later. They fit the record's one write. */
+const MAX_KEPT_NEW_BYTES = 128 * 1024;
 
 /** The plan no longer fits the disk. */
 export class StalePlan extends ToolError {
@@ -35,13 +36,20 @@ export function changedPaths(steps: Step[], discards: string[] = []): string[] {
 /** Carries a plan out, all of it or none, and returns the change's id. A cancel does not interrupt it. */
 export async function commit(plan: Plan, journal: Journal, ctx: Context): Promise<string> {
   const { planned, unlinked } = await chooseHowToWrite(plan.steps, journal.linksFolder(), ctx);
+  for (const { step, content } of plan.permanent ? [] : planned) {
+    if (step.op !== "put" || !(content instanceof Uint8Array)) continue;
+    step.keepsNew = content.length <= MAX_KEPT_NEW_BYTES || undefined;
+  }
   const steps = planned.map(({ step }) => step);
   const paths = changedPaths(steps, plan.discards);
   const inodes = planned.flatMap(({ seen }) => seen?.isFile && (seen.nlink ?? 1) > 1 ? inodeOf(seen) : []);
   const claimed = claim(journal, {
     tool: ctx.toolName,
     workspace: plan.undoes?.workspace ?? ctx.settings.workspace,
+    byServer: ctx.settings.entrance === "mcp" || undefined,
     undoes: plan.undoes?.id,
+    part: plan.undoes?.part,
+    returnsTo: plan.returnsTo,
     permanent: plan.permanent || undefined,
     paths: paths.slice(0, PATHS_IN_SUMMARY),
     path_count: paths.length,
@@ -113,14 +121,16 @@ async function takeSteps(
 /** Copies a step's bytes into the record. False if the file is no longer what the plan read. */
 async function storeBytes({ step, content }: PlannedStep, record: RecordWriter): Promise<boolean> {
   const before = oldBytesOf(step);
-  if (!before) return true;
   const add = (piece: Uint8Array): void => record.add(piece);
-  const onDisk = { file: step.path, offset: step.op === "rewrite" ? step.offset : 0, size: before.size };
-  const found = await digestOf(onDisk, add).catch((error) =>
-    isMissing(error) ? undefined : Promise.reject(error)
-  );
-  if (step.op === "rewrite") await forEachChunk(content!, add);
-  return found !== undefined && sameDigest(found, before);
+  if (before) {
+    const onDisk = { file: step.path, offset: step.op === "rewrite" ? step.offset : 0, size: before.size };
+    const found = await digestOf(onDisk, add).catch((error) =>
+      isMissing(error) ? undefined : Promise.reject(error)
+    );
+    if (!found || !sameDigest(found, before)) return false;
+  }
+  if (newBytesOf(step)) await forEachChunk(content!, add);
+  return true;
 }
 
 function isAsSeen(now: Deno.FileInfo | undefined, seen: Deno.FileInfo | null): boolean {

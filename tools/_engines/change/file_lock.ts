@@ -10,12 +10,16 @@ export class FileLock implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    try {
-      // Closing is not enough: a child that is just being forked holds a copy of the handle.
-      this.file.unlockSync();
-    } catch {
-      // Wine reports an error after freeing the lock. Where one is real, closing frees it.
-    }
-    this.file.close();
+    unlockAndClose(this.file);
   }
+}
+
+export function unlockAndClose(file: Deno.FsFile): void {
+  try {
+    // Closing is not enough: a child that is just being forked holds a copy of the handle.
+    file.unlockSync();
+  } catch {
+    // Wine reports an error after freeing the lock. Where one is real, closing frees it.
+  }
+  file.close();
 }

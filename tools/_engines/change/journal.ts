@@ -11,11 +11,9 @@ import { lstat } from "../../../policy/_base/entries.ts";
 const SUFFIX = ".change";
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-export interface HistoryEntry {
+export interface FiledRecord {
   summary: Summary;
   file: string;
-  /** The undo that has taken it back, unless that was undone in turn. */
-  undoneBy?: string;
 }
 
 /** The journal's files: a folder of records for each workspace, and the changes under way. */
@@ -51,16 +49,22 @@ export class Journal {
   }
 
   /** A workspace's changes, newest first. */
-  history(workspace: string): Generator<HistoryEntry> {
-    return this.#historyIn(this.#folderOf(workspace));
+  history(workspace: string): Generator<FiledRecord> {
+    return recordsIn(this.#folderOf(workspace));
   }
 
-  /** A change of any workspace. */
-  find(id: string): HistoryEntry | undefined {
-    const folder = this.#workspaceFolders().find((each) => namesIn(each).includes(id + SUFFIX));
-    return folder === undefined
-      ? undefined
-      : this.#historyIn(folder).find((entry) => entry.summary.id === id);
+  /** The history that holds this change, whichever workspace it belongs to. */
+  historyWith(id: string): Generator<FiledRecord> | undefined {
+    const folder = this.#workspaceFolders().find((each) => idsIn(each).includes(id));
+    return folder === undefined ? undefined : recordsIn(folder);
+  }
+
+  /** The record files of the wanted ids in every workspace that has had a change since `time`, by id. */
+  filedSince(time: number, isWanted: (id: string) => boolean): [id: string, file: string][] {
+    const folders = this.#workspaceFolders().filter((each) => (lstat(each)?.mtime?.getTime() ?? 0) >= time);
+    return folders.flatMap((folder) =>
+      idsIn(folder).filter(isWanted).map((id): [string, string] => [id, join(folder, id + SUFFIX)])
+    );
   }
 
   /** Drops the oldest changes beyond the limits. */
@@ -88,18 +92,13 @@ export class Journal {
     const parent = join(this.folder, "workspaces");
     return namesIn(parent).map((name) => join(parent, name));
   }
+}
 
-  *#historyIn(folder: string): Generator<HistoryEntry> {
-    const undoneBy = new Map<string, string>();
-    for (const id of idsIn(folder).sort().reverse()) {
-      const file = join(folder, id + SUFFIX);
-      const summary = readSummary(file) ?? (lstat(file) && unreadable(id));
-      if (!summary) continue;
-      if (summary.undoes && !undoneBy.has(id) && !undoneBy.has(summary.undoes)) {
-        undoneBy.set(summary.undoes, id);
-      }
-      yield { summary, file, undoneBy: undoneBy.get(id) };
-    }
+function* recordsIn(folder: string): Generator<FiledRecord> {
+  for (const id of idsIn(folder).sort().reverse()) {
+    const file = join(folder, id + SUFFIX);
+    const summary = readSummary(file) ?? (lstat(file) && damagedSummary(id));
+    if (summary) yield { summary, file };
   }
 }
 
@@ -108,7 +107,7 @@ function idsIn(folder: string): string[] {
 }
 
 /** A damaged record keeps its place in the history, or an undo would take the change before it instead. */
-function unreadable(id: string): Summary {
+export function damagedSummary(id: string): Summary {
   const time = new Date(parseInt(id, 36) || 0).toISOString();
   return {
     format: JOURNAL_FORMAT,

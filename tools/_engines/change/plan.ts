@@ -43,7 +43,9 @@ export class Plan {
   /** Paths to remove for good once the change is whole. */
   readonly discards: string[] = [];
   /** The change that this one takes back. */
-  undoes?: { id: string; workspace: string };
+  undoes?: { id: string; workspace: string; part?: string[] };
+  /** The checkpoint that this change goes back to. */
+  returnsTo?: string;
   readonly #entries = new Map<string, PlannedEntry>();
   /** Folders that this plan moves or deletes, so the disk is out of date below them. */
   readonly #replaced = new Set<string>();
@@ -129,9 +131,7 @@ export class Plan {
       ...wanted,
       ...await digestOf(content),
     };
-    await this.put(real, after, {
-      content: content instanceof Uint8Array ? this.spool.keep(content) : content,
-    });
+    await this.put(real, after, { content });
   }
 
   /** Replaces an existing file's bytes from `offset` on, in place. Only those bytes are read and recorded. */
@@ -169,12 +169,13 @@ export class Plan {
     after: State,
     extras: Pick<PlannedStep, "content" | "linkTo"> & Pick<Put, "incidental"> = {},
   ): Promise<void> {
-    const { content, linkTo, incidental } = extras;
+    const { linkTo, incidental } = extras;
     const { state, seen, planned: earlier } = await this.#entry(real);
     if (state.kind !== after.kind && state.kind !== "absent" && after.kind !== "absent") {
       await this.put(real, ABSENT);
       return this.put(real, after, extras);
     }
+    const content = extras.content instanceof Uint8Array ? this.spool.keep(extras.content) : extras.content;
     // A file that only this plan has written is not on disk to be recorded, so the two steps become one.
     const merges = earlier?.step.op === "put" && state.kind === "file";
     const planned = merges
@@ -209,6 +210,12 @@ export class Plan {
     const aside = join(dirname(real), `.codextools-${crypto.randomUUID()}.tmp`);
     await this.rename(real, aside);
     this.discards.push(aside);
+  }
+
+  /** For a name that an earlier step has removed in another spelling, on a volume that ignores case. */
+  assumeRemoved(real: string): void {
+    this.#entries.set(real, { state: ABSENT });
+    this.#replaced.add(real);
   }
 
   /** The names in a folder that no step has removed. */

@@ -7,6 +7,7 @@ import { type Digest, digestOf, type FileRange, sameDigest, writeFully } from ".
 import { type Step, storedSizes } from "./steps.ts";
 
 export const JOURNAL_FORMAT = 2;
+export const PATHS_IN_SUMMARY = 8;
 
 export interface Summary {
   format: number;
@@ -17,7 +18,13 @@ export interface Summary {
   workspace: string;
   /** The process that made it; see `Writer`. Absent in format 1. */
   writer?: string;
+  /** That process was an MCP server. */
+  byServer?: boolean;
   undoes?: string;
+  /** It took back only a part of that change: at most what lay at or below these paths. */
+  part?: string[];
+  /** It took the workspace back to this checkpoint. */
+  returnsTo?: string;
   /** It leaves the journal once it is whole. */
   permanent?: boolean;
   /** The first few; the steps have them all. */
@@ -160,6 +167,13 @@ export function readChange(path: string): StoredChange | undefined {
   file.readSync(marks);
   const inEffect = Array.from(marks, (mark, index) => offset + index < head.size && mark !== TAKEN_BACK[0]);
   return { summary, ...body, stored, marksStart: offset, begun: head.size - offset, inEffect };
+}
+
+/** As `readChange`, but a damaged record is an error. */
+export function readWholeChange(path: string, id: string): StoredChange {
+  const change = readChange(path);
+  if (!change || change.begun < 0) throw damagedRecord(id, "it is empty, cut short or unreadable");
+  return change;
 }
 
 /** Throws unless the bytes that a record keeps are the ones that its step names. */

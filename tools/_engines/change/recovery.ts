@@ -13,7 +13,7 @@ import {
   type Rename,
   type Rewrite,
   sameContent,
-  sameMode,
+  sameState,
   stateOf,
   type Step,
 } from "./steps.ts";
@@ -108,7 +108,7 @@ async function takeBack(
 
 async function takeBackPut(step: Put, content: FileRange, temp: string): Promise<boolean> {
   const now = await stateOf(step.path);
-  if (sameContent(now, step.before) && sameMode(now, step.before)) return true;
+  if (sameState(now, step.before)) return true;
   if (!sameContent(now, step.after) && !sameContent(now, step.before)) return false;
   const back = { step: { ...step, before: now, after: step.before }, content };
   await stage(back, temp);

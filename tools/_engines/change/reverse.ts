@@ -20,9 +20,14 @@ import {
 } from "./steps.ts";
 import { moveTree, removeTree } from "./trees.ts";
 
+export function belowNewLink(plan: Plan, path: string): ToolError {
+  const cause = `A folder above ${plan.paths.show(path)} has become a symbolic link since.`;
+  return new ToolError("conflict", cause, "Put the folder back first.");
+}
+
 /** Plans the steps that take a recorded change back, and notes the paths that have changed since. */
 export class Reversal {
-  readonly changedSince: string[] = [];
+  readonly changedSince = new Set<string>();
 
   constructor(
     private readonly plan: Plan,
@@ -30,11 +35,12 @@ export class Reversal {
     private readonly signal: AbortSignal,
   ) {}
 
-  async reverse({ summary, steps, stored, inEffect }: StoredChange, linksFolder: string): Promise<void> {
+  /** `wanted` says by step whether to take it back. */
+  async reverse({ summary, steps, stored }: StoredChange, wanted: boolean[], linksFolder: string): Promise<void> {
     const turn = new Turn(this.signal);
     for (let index = steps.length - 1; index >= 0; index--) {
       if (turn.isOver) await turn.pass();
-      if (!inEffect[index]) continue;
+      if (!wanted[index]) continue;
       const old = oldBytesOf(steps[index]);
       if (old) await requireIntact(stored[index][0], old, summary.id);
       const step = inverseOf(steps[index]);
@@ -43,19 +49,16 @@ export class Reversal {
       else if (step.op === "rewrite") await this.#rewrite(step, stored[index][0]);
       else await this.#rename(step);
     }
-    if (lstat(linksFolder)) this.plan.discards.push(linksFolder);
   }
 
   /** Notes a conflict, and says whether to go ahead anyway. */
   #overrides(path: string): boolean {
-    this.changedSince.push(path);
+    this.changedSince.add(path);
     return this.force;
   }
 
   #requireInPlace(path: string): void {
-    if (this.plan.locate(path, "entry") === path) return;
-    const cause = `A folder above ${this.plan.paths.show(path)} has become a symbolic link since.`;
-    throw new ToolError("conflict", cause, "Put the folder back first.");
+    if (this.plan.locate(path, "entry") !== path) throw belowNewLink(this.plan, path);
   }
 
   async #put({ path, before, after, incidental }: Put, content: FileRange, keptLink: string): Promise<void> {

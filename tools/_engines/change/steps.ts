@@ -30,6 +30,8 @@ export interface Put {
   after: State;
   /** A folder made only to hold something else. Undo leaves it if others have moved in. */
   incidental?: boolean;
+  /** The record holds the new bytes too. */
+  keepsNew?: boolean;
 }
 
 /** Changes a file in place from `offset` to its end: an append, or an edit that all hard links must see. */
@@ -95,15 +97,23 @@ export function sameMode(a: State, b: State): boolean {
   return !("mode" in a && "mode" in b) || a.mode === b.mode;
 }
 
+export function sameState(a: State, b: State): boolean {
+  return sameContent(a, b) && sameMode(a, b);
+}
+
 /** Tells cheaply whether a moved entry is still what was moved. */
 export async function fingerprintOf(path: string, info = lstat(path)): Promise<string> {
   if (info?.isFile) return `file ${info.size} ${await headHash(path, info.size)}`;
   return info?.isSymlink ? `link ${Deno.readLinkSync(path)}` : (await stateOf(path, info)).kind;
 }
 
+/** A name as a volume that ignores case compares it. */
+export function folded(name: string): string {
+  return name.normalize().toLowerCase();
+}
+
 /** Whether both names of the rename lead to one entry, as they do on a volume that ignores case. */
 export function onlyChangesCase({ from, path }: Pick<Rename, "from" | "path">): boolean {
-  const folded = (name: string): string => name.normalize().toLowerCase();
   if (from === path || folded(from) !== folded(path) || !lstat(from) || !lstat(path)) return false;
   // One system has volumes of both kinds, so only the folder can tell.
   const [source, target] = [from, path].map((each) => Deno.realPathSync(dirname(each)));
@@ -129,7 +139,13 @@ export function oldBytesOf(step: Step): Digest | undefined {
     : undefined;
 }
 
+/** The bytes that a step writes, if its record keeps them. */
+export function newBytesOf(step: Step): Digest | undefined {
+  if (step.op === "rewrite") return step.after;
+  return step.op === "put" && step.keepsNew && step.after.kind === "file" ? step.after : undefined;
+}
+
 /** The sizes of the old and the new bytes that the journal keeps for a step. */
 export function storedSizes(step: Step): [before: number, after: number] {
-  return [oldBytesOf(step)?.size ?? 0, step.op === "rewrite" ? step.after.size : 0];
+  return [oldBytesOf(step)?.size ?? 0, newBytesOf(step)?.size ?? 0];
 }
