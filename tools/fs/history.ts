@@ -43,8 +43,18 @@ export default defineTool({
   render: ({ changes, workspace }, view) =>
     changes.map((change) => {
       const { change_id, time, kind, tool, label, paths, path_count, undoes, returns_to, undone_by } = change;
-      const object = undoes ? ` of ${undoes}` : returns_to ? ` to ${returns_to}` : label ? ` ${JSON.stringify(label)}` : "";
-      const states = [change.interrupted && "interrupted", undone_by && `undone by ${undone_by}`, change.partly_undone && "partly undone"]
+      const object = undoes
+        ? ` of ${undoes}`
+        : returns_to
+        ? ` to ${returns_to}`
+        : label
+        ? ` ${JSON.stringify(label)}`
+        : "";
+      const states = [
+        change.interrupted && "interrupted",
+        undone_by && `undone by ${undone_by}`,
+        change.partly_undone && "partly undone",
+      ]
         .filter(Boolean).join(", ");
       return `${view.paint("number", change_id)} ${time.slice(0, 19)}Z ${tool}${object}` +
         (kind === "checkpoint" ? "" : `: ${listPaths(paths, path_count, view)}`) +

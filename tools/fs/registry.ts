@@ -20,5 +20,6 @@ export const tools: ToolTable = {
   fs_copy_file: () => import("./copy_file.ts"),
   fs_history: () => import("./history.ts"),
   fs_checkpoint: () => import("./checkpoint.ts"),
+  fs_diff: () => import("./diff.ts"),
   fs_undo: () => import("./undo.ts"),
 };

@@ -37,14 +37,22 @@ export default defineTool({
     dry_run: z.boolean().default(false),
     permanent: permanentField,
   }),
-  examples: [{}, { change_id: "0mvjyx1k2", force: true }, { to: "before-upgrade", paths: ["src"], dry_run: true }],
+  examples: [{}, { change_id: "0mvjyx1k2", force: true }, {
+    to: "before-upgrade",
+    paths: ["src"],
+    dry_run: true,
+  }],
   async run({ change_id: id, to, paths: given, force, dry_run, permanent }, callContext) {
     if (id !== undefined && to !== undefined) {
       throw new ToolError("invalid_arguments", "Give change_id or to, not both.");
     }
     const here = await openHistory(callContext, "L2");
     const places = given && Selection.of(given);
-    const named = to !== undefined ? checkpointBy(to, here) : id !== undefined ? notYetUndone(id, here) : undefined;
+    const named = to !== undefined
+      ? checkpointBy(to, here)
+      : id !== undefined
+      ? notYetUndone(id, here)
+      : undefined;
     const ctx = named ? inWorkspace(here, named.summary.workspace, "L2") : here;
 
     // The entry is looked up at each attempt, as another process may have undone it meanwhile.
@@ -55,8 +63,13 @@ export default defineTool({
       });
     const planFromSnapshots = to === undefined ? planUndoOfCommand : planReturnToCheckpoint;
     const { value: { summary, paths }, change_id } = !named || named.kind === "edit"
-      ? await undo((entry, plan) => planUndoOfEdit(entry as HistoryEntry & { kind: "edit" }, { plan, places, force, ctx }))
-      : await withStore(ctx, (store) => undo((entry, plan) => planFromSnapshots(entry, store, { plan, places, force, ctx })));
+      ? await undo((entry, plan) =>
+        planUndoOfEdit(entry as HistoryEntry & { kind: "edit" }, { plan, places, force, ctx })
+      )
+      : await withStore(
+        ctx,
+        (store) => undo((entry, plan) => planFromSnapshots(entry, store, { plan, places, force, ctx })),
+      );
     return {
       undone: to === undefined ? summary.id : null,
       ...to !== undefined && { checkpoint_id: summary.id },

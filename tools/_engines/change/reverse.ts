@@ -36,7 +36,11 @@ export class Reversal {
   ) {}
 
   /** `wanted` says by step whether to take it back. */
-  async reverse({ summary, steps, stored }: StoredChange, wanted: boolean[], linksFolder: string): Promise<void> {
+  async reverse(
+    { summary, steps, stored }: StoredChange,
+    wanted: boolean[],
+    linksFolder: string,
+  ): Promise<void> {
     const turn = new Turn(this.signal);
     for (let index = steps.length - 1; index >= 0; index--) {
       if (turn.isOver) await turn.pass();

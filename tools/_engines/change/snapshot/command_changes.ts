@@ -49,7 +49,9 @@ export function renderCommandChanges(
   view: View,
 ): string[] {
   if (!change_id) return [];
-  const named = changed.map(({ path, status }) => view.path(path) + (status === "modified" ? "" : ` (${status})`));
+  const named = changed.map(({ path, status }) =>
+    view.path(path) + (status === "modified" ? "" : ` (${status})`)
+  );
   const more = changed_count > named.length ? ` and ${changed_count - named.length} more` : "";
   return [`Changed: ${named.join(", ")}${more} ${view.paint("faint", `(change_id ${change_id})`)}`];
 }

@@ -61,7 +61,8 @@ export async function compare(
     for (const name of [...new Set([...before, ...after].map((entry) => entry.name))].sort()) {
       if (turn.isOver) await turn.pass();
       const [old, fresh] = [entryNamed(before, name), entryNamed(after, name)];
-      const isSame = old && fresh && isRecorded(old) && old.kind === fresh.kind && old.value === fresh.value &&
+      const isSame = old && fresh && isRecorded(old) && old.kind === fresh.kind &&
+        old.value === fresh.value &&
         old.mode === fresh.mode;
       if (isSame || old === fresh || old?.kind === "denied" || fresh?.kind === "denied") continue;
       const path = childPath(folder, name);

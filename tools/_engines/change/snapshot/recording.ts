@@ -15,7 +15,13 @@ import type { CommandChanges, CommandFacts } from "./command_changes.ts";
 import type { Comparison } from "./compare.ts";
 import { changedPathsOf, type Difference } from "./difference.ts";
 import { DamagedSnapshot } from "./pack.ts";
-import { type InterruptedCommand, interruptedCommands, type RunningCommand, RunningMark, snapshotsInUse } from "./running.ts";
+import {
+  type InterruptedCommand,
+  interruptedCommands,
+  type RunningCommand,
+  RunningMark,
+  snapshotsInUse,
+} from "./running.ts";
 import { Store } from "./store.ts";
 
 const PATHS_IN_REPLY = 8;
@@ -39,10 +45,18 @@ export function withStore<Value>(ctx: Context, work: (store: Store) => Promise<V
 export function warnOfUnrecorded({ unrecorded, movedHeads }: Comparison, { warn, view }: Context): void {
   if (movedHeads.length > 0) {
     const where = listPaths(movedHeads, movedHeads.length, view);
-    warn(`Git's HEAD has moved${where === "." ? "" : ` in ${where}`}. Undo restores files, not HEAD or the index.`);
+    warn(
+      `Git's HEAD has moved${
+        where === "." ? "" : ` in ${where}`
+      }. Undo restores files, not HEAD or the index.`,
+    );
   }
   if (unrecorded.length > 0) {
-    warn(`Changed but not recorded, so undo will not restore: ${listPaths(unrecorded, unrecorded.length, view)}.`);
+    warn(
+      `Changed but not recorded, so undo will not restore: ${
+        listPaths(unrecorded, unrecorded.length, view)
+      }.`,
+    );
   }
 }
 
@@ -54,7 +68,9 @@ export async function startRecording(
   const { roots, stateDir } = ctx.settings;
   try {
     return await withStore(ctx, async (store) => {
-      const outside = folders.find((folder) => folder && !roots.some((root) => isWithin(realLocation(folder), root)));
+      const outside = folders.find((folder) =>
+        folder && !roots.some((root) => isWithin(realLocation(folder), root))
+      );
       const journal = new Journal(stateDir);
       const command: RunningCommand = {
         tool: ctx.toolName,
@@ -102,7 +118,9 @@ async function finish(
       warnOfUnrecorded(comparison, ctx);
       if (!change_id) return {};
       if (overlapped || snapshotsInUse(store.folder).length > 0) {
-        ctx.warn("Another command ran at the same time. A change is counted for whichever ended first after it.");
+        ctx.warn(
+          "Another command ran at the same time. A change is counted for whichever ended first after it.",
+        );
       }
       if (mixed.length > 0) {
         const paths = listPaths(mixed, mixed.length, ctx.view);
@@ -149,7 +167,11 @@ async function finishInterrupted(store: Store, ctx: Context): Promise<void> {
   }
 }
 
-async function recordInterrupted(command: InterruptedCommand, store: Store, ctx: Context): Promise<string | undefined> {
+async function recordInterrupted(
+  command: InterruptedCommand,
+  store: Store,
+  ctx: Context,
+): Promise<string | undefined> {
   const { differences } = await store.changesSince(command.before, ctx, ctx.signal);
   const { own } = attribute(differences, command, store, new Journal(ctx.settings.stateDir));
   const endedAt = command.lastSeenAt + OUTLIVES_HEARTBEAT_MS;

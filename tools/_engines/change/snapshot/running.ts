@@ -57,7 +57,10 @@ export class RunningMark {
       unlockAndClose(this.#file);
       throw error;
     }
-    this.#heartbeat = setInterval(() => this.#file.utime(new Date(), new Date()).catch(() => {}), HEARTBEAT_MS);
+    this.#heartbeat = setInterval(
+      () => this.#file.utime(new Date(), new Date()).catch(() => {}),
+      HEARTBEAT_MS,
+    );
   }
 
   /** Unless it is removed too, the next user of the store finishes the record. */
@@ -93,7 +96,9 @@ export function abandonedMarks(store: string): string[] {
 export function interruptedCommands(store: string): InterruptedCommand[] {
   return abandonedMarks(store).flatMap((file): InterruptedCommand[] => {
     const text = Deno.readTextFileSync(file);
-    if (text.endsWith("\n")) return [{ ...JSON.parse(text), lastSeenAt: Deno.statSync(file).mtime!.getTime(), file }];
+    if (text.endsWith("\n")) {
+      return [{ ...JSON.parse(text), lastSeenAt: Deno.statSync(file).mtime!.getTime(), file }];
+    }
     // A mark that was cut short was never followed by its command.
     removeIfThere(file);
     return [];

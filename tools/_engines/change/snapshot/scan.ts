@@ -20,7 +20,9 @@ export class WorkspaceTooLarge extends ToolError {
     const entries = MAX_SNAPSHOT.entries.toLocaleString("en-US");
     super(
       "too_large",
-      `The workspace holds over ${entries} entries or ${formatBytes(MAX_SNAPSHOT.bytes)}, too much to record.`,
+      `The workspace holds over ${entries} entries or ${
+        formatBytes(MAX_SNAPSHOT.bytes)
+      }, too much to record.`,
       "Name its large folders in a .gitignore.",
     );
   }
@@ -84,13 +86,20 @@ export class Scan {
   }
 
   /** An entry that has not changed is given as the very object that the newest snapshot has for it. */
-  async #entries(folder: string, names: string[], earlier: Earlier, rules: IgnoreRules): Promise<TreeEntry[]> {
+  async #entries(
+    folder: string,
+    names: string[],
+    earlier: Earlier,
+    rules: IgnoreRules,
+  ): Promise<TreeEntry[]> {
     const entries: TreeEntry[] = [];
     for (let index = 0; index < names.length; index++) {
       if (++this.#entryCount % 64 === 0 && this.#turn.isOver) await this.#turn.pass();
       const name = names[index];
       const path = childPath(folder, name);
-      const old = earlier.latest[index]?.name === name ? earlier.latest[index] : entryNamed(earlier.latest, name);
+      const old = earlier.latest[index]?.name === name
+        ? earlier.latest[index]
+        : entryNamed(earlier.latest, name);
       const info = this.#look(name, path, old, earlier);
       if (info === undefined) continue;
       if ("kind" in info) {

@@ -163,6 +163,8 @@ export class Store {
       return hash;
     };
     // The damage has made the pack forget its newest snapshot, so the second attempt reads every file.
-    return await attempt().catch((error) => error instanceof DamagedSnapshot ? attempt() : Promise.reject(error));
+    return await attempt().catch((error) =>
+      error instanceof DamagedSnapshot ? attempt() : Promise.reject(error)
+    );
   }
 }

@@ -32,7 +32,9 @@ export function checkpointBy(idOrName: string, ctx: Context): HistoryEntry {
   const { stateDir, workspace } = ctx.settings;
   const byId = findEntry(stateDir, idOrName);
   const entry = byId ??
-    historyOf(stateDir, workspace).find(({ kind, summary }) => kind === "checkpoint" && summary.label === idOrName);
+    historyOf(stateDir, workspace).find(({ kind, summary }) =>
+      kind === "checkpoint" && summary.label === idOrName
+    );
   if (!entry) throw notFound(`No checkpoint ${idOrName} is recorded for ${workspace}.`, ctx);
   if (entry.kind === "checkpoint") return entry;
   const next = `Pass ${ctx.view.args({ change_id: idOrName })}.`;
@@ -54,7 +56,10 @@ export function latestChange(places: Selection | undefined, ctx: Context): Histo
 }
 
 /** Servers share a workspace's history, but each has a conversation of its own. A person at the CLI sees all. */
-function isOtherServers({ byServer, writer }: Summary, { settings: { entrance, stateDir } }: Context): boolean {
+function isOtherServers(
+  { byServer, writer }: Summary,
+  { settings: { entrance, stateDir } }: Context,
+): boolean {
   return entrance === "mcp" && byServer === true && writer !== Writer.of(stateDir).id &&
     isWriterRunning(stateDir, writer!);
 }
@@ -79,7 +84,9 @@ export function latestToUndo(places: Selection | undefined, ctx: Context): Histo
   }
   if (ofOthers.length > 0) {
     const changes = counted(ofOthers.length, "later change");
-    ctx.warn(`Passed over ${changes} of another server that is still running. To undo its last, ${byId(ofOthers)}.`);
+    ctx.warn(
+      `Passed over ${changes} of another server that is still running. To undo its last, ${byId(ofOthers)}.`,
+    );
   }
   if (entry) return entry;
   const cause = `There is nothing to undo in ${workspace}${places ? " at those paths" : ""}.`;
@@ -88,7 +95,11 @@ export function latestToUndo(places: Selection | undefined, ctx: Context): Histo
 }
 
 /** The newest change after this one that is in effect and touches one of the paths. */
-export function laterChangeAt(paths: string[], { summary }: HistoryEntry, ctx: Context): HistoryEntry | undefined {
+export function laterChangeAt(
+  paths: string[],
+  { summary }: HistoryEntry,
+  ctx: Context,
+): HistoryEntry | undefined {
   const places = new Selection(paths);
   for (const entry of historyOf(ctx.settings.stateDir, summary.workspace)) {
     if (entry.summary.id <= summary.id) break;

@@ -23,7 +23,9 @@ export class Selection {
 
   /** For a caller's paths. A record names a file where it really is, so a link stands for its target too. */
   static of(given: string[]): Selection {
-    return new Selection([...new Set(given.flatMap((path) => [path, entryLocation(path), realLocation(path)]))]);
+    return new Selection([
+      ...new Set(given.flatMap((path) => [path, entryLocation(path), realLocation(path)])),
+    ]);
   }
 
   holds(path: string): boolean {

@@ -1,4 +1,5 @@
 // Plans an undo: of a tool's change from the journal, and of a command or back to a checkpoint from the snapshots.
+import { sep } from "node:path";
 import { lstat } from "../../../../policy/_base/entries.ts";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import { counted } from "../../../../policy/_base/text.ts";
@@ -49,21 +50,28 @@ function withWholeMoves(places: Selection, steps: Step[], ctx: Context): Selecti
   const ends = moves.filter(({ from, path }) => places.holds(from) || places.holds(path))
     .flatMap(({ from, path }) => [from, path]);
   const widened = new Selection([...places.paths, ...ends]);
-  const split = moves.find(({ from, path }) => [from, path].some((end) => widened.touches(end) && !widened.holds(end)));
+  const split = moves.find(({ from, path }) =>
+    [from, path].some((end) => widened.touches(end) && !widened.holds(end))
+  );
   if (!split) return widened;
   const cause = `The folder ${ctx.view.path(split.path)} was moved as a whole.`;
   throw new ToolError("unsupported", cause, "Name that folder in paths.");
 }
 
 /** Returns the paths that it takes back. */
-export async function planUndoOfEdit(entry: HistoryEntry & { kind: "edit" }, request: UndoRequest): Promise<string[]> {
+export async function planUndoOfEdit(
+  entry: HistoryEntry & { kind: "edit" },
+  request: UndoRequest,
+): Promise<string[]> {
   const { plan, force, ctx } = request;
   const change = readWholeChange(entry.file, entry.summary.id);
   const { steps, inEffect } = change;
   const places = request.places && withWholeMoves(request.places, steps, ctx);
   const done = new Selection(entry.partsUndone.flat());
   const left = steps.map(({ path }, index) => inEffect[index] && !done.holds(path));
-  const wanted = steps.map((step, index) => left[index] && (!places || places.holds(step.path) || isFolderOnTheWay(step, places)));
+  const wanted = steps.map((step, index) =>
+    left[index] && (!places || places.holds(step.path) || isFolderOnTheWay(step, places))
+  );
   if (places && !wanted.includes(true)) throw nothingThere(entry, ctx);
   const isPart = steps.some((_, index) => left[index] && !wanted[index]);
 
@@ -83,7 +91,9 @@ function isFolderOnTheWay(step: Step | Difference, places: Selection): boolean {
 }
 
 function selected(differences: Difference[], places: Selection | undefined): Difference[] {
-  return places ? differences.filter((each) => places.holds(each.path) || isFolderOnTheWay(each, places)) : differences;
+  return places
+    ? differences.filter((each) => places.holds(each.path) || isFolderOnTheWay(each, places))
+    : differences;
 }
 
 async function planRestoration(
@@ -103,23 +113,31 @@ async function planRestoration(
   return changedPathsOf(differences).map(({ path }) => path);
 }
 
-export async function planUndoOfCommand(entry: HistoryEntry, store: Store, request: UndoRequest): Promise<string[]> {
+export async function planUndoOfCommand(
+  entry: HistoryEntry,
+  store: Store,
+  request: UndoRequest,
+): Promise<string[]> {
   const { plan, places, force, ctx } = request;
   const { differences, writtenLater = [] } = store.records.body(entry.summary.id);
   const done = new Selection(entry.partsUndone.flat());
   const left = [...differences, ...force ? writtenLater : []].filter(({ path }) => !done.holds(path));
-  // This puts each folder before what it holds.
-  left.sort((a, b) => a.path < b.path ? -1 : 1);
+  // This puts each folder directly before what it holds.
+  left.sort((a, b) => a.path.replaceAll(sep, "\0") < b.path.replaceAll(sep, "\0") ? -1 : 1);
   const { allowed = [], denied = [] } = Object.groupBy(
     selected(left, places),
     ({ path }) => ctx.paths.isDenied(path) ? "denied" : "allowed",
   );
   if (places && allowed.length === 0) throw nothingThere(entry, ctx);
   if (denied.length > 0) ctx.warn(`Left alone: ${counted(denied.length, "path")} that the policy denies.`);
-  const doubtful = force ? [] : writtenLater.map(({ path }) => path).filter((path) => !ctx.paths.isDenied(path));
+  const doubtful = force
+    ? []
+    : writtenLater.map(({ path }) => path).filter((path) => !ctx.paths.isDenied(path));
   if (doubtful.length > 0) {
     ctx.warn(
-      `Left alone, as last written after the command had ended: ${listPaths(doubtful, doubtful.length, ctx.view)}. ` +
+      `Left alone, as last written after the command had ended: ${
+        listPaths(doubtful, doubtful.length, ctx.view)
+      }. ` +
         `${ctx.view.args({ force: true })} takes that back too.`,
     );
   }
@@ -129,7 +147,11 @@ export async function planUndoOfCommand(entry: HistoryEntry, store: Store, reque
   return await planRestoration(allowed, entry, store, request);
 }
 
-export async function planReturnToCheckpoint(entry: HistoryEntry, store: Store, request: UndoRequest): Promise<string[]> {
+export async function planReturnToCheckpoint(
+  entry: HistoryEntry,
+  store: Store,
+  request: UndoRequest,
+): Promise<string[]> {
   const { plan, places, ctx } = request;
   const comparison = await store.changesSince(store.records.body(entry.summary.id).tree!, ctx, ctx.signal);
   const unrecorded = comparison.unrecorded.filter((path) => places?.touches(path) ?? true);

@@ -16,7 +16,8 @@ import { storeFolder } from "../../../_engines/change/snapshot/records.ts";
 import { abandonedMarks } from "../../../_engines/change/snapshot/running.ts";
 
 function hasHistory(stateDir: string, workspace: string): boolean {
-  return !historyOf(stateDir, workspace).next().done || abandonedMarks(storeFolder(stateDir, workspace)).length > 0;
+  return !historyOf(stateDir, workspace).next().done ||
+    abandonedMarks(storeFolder(stateDir, workspace)).length > 0;
 }
 
 /** For a CLI call in a subfolder of a repository, the nearest folder above that has a history. */
@@ -24,7 +25,11 @@ export function workspaceAbove({ settings, paths }: Context): string | undefined
   const { entrance, workspace, stateDir, home } = settings;
   const top = entrance === "cli" && paths.base === workspace ? repositoryAbove(workspace) : undefined;
   // Some people keep their whole home folder in a repository.
-  for (let at = dirname(workspace); top && isWithin(at, top) && !isWithin(realLocation(home), at); at = dirname(at)) {
+  for (
+    let at = dirname(workspace);
+    top && isWithin(at, top) && !isWithin(realLocation(home), at);
+    at = dirname(at)
+  ) {
     if (hasHistory(stateDir, at)) return at;
   }
   return undefined;
@@ -41,7 +46,12 @@ export function inWorkspace(ctx: Context, workspace: string, level: Level): Cont
     const cause = `${ctx.toolName} is blocked by policy in ${workspace}: see its ${WORKSPACE_SETTINGS_FILE}.`;
     throw new ToolError("refused", cause, "Only the user can change that.");
   }
-  const settings: Settings = { ...own, workspace, roots: [workspace], deny: [...new Set([...own.deny, ...there.deny])] };
+  const settings: Settings = {
+    ...own,
+    workspace,
+    roots: [workspace],
+    deny: [...new Set([...own.deny, ...there.deny])],
+  };
   // A deny rule with a folder in it starts at a workspace, so it is applied from both.
   const paths = new PathPolicy({ ...settings, roots: [workspace, ...own.roots] }, ctx.paths.base);
   return { ...ctx, settings, paths };
