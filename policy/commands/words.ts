@@ -1,11 +1,24 @@
 import { split } from "shlex";
 
-/** How a command line quotes. `windows` is POSIX quoting in which a backslash is a path separator. */
+/** How a command line quotes. `windows` is the way of Windows programs, with single quotes added. */
 export type Dialect = "posix" | "windows" | "cmd" | "powershell";
+
+/** The quoted and escaped pieces of a Windows command line. The first kind that fits counts. */
+const WINDOWS_QUOTED = new RegExp(
+  [
+    // No path holds a quote, so the backslash in "C:\my dir\" escapes nothing.
+    /"(?:[a-z]:|\.\.?|\\)(?=\\)[^"]*\\"(?!\S)/,
+    /"(?:\\["\\]|""|[^"])*"/,
+    // An apostrophe inside a word, as in O'Brien, is a letter.
+    /(?<![^\s=:])'[^']*'(?![\p{L}\p{N}])/u,
+    /(?<!\\)(?:\\\\)*\\"/,
+  ].map((kind) => kind.source).join("|"),
+  "giu",
+);
 
 const QUOTED: Record<Dialect, RegExp> = {
   posix: /'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\./gs,
-  windows: /'[^']*'|"(?:\\"|[^"])*"|\\"/gs,
+  windows: WINDOWS_QUOTED,
   cmd: /"[^"]*"|\^./gs,
   powershell: /'[^']*'|"[^"`]*(?:`.[^"`]*)*"|`./gs,
 };
@@ -23,18 +36,36 @@ export function maskQuoted(text: string, dialect: Dialect): string {
 /** Comments and quotes are sought together, as either may hold the other's sign. */
 export function withoutComments(text: string, dialect: Dialect): string {
   if (dialect === "cmd") return text;
-  const either = new RegExp(`${QUOTED[dialect].source}|(?<!\\S)#[^\\n]*`, "gs");
+  const either = new RegExp(`${QUOTED[dialect].source}|(?<!\\S)#[^\\n]*`, QUOTED[dialect].flags);
   return text.replace(either, (found) => found.startsWith("#") ? "" : found);
 }
 
 /** Splits into words and expands nothing. Undefined when a quote is left open. The text holds no NUL. */
 export function splitWords(text: string, dialect: Dialect): string[] | undefined {
+  if (dialect !== "posix") return windowsWords(text);
   try {
-    if (dialect === "posix") return split(text);
-    return split(text.replace(/\\(?!")/g, "\0")).map((word) => word.replaceAll("\0", "\\"));
+    return split(text);
   } catch {
     return undefined;
   }
+}
+
+function windowsWords(text: string): string[] | undefined {
+  const masked = maskQuoted(text, "windows");
+  if (masked.includes('"')) return undefined;
+  return [...masked.matchAll(/[^ \t\r\n]+/g)].map(({ 0: word, index }) =>
+    text.slice(index, index + word.length).replace(WINDOWS_QUOTED, unquoted)
+  );
+}
+
+/** Backslashes count only before a quote: each pair gives one, and an odd one makes the quote a letter. */
+function unquoted(piece: string): string {
+  if (piece.startsWith("'")) return piece.slice(1, -1);
+  const halved = (backslashes: string): string => backslashes.slice(0, backslashes.length >> 1);
+  if (!piece.startsWith('"')) return `${halved(piece.slice(0, -1))}"`;
+  return piece.slice(1).replace(/(?<!\\)(\\*)"$|(?<!\\)((?:\\\\)*)(?:\\"|"")/g, (_, last, inner) =>
+    // One backslash before the closing quote is the end of a path.
+    last === undefined ? `${halved(inner)}"` : halved(`${last}\\`));
 }
 
 /** `/usr/bin/RM` and `C:\bin\rm.exe` are both `rm`. */

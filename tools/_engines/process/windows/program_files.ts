@@ -6,9 +6,13 @@ export function windowsVariable(env: Environment, name: string): string | undefi
   return Object.entries(env).find(([each]) => each.toUpperCase() === name)?.[1];
 }
 
+/** What can be started. PATHEXT also lists endings such as .js, which Windows would open in some other program. */
+const ENDINGS = [".com", ".exe", ".bat", ".cmd", ".ps1"];
+
 /** The file names that a program's name stands for, best first. */
 export function windowsProgramFiles(name: string, env: Environment): string[] {
-  const endings = (windowsVariable(env, "PATHEXT") ?? ".COM;.EXE;.BAT;.CMD").toLowerCase().split(";")
-    .filter(Boolean);
-  return endings.includes(extname(name).toLowerCase()) ? [name] : endings.map((ending) => name + ending);
+  if (ENDINGS.includes(extname(name).toLowerCase())) return [name];
+  const preferred = (windowsVariable(env, "PATHEXT") ?? "").toLowerCase().split(";");
+  return [...new Set([...preferred, ...ENDINGS])].filter((ending) => ENDINGS.includes(ending))
+    .map((ending) => name + ending);
 }
