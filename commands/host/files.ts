@@ -8,6 +8,7 @@ import { byteLength, utf8 } from "../../policy/_base/text.ts";
 export interface HostRecord {
   pid: number;
   version: string;
+  /** A socket's path, or `127.0.0.1:PORT`. */
   address: string;
   token: string;
 }
@@ -31,10 +32,13 @@ export class HostFiles {
     this.#stem = join(folder, key);
   }
 
-  /** Makes the folders, and returns an address at which a new host may listen. */
+  /**
+   * Makes the folders, and returns an address at which a new host may listen. On Windows that is any free port
+   * of loopback, as Deno's server for named pipes stops answering when several callers come at once.
+   */
   prepareAddress(): string {
     Deno.mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-    if (IS_WINDOWS) return `\\\\.\\pipe\\codextools-${crypto.randomUUID()}`;
+    if (IS_WINDOWS) return "127.0.0.1:0";
     const near = `${this.#stem}.sock`;
     // Not TMPDIR, which may be as long as the state folder.
     const path = byteLength(near) <= MAX_SOCKET_PATH

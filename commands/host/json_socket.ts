@@ -1,6 +1,12 @@
-// node:net, because it alone speaks both Unix sockets and Windows named pipes.
+// node:net, because it also speaks named pipes, at which a host of version 1.0 listens on Windows.
 import type { Socket } from "node:net";
 import { recordsOf } from "../../policy/_base/splitter.ts";
+
+/** An address as node:net takes it. */
+export function endpointOf(address: string): { host: string; port: number } | { path: string } {
+  const [, host, port] = address.match(/^(127\.0\.0\.1):(\d+)$/) ?? [];
+  return host ? { host, port: Number(port) } : { path: address };
+}
 
 /** JSON lines in both directions. A broken connection reads as its end, and writes to it are dropped. */
 export class JsonSocket<Incoming, Outgoing> {
@@ -8,7 +14,7 @@ export class JsonSocket<Incoming, Outgoing> {
   readonly #messages: AsyncGenerator<Incoming, undefined>;
 
   constructor(socket: Socket) {
-    this.#socket = socket.on("error", () => {}).setEncoding("utf8");
+    this.#socket = socket.on("error", () => {}).setEncoding("utf8").setNoDelay();
     this.#messages = this.#read();
   }
 
@@ -16,7 +22,7 @@ export class JsonSocket<Incoming, Outgoing> {
   static async dial<Incoming, Outgoing>(
     address: string,
   ): Promise<JsonSocket<Incoming, Outgoing> | undefined> {
-    const socket = (await import("node:net")).connect(address);
+    const socket = (await import("node:net")).connect(endpointOf(address));
     return await new Promise((resolve) => {
       socket.once("connect", () => resolve(new JsonSocket(socket))).once("error", () => resolve(undefined));
     });

@@ -1,4 +1,4 @@
-import { createServer, type Socket } from "node:net";
+import { type AddressInfo, createServer, type Socket } from "node:net";
 import { ToolError, toToolError } from "../../policy/_base/errors.ts";
 import { IS_WINDOWS } from "../../policy/_base/platform.ts";
 import type { Settings } from "../../policy/settings.ts";
@@ -9,7 +9,7 @@ import { within } from "../../policy/_base/waiting.ts";
 import { callTool, openScope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { onStopSignal, surviveStrayErrors } from "../signals.ts";
-import { JsonSocket } from "./json_socket.ts";
+import { endpointOf, JsonSocket } from "./json_socket.ts";
 import { HostFiles, type HostRecord } from "./files.ts";
 import type { CallMessage, FromHost, HostStatus, ToHost } from "./protocol.ts";
 import { takeCall } from "./relay.ts";
@@ -17,6 +17,7 @@ import { takeCall } from "./relay.ts";
 const CHECK_EVERY_MS = 250;
 /** How long a connection may stay silent, and a new host may wait for the call that it was started for. */
 const PATIENCE_MS = 30_000;
+const MAX_HELLO_BYTES = 4096;
 const WAIT_AFTER_CANCEL_MS = 3000;
 
 /** Serves the workspace until it is idle or stopped. Returns false at once if it has a host already. */
@@ -59,9 +60,10 @@ class Host {
     files.clear(record.address);
     const server = createServer((socket) => this.#accept(socket));
     await new Promise<void>((resolve, reject) =>
-      server.once("error", reject).listen(record.address, resolve)
+      server.once("error", reject).listen(endpointOf(record.address), resolve)
     );
-    if (!IS_WINDOWS) Deno.chmodSync(record.address, 0o600);
+    if (IS_WINDOWS) record.address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+    else Deno.chmodSync(record.address, 0o600);
     files.publish(record);
     const checks = setInterval(() => this.#isNeeded() || this.#stopping.resolve(), CHECK_EVERY_MS);
 
@@ -92,15 +94,21 @@ class Host {
     }
   }
 
+  /** Any user can connect to a port. Without the token, none may fill our memory or keep us from exiting. */
+  async #isFromOwner(accepted: Socket, socket: JsonSocket<ToHost, FromHost>): Promise<boolean> {
+    const limit = (): unknown => accepted.bytesRead > MAX_HELLO_BYTES && socket.close();
+    accepted.on("readable", limit);
+    const hello = await within(PATIENCE_MS, socket.receive());
+    accepted.off("readable", limit);
+    return hello?.type === "hello" && hello.token === this.record.token;
+  }
+
   async #accept(accepted: Socket): Promise<void> {
     const socket = new JsonSocket<ToHost, FromHost>(accepted);
     let request: ToHost | undefined;
+    if (!await this.#isFromOwner(accepted, socket) || this.#shutdown.signal.aborted) return socket.close();
     this.#connections++;
     try {
-      const hello = await within(PATIENCE_MS, socket.receive());
-      if (hello?.type !== "hello" || hello.token !== this.record.token || this.#shutdown.signal.aborted) {
-        return;
-      }
       await socket.send({ type: "status", status: this.#status() });
       request = await within(PATIENCE_MS, socket.receive());
       if (request?.type === "stop") this.#stopping.resolve();
