@@ -3,6 +3,7 @@ import { ToolError } from "./_base/errors.ts";
 import { escapeGlob, slashedGlob, subtreeMatcher, tidyGlob } from "./globs.ts";
 import { below, entryLocation, isWithin, realLocation } from "./_base/location.ts";
 import { absolutePath, CREDENTIAL_STORES, WORKSPACE_SETTINGS_FILE } from "./_base/places.ts";
+import { requirePlainNames } from "./names.ts";
 import type { Settings } from "./settings.ts";
 import { IS_WINDOWS } from "./_base/platform.ts";
 import { shorten } from "./_base/text.ts";
@@ -76,6 +77,7 @@ export class PathPolicy {
 
   /** Checks an absolute path and returns where it really is. Throws a refusal. */
   check(path: string, access: Access): string {
+    requirePlainNames(path, (each) => this.show(each));
     const real = access === "entry" ? entryLocation(path) : realLocation(path);
     if (real !== path) this.#checkDenials(path, path);
     this.checkReal(real, access, path);
@@ -84,6 +86,7 @@ export class PathPolicy {
 
   /** As `check`, for a path that is known to pass through no link. */
   checkReal(real: string, access: Access, asGiven: string = real): void {
+    if (access !== "read") requirePlainNames(real, (each) => this.show(each));
     this.#checkDenials(real, asGiven);
     if (access === "read") return;
     const { writable, roots, stateDir } = this.#settings;

@@ -29,6 +29,7 @@ const SYSTEM_ERRORS: Record<string, [ErrorCode, string]> = {
   EISDIR: ["unsupported", "Name a file, not a folder."],
   EACCES: ["failed", "Check the permissions of the file and its folder."],
   EPERM: ["failed", "Check the permissions of the file and its folder."],
+  EBUSY: ["conflict", "It is in use by another program. Close it there, and try again."],
   EROFS: ["failed", "The file system is read-only; choose another place."],
   ENOSPC: ["failed", "Free some disk space and try again."],
   ELOOP: ["failed", "Repair the loop of symbolic links."],

@@ -26,9 +26,37 @@ export function realLocation(path: string, linksFollowed = 0): string {
   return realLocation(isAbsolute(target) ? target : dirname(entry) + sep + target, linksFollowed + 1);
 }
 
-/** Where the folder entry `path` is. A link at the end stands for itself. */
+/** Where the folder entry `path` is. A link at the end stands for itself, and its name keeps its case. */
 export function entryLocation(path: string): string {
-  return join(realLocation(dirname(path)), basename(path));
+  const entry = join(realLocation(dirname(path)), basename(path));
+  if (!IS_WINDOWS) return entry;
+  // A short name, such as SECRET~1.TXT, would get past a rule.
+  const stored = asStored(entry);
+  return stored.toLowerCase() === entry.toLowerCase() ? entry : stored;
+}
+
+/** An entry under the name that its folder lists, which may differ in case or stand behind a short name. */
+export function asStored(entry: string): string {
+  if (!IGNORES_CASE) return entry;
+  const [folder, name] = [dirname(entry), basename(entry)];
+  try {
+    if (!Deno.lstatSync(entry).isSymlink) return join(folder, basename(Deno.realPathSync(entry)));
+    const names = [...Deno.readDirSync(folder)].map((each) => each.name);
+    const stored = names.find((each) => each.toLowerCase() === name.toLowerCase());
+    return stored && !names.includes(name) ? join(folder, stored) : entry;
+  } catch {
+    return entry;
+  }
+}
+
+/** Other programs' spellings of a drive as Windows spells it: those of Git Bash, WSL, Cygwin and file URLs. */
+export function withDriveLetter(path: string): string {
+  return path
+    .replace(/^[\\/]{2}[?.][\\/]UNC[\\/]/i, "\\\\")
+    .replace(/^(?:[\\/]{2}[?.][\\/]|\/)(?=[a-z]:(?:[\\/]|$))/i, "")
+    .replace(/^\/(?:mnt\/|cygdrive\/)?([a-z])(?:\/|$)/i, "$1:/")
+    .replace(/^[\\/]{2}(?:localhost|127\.0\.0\.1)[\\/]([a-z])\$(?:[\\/]|$)/i, "$1:/")
+    .replace(/^([a-z]):(?:[\\/]|$)/i, (_, letter) => `${letter.toUpperCase()}:\\`);
 }
 
 /** Whether `path` is `folder` or lies below it, by whole segments. Both are absolute and normalised. */

@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { withDriveLetter } from "./location.ts";
 import { IS_MACOS, IS_WINDOWS } from "./platform.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -12,7 +13,7 @@ export function homeFolder(env: Environment): string {
 /** Expands a leading `~` and makes the path absolute. */
 export function absolutePath(path: string, base: string, home: string): string {
   const fromHome = path === "~" || path.startsWith("~/") || (IS_WINDOWS && path.startsWith("~\\"));
-  return fromHome ? resolve(home, path.slice(2)) : resolve(base, path);
+  return fromHome ? resolve(home, path.slice(2)) : resolve(base, IS_WINDOWS ? withDriveLetter(path) : path);
 }
 
 /** The folder in which this platform's programs keep a user's settings. */

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
+import { asStored } from "../../policy/_base/location.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/change/transact.ts";
@@ -22,7 +23,7 @@ export default defineTool({
       ctx,
       { permanent, plansSlowly: recursive },
       async (plan) => {
-        const real = plan.locate(path, "entry");
+        const real = asStored(plan.locate(path, "entry"));
         if (!plan.exists(real)) return false;
         if (!recursive && plan.namesIn(real).length > 0) {
           const next = `Pass ${ctx.view.args({ recursive: true })} to delete all that it holds.`;

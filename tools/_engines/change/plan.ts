@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { systemCode, ToolError } from "../../../policy/_base/errors.ts";
 import type { Access, PathPolicy } from "../../../policy/paths.ts";
 import { formatBytes } from "../../../policy/_base/text.ts";
 import { lstat, requireFile } from "../../../policy/_base/entries.ts";
+import { asStored } from "../../../policy/_base/location.ts";
 import { UMASK } from "./apply.ts";
 import { bytesOf, type Content, digestOf, headHash } from "./content.ts";
 import { MAX_CHANGE, MAX_EDITED_FILE } from "./limits.ts";
@@ -71,7 +72,7 @@ export class Plan {
   isReplaced(real: string): boolean {
     if (this.#replaced.size === 0) return false;
     for (let at = real; at !== dirname(at); at = dirname(at)) if (this.#replaced.has(at)) return true;
-    return false;
+    return this.#replaced.has(asStored(real));
   }
 
   async state(real: string): Promise<State> {
@@ -250,6 +251,8 @@ function requireWritable(real: string, info: Deno.FileInfo, shown: string): void
   try {
     Deno.openSync(real, { write: true }).close();
   } catch (error) {
+    // Windows says so of a file that is open elsewhere. It may be free by the time of writing.
+    if (systemCode(error) === "EBUSY") return;
     if (!(error instanceof Deno.errors.PermissionDenied)) throw error;
     throw new ToolError(
       "failed",

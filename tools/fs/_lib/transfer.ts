@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { systemCode, ToolError } from "../../../policy/_base/errors.ts";
-import { isWithin } from "../../../policy/_base/location.ts";
+import { asStored, isWithin } from "../../../policy/_base/location.ts";
 import { pathField } from "../../fields.ts";
 import type { Context, View } from "../../tool.ts";
 import type { Plan } from "../../_engines/change/plan.ts";
@@ -69,7 +69,7 @@ async function planTransfer(
   { view, signal }: Context,
 ): Promise<void> {
   const { source, destination, copy, overwrite, filesOnly } = args;
-  const from = plan.locate(source, copy ? "read" : "entry");
+  const from = asStored(plan.locate(source, copy ? "read" : "entry"));
   const to = plan.locate(destination, "entry");
   const info = lstat(from);
   if (!info || (filesOnly && !info.isSymlink)) requireFile(info, view.path(source));

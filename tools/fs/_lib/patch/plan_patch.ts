@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { ToolError } from "../../../../policy/_base/errors.ts";
-import { isWithin } from "../../../../policy/_base/location.ts";
+import { asStored, isWithin } from "../../../../policy/_base/location.ts";
 import { utf8 } from "../../../../policy/_base/text.ts";
 import type { Context } from "../../../tool.ts";
 import { UMASK } from "../../../_engines/change/apply.ts";
@@ -140,9 +140,9 @@ export class PatchPlanner {
     const existing = alternatives?.find((name) =>
       lstat(paths.absolute(name)) || this.#drafts.has(paths.absolute(name))
     );
-    return existing
-      ? { from: entryOf(existing), to: to && entryOf(existing) }
-      : { from: entryOf(from), to: entryOf(to) };
+    const [source, target] = (existing ? [existing, to && existing] : [from, to]).map(entryOf);
+    // What goes away is recorded in the letter case that it has on disk.
+    return { from: source && source !== target ? asStored(source) : source, to: target };
   }
 
   /** A link that gives way to a folder is not followed: what is below it goes into that folder. */
