@@ -12,6 +12,7 @@ import {
   sameMode,
   type Step,
 } from "./steps.ts";
+import { addAttributes, whenFree } from "./windows_files.ts";
 
 export const UMASK: number = IS_WINDOWS ? 0 : Deno.umask();
 
@@ -51,11 +52,11 @@ export async function stage({ step, content, linkTo }: PlannedStep, temp: string
 
 /** Takes a staged step. */
 export async function apply({ step, content }: PlannedStep, temp: string): Promise<void> {
-  if (step.op === "rename") return Deno.renameSync(step.from, step.path);
+  if (step.op === "rename") return whenFree(step.from, () => Deno.renameSync(step.from, step.path));
   if (step.op === "rewrite") return await rewrite(step, content!);
   const { path, before, after } = step;
-  if (needsTemp(step)) return Deno.renameSync(temp, path);
-  if (after.kind === "absent" && before.kind !== "absent") return Deno.removeSync(path);
+  if (needsTemp(step)) return whenFree(path, () => Deno.renameSync(temp, path));
+  if (after.kind === "absent" && before.kind !== "absent") return whenFree(path, () => Deno.removeSync(path));
   if (after.kind === "directory" && before.kind === "absent") {
     Deno.mkdirSync(path, { mode: after.mode });
     return completeMode(path, after.mode);
@@ -65,7 +66,7 @@ export async function apply({ step, content }: PlannedStep, temp: string): Promi
 
 async function writeNewFile(
   path: string,
-  { mode, owner, mtime }: FileState,
+  { mode, owner, mtime, attributes }: FileState,
   content: Content,
 ): Promise<void> {
   using file = Deno.openSync(path, { createNew: true, write: true, mode: mode & 0o777 });
@@ -80,6 +81,7 @@ async function writeNewFile(
     }
   }
   completeMode(path, mode);
+  addAttributes(path, attributes);
 }
 
 /** Adds the bits that creation leaves out: those of the umask, and the special ones. */

@@ -5,6 +5,7 @@ import type { Context } from "../../tool.ts";
 import { bytesOf, digestOf, headHash, sameDigest } from "./content.ts";
 import { inodeOf, withForeignNames } from "./hard_links.ts";
 import { type FileState, type PlannedStep, stateOf } from "./steps.ts";
+import { heldOpen } from "./windows_files.ts";
 
 export interface FinalSteps {
   planned: PlannedStep[];
@@ -19,7 +20,8 @@ function writesSharedFile({ step, seen }: PlannedStep): boolean {
 
 /**
  * A file is rewritten in place if replacing it would cut its hard links, take it from its owner, or be refused
- * by its folder. But where writes are confined, a link to a name that they may not reach is cut on purpose.
+ * by its folder or by a program that holds it open.
+ * But where writes are confined, a link to a name that they may not reach is cut on purpose.
  */
 export async function chooseHowToWrite(
   steps: PlannedStep[],
@@ -31,6 +33,10 @@ export async function chooseHowToWrite(
   const foreign = writable && shared.length > 0
     ? await withForeignNames(shared, writable, keptLinks, ctx.paths)
     : undefined;
+  const edited = steps.filter(({ step, seen }) =>
+    seen?.isFile && step.op === "put" && step.after.kind === "file"
+  );
+  const held = await heldOpen(edited.map(({ step }) => step.path), (path) => ctx.view.path(path));
   const final: FinalSteps = { planned: [], unlinked: [] };
   const readOnlyFolders = new Map<string, boolean>();
   for (const planned of steps) {
@@ -41,7 +47,8 @@ export async function chooseHowToWrite(
     } else if (
       step.op === "put" && step.before.kind === "file" && step.after.kind === "file" &&
       !sameDigest(step.before, step.after) &&
-      (step.before.shared || hasOtherOwner(step.before) || isInReadOnlyFolder(step.path, readOnlyFolders))
+      (step.before.shared || held.has(step.path) || hasOtherOwner(step.before) ||
+        isInReadOnlyFolder(step.path, readOnlyFolders))
     ) final.planned.push(...await asRewrite(planned, step.before, step.after));
     else final.planned.push(planned);
   }

@@ -2,6 +2,7 @@
 import { basename, dirname } from "node:path";
 import { lstat } from "../../../policy/_base/entries.ts";
 import { type Content, type Digest, digestOf, headHash, sameDigest } from "./content.ts";
+import { attributesOf } from "./windows_files.ts";
 
 export interface FileState extends Digest {
   kind: "file";
@@ -12,6 +13,8 @@ export interface FileState extends Digest {
   mtime?: number;
   /** It has other names, by hard links. */
   shared?: boolean;
+  /** Windows's marks, such as hidden. */
+  attributes?: number;
 }
 
 /** What is at a path. */
@@ -84,6 +87,8 @@ export async function stateOf(path: string, info = lstat(path), bytes?: Uint8Arr
     state.owner = [info.uid!, info.gid!];
   }
   if ((info.nlink ?? 1) > 1) state.shared = true;
+  const attributes = attributesOf(path);
+  if (attributes) state.attributes = attributes;
   return state;
 }
 
