@@ -2,9 +2,12 @@ import { join } from "node:path";
 import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
 import manifest from "../../package.json" with { type: "json" };
 
-/** Shipped, though neither imported nor present as packages: the runtime and the OCR data. */
+/** Shipped without a licence file beside them: the runtime, ast-grep and the OCR data. */
 const COPIED = Object.keys({ ...manifest.dependencies, ...manifest.devDependencies })
-  .filter((name) => name === "deno" || name.startsWith("@tesseract.js-data/"));
+  .filter((name) => name === "deno" || name === "@ast-grep/cli" || name.startsWith("@tesseract.js-data/"));
+
+/** For packages under the MIT licence that leave its text out, the notice in their source repository. */
+const COPYRIGHTS: Record<string, string> = { "@ast-grep/cli": "Copyright (c) 2022 Herrington Darkholme" };
 
 const INTRODUCTION = `codextools includes code and data from the packages below.
 Packages that are shipped whole, under node_modules, carry their own licence files.
@@ -26,6 +29,10 @@ function noticeFor(folder: string): string {
     .filter((entry) => entry.isFile && /^(licen[cs]e|copying|notice)/i.test(entry.name))
     .map((entry) => entry.name).sort()
     .map((file) => Deno.readTextFileSync(join(folder, file)).trim());
+  if (name in COPYRIGHTS) {
+    const ours = Deno.readTextFileSync(join(PACKAGE_ROOT, "LICENSE"));
+    texts.push(ours.replace(/^(Copyright .*\r?\n)+/m, `${COPYRIGHTS[name]}\n`).trim());
+  }
   if (!license && texts.length === 0) throw new Error(`${name} states no licence, so it cannot be shipped.`);
   return [`${name} ${version}${license ? ` (${license})` : ""}`, ...texts].join("\n\n");
 }

@@ -1,14 +1,22 @@
 import { cpSync, existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import process from "node:process";
 import { slashed } from "../../policy/_base/location.ts";
 import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
+import { NPM_PLATFORM } from "../../policy/_base/platform.ts";
 import manifest from "../../package.json" with { type: "json" };
 import lock from "../../package-lock.json" with { type: "json" };
 import { prepare } from "./prepare.ts";
 
+/** A system to build for, and the folder in which its npm packages are installed. */
+export interface Target {
+  platform: string;
+  installedIn: string;
+}
+
+const THIS_SYSTEM: Target = { platform: NPM_PLATFORM, installedIn: PACKAGE_ROOT };
+
 /** Paths below node_modules that nothing loads at run time. */
-const UNUSED = [
+const unusedOn = (platform: string): RegExp[] => [
   // Each form brings the runtime in its own way.
   /^@?deno(\/|$)/,
   /\.(d\.[cm]?ts|map)$/,
@@ -21,19 +29,26 @@ const UNUSED = [
   /^tesseract\.js-core\/tesseract-core(-\w*simd)?\.(js|wasm)$/,
   // For installing and compiling.
   /^(node-addon-api|opencollective-postinstall|robotjs\/src|bmp-js\/test)$/,
-  new RegExp(`^robotjs/prebuilds/(?!${process.platform}-${process.arch}(/|$))`),
+  // Of node-pty we load only the addon.
+  /^node-pty\/(?!prebuilds|package\.json|LICENSE)/,
+  // For other systems. On Windows the launcher makes its own terminals.
+  new RegExp(`^(robotjs|node-pty)/prebuilds/(?!${platform}(/|$))`),
+  ...platform.startsWith("win32") ? [/^node-pty(\/|$)/] : [],
+  // We start the program in the platform's package. `sg` is a second copy of it.
+  /^@ast-grep\/(cli\/(?!package\.json)|cli-[^/]+\/sg(\.exe)?$)/,
 ];
 
-/** Fills an empty folder with the bundle and the packages that it loads, for this system only. */
-export async function stage(folder: string): Promise<void> {
+/** Fills an empty folder with the bundle and the packages that it loads, for one system only. */
+export async function stage(folder: string, { platform, installedIn }: Target = THIS_SYSTEM): Promise<void> {
   await prepare(join(folder, "dist"));
-  const installed = join(PACKAGE_ROOT, "node_modules");
+  const installed = join(installedIn, "node_modules");
+  const unused = unusedOn(platform);
   const filter = (path: string): boolean =>
-    !UNUSED.some((rule) => rule.test(slashed(relative(installed, path))));
+    !unused.some((rule) => rule.test(slashed(relative(installed, path))));
   for (const [path, facts] of Object.entries(lock.packages)) {
     // The lock file also lists the native packages of other systems.
-    if (path === "" || "dev" in facts || !existsSync(join(PACKAGE_ROOT, path))) continue;
-    cpSync(join(PACKAGE_ROOT, path), join(folder, path), { recursive: true, filter });
+    if (path === "" || "dev" in facts || !existsSync(join(installedIn, path))) continue;
+    cpSync(join(installedIn, path), join(folder, path), { recursive: true, filter });
   }
   const { name, version, license, type, dependencies: { deno: _, ...dependencies } } = manifest;
   const staged = JSON.stringify({ name, version, license, type, dependencies }, null, 2);
