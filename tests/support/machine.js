@@ -5,7 +5,8 @@ import { delimiter, join } from "node:path";
 /** The first of these programs on PATH. */
 export function findProgram(...names) {
   const folders = Deno.env.get("PATH").split(delimiter);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) =>
+  const ending = Deno.build.os === "windows" ? ".exe" : "";
+  return names.flatMap((name) => folders.map((folder) => join(folder, name + ending))).find((path) =>
     fs.existsSync(path)
   );
 }
@@ -67,5 +68,12 @@ export function serve(box, handler) {
 export function posixOnly(reason) {
   if (Deno.build.os !== "windows") return {};
   console.warn(`Skipping a test that needs ${reason}.`);
+  return { ignore: true };
+}
+
+/** Test options that skip the test under Wine. `fault` says what Wine gets wrong or lacks. */
+export function notUnderWine(fault) {
+  if (!Deno.env.has("CODEXTOOLS_TEST_WINE")) return {};
+  console.warn(`Skipping a test, as Wine ${fault}.`);
   return { ignore: true };
 }

@@ -1,12 +1,15 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
 import { assertOriginalKeys, ORIGINAL_TOOLS } from "./original.js";
+
+const { spawn, StdioClientTransport } = Deno.build.os === "windows" ? await import("./windows_child.js") : {
+  ...await import("node:child_process"),
+  ...await import("@modelcontextprotocol/sdk/client/stdio.js"),
+};
 
 export const ROOT = join(import.meta.dirname, "..", "..");
 
@@ -25,7 +28,7 @@ const CACHE = join(tmpdir(), `codextools-test-cache-${Deno.uid()}`);
 
 /** A scratch workspace with its own home, settings and state, and both entrances into it. */
 export class Sandbox {
-  root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "ct-")));
+  root = Deno.realPathSync(fs.mkdtempSync(join(tmpdir(), "ct-")));
   dir = join(this.root, "work");
   home = join(this.root, "home");
   state = join(this.root, "state");
@@ -35,6 +38,13 @@ export class Sandbox {
     HOME: this.home,
     USERPROFILE: this.home,
     TMPDIR: join(this.root, "tmp"),
+    ...Deno.build.os === "windows" && {
+      SystemRoot: Deno.env.get("SystemRoot"),
+      TEMP: join(this.root, "tmp"),
+      TMP: join(this.root, "tmp"),
+      APPDATA: join(this.home, "AppData", "Roaming"),
+      LOCALAPPDATA: join(this.home, "AppData", "Local"),
+    },
     LANG: "C.UTF-8",
     XDG_CACHE_HOME: CACHE,
     DENO_DIR: join(CACHE, "deno"),

@@ -1,0 +1,73 @@
+// Runs the tests against the Windows build under Wine.
+// Usage: npm run test:windows -- [FILE|FOLDER...] [--filter NAME]
+import { readdirSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
+import { CHECKOUT, DENO, LAB, refreshLab, runInWine, TIMED_OUT } from "./windows/lab.ts";
+
+/** Each file runs in a Wine of its own, so that one which hangs is ended and counts as a failure. */
+const MAX_SECONDS_A_FILE = Number(Deno.env.get("CODEXTOOLS_WINE_TIMEOUT") ?? 600);
+const JOBS = Number(Deno.env.get("DENO_JOBS") ?? navigator.hardwareConcurrency);
+const LOGS = join(LAB, "logs");
+
+/** These build or install things for the machine that runs them. */
+const LEFT_OUT = /^tests\/(release|clients)\//;
+
+interface Counts {
+  passed: number;
+  failed: number;
+  skipped: number;
+}
+
+function testFiles(paths: string[]): string[] {
+  const below = (path: string): string[] =>
+    Deno.statSync(path).isFile ? [path] : (readdirSync(path, { recursive: true }) as string[])
+      .filter((name) => /_test\.[jt]s$/.test(name)).sort().map((name) => join(path, name));
+  const chosen = (paths.length > 0 ? paths : ["tests"]).map((path) => resolve(PACKAGE_ROOT, path));
+  const files = chosen.flatMap(below).map((file) => relative(PACKAGE_ROOT, file));
+  return paths.length > 0 ? files : files.filter((file) => !LEFT_OUT.test(file));
+}
+
+function inWords({ passed, failed, skipped }: Counts): string {
+  return `${passed} passed, ${failed} failed, ${skipped} skipped`;
+}
+
+async function runFile(file: string, flags: string[]): Promise<Counts> {
+  const log = join(LOGS, `${file.replaceAll("/", "-")}.log`);
+  const startedAt = performance.now();
+  const code = await runInWine([DENO, "test", "-A", "--no-check", ...flags, file], {
+    cwd: CHECKOUT,
+    env: { CODEXTOOLS_TEST_PROGRAM: `${CHECKOUT}\\dist\\main.js`, CODEXTOOLS_TEST_WINE: "1" },
+    log,
+    timeoutSeconds: MAX_SECONDS_A_FILE,
+  });
+  const report = Deno.readTextFileSync(log);
+  // Counted line by line, as a file that was ended has no summary. Indented lines are steps of a test.
+  const count = (verdict: string): number =>
+    report.match(new RegExp(`^\\S.* \\.\\.\\. ${verdict} \\(`, "gm"))?.length ?? 0;
+  const counts = { passed: count("ok"), failed: count("FAILED"), skipped: count("ignored") };
+  if (code === TIMED_OUT || (code !== 0 && counts.failed === 0)) counts.failed++;
+  const seconds = Math.round((performance.now() - startedAt) / 1000);
+  console.log(`${file}: ${inWords(counts)} (${seconds} s${code === TIMED_OUT ? ", then ended" : ""})`);
+  if (counts.failed > 0) console.log(report.slice(Math.max(0, report.indexOf(" ERRORS "))));
+  return counts;
+}
+
+const { positionals, values } = parseArgs({
+  args: Deno.args,
+  allowPositionals: true,
+  options: { filter: { type: "string" } },
+});
+const waiting = testFiles(positionals);
+await refreshLab();
+Deno.mkdirSync(LOGS, { recursive: true });
+const total: Counts = { passed: 0, failed: 0, skipped: 0 };
+await Promise.all(Array.from({ length: JOBS }, async () => {
+  for (let file; (file = waiting.shift());) {
+    const counts = await runFile(file, values.filter ? ["--filter", values.filter] : []);
+    for (const key of ["passed", "failed", "skipped"] as const) total[key] += counts[key];
+  }
+}));
+console.log(`Under Wine: ${inWords(total)}. The logs in ${LOGS} give the reason for each skip.`);
+Deno.exit(total.failed > 0 ? 1 : 0);
