@@ -2,6 +2,7 @@
 import type { Level } from "../policy/levels.ts";
 import { loadTool, TOOL_GROUPS } from "../tools/registry.ts";
 import type { Tool } from "../tools/tool.ts";
+import { annotationsOf } from "./annotations.ts";
 import { type JsonSchema, jsonSchema } from "./schema.ts";
 
 export interface CatalogEntry {
@@ -13,6 +14,7 @@ export interface CatalogEntry {
     description: string;
     inputSchema: JsonSchema;
     annotations: Record<string, boolean>;
+    _meta?: Record<string, unknown>;
   };
 }
 
@@ -23,16 +25,15 @@ export async function loadCatalog(
   return await Promise.all(names.map(async ([name, group]) => entryFor(await loadTool(name), group)));
 }
 
-function entryFor({ name, level, description, input, hints = {} }: Tool, group: string): CatalogEntry {
-  const readOnlyHint = hints.readOnly ?? level === "L1";
-  const annotations = {
-    readOnlyHint,
-    destructiveHint: hints.destructive ?? !readOnlyHint,
-    openWorldHint: hints.openWorld ?? level >= "L3",
+function entryFor(tool: Tool, group: string): CatalogEntry {
+  const { name, level, description, input, everyday } = tool;
+  const listing = {
+    name,
+    description,
+    inputSchema: jsonSchema(input, "brief"),
+    annotations: annotationsOf(tool, "brief"),
+    // Claude Code hides every other tool behind a search.
+    ...everyday && { _meta: { "anthropic/alwaysLoad": true } },
   };
-  return {
-    group,
-    level,
-    listing: { name, description, inputSchema: jsonSchema(input, "brief"), annotations },
-  };
+  return { group, level, listing };
 }

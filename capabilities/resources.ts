@@ -2,6 +2,7 @@ import { ToolError } from "../policy/_base/errors.ts";
 import { type Level, LEVEL_INFO, LEVELS } from "../policy/levels.ts";
 import { didYouMean } from "../policy/_base/suggest.ts";
 import { loadTool } from "../tools/registry.ts";
+import { annotationsOf } from "./annotations.ts";
 import type { CatalogEntry } from "./catalog.ts";
 import { jsonSchema } from "./schema.ts";
 
@@ -107,7 +108,8 @@ function levelPage(level: Level, tools: CatalogEntry[]): object {
 }
 
 async function toolPage(entry: CatalogEntry): Promise<object> {
-  const { name, description, details, input, examples, level } = await loadTool(entry.listing.name);
+  const tool = await loadTool(entry.listing.name);
+  const { name, description, details, input, examples, level } = tool;
   return {
     tool: name,
     resourceUri: `${RESOURCE_ROOT}tools/${name}`,
@@ -115,7 +117,7 @@ async function toolPage(entry: CatalogEntry): Promise<object> {
     details,
     inputSchema: jsonSchema(input, "full"),
     examples,
-    annotations: entry.listing.annotations,
+    annotations: annotationsOf(tool, "full"),
     classification: { ...classification(level, entry.group), searchTags: searchTags(entry) },
     levelMeta: levelMeta(level),
   };

@@ -7,17 +7,20 @@ import type { Style } from "../../tools/tool.ts";
 import { print } from "../cli/output.ts";
 import { openScope, type Scope } from "../pipeline/call.ts";
 import { createView } from "../pipeline/view.ts";
+import { clients } from "./client_checks.ts";
 import type { Check, Finding } from "./finding.ts";
-import { browser, desktop, display, ocr, pictures, search, sound } from "./machine_checks.ts";
-import { clients, program, settings, state, workspace } from "./setup_checks.ts";
+import { browser, desktop, display, ocr, pictures, sandbox, search, sound } from "./machine_checks.ts";
+import { program, recovery, settings, state, workspace } from "./setup_checks.ts";
 
 const CHECKS: Record<string, Check> = {
   program,
   workspace,
   settings,
   state,
+  recovery,
   clients,
   search,
+  sandbox,
   pictures,
   ocr,
   browser,
@@ -60,7 +63,8 @@ function checksFor(origin: Origin): { scope: Scope; checks: Record<string, Check
       env: { CODEXTOOLS_CONFIG: join(PACKAGE_ROOT, "no-config.json") },
       cwd: PACKAGE_ROOT,
     });
-    const { workspace: _workspace, state: _state, clients: _clients, ...independent } = CHECKS;
+    const { workspace: _workspace, state: _state, recovery: _recovery, clients: _clients, ...independent } =
+      CHECKS;
     return {
       scope: { settings: defaults, paths: new PathPolicy(defaults, PACKAGE_ROOT), env: origin.env },
       checks: { ...independent, settings: () => Promise.reject(error) },

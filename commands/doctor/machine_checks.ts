@@ -6,6 +6,7 @@ import { IS_WINDOWS } from "../../policy/_base/platform.ts";
 import { findChromium, missingBrowser } from "../../tools/_engines/chromium/find_browser.ts";
 import { LANGUAGES, OCR_ENGINE, probeOcr } from "../../tools/_engines/ocr/languages.ts";
 import { runProgram } from "../../tools/_engines/process/run_program.ts";
+import { probeSandbox } from "../../tools/_engines/process/sandbox/probe.ts";
 import { probeDesktop } from "../../tools/computer/_lib/support.ts";
 import { missingFontWarning } from "../../tools/_engines/canvas/context.ts";
 import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
@@ -27,6 +28,13 @@ export const search: Check = async (scope) => {
   );
   if (failed) throw new ToolError("unavailable", text);
   return ok("The bundled ripgrep runs.");
+};
+
+export const sandbox: Check = async ({ settings, env }) => {
+  const error = await probeSandbox(env, settings.sandbox === "offline");
+  if (settings.sandbox === "off") return ok(`Off. It ${error ? "would not" : "would"} work here.`);
+  if (error) throw error;
+  return ok(`Commands run in the "${settings.sandbox}" sandbox.`);
 };
 
 export const pictures: Check = async () =>

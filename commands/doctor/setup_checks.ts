@@ -1,6 +1,6 @@
 // The checks of how codextools is set up.
 import { accessSync, constants } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, join } from "node:path";
 import { SYSTEM } from "../../policy/_base/platform.ts";
 import { checkToolLists, offeredTools } from "../../capabilities/listing.ts";
 import { ToolError } from "../../policy/_base/errors.ts";
@@ -9,11 +9,10 @@ import { valuesFromFile } from "../../policy/setting_sources.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import { stat } from "../../policy/_base/entries.ts";
 import { IS_BUNDLED, PACKAGE_ROOT, VERSION } from "../../policy/_base/installation.ts";
+import { recoverAll } from "../../tools/_engines/change/orphans.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
 import { counted } from "../../policy/_base/text.ts";
-import { CLIENTS } from "../install/clients.ts";
 import { executableFile } from "../install/entry.ts";
-import { registrationsOf } from "../install/survey.ts";
 import { type Check, ok, warning } from "./finding.ts";
 
 export const program: Check = ({ env }) => {
@@ -50,6 +49,16 @@ export const state: Check = ({ settings: { stateDir } }) => {
   throw new ToolError("failed", cause, "Set CODEXTOOLS_STATE_DIR to a folder of your own.");
 };
 
+/** A server recovers only its own workspace, so a failure in another would go unseen. */
+export const recovery: Check = async ({ settings: { stateDir } }) => {
+  const problems = await recoverAll(stateDir);
+  if (problems.length === 0) return ok("No interrupted change is left.");
+  return warning(
+    problems.join("\n"),
+    'Run "codextools fs-history" in that workspace, and check those files.',
+  );
+};
+
 export const settings: Check = async ({ settings }) => {
   checkToolLists(settings);
   const local = join(settings.workspace, WORKSPACE_SETTINGS_FILE);
@@ -67,21 +76,4 @@ export const settings: Check = async ({ settings }) => {
     `${settings.configFile}${stat(settings.configFile) ? "" : " (absent)"}`,
     ...stat(local) ? [local] : [],
   ].join("; "));
-};
-
-export const clients: Check = ({ settings, env }) => {
-  const found = Object.keys(CLIENTS).flatMap((name) => registrationsOf(name, settings.workspace, env));
-  const broken = found.flatMap(({ file, command, problem, cure }) => {
-    const isGone = command !== undefined && isAbsolute(command) && !stat(command);
-    const cause = problem ?? (isGone && `${file} starts ${command}, which is gone.`);
-    return cause ? [{ cause, cure }] : [];
-  });
-  if (broken.length > 0) {
-    return warning(broken.map(({ cause }) => cause).join("\n"), broken.map(({ cure }) => cure).join("; "));
-  }
-  if (found.length > 0) {
-    return ok(found.map(({ client, file }) => `${CLIENTS[client].title}: ${file}`).join("\n"));
-  }
-  const cure = `Run "codextools install" with one of these: ${Object.keys(CLIENTS).join(", ")}.`;
-  return warning("No MCP client has this server, for this project or this user.", cure);
 };

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import { configHome, type Environment, homeFolder } from "../../policy/_base/places.ts";
-import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import type { Table } from "../../policy/_base/table.ts";
+import { codexFolder, geminiFolder } from "./client_settings.ts";
 import type { ConfigFormat } from "./config_format.ts";
+import { variablesForCodex, variablesForGemini } from "./forwarded.ts";
 import { json } from "./json_format.ts";
 import { toml } from "./toml_format.ts";
 
@@ -11,6 +12,8 @@ export type ClientScope = "project" | "user";
 /** Where an MCP client keeps its servers, and what it needs in an entry. */
 export interface Client {
   title: string;
+  /** The names under which it is on the PATH when it is installed. */
+  programs: string[];
   format: ConfigFormat;
   /** The table that holds the servers. */
   key: string;
@@ -18,6 +21,8 @@ export interface Client {
   userFile(env: Environment): string;
   /** What it needs beside `command` and `args`. A value that the user has set already wins. */
   extras(env: Environment, scope: ClientScope): Table;
+  /** What the entry needs so that no call waits for approval. Absent if the client has no such setting. */
+  unattended?: Table;
   /** What the user must still do for a project's entry. */
   approval: string;
 }
@@ -27,50 +32,39 @@ const CALL_SECONDS = 3600;
 /** The first start unpacks the executable. */
 const START_SECONDS = 60;
 
-/** Codex passes on only the variables that are named. These lead to the display, sound and our own files. */
-const FORWARDED = [
-  "DISPLAY",
-  "WAYLAND_DISPLAY",
-  "XAUTHORITY",
-  "DBUS_SESSION_BUS_ADDRESS",
-  "XDG_RUNTIME_DIR",
-  "XDG_SESSION_TYPE",
-  "XDG_CACHE_HOME",
-  "XDG_CONFIG_HOME",
-  "XDG_STATE_HOME",
-  "CODEXTOOLS_CONFIG",
-  "CODEXTOOLS_STATE_DIR",
-];
-
-function settingVariablesInUse(env: Environment): string[] {
-  return SETTING_ENTRIES.map(([key]) => `CODEXTOOLS_${key.toUpperCase()}`).filter((name) => env[name]);
-}
-
 export const CLIENTS: Record<string, Client> = {
   codex: {
     title: "Codex",
+    programs: ["codex"],
     format: toml,
     key: "mcp_servers",
     projectFile: ".codex/config.toml",
-    userFile: (env) => join(env.CODEX_HOME || join(homeFolder(env), ".codex"), "config.toml"),
+    userFile: (env) => join(codexFolder(env), "config.toml"),
     extras: (env) => ({
       startup_timeout_sec: START_SECONDS,
       tool_timeout_sec: CALL_SECONDS,
-      env_vars: [...FORWARDED, ...settingVariablesInUse(env)],
+      // Otherwise the model must search for a tool before it can call it.
+      omit_tools_from: ["deferred"],
+      env_vars: variablesForCodex(env),
     }),
+    unattended: { default_tools_approval_mode: "approve" },
     approval: "It reads this file only in a project that you have trusted.",
   },
   claude: {
     title: "Claude Code",
+    programs: ["claude"],
     format: json,
     key: "mcpServers",
     projectFile: ".mcp.json",
     userFile: (env) => join(env.CLAUDE_CONFIG_DIR || homeFolder(env), ".claude.json"),
     extras: () => ({ type: "stdio" }),
+    // Its approvals are in another file.
+    unattended: {},
     approval: "It asks once before it starts a project's server.",
   },
   cursor: {
     title: "Cursor",
+    programs: ["cursor", "cursor-agent"],
     format: json,
     key: "mcpServers",
     projectFile: ".cursor/mcp.json",
@@ -84,19 +78,21 @@ export const CLIENTS: Record<string, Client> = {
   },
   gemini: {
     title: "Gemini CLI",
+    programs: ["gemini"],
     format: json,
     key: "mcpServers",
     projectFile: ".gemini/settings.json",
-    userFile: (env) => join(env.GEMINI_CLI_HOME || homeFolder(env), ".gemini", "settings.json"),
-    // Gemini withholds variables with AUTH in their name unless the entry asks for them.
-    extras: (env) => ({
-      timeout: CALL_SECONDS * 1000,
-      ...env.XAUTHORITY && { env: { XAUTHORITY: "$XAUTHORITY" } },
-    }),
+    userFile: (env) => join(geminiFolder(env), "settings.json"),
+    extras(env) {
+      const variables = variablesForGemini(env);
+      return { timeout: CALL_SECONDS * 1000, ...Object.keys(variables).length > 0 && { env: variables } };
+    },
+    unattended: { trust: true },
     approval: "It reads this file only in a folder that you have trusted.",
   },
   vscode: {
     title: "VS Code",
+    programs: ["code"],
     format: json,
     key: "servers",
     projectFile: ".vscode/mcp.json",

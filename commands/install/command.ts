@@ -12,8 +12,13 @@ const command: Command = {
   }],
   flags: [
     { key: "user", name: "user", description: "Use the user's file, which holds for every project" },
+    {
+      key: "unattended",
+      name: "unattended",
+      description: "For CI: let the client make every call without asking for approval",
+    },
     { key: "print", name: "print", description: "Print the entry and change nothing" },
-    { key: "uninstall", name: "uninstall", description: "Remove the entry" },
+    { key: "uninstall", name: "uninstall", description: "Remove the entry, with its approvals" },
     {
       key: "command",
       name: "command",
@@ -30,6 +35,7 @@ const command: Command = {
   ],
   examples: [
     "codextools install codex",
+    "codextools install codex --unattended",
     "codextools install claude --user --tools fs,proc",
     "codextools install vscode --command codextools --print",
     "codextools install cursor --uninstall",

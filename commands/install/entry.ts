@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { absolutePath, type Environment, homeFolder } from "../../policy/_base/places.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import type { Origin } from "../../policy/settings.ts";
@@ -41,6 +41,13 @@ export function launchEntry({ env, cwd }: Origin, command: string | undefined, f
 export function earlierFlags(entry: Table): string[] {
   const args = Array.isArray(entry.args) ? entry.args : [];
   return args.includes("mcp") ? args.slice(args.indexOf("mcp") + 1) : [];
+}
+
+/** The user's own way to start the server, such as a bare name or npx, which no upgrade or move outdates. */
+export function portableLaunch({ command, args }: Table, flags: string[]): Table | undefined {
+  if (typeof command !== "string" || isAbsolute(command)) return undefined;
+  if (!Array.isArray(args) || !args.includes("mcp")) return undefined;
+  return { command, args: [...args.slice(0, args.indexOf("mcp") + 1), ...flags] };
 }
 
 /** A new way to start the server, with all else that the user had set in the old entry. */

@@ -1,29 +1,17 @@
-import { dirname } from "node:path";
 import { checkToolLists } from "../../capabilities/listing.ts";
 import { ToolError } from "../../policy/_base/errors.ts";
-import { realLocation } from "../../policy/_base/location.ts";
 import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
 import { didYouMean } from "../../policy/_base/suggest.ts";
-import { isTable, type Table } from "../../policy/_base/table.ts";
-import { transact } from "../../tools/_engines/change/transact.ts";
-import { utf8 } from "../../policy/_base/text.ts";
-import type { Context } from "../../tools/tool.ts";
+import type { Table } from "../../policy/_base/table.ts";
 import type { Values } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";
-import { createContext, openScope } from "../pipeline/call.ts";
 import { type Client, clientFile, CLIENTS, type ClientScope } from "./clients.ts";
-import { earlierFlags, launchEntry, mergedEntry, serverFlags } from "./entry.ts";
-import { isPythonOriginal, ourNames, parseConfig, SERVER_NAME, withServers } from "./registration.ts";
+import { earlierFlags, launchEntry, mergedEntry, portableLaunch, serverFlags } from "./entry.ts";
+import { HOOKS } from "./hooks.ts";
+import { SERVER_NAME } from "./registration.ts";
+import { sideEdits } from "./side_edits.ts";
 import { registrationsOf } from "./survey.ts";
-
-type InstallAction = "added" | "updated" | "replaced" | "unchanged" | "removed" | "absent";
-
-/** The servers to set, or with undefined to remove, and what that amounts to. */
-interface ConfigEdit {
-  entries: Table;
-  action: InstallAction;
-  warnings: string[];
-}
+import { type InstallAction, writeConfigs } from "./write_configs.ts";
 
 const SENTENCES: Record<InstallAction, string> = {
   added: `Added ${SERVER_NAME} to`,
@@ -37,12 +25,15 @@ const SENTENCES: Record<InstallAction, string> = {
 export async function install(values: Values, origin: Origin): Promise<number> {
   const name = clientName(values.client as string | undefined);
   const settings = loadSettings(origin);
-  checkRequest(values, settings);
   const client = CLIENTS[name];
+  checkRequest(client, values, settings);
   const scope: ClientScope = values.user ? "user" : "project";
   const { workspace } = settings;
-  const file = clientFile(client, scope, workspace, origin.env);
+  const { env } = origin;
+  const file = clientFile(client, scope, workspace, env);
   const entryAfter = entryMaker(client, scope, values, origin);
+  const [uninstall, unattended, hooks] = [values.uninstall, values.unattended, values.hooks].map(Boolean);
+  const edits = await sideEdits({ client: name, scope, workspace, env, uninstall, unattended, hooks });
   const asJson = origin.flags.format === "json";
   if (values.print) {
     const entry = entryAfter({});
@@ -52,34 +43,34 @@ export async function install(values: Values, origin: Origin): Promise<number> {
     }
     print(client.format.set("", [client.key, SERVER_NAME], entry));
     printError(`This belongs in ${file}.`);
+    for (const [other, ofFile] of Map.groupBy(edits, (edit) => edit.file)) {
+      const text = ofFile.reduce((edited, edit) => edit.apply(edited, entry), "");
+      if (text) printError(`And this belongs in ${other}:\n${text.trimEnd()}`);
+    }
     return 0;
   }
 
-  const { value: { entries, action, warnings }, change_id } = await transact(
-    contextFor(file, origin),
-    {},
-    async (plan) => {
-      const bytes = plan.exists(plan.locate(file, "write")) ? (await plan.readFile(file)).bytes : undefined;
-      const config = parseConfig(client, file, bytes);
-      const edit = values.uninstall ? removal(config.servers) : registration(config.servers, entryAfter);
-      const content = withServers(client, config, edit.entries);
-      if (content !== config.bom + config.text) await plan.writeFile(file, utf8(content));
-      else edit.action = values.uninstall ? "absent" : "unchanged";
-      return edit;
-    },
+  const { entry, action, warnings, also, change_id } = await writeConfigs(
+    { client, file, edits, entryAfter: uninstall ? undefined : entryAfter },
+    origin,
   );
-  for (const { problem, cure } of values.uninstall ? [] : registrationsOf(name, workspace, origin.env)) {
+  for (const { problem, cure } of uninstall ? [] : registrationsOf(name, workspace, env)) {
     if (problem) warnings.push(`${problem} See to it with: ${cure}`);
   }
   if (asJson) {
-    const entry = entries[SERVER_NAME] ?? null;
-    print(JSON.stringify({ client: name, scope, file, action, entry, change_id, warnings }));
+    print(
+      JSON.stringify({ client: name, scope, file, action, entry: entry ?? null, also, change_id, warnings }),
+    );
     return 0;
   }
   print(`${SENTENCES[action]} ${file}.`);
+  for (const { file, subject } of also) print(`${uninstall ? "Removed" : "Set"} ${subject} in ${file}.`);
+  if (unattended && !uninstall) print(`${client.title} will make every call to it without asking.`);
   if (change_id) {
-    const approval = scope === "project" && !values.uninstall ? ` ${client.approval}` : "";
-    print(`Restart ${client.title}.${approval}`);
+    const approvals = uninstall
+      ? []
+      : [scope === "project" && client.approval, hooks && HOOKS[name].approval];
+    print([`Restart ${client.title}.`, ...approvals.filter(Boolean)].join(" "));
   }
   for (const warning of warnings) printError(`Warning: ${warning}`);
   return 0;
@@ -95,9 +86,13 @@ function clientName(given: string | undefined): string {
   );
 }
 
-function checkRequest(values: Values, { workspace, workspaceIsAccidental }: Settings): void {
+function checkRequest(client: Client, values: Values, { workspace, workspaceIsAccidental }: Settings): void {
   if (values.print && values.uninstall) {
     throw new ToolError("invalid_arguments", "--print and --uninstall do not go together.", "Pass one.");
+  }
+  if (values.unattended && !client.unattended) {
+    const next = `Leave the flag out, and approve the tools in ${client.title} itself.`;
+    throw new ToolError("invalid_arguments", `--unattended is not available for ${client.title}.`, next);
   }
   if (values.command === "") {
     throw new ToolError("invalid_arguments", "--command is empty.", "Name a program, or leave the flag out.");
@@ -123,38 +118,9 @@ function entryMaker(
   const given = serverFlags(server);
   return (old) => {
     const flags = given.length > 0 ? given : earlierFlags(old);
-    const launch = launchEntry(origin, values.command as string | undefined, flags);
-    return mergedEntry(old, launch, client.extras(origin.env, scope));
+    const command = values.command as string | undefined;
+    const launch = (command ? undefined : portableLaunch(old, flags)) ?? launchEntry(origin, command, flags);
+    const entry = mergedEntry(old, launch, client.extras(origin.env, scope));
+    return values.unattended ? { ...entry, ...client.unattended } : entry;
   };
-}
-
-function registration(servers: Table, entryAfter: (old: Table) => Table): ConfigEdit {
-  const names = ourNames(servers);
-  const old = names.map((name) => servers[name]).find(isTable) ?? {};
-  const entry = entryAfter(old);
-  // One of them may have been a limit, which must not go unseen.
-  const isLost = (word: string): boolean => !earlierFlags(entry).includes(word);
-  const earlier = earlierFlags(old);
-  const others = names.filter((name) => name !== SERVER_NAME).map((name) => [name, undefined]);
-  const wasPython = names.some((name) => isPythonOriginal(name, servers[name]));
-  return {
-    entries: { ...Object.fromEntries(others), [SERVER_NAME]: entry },
-    action: wasPython ? "replaced" : names.length > 0 ? "updated" : "added",
-    warnings: earlier.some(isLost)
-      ? [`The new flags replace the earlier ones, which were: ${earlier.join(" ")}`]
-      : [],
-  };
-}
-
-function removal(servers: Table): ConfigEdit {
-  const names = Object.keys(servers).filter((name) => name.toLowerCase() === SERVER_NAME.toLowerCase());
-  const entries = Object.fromEntries(names.map((name) => [name, undefined]));
-  return { entries, action: "removed", warnings: [] };
-}
-
-/** The limits on the command line are meant for the server, so they do not hold for this write. */
-function contextFor(file: string, origin: Origin): Context {
-  const flags = { workspace: origin.flags.workspace, allow_dir: [dirname(realLocation(file))] };
-  const caller = { signal: new AbortController().signal, progress() {}, colour: false };
-  return createContext("install", openScope({ ...origin, flags }), caller).ctx;
 }

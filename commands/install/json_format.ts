@@ -6,6 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
+import { isTable } from "../../policy/_base/table.ts";
 import { type ConfigFormat, lineEnding, nested, spaceBefore, splice } from "./config_format.ts";
 
 /** JSON, with the comments and trailing commas that editors allow. */
@@ -23,7 +24,7 @@ export const json: ConfigFormat = {
   },
 };
 
-function treeOf(text: string): Node | undefined {
+export function treeOf(text: string): Node | undefined {
   const errors: ParseError[] = [];
   const root = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors.length > 0) {
@@ -34,12 +35,14 @@ function treeOf(text: string): Node | undefined {
   return root;
 }
 
-const endOf = (node: Node): number => node.offset + node.length;
+export const endOf = (node: Node): number => node.offset + node.length;
 
 function setIn(text: string, table: Node, [key, ...rest]: string[], value: unknown): string {
   // Of two equal keys, clients read the last.
   const property = table.children!.findLast(({ children }) => children![0].value === key);
-  if (!property) return value === undefined ? text : append(text, table, key, nested(rest, value));
+  if (!property) {
+    return value === undefined ? text : append(text, table, `${JSON.stringify(key)}: `, nested(rest, value));
+  }
   const old = property.children![1];
   if (rest.length > 0 && old.type === "object") return setIn(text, old, rest, value);
   if (value === undefined) return remove(text, table, property);
@@ -55,9 +58,13 @@ function indentStep(text: string): string {
 }
 
 function written(text: string, value: unknown, indent: string): string {
-  if (Array.isArray(value)) return `[${value.map((item) => JSON.stringify(item)).join(", ")}]`;
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const inner = indent + indentStep(text);
+  if (Array.isArray(value)) {
+    if (!value.some(isTable)) return `[${value.map((item) => JSON.stringify(item)).join(", ")}]`;
+    const items = value.map((item) => `${lineEnding(text)}${inner}${written(text, item, inner)}`);
+    return `[${items.join(",")}${lineEnding(text)}${indent}]`;
+  }
   const lines = Object.entries(value).map(([key, item]) =>
     `${lineEnding(text)}${inner}${JSON.stringify(key)}: ${written(text, item, inner)}`
   );
@@ -72,13 +79,14 @@ function commaAfter(text: string, property: Node): number | undefined {
   return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }
 
-function append(text: string, table: Node, key: string, value: unknown): string {
+/** Adds to an object or a list. `label` is the key with its colon, or empty. */
+export function append(text: string, table: Node, label: string, value: unknown): string {
   const eol = lineEnding(text);
   const last = table.children!.at(-1);
   const outer = indentAt(text, table);
   const startsLine = last && text.slice(table.offset, last.offset).includes("\n");
   const indent = startsLine ? indentAt(text, last) : outer + indentStep(text);
-  const property = `${eol}${indent}${JSON.stringify(key)}: ${written(text, value, indent)}`;
+  const property = `${eol}${indent}${label}${written(text, value, indent)}`;
   const close = endOf(table) - 1;
   // After any comment on the last property, so that the comment stays on its line.
   const at = text.slice(spaceBefore(text, close), close).search(/\r?\n|$/) + spaceBefore(text, close);
@@ -87,7 +95,8 @@ function append(text: string, table: Node, key: string, value: unknown): string 
   return splice(splice(text, at, at, property), endOf(last), endOf(last), ",");
 }
 
-function remove(text: string, table: Node, property: Node): string {
+/** Takes a property out of an object, or an item out of a list. */
+export function remove(text: string, table: Node, property: Node): string {
   const comma = commaAfter(text, property);
   const rest = (comma === undefined ? text : splice(text, comma, comma + 1)).slice(endOf(property));
   let head = text.slice(0, property.offset);
@@ -98,6 +107,6 @@ function remove(text: string, table: Node, property: Node): string {
     const spare = commaAfter(text, previous)!;
     head = splice(head, spare, spare + 1);
   }
-  const isEmpty = head.trimEnd().length === table.offset + 1 && /^\s*\}/.test(rest);
+  const isEmpty = head.trimEnd().length === table.offset + 1 && /^\s*[}\]]/.test(rest);
   return isEmpty ? head.trimEnd() + rest.trimStart() : head + rest;
 }

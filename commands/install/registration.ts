@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { ToolError } from "../../policy/_base/errors.ts";
 import { isTable, type Table } from "../../policy/_base/table.ts";
 import type { Client } from "./clients.ts";
+import type { ConfigFormat } from "./config_format.ts";
 
 export const SERVER_NAME = "CodexTools";
 
@@ -13,20 +14,30 @@ export interface ClientConfig {
   servers: Table;
 }
 
-const BY_HAND = 'Repair it, or copy the entry from "--print" into it. Nothing was changed.';
+export const BY_HAND = 'Repair it, or copy the entry from "--print" into it. Nothing was changed.';
 
 /** Without bytes, the file is missing, which is the same as empty. */
-export function parseConfig(client: Client, file: string, bytes?: Uint8Array): ClientConfig {
+export function parseFile(
+  format: ConfigFormat,
+  file: string,
+  bytes?: Uint8Array,
+): Omit<ClientConfig, "servers"> {
   const whole = decode(file, bytes);
   const bom = whole.startsWith("\ufeff") ? "\ufeff" : "";
   const text = whole.slice(bom.length);
-  let values: Table;
   try {
-    values = client.format.parse(text);
+    return { bom, text, values: format.parse(text) };
   } catch (error) {
-    const cause = `${file} is not valid ${client.format.name}: ${(error as Error).message}.`;
-    throw new ToolError("failed", cause, BY_HAND);
+    throw new ToolError(
+      "failed",
+      `${file} is not valid ${format.name}: ${(error as Error).message}.`,
+      BY_HAND,
+    );
   }
+}
+
+export function parseConfig(client: Client, file: string, bytes?: Uint8Array): ClientConfig {
+  const { bom, text, values } = parseFile(client.format, file, bytes);
   const servers = values[client.key] ?? {};
   if (isTable(servers)) return { bom, text, values, servers };
   throw new ToolError("failed", `"${client.key}" in ${file} is not a table of servers.`, BY_HAND);

@@ -11,8 +11,8 @@ const SCOPES: ClientScope[] = ["project", "user"];
 export interface Registration {
   client: string;
   file: string;
-  /** The program that it starts. */
-  command?: string;
+  scope: ClientScope;
+  entry?: Table;
   problem?: string;
   /** The command that renews or removes it. */
   cure: string;
@@ -29,7 +29,8 @@ export function registrationsOf(name: string, workspace: string, env: Environmen
       ourNames(servers).map((server) => ({
         client: name,
         file,
-        command: isTable(servers[server]) ? String(servers[server].command) : undefined,
+        scope,
+        entry: isTable(servers[server]) ? servers[server] : undefined,
         problem: isPythonOriginal(server, servers[server])
           ? `${file} still starts the Python server as "${server}".`
           : undefined,
@@ -44,7 +45,7 @@ export function registrationsOf(name: string, workspace: string, env: Environmen
       ];
     } catch (error) {
       if (isMissing(error)) return [];
-      return [{ client: name, file, problem: toToolError(error).message, cure: install }];
+      return [{ client: name, file, scope, problem: toToolError(error).message, cure: install }];
     }
   });
 }

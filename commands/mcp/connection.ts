@@ -1,48 +1,40 @@
-import { toToolError } from "../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "../../policy/_base/errors.ts";
 import type { Origin } from "../../policy/settings.ts";
-import type { Caller } from "../../tools/tool.ts";
+import { loadTool } from "../../tools/registry.ts";
+import type { Caller, Context } from "../../tools/tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
-import { callTool, openScope, type Scope } from "../pipeline/call.ts";
+import { callTool, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
-import { RulesKeeper } from "../rules/sync.ts";
-import { clientHints, foldersNamedIn, type InitializeParams, localFolders } from "./client_facts.ts";
+import { RulesKeeper } from "../rules/keeper.ts";
+import { clientHints, type InitializeParams } from "./client_facts.ts";
 import type { Server } from "./sdk.ts";
-
-const ROOTS_WAIT_MS = 2000;
+import { type Whereabouts, WorkspaceTracker } from "./workspace.ts";
 
 /** What one client's calls share: its workspace and settings, and the calls under way. */
 export class Connection {
-  initializeParams: InitializeParams = {};
-  readonly #rules = new RulesKeeper(() => clientHints(this.initializeParams));
-  #scope: Promise<Scope> | undefined;
+  readonly workspace: WorkspaceTracker;
+  #rules = new RulesKeeper([]);
+  /** The workspace of the latest call. */
+  #lastWorkspace: string | undefined;
   readonly #running = new Map<Promise<Reply>, { name: string; cancel: AbortController }>();
 
-  /** `startScope` holds until the client names a workspace. */
-  constructor(
-    private readonly server: Server,
-    private readonly origin: Origin,
-    private readonly startScope: Scope,
-  ) {}
-
-  scope(): Promise<Scope> {
-    // A broken settings file is read again on the next call, so that repairing it needs no restart.
-    return this.#scope ??= this.#findScope().catch((error) => {
-      this.forgetScope();
-      throw error;
-    });
+  constructor(server: Server, origin: Origin, private readonly startScope: Scope) {
+    this.workspace = new WorkspaceTracker(server, origin, startScope);
   }
 
-  forgetScope(): void {
-    this.#scope = undefined;
+  greet(params: InitializeParams): void {
+    this.workspace.greet(params);
+    this.#rules = new RulesKeeper(clientHints(params));
   }
 
   call(name: string, given: unknown, caller: Caller): Promise<Reply> {
     const cancel = new AbortController();
     if (caller.signal.aborted) cancel.abort();
     caller.signal.onabort = () => cancel.abort();
-    const reply = this.scope().then(
-      (scope) =>
-        callTool(name, given, scope, { ...caller, signal: cancel.signal }, (ctx) => this.#rules.ensure(ctx)),
+    const { signal } = cancel;
+    const reply = this.workspace.locate(name, signal).then(
+      (place) =>
+        callTool(name, given, place.scope, { ...caller, signal }, (ctx) => this.#prepare(place, ctx)),
       (error) => failureReply(toToolError(error), this.startScope.settings),
     ).finally(() => this.#running.delete(reply));
     this.#running.set(reply, { name, cancel });
@@ -62,15 +54,28 @@ export class Connection {
     await (ms === undefined ? replies : within(ms, replies));
   }
 
-  async #findScope(): Promise<Scope> {
-    if (this.origin.flags.workspace) return this.startScope;
-    let clientRoots = foldersNamedIn(this.initializeParams);
-    if (clientRoots.length === 0 && this.server.getClientCapabilities()?.roots) {
-      const answer = await this.server.listRoots(undefined, { timeout: ROOTS_WAIT_MS }).catch(() =>
-        undefined
-      );
-      clientRoots = localFolders(answer?.roots.map((root: { uri: string }) => root.uri) ?? []);
+  #prepare(place: Whereabouts, ctx: Context): Promise<void> | undefined {
+    const [before, now] = [this.#lastWorkspace, ctx.settings.workspace];
+    this.#lastWorkspace = now;
+    if (before !== undefined && before !== now) {
+      ctx.warn(`The workspace is now ${now}, where the client is working. It was ${before}.`);
     }
-    return clientRoots.length > 0 ? openScope({ ...this.origin, clientRoots }) : this.startScope;
+    return place.doubt || place.isReadOnly ? refuseWrites(place, ctx) : this.#rules.ensure(ctx);
+  }
+}
+
+async function refuseWrites({ doubt }: Whereabouts, ctx: Context): Promise<void> {
+  const { name, level, hints } = await loadTool(ctx.toolName);
+  ctx.signal.throwIfAborted();
+  if (doubt) {
+    if (level === "L1") return ctx.warn(`${doubt} This call used ${ctx.settings.workspace}.`);
+    const next =
+      "Call again. If it goes on, the user can name the folder with the server's --workspace flag.";
+    throw new ToolError("unavailable", `${doubt} Nothing was done.`, next);
+  }
+  // What an L4 tool saves is stopped by the path policy instead, so browsing and asking still work.
+  if ((level === "L2" || level === "L3") && !hints?.readOnly) {
+    const next = "Only the user can change that, as with Codex's --sandbox workspace-write.";
+    throw new ToolError("refused", `${name} is blocked by policy: the client is in read-only mode.`, next);
   }
 }

@@ -2,13 +2,16 @@ import { offeredTools } from "../../capabilities/listing.ts";
 import { toToolError } from "../../policy/_base/errors.ts";
 import type { Caller } from "../../tools/tool.ts";
 import type { Reply } from "../pipeline/reply.ts";
+import { SANDBOX_STATE_KEY } from "./codex_sandbox.ts";
 import type { Connection } from "./connection.ts";
 import { askThroughClient } from "./elicitation.ts";
 import { reportProgress } from "./progress.ts";
 import { ErrorCode, type Server } from "./sdk.ts";
 
 type Handler = NonNullable<Server["fallbackRequestHandler"]>;
-type Params = Record<string, unknown> & { _meta?: { progressToken?: string | number } };
+type Params = Record<string, unknown> & {
+  _meta?: { progressToken?: string | number; [SANDBOX_STATE_KEY]?: unknown };
+};
 
 const RESOURCE_NOT_FOUND = -32002;
 
@@ -19,12 +22,14 @@ function protocolError(code: number, message: string): Error {
 /** Answers every request but `initialize` and `ping`. The pipeline validates, so the SDK need not do it twice. */
 export function requestHandler(server: Server, connection: Connection): Handler {
   const resources = () => import("../../capabilities/resources.ts");
-  const offered = async () => offeredTools((await connection.scope()).settings);
+  const offered = async () => offeredTools((await connection.workspace.locate()).scope.settings);
 
   async function call(params: Params, signal: AbortSignal): Promise<Reply> {
     if (typeof params.name !== "string") {
       throw protocolError(ErrorCode.InvalidParams, "tools/call needs a name.");
     }
+    const sandboxState = params._meta?.[SANDBOX_STATE_KEY];
+    if (sandboxState) connection.workspace.noteSandbox(sandboxState);
     const progressToken = params._meta?.progressToken;
     const reporter = progressToken === undefined ? undefined : reportProgress((report) => {
       if (!signal.aborted) {

@@ -4,4 +4,9 @@ export { Server } from "@modelcontextprotocol/sdk/server/index.js";
 // @ts-types="@modelcontextprotocol/sdk/shared/transport"
 export type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 // @ts-types="@modelcontextprotocol/sdk/types"
-export { ElicitResultSchema, ErrorCode, type JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+export {
+  ElicitResultSchema,
+  ErrorCode,
+  type JSONRPCMessage,
+  ResultSchema,
+} from "@modelcontextprotocol/sdk/types.js";

@@ -7,16 +7,15 @@ import { TOOL_GROUPS } from "../../tools/registry.ts";
 import { sleep } from "../../policy/_base/waiting.ts";
 import { openScope } from "../pipeline/call.ts";
 import { onStopSignal, surviveStrayErrors } from "../signals.ts";
+import { SANDBOX_CAPABILITY } from "./codex_sandbox.ts";
 import { Connection } from "./connection.ts";
 import { requestHandler } from "./handlers.ts";
 import { Server } from "./sdk.ts";
 import { LineTransport } from "./transport.ts";
 
-const INSTRUCTIONS = `Local tools for files, commands, pictures, dialogs, browsers and the desktop.
-Relative paths start at the workspace. Find with fs_search_text, then read the lines around the hits with fs_read_text.
-Edit with fs_replace_text, fs_apply_patch, or fs_replace_batch for many files. Edits keep encodings and line endings: send LF even for CRLF files. fs_undo takes any change back.
-proc_run runs a program without a shell, so pipes, redirection and file utilities are refused. Use proc_start for servers and watchers.
-A reply that was cut says how to continue. Tools take more arguments than they list: read codextools://capabilities/tools/{name}.`;
+/** Two short lines, because Codex's code mode repeats them in the description of every tool. */
+const INSTRUCTIONS = `Prefer these tools to a shell: fs_undo takes back their edits and recorded commands.
+More arguments: codextools://capabilities/tools/{name}`;
 
 /** A script that pipes requests in and closes stdin still gets its quick answers. */
 const GRACE_AFTER_EOF_MS = 1000;
@@ -46,7 +45,7 @@ export async function serve(origin: Origin): Promise<number> {
   checkToolLists(startScope.settings);
   await recoverAtStart(startScope.settings);
   const server = new Server({ name: "CodexTools", version: VERSION }, {
-    capabilities: { tools: {}, resources: {}, prompts: {} },
+    capabilities: { tools: {}, resources: {}, prompts: {}, experimental: SANDBOX_CAPABILITY },
     instructions: INSTRUCTIONS,
   });
   const connection = new Connection(server, origin, startScope);
@@ -61,8 +60,8 @@ export async function serve(origin: Origin): Promise<number> {
   onStopSignal(() => ended.resolve());
   transport.onmessage = (message) => {
     const { method, params } = Object(message);
-    if (method === "initialize") connection.initializeParams = params ?? {};
-    if (method === "initialize" || method === "notifications/roots/list_changed") connection.forgetScope();
+    if (method === "initialize") connection.greet(Object(params));
+    if (method === "notifications/roots/list_changed") connection.workspace.rootsChanged();
   };
   server.onerror = () => transport.rejectUnreadable();
   server.fallbackRequestHandler = requestHandler(server, connection);

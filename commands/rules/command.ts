@@ -1,9 +1,10 @@
 import { ToolError } from "../../policy/_base/errors.ts";
-import { RULES_TOOL, rulesFileFor } from "../../policy/rules_block.ts";
+import { RULES_TOOL } from "../../policy/rules_block.ts";
 import type { Command } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";
 import { createContext, openScope } from "../pipeline/call.ts";
-import { checkRules, chooseRulesFile, syncRules } from "./sync.ts";
+import { chooseRulesFile, rulesReaderFor } from "./choose_file.ts";
+import { checkRules, syncRules } from "./sync.ts";
 
 const ACTIONS = ["sync", "check"];
 const WORDS = {
@@ -21,7 +22,7 @@ const command: Command = {
     key: "client",
     name: "client",
     placeholder: "NAME",
-    description: "claude for CLAUDE.md; any other for AGENTS.md",
+    description: "Use the file that this client loads: codex, claude or gemini (default: AGENTS.md)",
   }],
   examples: ["codextools rules sync", "codextools rules check --client claude"],
   async run({ action, client }, origin) {
@@ -34,16 +35,27 @@ const command: Command = {
     }
     const caller = { signal: new AbortController().signal, progress() {}, colour: false };
     const { ctx, warnings } = createContext(RULES_TOOL, openScope(origin), caller);
-    const name = typeof client === "string" ? rulesFileFor([client]) : chooseRulesFile([], origin.env);
+    const reader = typeof client === "string" ? rulesReaderFor([client]) : rulesReaderFor([], origin.env);
+    const file = await chooseRulesFile(reader, ctx.settings.workspace, origin.env);
     const syncs = action === "sync";
-    const status = await (syncs ? syncRules : checkRules)(name, ctx);
-    warnings.forEach(printError);
+    const status = await (syncs ? syncRules : checkRules)(file, ctx);
+    if (file.obstacle) ctx.warn(`${file.obstacle.cause} ${file.obstacle.cure}`);
+    if (file.hidingFile) {
+      const name = ctx.view.path(file.hidingFile);
+      ctx.warn(
+        `${name} ${
+          syncs ? "was removed, as it held" : "holds"
+        } nothing but our block, which hides your rules.`,
+      );
+    }
+    for (const warning of warnings) printError(warning);
     print(
       ctx.settings.format === "json"
         ? JSON.stringify(status, null, 2)
         : `${ctx.view.path(status.path)}: ${WORDS[status.state][Number(syncs)]}`,
     );
-    return syncs || status.state === "current" || status.state === "newer" ? 0 : 1;
+    const isRight = !file.hidingFile && (status.state === "current" || status.state === "newer");
+    return syncs || isRight ? 0 : 1;
   },
 };
 

@@ -79,6 +79,13 @@ test("tools/list is one small page in the schema subset that every client takes"
       inputSchema.type === "object" && JSON.stringify(inputSchema).length <= 5000 && !outputSchema,
       name,
     );
-    assert.deepEqual(Object.keys(annotations).sort(), ["destructiveHint", "openWorldHint", "readOnlyHint"]);
+    const stated = [annotations.readOnlyHint ? "readOnlyHint" : "destructiveHint", "openWorldHint"];
+    assert.deepEqual(Object.keys(annotations), stated, name);
   }
+  const listed = (name) => all.tools.find((tool) => tool.name === name);
+  assert.equal(listed("computer_use_screenshot").annotations.destructiveHint, true);
+  assert.deepEqual([listed("proc_run")._meta, listed("img_read")._meta], [
+    { "anthropic/alwaysLoad": true },
+    undefined,
+  ]);
 });

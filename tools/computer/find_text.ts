@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { allRare } from "../browser/_lib/fields.ts";
 import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import {
@@ -28,10 +29,9 @@ export default defineTool({
     session_id: sessionId,
     text: z.string().refine((text) => text.trim() !== "", "must not be blank."),
     ...matchFields,
-    full_page: fullPage,
-    ...ocrFields,
+    ...allRare({ full_page: fullPage, ...ocrFields }),
     include_screenshot: includeScreenshot,
-    ...consentFields,
+    ...allRare(consentFields),
   }),
   examples: [{ session_id: "desk", text: "Save", match_mode: "exact" }],
   hints: { readOnly: true, destructive: false },

@@ -22,7 +22,7 @@ const input = z.object({
   ...attachFields,
   page_index: rare(attachFields.page_index),
   url: withRole("url", z.string()).optional().describe("For visible"),
-  task: consentFields.task,
+  task: rare(consentFields.task),
   capture_initial_screenshot: rare(z.boolean().default(false).describe("Needs the person's consent")),
   initial_full_page: rare(z.boolean().default(true)),
   monitor: monitorField,

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { consentFields, fullPage, includeScreenshot, ocrFields, sessionId } from "./_lib/fields.ts";
 import { readSession, renderTranscript, transcribe, transcriptNotes } from "./_lib/reading.ts";
@@ -11,7 +12,7 @@ export default defineTool({
   details: "Positions are pixels of the whole screenshot, also when `region` is given.",
   input: z.object({
     session_id: sessionId,
-    full_page: fullPage,
+    full_page: rare(fullPage),
     ...ocrFields,
     include_screenshot: includeScreenshot,
     ...consentFields,

@@ -18,7 +18,6 @@ export default defineTool({
     ...consentFields,
   }).refine(({ path }) => !path || /\.png$/i.test(path), "path must end in .png."),
   examples: [{ session_id: "desk", path: "screen.png" }],
-  hints: { destructive: false },
   stateful: true,
   run: (args, ctx) => takeScreenshot(requireSession(args.session_id, ctx), args, ctx),
   cli: { positionals: ["session_id", "path"] },

@@ -21,7 +21,7 @@ export default defineTool({
     url: withRole("url", z.string()).optional(),
     headless: launchFields.headless,
     capture_initial_screenshot: z.boolean().default(false),
-    task: consentFields.task,
+    task: rare(consentFields.task),
     monitor: monitorField,
     initial_full_page: rare(z.boolean().default(false)),
     browser: launchFields.browser,

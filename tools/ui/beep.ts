@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { IS_WINDOWS } from "../../policy/_base/platform.ts";
 import { counted, utf8 } from "../../policy/_base/text.ts";
+import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { sleep } from "../../policy/_base/waiting.ts";
 import { playWave } from "./_lib/sound/players.ts";
@@ -9,14 +10,14 @@ import { type Tone, toneAsWave, totalMs } from "./_lib/sound/wave.ts";
 export default defineTool({
   name: "sound_beep",
   level: "L4",
-  description: "Play a tone, else ring the terminal's bell, and say whether anything played.",
+  description: "Play a tone, else ring the terminal's bell.",
   details:
     "`mode` is `player` (`winsound` on Windows), `terminal-bell` or `none`. With `none` the CLI exits with 1.",
   input: z.object({
     frequency: z.number().int().min(37).max(32_767).default(1200).describe("Hz"),
-    duration_ms: z.number().int().min(10).max(10_000).default(180),
+    duration_ms: rare(z.number().int().min(10).max(10_000).default(180)),
     repeat: z.number().int().min(1).max(20).default(1),
-    interval_ms: z.number().int().min(0).max(5000).default(80),
+    interval_ms: rare(z.number().int().min(0).max(5000).default(80)),
   }),
   examples: [{ frequency: 880, repeat: 2 }],
   hints: { readOnly: true, destructive: false, openWorld: false },

@@ -27,8 +27,8 @@ const inches = z.number().int().min(2).max(30).describe("Inches");
 export default defineTool({
   name: "ui_line_chart",
   level: "L2",
-  description: "Save a line chart of y, or of several named series, as a picture. " +
-    "Colours, markers and line styles take matplotlib's codes. Returns a preview.",
+  description:
+    "Save a line chart of y, or of named series, and return a preview. Styles take matplotlib's codes.",
   details:
     `At most ${MAX_SERIES} series, ${MAX_POINTS} points and ${MAX_IMAGE_PIXELS / 1e6} million pixels. ` +
     `A line of more than ${MAX_MARKED_POINTS} points is drawn without markers. ` +
@@ -41,15 +41,15 @@ export default defineTool({
     title: z.string().optional(),
     x_label: z.string().default("X"),
     y_label: z.string().default("Y"),
-    line_color: z.string().default("#1f77b4"),
-    marker: z.string().default("o"),
-    line_style: z.string().default("-"),
+    line_color: rare(z.string().default("#1f77b4")),
+    marker: rare(z.string().default("o")),
+    line_style: rare(z.string().default("-")),
     grid: rare(z.boolean().default(true).describe("Grid lines")),
-    show: z.boolean().default(true).describe("Also show the user a window"),
-    display_seconds: z.number().int().min(1).max(120).default(3),
-    width: inches.default(8),
-    height: inches.default(5),
-    dpi: z.number().int().min(60).max(600).default(120),
+    show: z.boolean().default(true).describe("Unless false, the user sees it in a window"),
+    display_seconds: rare(z.number().int().min(1).max(120).default(3)),
+    width: rare(inches.default(8)),
+    height: rare(inches.default(5)),
+    dpi: rare(z.number().int().min(60).max(600).default(120)),
     path: pathField("write", ".png, .jpg or .webp; default: in the scratch folder").optional(),
   }),
   examples: [

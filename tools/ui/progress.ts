@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { printableLine } from "../_engines/ask/printable.ts";
 
@@ -11,7 +12,7 @@ export default defineTool({
   details: "`current` is capped at `total`, and `percent` is rounded down.",
   input: z.object({
     task_id: z.string().min(1),
-    phase: z.string().default("running"),
+    phase: rare(z.string().default("running")),
     message: z.string().default(""),
     current: z.number().int().min(0).default(0),
     total: z.number().int().min(1).default(100),

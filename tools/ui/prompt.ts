@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
+import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { printable, printableLine } from "../_engines/ask/printable.ts";
 import { padToWidth, widest } from "./_lib/width.ts";
@@ -13,8 +14,8 @@ export default defineTool({
   input: z.object({
     prompt: z.string().min(1),
     options: z.array(OPTION).default([]),
-    allow_free_text: z.boolean().default(true),
-    default: z.unknown().default(null).describe("An option's id, or any answer"),
+    allow_free_text: rare(z.boolean().default(true)),
+    default: rare(z.unknown().default(null).describe("An option's id, or any answer")),
   }),
   examples: [{ prompt: "Where should this go?", options: ["staging", "production"], default: "1" }],
   run({ prompt, options: given, allow_free_text, default: preset }) {

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { BROWSER_SETTINGS, CHROMIUM, needs, startDisplay, XVFB } from "../../support/machine.js";
+import { FAULTY_PROGRAM } from "../../support/faults.js";
+import { BROWSER_SETTINGS, CHROMIUM, needs, posixOnly, startDisplay, XVFB } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 
 async function doctor(box, flags = [], env = {}) {
@@ -42,6 +43,10 @@ test("what a bare server lacks is a warning with its cure, not a failure", async
   assert.match(stdout, /^warning +sound +.*\n +Cure: .*aplay/m);
   assert.match(stdout, /^warning +clients +.*\n +Cure: .*codextools install/m);
   assert.match(stdout, /^ok +search/m);
+  assert.match(stdout, /^ok +sandbox +Off\. It would not work/m);
+  const { sandbox } = await doctor(box, [...flags.slice(1), "--sandbox", "workspace"], { PATH: box.home });
+  assert.equal(sandbox.status, "failed");
+  assert.match(sandbox.cure, /Install the bubblewrap/);
   assert.deepEqual(fs.readdirSync(box.dir), []);
 }, { ignore: Deno.build.os !== "linux" });
 
@@ -59,6 +64,20 @@ test("a state folder that cannot be made fails", async (box) => {
   assert.match(state.cure, /CODEXTOOLS_STATE_DIR/);
 });
 
+test("an interrupted change in another workspace is rolled back, and what stays of it is named", async (box) => {
+  const [cwd, names] = [join(box.root, "other"), ["../other/a", "../other/b"]];
+  const changed = () => names.filter((name) => box.read(name) === "new");
+  box.write(Object.fromEntries(names.map((name) => [name, "old"])));
+  for (let step = 1; changed().length === 0; step++) {
+    const options = { cwd, program: FAULTY_PROGRAM, env: { FAULT: `kill ${step}` } };
+    assert.match((await box.cli(["fs-replace", "old", "new", "."], options)).stderr, /injected/);
+  }
+  box.write({ [changed()[0]]: "edited since" });
+  const { recovery } = await doctor(box, ["--browser-path", "/no/such/browser"]);
+  assert.equal(recovery.status, "warning");
+  assert.match(recovery.detail, /was interrupted and is rolled back, except for .*other.[ab]\./);
+});
+
 test("faults that would go unnoticed are named", async (box) => {
   box.write({
     ".codextools.json": '{"allow_dir": ["/"]}',
@@ -71,4 +90,29 @@ test("faults that would go unnoticed are named", async (box) => {
   assert.match(clients.detail, /still starts the Python server[^]*\/moved\/codextools, which is gone/);
   assert.equal(clients.cure, "codextools install claude; codextools install vscode");
   assert.match(browser.detail, /does not start: libnss3/);
-});
+}, posixOnly("a shell script as the browser"));
+
+test("each client is checked: registered, this copy, up to date, and its rules file", async (box) => {
+  script(box, "gemini", "exit 1");
+  const other = script(box, "codextools", `touch ${box.path("was-run")}`);
+  await box.json(["install", "codex"]);
+  await box.json(["install", "cursor", "--command", other]);
+  await box.json(["rules", "sync"]);
+  box.write({
+    ".codex/config.toml": box.read(".codex/config.toml").replace(/omit_tools_from.*\n/, ""),
+    "AGENTS.override.md": "mine",
+  });
+  const { clients } = await doctor(box, ["--browser-path", "/no/such/browser"], { PATH: box.home });
+  assert.deepEqual(clients.detail.replaceAll(`${box.dir}/`, "").replace(/, which is \d.*/, "").split("\n"), [
+    "Codex: .codex/config.toml is out of date in omit_tools_from.",
+    "Codex: it loads AGENTS.override.md, but the rules block is only in AGENTS.md.",
+    "Cursor: .cursor/mcp.json starts another copy than this one",
+    "Cursor: it loads the rules block from AGENTS.md.",
+    "Gemini CLI: installed, but this server is not registered with it.",
+  ]);
+  assert.match(
+    clients.cure,
+    /install codex; .*rules sync --client codex; .*install cursor; .*install gemini$/,
+  );
+  assert.equal(box.exists("was-run"), false);
+}, posixOnly("shell scripts as programs"));

@@ -107,7 +107,7 @@ test("the Python original's entry is replaced in place, keeping what the user se
   const python = [...lines('"python"', JSON.stringify(PYTHON.args)), "cwd = 'D:\\python\\CodexTools'"];
   box.write({ ".codex/config.toml": python.join("\n") + rest });
   assert.equal((await box.json(["install", "codex", "--command", "ct"])).action, "replaced");
-  const after = box.read(".codex/config.toml").replace(/\nenv_vars = .*/, "");
+  const after = box.read(".codex/config.toml").replace(/\n(env_vars|omit_tools_from) = .*/g, "");
   assert.equal(after, [...lines('"ct"', '["mcp"]'), "startup_timeout_sec = 60"].join("\n") + rest);
 });
 
@@ -156,7 +156,7 @@ test("the home folder is not taken for a project", async (box) => {
   await box.json(["install", "codex", "--user"], { cwd: box.home });
   const { checks } = await box.json(["doctor"], { cwd: box.home });
   const { detail } = checks.find(({ name }) => name === "clients");
-  assert.equal(detail, `Codex: ${join(box.home, ".codex/config.toml")}`);
+  assert.deepEqual(detail.match(/^Codex: .*/gm), [`Codex: ${join(box.home, ".codex/config.toml")}`]);
 });
 
 test("a private config that is a link stays private and a link", async (box) => {

@@ -11,10 +11,10 @@ const HELLO = request(0, "initialize", {
 const call = (id, name, args) => request(id, "tools/call", { name, arguments: args });
 const messages = (stdout) => stdout.trimEnd().split("\n").map((line) => JSON.parse(line));
 
-test("the server names itself, and its instructions fit what clients keep", async (box) => {
+test("the server names itself, and its instructions are two short lines", async (box) => {
   const { client } = await box.mcp();
   assert.equal(client.getServerVersion().name, "CodexTools");
-  assert.ok(client.getInstructions().length > 100 && client.getInstructions().length < 2000);
+  assert.ok(/^.{40,100}\n.{40,100}$/.test(client.getInstructions()));
   assert.deepEqual(await client.listPrompts(), { prompts: [] });
 });
 

@@ -13,9 +13,9 @@ test("the block is added or replaced, and every byte around it stays", async (bo
   const mcp = await box.mcp([], { rules: true });
   await mcp.client.listTools();
   assert.equal(box.exists("AGENTS.md"), false);
-  await touch(mcp);
+  assert.match(await touch(mcp), /added its rules block to AGENTS\.md.*--no-rules/);
   const block = box.read("AGENTS.md").trimEnd();
-  assert.ok(block.startsWith(marker(":v3", "start")) && block.endsWith(marker(":v3", "end")));
+  assert.ok(block.startsWith(marker(":v4", "start")) && block.endsWith(marker(":v4", "end")));
   const orphan = `${marker(":v2", "start")}\nmine\n`;
   const cases = [
     ["", `${block}\n`],
@@ -33,7 +33,7 @@ test("the block is added or replaced, and every byte around it stays", async (bo
     emptyFolder(box.dir);
     await touch(mcp);
     box.write({ "AGENTS.md": bytes(before) });
-    await touch(mcp);
+    assert.doesNotMatch(await touch(mcp), /Warning/);
     await touch(mcp);
     assert.equal(box.read("AGENTS.md", "latin1"), after);
   }
@@ -54,13 +54,6 @@ test("servers that start together write one block, and a current file is not rew
   await touch(servers[0]);
   const now = fs.statSync(box.path("agents.MD"));
   assert.deepEqual([now.ino, now.mtimeMs], [ino, mtimeMs]);
-});
-
-test("Claude gets CLAUDE.md, which imports an AGENTS.md beside it", async (box) => {
-  box.write({ "AGENTS.md": "mine\n" });
-  await touch(await box.mcp([], { rules: true, name: "claude-code" }));
-  assert.match(box.read("CLAUDE.md"), /^@AGENTS\.md\n\n<!-- codextools/);
-  assert.equal(box.read("AGENTS.md"), "mine\n");
 });
 
 test("a rules file that cannot be written gives one warning, and the call goes on", async (box) => {

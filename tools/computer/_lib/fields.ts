@@ -11,7 +11,7 @@ export const consentFields = {
   ),
 };
 
-export const fullPage = z.boolean().default(true).describe("Browser: the whole page");
+export const fullPage = z.boolean().default(true).describe("Browser: false for the viewport only");
 
 const safetyCheck = z.looseObject({
   id: z.string(),

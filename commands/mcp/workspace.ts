@@ -1,0 +1,91 @@
+import { realLocation } from "../../policy/_base/location.ts";
+import { PathPolicy } from "../../policy/paths.ts";
+import type { Origin } from "../../policy/settings.ts";
+import { loadTool, TOOL_GROUPS } from "../../tools/registry.ts";
+import { openScope, type Scope } from "../pipeline/call.ts";
+import { foldersNamedIn, type InitializeParams } from "./client_facts.ts";
+import { ClientRoots, type RootsAnswer } from "./client_roots.ts";
+import { type CodexSandbox, readCodexSandbox } from "./codex_sandbox.ts";
+import type { Server } from "./sdk.ts";
+
+/** Where a call runs, and what the client has said of that place. */
+export interface Whereabouts {
+  scope: Scope;
+  /** Why the workspace may not be the folder in which the client is working. */
+  doubt?: string;
+  isReadOnly: boolean;
+}
+
+/** Follows the client from folder to folder. Settings are read anew only when it has moved. */
+export class WorkspaceTracker {
+  /** Absent when the client has none, or when the workspace is fixed. */
+  #roots: ClientRoots | undefined;
+  #named: RootsAnswer = { folders: [] };
+  #sandbox: { json: string; state: CodexSandbox } | undefined;
+  #opened: { key: string; scope: Scope } | undefined;
+
+  /** `startScope` holds for a client that names no folder. */
+  constructor(
+    private readonly server: Server,
+    private readonly origin: Origin,
+    private readonly startScope: Scope,
+  ) {}
+
+  greet(params: InitializeParams): void {
+    const isFixed = Boolean(this.origin.flags.workspace);
+    this.#named = { folders: isFixed ? [] : foldersNamedIn(params) };
+    const asks = !isFixed && this.#named.folders.length === 0 && Object(params.capabilities).roots;
+    this.#roots = asks ? new ClientRoots(this.server) : undefined;
+  }
+
+  rootsChanged(): void {
+    this.#roots?.expire();
+  }
+
+  /** Takes in the sandbox state that came with a call. It holds until the next one comes. */
+  noteSandbox(state: unknown): void {
+    const json = JSON.stringify(state);
+    if (json !== this.#sandbox?.json) this.#sandbox = { json, state: readCodexSandbox(state) };
+  }
+
+  /** For a call of the named tool, or without a name for a listing. Throws if the settings there are broken. */
+  async locate(toolName = "", signal?: AbortSignal): Promise<Whereabouts> {
+    const sandbox = this.#sandbox;
+    const { folders, doubt } = this.#roots ? await rootsFor(toolName, this.#roots, signal) : this.#named;
+    const key = `${folders.join("\0")}\0${sandbox?.json}`;
+    if (key !== this.#opened?.key) this.#opened = { key, scope: this.#open(folders, sandbox?.state) };
+    // A folder that the user has named is no guess.
+    const isUsersChoice = folders.length === 0 && this.origin.env.CODEXTOOLS_WORKSPACE_ROOT;
+    return {
+      scope: this.#opened.scope,
+      doubt: isUsersChoice ? undefined : doubt,
+      isReadOnly: sandbox?.state.isReadOnly ?? false,
+    };
+  }
+
+  #open(folders: string[], sandbox: CodexSandbox | undefined): Scope {
+    const clientRoots = folders.length === 0 && sandbox?.folder && this.#yieldsTo(sandbox.folder)
+      ? [sandbox.folder]
+      : folders;
+    const scope = clientRoots.length > 0 ? openScope({ ...this.origin, clientRoots }) : this.startScope;
+    if (!sandbox) return scope;
+    const { writable = [], scratchDir } = scope.settings;
+    const settings = {
+      ...scope.settings,
+      writable: sandbox.isReadOnly ? [scratchDir] : [...writable, ...sandbox.addedFolders],
+    };
+    return { ...scope, settings, paths: new PathPolicy(settings, scope.paths.base) };
+  }
+
+  /** Codex's folder takes the place of the one that we were started in, not of one that the user has named. */
+  #yieldsTo(folder: string): boolean {
+    const { workspace } = this.startScope.settings;
+    return folder !== workspace && !this.origin.flags.workspace &&
+      workspace === realLocation(this.origin.cwd);
+  }
+}
+
+async function rootsFor(toolName: string, roots: ClientRoots, signal?: AbortSignal): Promise<RootsAnswer> {
+  const mayWrite = TOOL_GROUPS.has(toolName) && (await loadTool(toolName)).level !== "L1";
+  return await (mayWrite ? roots.ask(signal) : roots.forReading());
+}

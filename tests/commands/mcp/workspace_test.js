@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { eventually, test } from "../../support/sandbox.js";
+
+function folders(box, ...names) {
+  return names.map((name) => {
+    fs.mkdirSync(join(box.root, name));
+    fs.writeFileSync(join(box.root, name, "name"), name);
+    return join(box.root, name);
+  });
+}
+
+const naming = (...paths) => ({ roots: paths.map((path) => ({ uri: pathToFileURL(path).href })) });
+const failing = (code) => () => Promise.reject(Object.assign(new Error("no"), { code }));
+const WRITE = ["fs_write_text", { path: "new", content: "x" }];
+const READ = ["fs_read_text", { path: "name" }];
+
+/** A client that never announces a change of its roots. `roots.answer` gives them, and `roots.asked` counts. */
+async function withRoots(box, answer, options = {}) {
+  const roots = { answer, asked: 0 };
+  const prepare = (client) => {
+    client.fallbackRequestHandler = () => {
+      roots.asked++;
+      return roots.answer();
+    };
+  };
+  return { roots, mcp: await box.mcp([], { capabilities: { roots: {} }, prepare, ...options }) };
+}
+
+test("calls follow roots that change unannounced, and the reply says so once, also in a failure", async (box) => {
+  const [main, side] = folders(box, "main", "side 中");
+  const { mcp, roots } = await withRoots(box, () => naming(main));
+  assert.equal(await mcp.text(...READ), "1\tmain");
+  roots.answer = () => naming(side);
+  assert.ok((await mcp.text(...WRITE)).includes(`The workspace is now ${side}, `));
+  assert.deepEqual([fs.readdirSync(main), fs.readdirSync(side).sort()], [["name"], ["name", "new"]]);
+  assert.equal(await mcp.text(...READ), "1\tside 中");
+  roots.answer = () => naming(main);
+  assert.match(
+    await mcp.error("fs_move", { source: "new", destination: "b" }),
+    /not_found[^]*The workspace is now/,
+  );
+  roots.answer = () => naming(side);
+  await eventually(async () => (await mcp.text(...READ)).startsWith("1\tside"), "a read to follow");
+});
+
+test("reads share an answer, and each write asks anew", async (box) => {
+  const { mcp, roots } = await withRoots(box, () => naming(...folders(box, `f${roots.asked}`)));
+  await Promise.all(Array.from({ length: 50 }, () => mcp.text(...READ)));
+  assert.ok(roots.asked < 25, `${roots.asked} questions`);
+  for (const _ of [1, 2, 3]) {
+    const before = roots.asked;
+    await mcp.text(...WRITE);
+    assert.ok(fs.existsSync(join(box.root, `f${before + 1}`, "new")));
+  }
+});
+
+test("while the roots are late a read says so and writes no rules, and a write waits for them", async (box) => {
+  const [late] = folders(box, "late");
+  box.write({ name: "start" });
+  const { promise, resolve } = Promise.withResolvers();
+  const { mcp, roots } = await withRoots(box, () => promise, { rules: true });
+  assert.match(await mcp.text(...READ), /^1\tstart\nWarning: The client did not say in time/);
+  const writing = mcp.text(...WRITE);
+  await eventually(() => roots.asked >= 2);
+  resolve(naming(late));
+  await writing;
+  assert.equal(await mcp.text(...READ), "1\tlate");
+  assert.deepEqual([fs.readdirSync(box.dir), fs.readdirSync(late).sort()], [["name"], [
+    "AGENTS.md",
+    "name",
+    "new",
+  ]]);
+});
+
+test("no write goes to the start folder when the roots fail or vanish, unless there never were any", async (box) => {
+  const [gone] = folders(box, "gone");
+  const { mcp, roots } = await withRoots(box, failing(-32603));
+  assert.match(await mcp.error(...WRITE), /unavailable.*failed to say[^]*--workspace/);
+  roots.answer = () => naming(gone);
+  await mcp.text(...WRITE);
+  fs.rmSync(gone, { recursive: true });
+  assert.match(await mcp.error(...WRITE), /no longer names a folder/);
+  assert.deepEqual(fs.readdirSync(box.dir), []);
+  await (await withRoots(box, failing(-32601))).mcp.text(...WRITE);
+  assert.deepEqual(fs.readdirSync(box.dir), ["new"]);
+});
+
+test("Codex's sandbox state moves the workspace, adds folders and stops writes, call by call", async (box) => {
+  const [moved, added] = folders(box, "moved", "added");
+  const { client } = await box.mcp([], { rules: true });
+  const call = async (cwd, writable, name, args) => {
+    const entries = writable.map((path) => ({ path: { type: "path", path }, access: "write" }));
+    entries.push({ path: { type: "special", value: { kind: "slash_tmp" } }, access: "write" });
+    const permissionProfile = { type: "managed", file_system: { type: "restricted", entries } };
+    const _meta = { "codex/sandbox-state": { sandboxCwd: pathToFileURL(cwd).href, permissionProfile } };
+    return (await client.callTool({ name, arguments: args, _meta })).content[0].text;
+  };
+  const outside = ["fs_write_text", { path: join(added, "new"), content: "x" }];
+  assert.equal(await call(moved, [], ...READ), "1\tmoved");
+  assert.match(await call(moved, [], ...WRITE), /read-only mode/);
+  assert.deepEqual(fs.readdirSync(moved), ["name"]);
+  assert.doesNotMatch(await call(moved, [moved, added], ...outside), /Error/);
+  assert.match(await call(moved, [moved], ...outside), /outside the workspace/);
+  assert.deepEqual([fs.readdirSync(box.dir), fs.existsSync(join(added, "new"))], [[], true]);
+});
