@@ -17,11 +17,17 @@ export async function gatherArguments(
     const only = Array.isArray(value) && value.length === 1 ? value[0] : value;
     args[key] = fields.get(key)!.schema.def.type === "unknown" ? jsonOrText(only as string) : only;
   }
-  const piped = tool.cli?.stdin;
+  const { stdin: piped, stdinOnRequest: requested, stdinKeepsBytes = false } = tool.cli ?? {};
+  if (requested && values[requested] === "-") {
+    if (input === "-") {
+      throw new ToolError("invalid_arguments", `--input and --${dashed(requested)} cannot both read stdin.`);
+    }
+    args[requested] = await readPipedField(stdinKeepsBytes);
+  }
   if (!piped || input === "-") return args;
   if (values[piped] === "-" || (args[piped] === undefined && !Deno.stdin.isTerminal())) {
     // Empty input is likelier a failed command upstream than a wish to empty a file or delete its lines.
-    args[piped] = await readStdin(true) || undefined;
+    args[piped] = await readPipedField(stdinKeepsBytes) || undefined;
     if (args[piped] === undefined && (fields.get(piped)!.required || tool.level === "L2")) {
       const next = `Pipe it in, or pass --${dashed(piped)}; --${dashed(piped)} "" means empty.`;
       throw new ToolError("invalid_arguments", `${piped} is required, and stdin was empty.`, next);
@@ -46,14 +52,20 @@ function decode(bytes: BufferSource, source: string, keepBom: boolean): string {
   }
 }
 
-async function readStdin(keepBom: boolean): Promise<string> {
-  return decode(await new Response(Deno.stdin.readable).arrayBuffer(), "stdin", keepBom);
+function readStdin(): Promise<Uint8Array<ArrayBuffer>> {
+  return new Response(Deno.stdin.readable).bytes();
+}
+
+async function readPipedField(keepsBytes: boolean): Promise<string> {
+  const bytes = await readStdin();
+  if (!keepsBytes) return decode(bytes, "stdin", true);
+  return (await import("../../tools/_engines/text/escaped_bytes.ts")).decodeKeepingBytes(bytes);
 }
 
 async function readInputFlag(input: string): Promise<Record<string, unknown>> {
   const file = input.startsWith("@") && input.slice(1);
   const text = input === "-"
-    ? await readStdin(false)
+    ? decode(await readStdin(), "stdin", false)
     : file
     ? decode(await Deno.readFile(file), file, false)
     : input;

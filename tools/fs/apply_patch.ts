@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { rare } from "../fields.ts";
+import { dryRunField, rare } from "../fields.ts";
 import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { Turn } from "../../policy/_base/waiting.ts";
@@ -7,8 +7,10 @@ import { transact } from "../_engines/change/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { leftOutOf, parsePatch } from "./_lib/patch/parse.ts";
 import { type PatchedFile, PatchPlanner } from "./_lib/patch/plan_patch.ts";
-import { dryRunField, encodingField, permanentField } from "./_lib/shared_fields.ts";
-import { diffOf, paintDiff } from "../_engines/text/diff.ts";
+import { encodingField, permanentField } from "./_lib/shared_fields.ts";
+import { paintDiff } from "../_engines/text/diff.ts";
+import { holdsEscapedBytes } from "../_engines/text/escaped_bytes.ts";
+import { warnWithUndo } from "./_lib/accidents.ts";
 
 export default defineTool({
   name: "fs_apply_patch",
@@ -30,23 +32,30 @@ export default defineTool({
   }],
   async run({ patch, dry_run, encoding, permanent }, ctx) {
     const parsed = parsePatch(patch);
-    const describe = dry_run ? (before: string, after: string) => diffOf(before, after, Infinity) : undefined;
-    const { value: files, change_id } = await transact(ctx, { permanent, dryRun: dry_run }, async (plan) => {
-      const planner = new PatchPlanner(parsed, plan, encoding, ctx);
-      const turn = new Turn(ctx.signal);
-      const files: PatchedFile[] = [];
-      for (const file of parsed) {
-        if (turn.isOver) await turn.pass();
-        files.push(await planner.add(file, describe));
-      }
-      await planner.finish();
-      return files;
-    });
+    // Over MCP a lone surrogate is half a character, not a byte from stdin.
+    const keepsBytes = ctx.view.entrance === "cli" && holdsEscapedBytes(patch);
+    const options = { encoding, keepsBytes, makesDiffs: dry_run, signal: ctx.signal };
+    const { value: { files, doubts }, change_id } = await transact(
+      ctx,
+      { permanent, dryRun: dry_run },
+      async (plan) => {
+        const planner = new PatchPlanner(parsed, plan, options, ctx);
+        const turn = new Turn(ctx.signal);
+        const files: PatchedFile[] = [];
+        for (const file of parsed) {
+          if (turn.isOver) await turn.pass();
+          files.push(await planner.add(file));
+        }
+        await planner.finish();
+        return { files, doubts: planner.doubts };
+      },
+    );
+    if (doubts.length > 0) warnWithUndo(ctx, doubts.join("\n"), change_id);
     const leftOut = leftOutOf(patch);
     if (leftOut) ctx.warn(leftOut);
     return { dry_run, file_count: files.length, change_id, files };
   },
-  cli: { positionals: ["patch"], stdin: "patch" },
+  cli: { positionals: ["patch"], stdin: "patch", stdinKeepsBytes: true },
   render: (result, view) =>
     [
       renderChange(

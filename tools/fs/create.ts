@@ -5,6 +5,7 @@ import { countChars } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
+import { describeTwin, warnWithUndo } from "./_lib/accidents.ts";
 import { encodingField, endsInSlash, permanentField } from "./_lib/shared_fields.ts";
 import { planTextWrite, requireParent } from "./_lib/write_file.ts";
 
@@ -26,11 +27,13 @@ export default defineTool({
   ),
   examples: [{ path: "src/utils", kind: "dir" }, { path: ".nvmrc", content: "20" }],
   async run({ path, kind, content, encoding, parents, overwrite, permanent }, ctx) {
+    let doubt: string | undefined;
     const { value, change_id } = await transact(ctx, { permanent }, async (plan) => {
       const real = plan.locate(path, "write");
       const existed = plan.exists(real);
       if (kind !== "file") {
         if (!parents) requireParent(plan, real);
+        doubt = describeTwin(path, ctx.paths);
         await plan.makeFolder(real);
         return { kind: "directory", created: !existed, exists: true };
       }
@@ -42,6 +45,7 @@ export default defineTool({
         );
       }
       const written = await planTextWrite(plan, { path, content, encoding, makesParents: parents });
+      doubt = written.doubt;
       return {
         kind,
         created: true,
@@ -50,6 +54,7 @@ export default defineTool({
         written_chars: countChars(content),
       };
     });
+    if (doubt) warnWithUndo(ctx, doubt, change_id);
     return { path, ...value, change_id };
   },
   cli: { positionals: ["path"] },

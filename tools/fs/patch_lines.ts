@@ -5,15 +5,19 @@ import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
+import { warnOfEdit } from "./_lib/accidents.ts";
 import { encodingField, permanentField } from "./_lib/shared_fields.ts";
-import { diffOf, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
-import { applySplices, linesOf, type Splice, withLf } from "../_engines/text/splice.ts";
-import { openTextFile, saveTextFile } from "../_engines/change/text_file.ts";
+import { diffOfSplices, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
+import { Lines } from "../_engines/text/lines.ts";
+import { fitSplices, linesOf, type Splice, withLf } from "../_engines/text/splice.ts";
+import { openTextFile, saveSplices } from "../_engines/change/text_file.ts";
 
-/** Replaces `lines[from]` up to `lines[to]`. Whether the text ends in a newline does not change. */
-function spliceLines(text: string, lines: string[], from: number, to: number, content: string): Splice {
+/** Replaces the lines from index `from` up to `to`. Whether the text ends in a newline does not change. */
+function spliceLines(lines: Lines, from: number, to: number, content: string): Splice {
+  const { text } = lines;
+  const lacksNewline = text !== "" && !text.endsWith("\n");
   const offsetOf = (index: number): number =>
-    lines.slice(0, index).reduce((sum, line) => sum + line.length + 1, 0);
+    lines.startOf(index) + Number(lacksNewline && index === lines.length);
   const [start, end] = [offsetOf(from), offsetOf(to)];
   const whole = linesOf(content).map((line) => `${line}\n`).join("");
   if (end <= text.length) return { start, end, text: whole };
@@ -22,7 +26,7 @@ function spliceLines(text: string, lines: string[], from: number, to: number, co
   if (start > text.length) {
     return { start: text.length, end: text.length, text: whole && `\n${unterminated}` };
   }
-  const dropsNewlineBefore = whole === "" && from > 0 && lines[from - 1] !== "";
+  const dropsNewlineBefore = whole === "" && from > 0 && lines.at(from - 1) !== "";
   return { start: dropsNewlineBefore ? start - 1 : start, end: text.length, text: unterminated };
 }
 
@@ -43,8 +47,7 @@ export default defineTool({
   async run({ path, start_line, end_line = start_line, content, encoding, permanent }, ctx) {
     const { value, change_id } = await transact(ctx, { permanent }, async (plan) => {
       const file = await openTextFile(plan, path, encoding);
-      const text = withLf(file.raw);
-      const lines = linesOf(text);
+      const lines = new Lines(withLf(file.raw));
       if (end_line < start_line - 1 || end_line > lines.length) {
         const cause = `Lines ${start_line} to ${end_line} are not a range of ${file.shown}, which has ${
           counted(lines.length, "line")
@@ -52,13 +55,14 @@ export default defineTool({
         const append = ctx.view.args({ start_line: lines.length + 1, end_line: lines.length });
         throw new ToolError("invalid_arguments", cause, `To add lines at the end, pass ${append}.`);
       }
-      const raw = applySplices(file.raw, [
-        spliceLines(text, lines, start_line - 1, end_line, withLf(content)),
+      const splices = fitSplices(file.raw, [
+        spliceLines(lines, start_line - 1, end_line, withLf(content)),
       ]);
-      await saveTextFile(plan, file, raw);
-      return { file, raw, line_count_before: lines.length };
+      await saveSplices(plan, file, splices);
+      return { file, splices, line_count_before: lines.length };
     });
-    const { file, raw, line_count_before } = value;
+    const { file, splices, line_count_before } = value;
+    warnOfEdit(ctx, file, splices, change_id);
     const removed_lines = end_line - start_line + 1;
     const added_lines = linesOf(content).length;
     return {
@@ -72,7 +76,7 @@ export default defineTool({
       line_count_before,
       line_count_after: line_count_before - removed_lines + added_lines,
       change_id,
-      diff: diffOf(file.raw, raw, SHORT_DIFF_LINES),
+      diff: diffOfSplices(file.raw, splices, SHORT_DIFF_LINES),
     };
   },
   cli: { positionals: ["path", "start_line", "end_line"], stdin: "content" },

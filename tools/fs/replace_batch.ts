@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { ToolError, toToolError } from "../../policy/_base/errors.ts";
-import { pathField, rare } from "../fields.ts";
+import { dryRunField, pathField, rare } from "../fields.ts";
 import { byteLength, counted, leadingWithin } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { BatchEdit, type BatchSpec } from "./_lib/batch_edit.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { selectionFields } from "../_engines/search/selection.ts";
-import { dryRunField, encodingField, expectedCountField, permanentField } from "./_lib/shared_fields.ts";
+import { encodingField, expectedCountField, permanentField } from "./_lib/shared_fields.ts";
 import { paintDiff } from "../_engines/text/diff.ts";
 
 const oneEdit = z.object({

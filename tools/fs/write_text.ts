@@ -4,6 +4,7 @@ import { countChars, counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
+import { warnWithUndo } from "./_lib/accidents.ts";
 import { encodingField, endsInSlash, permanentField } from "./_lib/shared_fields.ts";
 import { planTextWrite } from "./_lib/write_file.ts";
 
@@ -37,6 +38,7 @@ export default defineTool({
       { permanent },
       (plan) => planTextWrite(plan, { ...args, makesParents: args.create_dirs }),
     );
+    if (value.doubt) warnWithUndo(ctx, value.doubt, change_id);
     if (value.lostCrlf) {
       ctx.warn(
         `The file had CRLF line endings, and this text was written with LF. ${

@@ -9,6 +9,18 @@ import { bytes } from "../../support/trees.js";
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le").toString("latin1");
 
 const EDITS = [
+  ["fs_replace_text", "x=1\n#\xA1\xC1\n", { old: "1", new: "2", encoding: "euc-jp" }, "x=2\n#\xA1\xC1\n"],
+  ["fs_replace_text", "\xEE\xE0=1", { old: "1", new: "あ", encoding: "shift_jis" }, "\xEE\xE0=\x82\xA0"],
+  ["fs_replace_text", "\xF9\xF9\xA2\xA41", { old: "══1", new: "══2", encoding: "big5" }, "\xF9\xF9\xA2\xA42"],
+  ["fs_replace_text", "\x81=1", { old: "1", new: "é", encoding: "windows-1252" }, "\x81=\xE9"],
+  ["fs_replace_text", "// it\x92s\n\na\n", { old: "a", new: "b" }, "// it\x92s\n\nb\n"],
+  [
+    "fs_patch_lines",
+    "\xE4\xB8\r\na\r\n\xF0\x9F",
+    { start_line: 2, content: "b" },
+    "\xE4\xB8\r\nb\r\n\xF0\x9F",
+  ],
+  ["fs_replace_batch", "a\n\xD6\xD0\na\n", { old: "a", new: "bb" }, "bb\n\xD6\xD0\nbb\n"],
   ["fs_replace_text", "a=1\n#\x99\n", { old: "1", new: "2", encoding: "windows-1252" }, "a=2\n#\x99\n"],
   ["fs_replace_text", "\xD6\xD0\nx\n", { old: "x", new: "文", encoding: "gbk" }, "\xD6\xD0\n\xCE\xC4\n"],
   ["fs_replace_text", utf16("中\r\nx\r\n"), { old: "中\nx", new: "文\ny" }, utf16("文\r\ny\r\n")],
@@ -44,7 +56,22 @@ const EDITS = [
 ];
 
 const REFUSALS = [
-  ["fs_replace_text", "a=1\n#\x99\n", { old: "1", new: "2" }, /offset 5.*encoding/s],
+  ["fs_replace_text", "a=1 #\x99\n", { old: "1", new: "2" }, /offset 5.*encoding/s],
+  ["fs_replace_text", "a=1\n#\x99\n", { old: "1", new: "é" }, /offset 5.*encoding/s],
+  ["fs_replace_text", "\xD6\xD0\n", { old: "中", new: "x" }, /not valid utf-8/],
+  // The second byte of this Shift_JIS character is a backslash.
+  ["fs_replace_text", "\x95\\\n", { old: "\\", new: "/" }, /not valid utf-8/],
+  ["fs_replace_text", "a\n\x99\n", { old: "a\n", new: "a" }, /not valid utf-8/],
+  ["fs_replace_regex", "a\x81b", { pattern: "a.b", repl: "c", encoding: "windows-1252" }, /offset 1 \(0x81/],
+  ["fs_replace_text", "\xF0\x9F\x98\x80", { old: "\ude00", new: "x" }, /lone surrogate/],
+  ["fs_replace_text", "one\ntwo\n", { old: "1\tone\n2\ttwo", new: "" }, /holds line numbers/],
+  ["fs_replace_text", "one\ntwo\n", { old: "one\n     2→two", new: "" }, /holds line numbers/],
+  ["fs_replace_text", "x = a\xC2\xA0b;\n", { old: "a b", new: "" }, /line has U\+00A0.*text has U\+0020/],
+  ["fs_replace_text", "\xE2\x80\x8Bx\nfoo\xE2\x80\x8Bbar\n", { old: "x\nfoobar" }, /line has U\+200B/],
+  ["fs_replace_text", "it's\n", { old: "it’s", new: "" }, /U\+0027.*U\+2019/],
+  ["fs_replace_text", "cafe\xCC\x81\n", { old: "café", new: "" }, /form NFD/],
+  ["fs_replace_regex", "a\r\nb", { pattern: "a\\r\\nb" }, /sees every CRLF as LF/],
+  ["fs_write_text", "keep", { content: "x", encoding: "constructor" }, /Unknown encoding/],
   ["fs_replace_text", "\xD6\xD0\nx\n", { old: "x", new: "😀", encoding: "gbk" }, /gbk cannot hold.*U\+1F600/],
   ["fs_replace_text", "\tgo()", { old: "    go()", new: "" }, /line 1:\n1\t\tgo\(\).*1 tab.*4 spaces/s],
   ["fs_replace_text", "one\nreturn total;\n", { old: "retrun total", new: "" }, /nearest is line 2/],
@@ -214,4 +241,70 @@ test("CR endings and trailing spaces are named as the cause, and the cure works"
   );
   await mcp.text("fs_replace_text", { path: "mac", old: "\r", new: "\n" });
   assert.equal(box.read("mac"), "one\ntwo\n");
+});
+
+test("property: an edit between any bytes copies them", async (box) => {
+  const mcp = await box.mcp();
+  const noise = fc.uint8Array({ min: 0x7a, maxLength: 12 }).map((each) =>
+    Buffer.from(each).toString("latin1")
+  );
+  const encodings = ["utf-8", "gbk", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr", "windows-1252"];
+  await fc.assert(
+    fc.asyncProperty(noise, noise, noise, fc.constantFrom(...encodings), async (a, b, c, encoding) => {
+      const fileWith = (word) => `#${a}\n${word}\n${b}\r\n${word}\n${c}`;
+      box.write({ f: bytes(fileWith("OLD")) });
+      await mcp.text("fs_replace_text", { path: "f", old: "OLD", new: "A", encoding });
+      assert.equal(box.read("f", "latin1"), fileWith("A"));
+    }),
+    { seed: 14, numRuns: 200 },
+  );
+});
+
+test("a likely accident gets a warning with the id that undoes it", async (box) => {
+  const long = Array.from({ length: 200 }, (_, line) => `line ${line}\n`).join("");
+  const mcp = await box.mcp(["--format", "json"]);
+  const warningOf = async (tool, args) => {
+    box.write({ f: long, "cafe\u0301.md": "" });
+    const { warnings = [], change_id } = await mcp.json(tool, { path: "f", ...args });
+    assert.ok(warnings.every((warning) => warning.includes(change_id)), warnings.join());
+    return warnings.join();
+  };
+  for (
+    const rest of [
+      "// ... rest of the file unchanged ...",
+      "# 其余代码保持不变",
+      "  {/* ... existing code ... */}",
+    ]
+  ) {
+    assert.match(
+      await warningOf("fs_write_text", { content: `line 0\n${rest}\n` }),
+      /199 of the 200 old lines/,
+    );
+  }
+  assert.match(
+    await warningOf("fs_patch_lines", { start_line: 1, end_line: 9, content: "// ..." }),
+    /placeholder/,
+  );
+  assert.match(await warningOf("fs_replace_text", { old: "line 19", new: "x" }), /11 places \(lines 20, 191/);
+  if (!box.exists("caf\u00e9.md")) {
+    assert.match(
+      await warningOf("fs_write_text", { path: "caf\u00e9.md", content: "" }),
+      /looks the same.*NFD/,
+    );
+  }
+  assert.equal(await warningOf("fs_write_text", { content: "// Loading...\nf(...rest)\n" }), "");
+  assert.equal(await warningOf("fs_replace_text", { old: "line 19", new: "x", expected_count: 11 }), "");
+});
+
+test("a ping is answered during many replacements", async (box) => {
+  box.write({ f: "old value\r\n".repeat(1_500_000) });
+  const mcp = await box.mcp();
+  let reply;
+  const edit = mcp.text("fs_replace_text", { path: "f", old: "old", new: "newer", expected_count: 1_500_000 })
+    .then((text) => reply = text);
+  let pings = 0;
+  for (; reply === undefined && pings < 5; pings++) await mcp.client.ping();
+  assert.equal(pings, 5);
+  assert.match(await edit, /@@ -1,\d+ \+1,\d+ @@\n-old value\n[^]*\(over \d+ more lines of diff\)/);
+  assert.ok(box.read("f") === "newer value\r\n".repeat(1_500_000));
 });

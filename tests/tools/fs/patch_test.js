@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { dirname } from "node:path";
 import * as fc from "fast-check";
 import { test } from "../../support/sandbox.js";
-import { emptyFolder, snapshot } from "../../support/trees.js";
+import { bytes, emptyFolder, snapshot } from "../../support/trees.js";
 
 const codex = (body) => `*** Begin Patch\n${body}\n*** End Patch\n`;
 const update = (chunks) => codex(`*** Update File: f\n${chunks}`);
@@ -48,12 +48,42 @@ const APPLIED = [
   ],
   [
     { f: "a\n" },
+    "*** Begin Patch ***\n*** Add File: n.txt ***\n+n ***\n*** Update File: f ***\n-a\n+b\n*** End Patch ***",
+    { f: "b\n", "n.txt": "n ***\n" },
+  ],
+  [{ f: "a\nb\nc\n" }, unified("@@ -1,4 +1,4 @@\n a\n-b\n+B"), { f: "a\nB\nc\n" }],
+  [{ f: "a\nb\nc\n" }, unified("@@ -1,3 +1,2 @@\n a\n-b"), { f: "a\nc\n" }],
+  [
+    { f: "a\n" },
     "--- old/f\t2026-01-01 10:00:00.0 +0000\n+++ new/f\t1970-01-01 08:00:00.000000000 +0800\n@@ -1 +0,0 @@\n-a\n--- /dev/null\n+++ b/g\n@@ -0,0 +1 @@\n+g\n",
     { g: "g\n" },
   ],
 ];
 
+/** A file, a hunk that is indented otherwise, and the file after it. */
+const REINDENTED = [
+  [
+    "app:\n    port: 1\n    host: h\n",
+    " app:\n-  port: 1\n+  port: 2\n   host: h",
+    "app:\n    port: 2\n    host: h\n",
+  ],
+  ["a:\n    b: 1\n", " a:\n-  b: 1\n+  b:\n+    c: 1", "a:\n    b:\n        c: 1\n"],
+  ["\tx()\n", "-    x()\n+    if y:\n+        x()", "\tif y:\n\t\tx()\n"],
+  ["    x()\r\n", "-x()\n+if y:\n+\n+    x()", "    if y:\r\n\r\n        x()\r\n"],
+  ["a\n  b\n", "     a\n-      b\n+      c\n+        d", "a\n  c\n    d\n"],
+  // The context lacks its sign, and the added line is right as it is.
+  ["    a\n    b\n", "    a\n+    new\n    b", "    a\n    new\n    b\n"],
+];
+
 const REFUSED = [
+  [unified("@@ -1,4 +1,4 @@\n def a():\n-  x\n-def b():"), /cut off.*lacks 1 old and 3 new/],
+  ["diff --git a/f b/f\nindex 1234567..89abcde 100644\n", /cut off/],
+  ["diff --git a/f b/f\nindex 1234567..89abcde 100644\n--- a/f\n", /cut off/],
+  ["diff --git a/n b/n\nnew file mode 100644\nindex 0000000..89abcde\n", /cut off/],
+  ["diff --git a/f b/n\nsimilarity index 90%\nrename from f\nrename to n\n", /cut off/],
+  [update("@@ def b():\n-    x\n+    if y:\n+        x"), /unclear how to indent/],
+  [update(" 3\tdef b():\n-4\t  x\n+  y"), /holds line numbers/],
+  [codex("*** Add File: n\n+\udce9"), /lone surrogate/],
   [update("-  x\n+  y"), /several places: lines 2, 4/],
   [unified("@@\n-  x\n+  y"), /several places/],
   [update(" def b():\n-  z\n+  y"), /does not match.*nearest is line 4/s],
@@ -94,6 +124,52 @@ test("a patch that cannot be applied whole changes nothing, nor does a dry run",
   assert.match(stdout, /would change 1 file\nmodified f \(\+1 -1\)\n@@.*\+ {2}y/s);
   fs.rmSync(box.state, { recursive: true });
   assert.deepEqual(snapshot(box.root), before);
+});
+
+test("a loose match says so, and its added lines are indented as the file is", async (box) => {
+  const mcp = await box.mcp();
+  for (const [before, hunk, after] of REINDENTED) {
+    box.write({ f: before });
+    assert.match(await mcp.text("fs_apply_patch", { patch: update(hunk) }), /only by ignoring indentation/);
+    assert.equal(box.read("f"), after);
+  }
+});
+
+test("a piped diff is applied byte for byte, and one of git's that is cut off never silently", async (box) => {
+  const git = (...args) => execFileSync("git", args, { cwd: box.dir, env: box.env, stdio: "pipe" });
+  const before = "caf\xE9\n\xE4\xB8\xAD\na\nb\n" + "-\n".repeat(8) + "c\nd\n";
+  const after = before.replace("a\nb", "th\xE9\nB").replace("c\nd", "C\nD");
+  git("init");
+  box.write({ f: bytes(before) });
+  git("add", "f");
+  box.write({ f: bytes(after) });
+  const patch = git("diff");
+  git("checkout", "f");
+  assert.equal((await box.cli(["fs-apply-patch"], { stdin: patch })).stderr, "");
+  assert.equal(box.read("f", "latin1"), after);
+
+  const ascii = (text) => text.replace(/[^ -~\n]/g, "?");
+  box.write({ f: ascii(before) });
+  git("add", "f");
+  box.write({ f: ascii(after) });
+  const lines = String(git("diff")).split(/(?<=\n)/);
+  const mcp = await box.mcp();
+  for (let count = 1; count < lines.length; count++) {
+    box.write({ f: ascii(before) });
+    const { isError, content } = await mcp.call("fs_apply_patch", { patch: lines.slice(0, count).join("") });
+    assert.ok(isError || /cut off/.test(content[0].text), `${count}: ${content[0].text}`);
+  }
+});
+
+test("thousands of hunks find their places in a repetitive file", async (box) => {
+  const count = 5000;
+  box.write({ f: `new\n${"{\n  x\n}\n".repeat(count)}` });
+  const hunks = Array.from(
+    { length: count },
+    (_, at) => `@@ -${3 * at + 1},3 +${3 * at + 1},3 @@\n { \n-  x\n+  ${at}\n }`,
+  );
+  await (await box.mcp()).text("fs_apply_patch", { patch: unified(hunks.join("\n")) });
+  assert.ok(box.read("f") === `new\n${hunks.map((_, at) => `{\n  ${at}\n}\n`).join("")}`);
 });
 
 test("a link that a patch replaces with a folder is not followed", async (box) => {

@@ -1,11 +1,12 @@
 import { structuredPatch } from "diff";
 import { shorten, sliceWhole } from "../../../policy/_base/text.ts";
 import type { View } from "../../tool.ts";
-import { withLf } from "./splice.ts";
+import { countLineEnds, type RawSplice, splicedText, withLf } from "./splice.ts";
 
 const CONTEXT_LINES = 2;
 const MAX_LINE = 300;
 const MAX_CHANGED_LINES = 2000;
+const MAX_SPLICES_COMPARED = 200;
 const BLOCK = 2048;
 
 /** Enough to confirm an edit at a glance. */
@@ -13,6 +14,62 @@ export const SHORT_DIFF_LINES = 40;
 
 /** The hunks of a unified diff, cut after `mostLines`. */
 export function diffOf(rawBefore: string, rawAfter: string, mostLines: number): string {
+  return cutAfter(diffLines(rawBefore, rawAfter, 0, 0), mostLines, "");
+}
+
+/** As `diffOf`, for sorted splices. It looks only at the lines around those that it has room for. */
+export function diffOfSplices(raw: string, splices: Iterable<RawSplice>, mostLines: number): string {
+  const lines: string[] = [];
+  let [counted, oldLine, growth] = [0, 0, 0];
+  for (const { from, to, group } of neighbourhoods(raw, splices)) {
+    if (lines.length > mostLines) return cutAfter(lines, mostLines, "over ");
+    oldLine += countLineEnds(raw, counted, from);
+    counted = from;
+    const [before, after] = [raw.slice(from, to), splicedText(raw, group, from, to)];
+    for (const line of diffLines(before, after, oldLine, oldLine + growth)) lines.push(line);
+    growth += countLineEnds(after) - countLineEnds(before);
+  }
+  return cutAfter(lines, mostLines, "");
+}
+
+interface Neighbourhood {
+  from: number;
+  to: number;
+  group: RawSplice[];
+}
+
+/** Groups splices whose lines of context touch. A long run is divided, so that each comparison stays short. */
+function* neighbourhoods(raw: string, splices: Iterable<RawSplice>): Generator<Neighbourhood> {
+  let open: Neighbourhood | undefined;
+  let lineEnd = 0;
+  for (const splice of splices) {
+    if (open && splice.end < lineEnd) {
+      open.group.push(splice);
+      continue;
+    }
+    const isNewLine = splice.start >= lineEnd;
+    let from = isNewLine ? lineStartBefore(raw, splice.start) : 0;
+    if (open && isNewLine && (from > open.to || open.group.length >= MAX_SPLICES_COMPARED)) {
+      open.to = Math.min(open.to, raw.lastIndexOf("\n", splice.start - 1) + 1);
+      from = Math.max(from, open.to);
+      yield open;
+      open = undefined;
+    }
+    open ??= { from, to: 0, group: [] };
+    open.group.push(splice);
+    open.to = lineEndAfter(raw, splice.end);
+    lineEnd = raw.indexOf("\n", splice.end) + 1 || Infinity;
+  }
+  if (open) yield open;
+}
+
+function cutAfter(lines: string[], mostLines: number, over: "over " | ""): string {
+  const more = lines.length > mostLines ? [`(${over}${lines.length - mostLines} more lines of diff)`] : [];
+  return [...lines.slice(0, mostLines), ...more].join("\n").toWellFormed();
+}
+
+/** The two numbers are those of the lines that come before each text. */
+function diffLines(rawBefore: string, rawAfter: string, oldLines: number, newLines: number): string[] {
   const [before, after] = [withLf(rawBefore), withLf(rawAfter)];
   // Only the part that differs is compared, so a small edit of a large file stays cheap.
   const start = lineStartBefore(before, sharedLength(before, after, 1));
@@ -23,15 +80,14 @@ export function diffOf(rawBefore: string, rawAfter: string, mostLines: number): 
     context: CONTEXT_LINES,
     maxEditLength: MAX_CHANGED_LINES,
   });
-  if (!patch) return `(over ${MAX_CHANGED_LINES} lines changed)`;
-  let skipped = 0;
-  for (let at = before.indexOf("\n"); at >= 0 && at < start; at = before.indexOf("\n", at + 1)) skipped++;
-  const lines = patch.hunks.flatMap((hunk) => [
-    `@@ -${hunk.oldStart + skipped},${hunk.oldLines} +${hunk.newStart + skipped},${hunk.newLines} @@`,
+  if (!patch) return [`(over ${MAX_CHANGED_LINES} lines changed)`];
+  const skipped = countLineEnds(before, 0, start);
+  return patch.hunks.flatMap((hunk) => [
+    `@@ -${hunk.oldStart + oldLines + skipped},${hunk.oldLines} +${
+      hunk.newStart + newLines + skipped
+    },${hunk.newLines} @@`,
     ...clipped(hunk.lines),
   ]);
-  const more = lines.length > mostLines ? [`(${lines.length - mostLines} more lines of diff)`] : [];
-  return [...lines.slice(0, mostLines), ...more].join("\n");
 }
 
 /** A long line is shown from shortly before its first change. */

@@ -1,5 +1,6 @@
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { utf8 } from "../../../policy/_base/text.ts";
+import { decodeKeepingBytes, encodeKeptBytes, firstNonUtf8Offset } from "./escaped_bytes.ts";
 
 /** A text encoding. None of its methods treats a BOM specially. */
 export interface Encoding {
@@ -37,6 +38,9 @@ export const UTF8: Encoding = {
   encode: utf8,
 };
 
+/** For text that is matched and written byte for byte, whatever its encoding is. */
+export const UTF8_KEEPING_BYTES: Encoding = { ...UTF8, decode: decodeKeepingBytes, encode: encodeKeptBytes };
+
 /** UTF-32 comes first, as its little-endian BOM begins like UTF-16's. */
 const BOMS: [string, number[]][] = [
   ["utf-8", [0xef, 0xbb, 0xbf]],
@@ -47,8 +51,9 @@ const BOMS: [string, number[]][] = [
 ];
 
 /** Python's names for the encodings that start a new file with a BOM. */
-const WRITES_BOM: Record<string, string> = { utf8sig: "utf-8", utf16: "utf-16le", utf32: "utf-32le" };
-const NOT_FOR_FILES = /^(hex|base64|binary|cesu8|utf7.*|unicode11utf7|ucs[24])$/;
+const WRITES_BOM = new Map([["utf8sig", "utf-8"], ["utf16", "utf-16le"], ["utf32", "utf-32le"]]);
+/** The last one is no codec, but iconv-lite finds it in the prototype of its table. */
+const NOT_FOR_FILES = /^(hex|base64|binary|cesu8|utf7.*|unicode11utf7|ucs[24]|constructor)$/;
 
 export const ENCODING_ADVICE =
   "Use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";
@@ -58,14 +63,27 @@ export function encodingKey(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, "");
 }
 
-async function encodingNamed(given: string): Promise<Encoding> {
-  const name = WRITES_BOM[encodingKey(given)] ?? given.toLowerCase();
+/** The Encoding Standard's name for what a label such as "x-sjis" means on the web. */
+export function webNameOf(label: string): string | undefined {
+  try {
+    return new TextDecoder(label.replaceAll("_", "-")).encoding;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The one meaning that an encoding's name has in every tool. */
+export async function encodingNamed(given: string): Promise<Encoding> {
+  if (given === "utf-8") return UTF8;
+  const name = WRITES_BOM.get(encodingKey(given)) ?? given.toLowerCase();
   const key = encodingKey(name);
   if (key === "utf8" || key === "u8") return UTF8;
   const { default: iconv } = await import("iconv-lite");
   const { Buffer } = await import("node:buffer");
-  const known: boolean = iconv.encodingExists(key);
-  if (!known || NOT_FOR_FILES.test(key)) {
+  const known: boolean = !NOT_FOR_FILES.test(key) && iconv.encodingExists(key);
+  if (!known) {
+    const webName = webNameOf(name);
+    if (webName && webName !== name) return encodingNamed(webName);
     throw new ToolError("invalid_arguments", `Unknown encoding "${given}".`, ENCODING_ADVICE);
   }
   const view = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -93,11 +111,12 @@ export async function formOf(start: Uint8Array, named: string): Promise<TextForm
 /** As `formOf`, for a file whose content is about to be replaced or begun. */
 export async function formForWriting(oldStart: Uint8Array, named: string): Promise<TextForm> {
   const form = await formOf(oldStart, named);
-  return encodingKey(named) in WRITES_BOM ? { ...form, bom: form.encoding.encode("\ufeff") } : form;
+  return WRITES_BOM.has(encodingKey(named)) ? { ...form, bom: form.encoding.encode("\ufeff") } : form;
 }
 
 /** The bytes for the text, or an error that names the first character that the encoding lacks. */
 export function encodeExactly(text: string, encoding: Encoding, shown: string): Uint8Array {
+  if (encoding === UTF8_KEEPING_BYTES) return encoding.encode(text);
   if (!text.isWellFormed()) {
     throw new ToolError(
       "encoding",
@@ -114,7 +133,7 @@ export function encodeExactly(text: string, encoding: Encoding, shown: string): 
 
 /** Where the bytes first differ from what their text would be written as, or -1 if nowhere. */
 export function firstInvalidOffset(bytes: Uint8Array, text: string, encoding: Encoding): number {
-  if (encoding === UTF8 && !text.includes("\ufffd")) return -1;
+  if (encoding.name === UTF8.name) return encoding === UTF8 ? firstNonUtf8Offset(bytes) : -1;
   const again = encoding.encode(text.toWellFormed());
   const offset = bytes.findIndex((byte, at) => byte !== again[at]);
   return offset < 0 && again.length !== bytes.length ? bytes.length - 1 : offset;

@@ -5,6 +5,9 @@ export interface Splice {
   text: string;
 }
 
+/** A replacement within a file's own text, with its own line endings. */
+export type RawSplice = Splice;
+
 export function withLf(text: string): string {
   return text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
 }
@@ -12,27 +15,61 @@ export function withLf(text: string): string {
 const BARE_LF = /(?<!\r)\n/;
 
 /**
- * Applies sorted splices of `withLf(raw)` to `raw`. Every character outside them stays,
- * and new lines end as the lines that they replace or join do.
+ * Turns sorted splices of `withLf(raw)` into splices of `raw`, whose new lines end as the lines that they replace
+ * or join do. They are worked out on each pass, so that a loop over millions can be paced.
  */
-export function applySplices(raw: string, splices: readonly Splice[]): string {
+export function fitSplices(raw: string, splices: readonly Splice[]): Iterable<RawSplice> {
   const hasCrlf = raw.includes("\r\n");
   const isMixed = hasCrlf && BARE_LF.test(raw);
-  const toRaw = rawOffsets(raw, hasCrlf);
+  return {
+    *[Symbol.iterator]() {
+      const toRaw = rawOffsets(raw, hasCrlf);
+      for (const splice of splices) {
+        const [start, end] = [toRaw(splice.start), toRaw(splice.end)];
+        const text = withLf(splice.text);
+        if (isMixed) yield { start, end, text: fitMixedEndings(raw, start, end, text) };
+        else yield { start, end, text: hasCrlf ? text.replaceAll("\n", "\r\n") : text };
+      }
+    },
+  };
+}
+
+/** The text between two offsets, after the sorted splices that lie there. */
+export function splicedText(raw: string, splices: Iterable<RawSplice>, from = 0, to = raw.length): string {
   let result = "";
-  let copied = 0;
-  for (const splice of splices) {
-    const [start, end] = [toRaw(splice.start), toRaw(splice.end)];
-    const text = withLf(splice.text);
-    const fitted = isMixed
-      ? fitMixedEndings(raw, start, end, text)
-      : hasCrlf
-      ? text.replaceAll("\n", "\r\n")
-      : text;
-    result += raw.slice(copied, start) + fitted;
-    copied = end;
+  for (const { start, end, text } of splices) {
+    result += raw.slice(from, start) + text;
+    from = end;
   }
-  return result + raw.slice(copied);
+  return result + raw.slice(from, to);
+}
+
+/** Applies sorted splices of `withLf(raw)` to `raw`. Every character outside them stays. */
+export function applySplices(raw: string, splices: readonly Splice[]): string {
+  return splicedText(raw, fitSplices(raw, splices));
+}
+
+/** The splice without the whole characters at either end that it leaves as they are. */
+export function narrowed(raw: string, { start, end, text }: RawSplice): RawSplice {
+  const most = Math.min(end - start, text.length);
+  let [head, tail] = [0, 0];
+  while (head < most && raw[start + head] === text[head]) head++;
+  if (head > 0 && continuesCharacter(raw, start + head)) head--;
+  while (head + tail < most && raw[end - tail - 1] === text[text.length - tail - 1]) tail++;
+  if (tail > 0 && continuesCharacter(raw, end - tail)) tail--;
+  return { start: start + head, end: end - tail, text: text.slice(head, text.length - tail) };
+}
+
+/** Besides a surrogate pair, a letter and its accent can be one character in Big5. */
+function continuesCharacter(text: string, offset: number): boolean {
+  return text.codePointAt(offset - 1)! > 0xffff || text[offset] === "\u0304" || text[offset] === "\u030c";
+}
+
+/** The number of line ends between two offsets. */
+export function countLineEnds(text: string, from = 0, to = text.length): number {
+  let count = 0;
+  for (let at = text.indexOf("\n", from); at >= 0 && at < to; at = text.indexOf("\n", at + 1)) count++;
+  return count;
 }
 
 /** Maps rising offsets from the LF view. An offset never falls between a CR and its LF. */

@@ -6,11 +6,18 @@ import type { Plan } from "../../_engines/change/plan.ts";
 import { Query } from "../../_engines/search/query.ts";
 import { encodingArgs, otherEncodingAdvice } from "../../_engines/search/ripgrep.ts";
 import { Selection, type SelectionSpec } from "../../_engines/search/selection.ts";
-import { diffOf } from "../../_engines/text/diff.ts";
-import { firstInvalidOffset, formOf, UTF8 } from "../../_engines/text/encoding.ts";
+import { isBinary } from "../../_engines/text/binary.ts";
+import { diffOfSplices } from "../../_engines/text/diff.ts";
+import { formOf, UTF8 } from "../../_engines/text/encoding.ts";
+import { firstNonUtf8Offset } from "../../_engines/text/escaped_bytes.ts";
 import { Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
-import { type Splice, withLf } from "../../_engines/text/splice.ts";
-import { decodeForEditing, saveTextFile, type TextFile } from "../../_engines/change/text_file.ts";
+import { type RawSplice, withLf } from "../../_engines/text/splice.ts";
+import {
+  decodeTextFile,
+  invalidBytesWarning,
+  saveSplices,
+  type TextFile,
+} from "../../_engines/change/text_file.ts";
 
 export type BatchSpec = ReplacementSpec & Omit<SelectionSpec, "recursive"> & {
   encoding: string;
@@ -26,11 +33,10 @@ export interface EditedFile {
 const PROBE_CHARS = 200;
 
 /** Much UTF-8 text is also valid GBK or windows-1252, and a folder may hold files of both kinds. */
-function wouldMixEncodings(bytes: Uint8Array, { encoding, bom, raw }: TextFile, splices: Splice[]): boolean {
+function wouldMixEncodings({ bytes, encoding, bom, raw }: TextFile, splices: Iterable<RawSplice>): boolean {
   if (encoding === UTF8 || encoding.unit > 1 || bom.length > 0 || isAscii(raw)) return false;
-  const text = withLf(raw);
-  return splices.some((splice) => !isAscii(splice.text + text.slice(splice.start, splice.end))) &&
-    firstInvalidOffset(bytes, UTF8.decode(bytes), UTF8) < 0;
+  return firstNonUtf8Offset(bytes) < 0 &&
+    Iterator.from(splices).some(({ start, end, text }) => !isAscii(text + raw.slice(start, end)));
 }
 
 /** Plans edits one after another, each on the result of those before. */
@@ -104,35 +110,34 @@ export class BatchEdit {
     // The names of a hard-linked file are one file.
     if (visited.has(real)) return 0;
     visited.add(real);
-    const file = await decodeForEditing(bytes, edit.encoding, real, ctx.view.path(path)).catch(
-      async (error) => {
-        const { encoding } = await formOf(bytes, edit.encoding);
-        if (isNamed || (await replacement.applyTo(encoding.decode(bytes), ctx.signal)).splices.length > 0) {
-          throw error;
-        }
-      },
-    );
-    if (!file) return 0;
-    const { raw, splices } = await replacement.applyTo(file.raw, ctx.signal);
-    if (splices.length === 0) {
-      if (isNamed && edit.expected_count !== 0) throw replacement.noMatch(file.shown, file.raw);
+    const form = await formOf(bytes, edit.encoding);
+    // A binary in a folder is worth naming only if it matches.
+    const isBystander = !isNamed && isBinary(bytes, form) &&
+      (await replacement.findIn(form.encoding.decode(bytes), ctx.signal)).count === 0;
+    if (isBystander) return 0;
+    const file = decodeTextFile(bytes, form, real, ctx.view.path(path));
+    const { count, splices } = await replacement.findIn(file.raw, ctx.signal);
+    if (count === 0) {
+      if (isNamed && edit.expected_count !== 0) throw replacement.noMatch(file.shown, file);
       return 0;
     }
-    if (!isNamed && wouldMixEncodings(bytes, file, splices)) {
+    if (!isNamed && wouldMixEncodings(file, splices)) {
       const cause =
         `${file.shown} looks like UTF-8, not ${file.encoding.name}. If it is not, name it as path.`;
       throw new ToolError("encoding", cause);
     }
-    await saveTextFile(plan, file, raw);
+    await saveSplices(plan, file, splices, ctx.signal);
+    const warning = invalidBytesWarning(file);
+    if (warning) ctx.warn(warning);
     const edited = this.files.get(path) ?? { path, replacements: 0 };
-    edited.replacements += splices.length;
+    edited.replacements += count;
     if (this.#diffRoom > 0) {
-      const diff = diffOf(file.raw, raw, this.#diffRoom === Infinity ? Infinity : 60);
+      const diff = diffOfSplices(file.raw, splices, this.#diffRoom === Infinity ? Infinity : 60);
       edited.diff = edited.diff ? `${edited.diff}\n${diff}` : diff;
       this.#diffRoom -= diff.length + path.length;
     }
     this.files.set(path, edited);
-    return splices.length;
+    return count;
   }
 
   async #checkCount(
@@ -152,7 +157,9 @@ export class BatchEdit {
         named.join(", ") + (counts.length > named.length ? " and more" : ""),
       );
     }
+    const miss = replacement.noMatch(`any file below ${JSON.stringify(this.ctx.paths.show(edit.path))}`);
     const advice = [
+      miss.next,
       ...[...this.skipped.values()].slice(0, 5).map((reason) => `Skipped: ${reason}`),
       (await selection.files()).length === 0 && selection.globAdvice,
       otherEncodingAdvice(edit.encoding, [edit.old], view),
@@ -163,7 +170,7 @@ export class BatchEdit {
     ];
     throw new ToolError(
       "no_match",
-      replacement.noMatch(`any file below ${JSON.stringify(this.ctx.paths.show(edit.path))}`).message,
+      miss.message,
       advice.filter(Boolean).join("\n"),
     );
   }

@@ -2,9 +2,10 @@ import { counted } from "../../../policy/_base/text.ts";
 import type { Context, View } from "../../tool.ts";
 import { transact } from "../../_engines/change/transact.ts";
 import { renderChange } from "../../_engines/text/change_text.ts";
-import { diffOf, SHORT_DIFF_LINES } from "../../_engines/text/diff.ts";
-import { linesOfSplices, Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
-import { openTextFile, saveTextFile } from "../../_engines/change/text_file.ts";
+import { diffOfSplices, SHORT_DIFF_LINES } from "../../_engines/text/diff.ts";
+import { openTextFile, saveSplices } from "../../_engines/change/text_file.ts";
+import { warnOfEdit, warnWithUndo } from "./accidents.ts";
+import { linesOfMatches, Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
 
 export interface FileReplacement {
   path: string;
@@ -22,24 +23,28 @@ export async function replaceInFile(
   const replacement = new Replacement(args);
   const { value, change_id } = await transact(ctx, { permanent, plansSlowly: args.regex }, async (plan) => {
     const file = await openTextFile(plan, path, args.encoding);
-    const { raw, splices } = await replacement.applyTo(file.raw, ctx.signal);
-    if (splices.length === 0 && expected_count !== 0) throw replacement.noMatch(file.shown, file.raw);
-    if (splices.length !== (expected_count ?? splices.length)) {
-      throw wrongCount(
-        splices.length,
-        expected_count!,
-        `${file.shown}, ${linesOfSplices(file.raw, splices)}`,
-      );
+    const found = await replacement.findIn(file.raw, ctx.signal);
+    if (found.count === 0 && expected_count !== 0) throw replacement.noMatch(file.shown, file);
+    if (found.count !== (expected_count ?? found.count)) {
+      throw wrongCount(found.count, expected_count!, `${file.shown}, ${linesOfMatches(file.raw, found)}`);
     }
-    if (splices.length > 0) await saveTextFile(plan, file, raw);
-    return { replacements: splices.length, before: file.raw, after: raw };
+    if (found.count > 0) await saveSplices(plan, file, found.splices, ctx.signal);
+    return { file, found };
   });
+  const { file, found } = value;
   if (replacement.dollarWarning) ctx.warn(replacement.dollarWarning);
+  if (found.count > 1 && !args.regex && !args.count && expected_count === undefined) {
+    const cause = `This changed ${found.count} places (${
+      linesOfMatches(file.raw, found)
+    }), and no count was given.`;
+    warnWithUndo(ctx, cause, change_id);
+  }
+  if (found.count > 0) warnOfEdit(ctx, file, found.splices, change_id);
   return {
     path,
-    replacements: value.replacements,
+    replacements: found.count,
     change_id,
-    diff: diffOf(value.before, value.after, SHORT_DIFF_LINES),
+    diff: diffOfSplices(file.raw, found.splices, SHORT_DIFF_LINES),
   };
 }
 

@@ -1,8 +1,18 @@
 import { ToolError } from "../../../policy/_base/errors.ts";
-import { counted, shorten } from "../../../policy/_base/text.ts";
+import { counted, isAscii, shorten } from "../../../policy/_base/text.ts";
+import { Turn } from "../../../policy/_base/waiting.ts";
+import { invalidBytesError, type TextFile } from "../../_engines/change/text_file.ts";
 import { Finder } from "../../_engines/regex/finder.ts";
 import { describeNearest } from "../../_engines/text/nearest.ts";
-import { applySplices, linesOf, type Splice, withLf } from "../../_engines/text/splice.ts";
+import { Lines } from "../../_engines/text/lines.ts";
+import {
+  countLineEnds,
+  fitSplices,
+  linesOf,
+  type RawSplice,
+  type Splice,
+  withLf,
+} from "../../_engines/text/splice.ts";
 
 export interface ReplacementSpec {
   old: string;
@@ -15,8 +25,8 @@ export interface ReplacementSpec {
 }
 
 export interface Replaced {
-  raw: string;
-  splices: Splice[];
+  count: number;
+  splices: Iterable<RawSplice>;
 }
 
 const MAX_LINES_NAMED = 10;
@@ -43,31 +53,28 @@ export class Replacement {
       : undefined;
   }
 
-  async applyTo(raw: string, signal: AbortSignal): Promise<Replaced> {
+  async findIn(raw: string, signal: AbortSignal): Promise<Replaced> {
     const limit = this.spec.count || Infinity;
     const { old, new: fresh } = this.spec;
     // Whoever writes a CR into `old` knows the file's endings, and may be changing them.
     if (!this.#finder && old.includes("\r") && raw.includes(old)) {
-      const splices = literalSplices(raw, old, fresh, limit);
-      const pieces = splices.map(({ start }, index) =>
-        raw.slice(splices[index - 1]?.end ?? 0, start) + fresh
-      );
-      return { raw: pieces.join("") + raw.slice(splices.at(-1)!.end), splices };
+      const splices = await literalSplices(raw, old, fresh, limit, signal);
+      return { count: splices.length, splices };
     }
     const text = withLf(raw);
     const splices = this.#finder
       ? (await this.#finder.find([text], limit, signal))[0]
-      : literalSplices(text, withLf(old), fresh, limit);
-    return { raw: splices.length > 0 ? applySplices(raw, splices) : raw, splices };
+      : await literalSplices(text, withLf(old), fresh, limit, signal);
+    return { count: splices.length, splices: fitSplices(raw, splices) };
   }
 
-  /** The error for finding nothing in `where`. With the file's text it shows the nearest line. */
-  noMatch(where: string, raw?: string): ToolError {
+  /** The error for finding nothing in `where`. With the file it names the likely cause and the nearest line. */
+  noMatch(where: string, file?: TextFile): ToolError {
     const { old, regex, flags = "" } = this.spec;
+    if (file?.hasInvalidBytes && !isAscii(old)) return invalidBytesError(file);
     const cause = `${regex ? "The pattern" : "The text"} ${
       JSON.stringify(shorten(old, 80))
     } was not found in ${where}.`;
-    if (raw === undefined) return new ToolError("no_match", cause);
     const forgotM = regex && /(?<![[\\])[$^]/.test(old) && !flags.includes("m");
     // A regex has no nearest line, but its longest run of plain text has.
     const plain = regex
@@ -75,35 +82,47 @@ export class Replacement {
         b.length - a.length
       )[0]
       : old;
-    const nearest = describeNearest(linesOf(withLf(raw)), linesOf(withLf(plain)));
-    return new ToolError(
-      "no_match",
-      cause,
-      [forgotM && 'Pass flags: "m" for ^ and $ to match at each line.', nearest].filter(Boolean).join("\n"),
-    );
+    const advice = [
+      regex && /\r|(?<!\\)\\(r|x0[dD])(?![?*])/.test(old) &&
+      "A pattern sees every CRLF as LF, so write \\n for a line break.",
+      file && forgotM && 'Pass flags: "m" for ^ and $ to match at each line.',
+      file && describeNearest(new Lines(file.raw), linesOf(withLf(plain))),
+    ];
+    return new ToolError("no_match", cause, advice.filter(Boolean).join("\n") || undefined);
   }
 }
 
-function literalSplices(text: string, old: string, fresh: string, limit: number): Splice[] {
+async function literalSplices(
+  text: string,
+  old: string,
+  fresh: string,
+  limit: number,
+  signal: AbortSignal,
+): Promise<Splice[]> {
   const splices: Splice[] = [];
+  const turn = new Turn(signal);
   for (
     let start = text.indexOf(old);
     start >= 0 && splices.length < limit;
     start = text.indexOf(old, start + old.length)
   ) {
-    splices.push({ start, end: start + old.length, text: fresh });
+    if (splices.push({ start, end: start + old.length, text: fresh }) % 1024 === 0 && turn.isOver) {
+      await turn.pass();
+    }
   }
   return splices;
 }
 
-/** "lines 3, 9", for the first few splices of a text. */
-export function linesOfSplices(raw: string, splices: Splice[]): string {
-  const text = withLf(raw);
-  const numbers = new Set(
-    splices.slice(0, MAX_LINES_NAMED).map(({ start }) => text.slice(0, start).split("\n").length),
-  );
+/** "lines 3, 9", for the first few matches in a text. */
+export function linesOfMatches(raw: string, { count, splices }: Replaced): string {
+  const numbers = new Set<number>();
+  let [line, counted] = [1, 0];
+  for (const { start } of Iterator.from(splices).take(MAX_LINES_NAMED)) {
+    numbers.add(line += countLineEnds(raw, counted, start));
+    counted = start;
+  }
   return `${numbers.size === 1 ? "line" : "lines"} ${[...numbers].join(", ")}${
-    splices.length > MAX_LINES_NAMED ? " and more" : ""
+    count > MAX_LINES_NAMED ? " and more" : ""
   }`;
 }
 

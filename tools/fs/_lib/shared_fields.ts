@@ -13,8 +13,6 @@ export const expectedCountField = z.number().int().min(0).optional().describe(
 
 export const countField = z.number().int().min(0).default(0).describe("Replace only the first N; 0: all");
 
-export const dryRunField = z.boolean().default(false).describe("Only show the diff");
-
 /** Whether a path, as the caller wrote it, names a folder. Once it is made absolute that is lost. */
 export function endsInSlash(path: string): boolean {
   return slashed(path).endsWith("/");

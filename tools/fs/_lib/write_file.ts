@@ -7,6 +7,7 @@ import { lstat, requireFile } from "../../../policy/_base/entries.ts";
 import { encodeExactly, formForWriting, formOf } from "../../_engines/text/encoding.ts";
 import { withLf } from "../../_engines/text/splice.ts";
 import { decodeForEditing, encodeFile } from "../../_engines/change/text_file.ts";
+import { describeElision, describeTwin, holdsPlaceholder } from "./accidents.ts";
 
 export interface TextWrite {
   path: string;
@@ -22,10 +23,13 @@ export interface Written {
   existed: boolean;
   /** The file had CRLF endings and got LF ones, without being asked for either. */
   lostCrlf: boolean;
+  /** What looks like an accident. */
+  doubt?: string;
 }
 
 /** The start of a file tells its encoding and line endings, however large it is. */
 const SAMPLE_BYTES = 64 * 1024;
+const MAX_COMPARED_BYTES = 16 * 1024 * 1024;
 
 /** Plans to write or append text. An existing file keeps its BOM, and the encoding that the BOM names. */
 export async function planTextWrite(
@@ -44,8 +48,7 @@ export async function planTextWrite(
   const hadCrlf = /^[^\n]*\r\n/.test(form.encoding.decode(sample));
   const wantsCrlf = newline === "crlf" || (newline === "keep" && hadCrlf);
   const text = newline ? withLf(content).replaceAll("\n", wantsCrlf ? "\r\n" : "\n") : content;
-  if (!appends) await plan.writeFile(real, encodeFile(text, form, shown));
-  else {
+  if (appends) {
     // ASCII is the same in all the encodings that the file could have; other text could leave it half in one and half in another.
     const wholeLines = sample.length < SAMPLE_BYTES
       ? sample
@@ -55,7 +58,12 @@ export async function planTextWrite(
     }
     await plan.rewriteTail(real, info!.size, encodeExactly(text, form.encoding, shown));
   }
+  const oldText = async (): Promise<string> => form.encoding.decode((await plan.readFile(path)).bytes);
+  const mayElide = info && !appends && info.size <= MAX_COMPARED_BYTES && holdsPlaceholder(content);
+  const elision = mayElide ? describeElision(await oldText(), content) : undefined;
+  if (!appends) await plan.writeFile(real, encodeFile(text, form, shown));
   return {
+    doubt: info ? elision : describeTwin(path, plan.paths),
     encoding: form.encoding.name,
     existed: info !== undefined,
     lostCrlf: hadCrlf && !newline && /(?<!\r)\n/.test(text),

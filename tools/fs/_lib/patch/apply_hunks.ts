@@ -1,54 +1,106 @@
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import { Turn } from "../../../../policy/_base/waiting.ts";
+import { Lines } from "../../../_engines/text/lines.ts";
+import { describeNearest } from "../../../_engines/text/nearest.ts";
+import type { RawSplice } from "../../../_engines/text/splice.ts";
 import { Locator, oldLinesOf } from "./locate.ts";
-import type { FilePatch, Hunk } from "./model.ts";
+import type { FilePatch, HunkLine } from "./model.ts";
+import { reindented } from "./reindent.ts";
 
-const ENDING = /\r?\n$/;
+const MAX_LOOSE_NAMED = 3;
+
+interface PlacedHunk {
+  index: number;
+  /** Of its old lines. */
+  length: number;
+  lines: HunkLine[];
+}
+
+/** The lines from index `from` up to `to` give way to `added`. */
+interface LineChange {
+  from: number;
+  to: number;
+  added: [text: string, ending: string][];
+}
 
 /**
- * The text after a file's hunks. Lines that they do not change keep their bytes.
+ * What a file's hunks do to its text, and which of them matched only loosely.
  * `isOwnDiff` says that the patch was made from these very bytes.
  */
-export function applyHunks(raw: string, file: FilePatch, isOwnDiff: boolean, shown: string): string {
-  const { hunks, isOrdered = false } = file;
-  const lines = raw.match(/[^\n]*\n|[^\n]+/g) ?? [];
-  const locator = new Locator(lines.map((line) => line.replace(/\r?\n?$/, "")), shown, isOrdered);
-  const placed = hunks.map((hunk, index) => ({
-    hunk,
-    at: locator.place(hunk, index + 1),
-    length: oldLinesOf(hunk).length,
-  }));
-  placed.sort((a, b) => a.at - b.at || Math.min(1, a.length) - Math.min(1, b.length));
+export async function spliceHunks(
+  raw: string,
+  file: FilePatch,
+  isOwnDiff: boolean,
+  shown: string,
+  signal: AbortSignal,
+): Promise<{ splices: RawSplice[]; looseness: string[] }> {
+  const lines = new Lines(raw);
+  const turn = new Turn(signal);
+  const locator = new Locator(lines, file, shown, turn);
+  const placed: PlacedHunk[] = [];
+  const looseness: string[] = [];
+  for (const [at, hunk] of file.hunks.entries()) {
+    if (turn.isOver) await turn.pass();
+    const { index, ignores } = await locator.place(hunk, at + 1);
+    const old = oldLinesOf(hunk);
+    const fitted = ignores ? reindented(hunk.lines, lines.slice(index, index + old.length)) : hunk.lines;
+    const label = `Hunk ${at + 1} of ${shown} matches at line ${index + 1} only by ignoring ${ignores}`;
+    if (!fitted) {
+      throw new ToolError(
+        "no_match",
+        `${label}, and it is unclear how to indent its added lines, so nothing was changed.`,
+        `Indent the hunk as the file is indented. ${describeNearest(lines, old)}`,
+      );
+    }
+    const isReindented = fitted.some((line, offset) => line !== hunk.lines[offset]);
+    if (ignores) {
+      looseness.push(`${label}.${isReindented ? " Its added lines were re-indented to fit." : ""}`);
+    }
+    placed.push({ index, length: old.length, lines: fitted });
+  }
+  placed.sort((a, b) => a.index - b.index || Math.min(1, a.length) - Math.min(1, b.length));
+  const unnamed = looseness.splice(MAX_LOOSE_NAMED).length;
+  if (unnamed > 0) looseness.push(`${unnamed} more of the hunks of ${shown} matched loosely.`);
+  return { splices: splicesOf(placed, lines, isOwnDiff), looseness };
+}
 
-  // The last line gets an ending for now, as lines may come to follow it.
-  let lacksFinalNewline = lines.length > 0 && !raw.endsWith("\n");
-  const borrowed = lacksFinalNewline ? endingNear(lines, lines.length - 2) : undefined;
-  const output: [text: string, ending: string][] = [];
-  const keep = (index: number): void => {
-    const ending = lines[index].match(ENDING)?.[0];
-    output.push(ending ? [lines[index].slice(0, -ending.length), ending] : [lines[index], borrowed!]);
-  };
+function splicesOf(placed: PlacedHunk[], lines: Lines, isOwnDiff: boolean): RawSplice[] {
+  const lackedFinalNewline = lines.length > 0 && lines.endingOf(lines.length - 1) === "";
+  let lacksFinalNewline = lackedFinalNewline;
+  const changes: LineChange[] = [];
   let next = 0;
-  for (const { hunk, at, length } of placed) {
-    while (next < at) keep(next++);
-    const isLiteral = isOwnDiff || statesEndings(hunk, lines.slice(at, at + length));
+  for (const hunk of placed) {
+    next = Math.max(next, hunk.index);
+    const isLiteral = isOwnDiff || statesEndings(hunk, lines);
     for (const { sign, text, isUnterminated } of hunk.lines) {
-      if (sign === " ") keep(next++);
-      else if (sign === "-") next++;
-      else output.push([text, isLiteral ? "\n" : endingNear(lines, Math.max(at, next - 1))]);
       if (isUnterminated) lacksFinalNewline = sign !== "-";
+      if (sign === " ") {
+        next++;
+        continue;
+      }
+      if (changes.at(-1)?.to !== next) changes.push({ from: next, to: next, added: [] });
+      const change = changes.at(-1)!;
+      if (sign === "-") change.to = ++next;
+      else change.added.push([text, isLiteral ? "\n" : endingNear(lines, Math.max(hunk.index, next - 1))]);
     }
   }
-  while (next < lines.length) keep(next++);
-  if (lacksFinalNewline && output.length > 0) output.at(-1)![1] = "";
-  return output.map(([text, ending]) => text + ending).join("");
+  return changes.map(({ from, to, added }) => {
+    const splice = { start: lines.startOf(from), end: lines.startOf(to), text: added.flat().join("") };
+    if (to < lines.length) return splice;
+    if (lacksFinalNewline && added.length > 0) splice.text = splice.text.slice(0, -added.at(-1)![1].length);
+    if (lacksFinalNewline && added.length === 0) splice.start -= lines.endingOf(from - 1).length;
+    if (lackedFinalNewline && from === to) splice.text = endingNear(lines, from - 2) + splice.text;
+    return splice;
+  });
 }
 
 /** A diff made from the file itself shows its CRs, and may be changing them. One from a model has none. */
-function statesEndings({ lines }: Hunk, matched: string[]): boolean {
-  const isExact = matched.some((line) => line.endsWith("\n")) &&
-    !matched.some((line) => line.endsWith("\r\n"));
-  return isExact || lines.some(({ text }) => text.endsWith("\r"));
+function statesEndings(hunk: PlacedHunk, lines: Lines): boolean {
+  const endings = Array.from({ length: hunk.length }, (_, offset) => lines.endingOf(hunk.index + offset));
+  return (endings.includes("\n") && !endings.includes("\r\n")) ||
+    hunk.lines.some(({ text }) => text.endsWith("\r"));
 }
 
-function endingNear(lines: string[], index: number): string {
-  return [index, index - 1, index - 2].map((at) => lines[at]?.match(ENDING)?.[0]).find(Boolean) ?? "\n";
+function endingNear(lines: Lines, index: number): string {
+  return lines.endingOf(index) || lines.endingOf(index - 1) || lines.endingOf(index - 2) || "\n";
 }

@@ -2,7 +2,9 @@ import { type FilePatch, type Hunk, hunkLineOf, syntaxError } from "./model.ts";
 
 const OPERATION = /^\*\*\* (Add|Delete|Update) File:\s*(\S.*?)\s*$/;
 
-export function parseCodexPatch(lines: string[]): FilePatch[] {
+export function parseCodexPatch(given: string[]): FilePatch[] {
+  // Models close a marker with stars too, as in "*** Begin Patch ***".
+  const lines = given.map((line) => line.startsWith("*** ") ? line.replace(/ \*\*\*\s*$/, "") : line);
   const begin = lines.findIndex((line) => line.trim() === "*** Begin Patch");
   if (begin < 0) throw syntaxError(0, lines[0], 'must be "*** Begin Patch"');
   const end = lines.findLastIndex((line) => line.trim() === "*** End Patch");

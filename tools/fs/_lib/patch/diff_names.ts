@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import { slashed } from "../../../../policy/_base/location.ts";
-import { utf8 } from "../../../../policy/_base/text.ts";
-import { UTF8 } from "../../../_engines/text/encoding.ts";
+import { decodeKeepingBytes, encodeKeptBytes } from "../../../_engines/text/escaped_bytes.ts";
 import type { FilePatch } from "./model.ts";
 
 const QUOTED = /^"((?:[^"\\]|\\.)*)"/;
@@ -13,9 +12,9 @@ export function unquoted(text: string): string {
   const inner = text.match(QUOTED)?.[1];
   if (inner === undefined) return slashed(text.replace(/\t.*| +\d{4}-\d\d-\d\d \d\d:\d\d.*| +$/s, ""));
   const bytes = [...inner.matchAll(/\\([0-7]{1,3})|\\(.)|[^\\]+/gs)].flatMap(([plain, octal, escaped]) =>
-    octal ? parseInt(octal, 8) : [...utf8(escaped ? ESCAPES[escaped] ?? escaped : plain)]
+    octal ? parseInt(octal, 8) : [...encodeKeptBytes(escaped ? ESCAPES[escaped] ?? escaped : plain)]
   );
-  return slashed(UTF8.decode(new Uint8Array(bytes)));
+  return slashed(decodeKeepingBytes(new Uint8Array(bytes)));
 }
 
 /** The name in a `---` or `+++` line. `diff -N` marks a missing file by the time zero instead of /dev/null. */

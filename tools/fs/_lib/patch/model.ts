@@ -30,11 +30,16 @@ export interface FilePatch {
   keepsSource?: boolean;
   /** As git writes it, such as 0o100755. */
   mode?: number;
-  /** The start of git's id for the content that the diff was made from. */
-  blob?: string;
+  /** The starts of git's ids for the contents that the diff was made from. */
+  blobs?: { before: string; after: string };
+  /** The patch ends before its last hunk has the lines that its header counts. */
+  endsShort?: boolean;
   /** As in the Codex format: it builds on the operations before it, and its hunks are sought in file order. */
   isOrdered?: boolean;
 }
+
+export const CUT_OFF_ADVICE =
+  "Nothing was changed. Send the whole patch or, if it is whole, correct its header.";
 
 export function syntaxError(lineIndex: number, line: string | undefined, problem: string): ToolError {
   const quoted = line === undefined ? "" : ` (${JSON.stringify(shorten(line, 80))})`;

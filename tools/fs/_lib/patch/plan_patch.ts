@@ -8,9 +8,9 @@ import type { Plan } from "../../../_engines/change/plan.ts";
 import { ABSENT, modeOf } from "../../../_engines/change/steps.ts";
 import { lstat, requireFile, stat } from "../../../../policy/_base/entries.ts";
 import { UTF8 } from "../../../_engines/text/encoding.ts";
-import { decodeForEditing, encodeFile } from "../../../_engines/change/text_file.ts";
-import { applyHunks } from "./apply_hunks.ts";
+import { describeTwin } from "../accidents.ts";
 import type { FilePatch } from "./model.ts";
+import { patchContent, type PatchedContent, type PatchOptions } from "./patch_content.ts";
 
 export interface PatchedFile {
   path: string;
@@ -31,12 +31,15 @@ interface Draft {
 }
 
 const LINK_MODE = 0o120000;
+const MAX_TWIN_CHECKS = 50;
 
 /**
  * Works out every file of a patch before planning any. A diff lists its files by name, not in an order
  * that could be carried out: two may swap names, or a folder may give way to a file.
  */
 export class PatchPlanner {
+  /** What was matched loosely, or looks like an accident. */
+  readonly doubts: string[] = [];
   readonly #drafts = new Map<string, Draft>();
   readonly #removed = new Set<string>();
   /** Folders that a diff empties go too, as they do under git. */
@@ -49,7 +52,7 @@ export class PatchPlanner {
   constructor(
     files: FilePatch[],
     private readonly plan: Plan,
-    private readonly encoding: string,
+    private readonly options: PatchOptions,
     private readonly ctx: Context,
   ) {
     const leaving = files.filter(({ from, to, keepsSource }) => from && from !== to && !keepsSource);
@@ -61,8 +64,7 @@ export class PatchPlanner {
     this.#treesBelow = new Set(foundBelow.map(({ oldTree }) => oldTree));
   }
 
-  /** `describe` may turn the text before and after into a diff. */
-  async add(file: FilePatch, describe?: (before: string, after: string) => string): Promise<PatchedFile> {
+  async add(file: FilePatch): Promise<PatchedFile> {
     const { from, to } = this.#pathsOf(file);
     const path = (to ?? from)!;
     const isMove = from !== undefined && to !== undefined && from !== to;
@@ -72,8 +74,13 @@ export class PatchPlanner {
     const source: Draft = from === undefined
       ? { bytes: new Uint8Array(), isLink: file.mode === LINK_MODE, isNew: true }
       : await this.#read(from, usesDrafts, followsLink, to !== undefined || file.hunks.length > 0);
-    const { bytes, before, after } = await this.#patched(source, file, this.ctx.view.path(from ?? path));
-    if (to === undefined && after !== "") {
+    const { bytes, isEmpty, diff, doubts } = await this.#patched(
+      source,
+      file,
+      this.ctx.view.path(from ?? path),
+    );
+    this.doubts.push(...doubts);
+    if (to === undefined && !isEmpty) {
       throw new ToolError(
         "conflict",
         `${this.ctx.view.path(path)} holds more than the patch deletes, so nothing was changed.`,
@@ -105,7 +112,7 @@ export class PatchPlanner {
       ...(isMove && { from }),
       added_lines: count("+"),
       removed_lines: count("-"),
-      ...(describe && before !== after && { diff: describe(before, after) }),
+      ...(diff && { diff }),
     };
   }
 
@@ -125,6 +132,10 @@ export class PatchPlanner {
     for (const [path, { bytes, isLink, mode, isNew }] of this.#drafts) {
       const entry = plan.locate(path, isLink || isNew ? "entry" : "write");
       if (isNew && plan.exists(entry)) throw this.#alreadyExists(path);
+      // Each look reads the whole folder, so a large patch goes without.
+      const twin = isNew && this.#removed.size === 0 && this.#drafts.size <= MAX_TWIN_CHECKS &&
+        describeTwin(path, this.ctx.paths);
+      if (twin) this.doubts.push(twin);
       if (!isLink) await plan.writeFile(entry, bytes, mode === undefined ? {} : { mode });
       else {
         await plan.makeFolder(dirname(entry), true);
@@ -148,6 +159,13 @@ export class PatchPlanner {
   /** A link that gives way to a folder is not followed: what is below it goes into that folder. */
   #entryOf(name: string): string {
     const { paths } = this.ctx;
+    if (!name.isWellFormed()) {
+      throw new ToolError(
+        "encoding",
+        `The name ${name} in the patch is not valid UTF-8.`,
+        "Nothing was changed.",
+      );
+    }
     const path = paths.absolute(name);
     for (let above = dirname(path); above !== dirname(above); above = dirname(above)) {
       if (!this.#vacated.has(above)) continue;
@@ -172,12 +190,8 @@ export class PatchPlanner {
     };
   }
 
-  async #patched(
-    source: Draft,
-    file: FilePatch,
-    shown: string,
-  ): Promise<{ bytes: Uint8Array; before: string; after: string }> {
-    if (file.hunks.length === 0) return { bytes: source.bytes, before: "", after: "" };
+  #patched(source: Draft, file: FilePatch, shown: string): Promise<PatchedContent> | PatchedContent {
+    if (file.hunks.length === 0) return { bytes: source.bytes, isEmpty: true, doubts: [] };
     if (source.isLink && file.isOrdered) {
       throw new ToolError(
         "unsupported",
@@ -185,19 +199,10 @@ export class PatchPlanner {
         "Use two operations.",
       );
     }
-    const text = await decodeForEditing(source.bytes, source.isLink ? "utf-8" : this.encoding, "", shown);
-    // A diff made from the file shows its BOM as part of the first line, and may be adding or removing it.
-    const showsBom = file.hunks.some((hunk) => hunk.lines.some((line) => line.text.startsWith("\ufeff")));
-    const before = (showsBom && text.bom.length > 0 ? "\ufeff" : "") + text.raw;
-    // Added lines take the file's CRLF, unless git's own diff of it shows that they are meant to have LF.
-    const isOwnDiff = !!file.blob && before.includes("\r") &&
-      (await gitBlobId(source.bytes)).startsWith(file.blob);
-    const after = applyHunks(before, file, isOwnDiff, shown);
-    return {
-      bytes: encodeFile(after, showsBom ? { ...text, bom: new Uint8Array() } : text, shown),
-      before,
-      after,
-    };
+    return patchContent(source.bytes, file, shown, {
+      ...this.options,
+      ...source.isLink && { encoding: "utf-8" },
+    });
   }
 
   #remove(path: string, dropsDraft: boolean, prunes: boolean): void {
@@ -211,11 +216,6 @@ export class PatchPlanner {
     const cause = `${this.ctx.view.path(path)} already exists, so nothing was changed.`;
     return new ToolError("conflict", cause, "Update it instead, or delete it earlier in the patch.");
   }
-}
-
-async function gitBlobId(bytes: Uint8Array): Promise<string> {
-  const object = await new Blob([`blob ${bytes.length}\0`, bytes as Uint8Array<ArrayBuffer>]).arrayBuffer();
-  return new Uint8Array(await crypto.subtle.digest("SHA-1", object)).toHex();
 }
 
 /** git records only whether a file is executable, so the other permissions stay. */

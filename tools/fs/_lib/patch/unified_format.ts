@@ -1,10 +1,20 @@
 import { gitLinePath, plainDiffPaths, unquoted } from "./diff_names.ts";
-import { type FilePatch, type Hunk, type HunkLine, hunkLineOf, syntaxError } from "./model.ts";
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import {
+  CUT_OFF_ADVICE,
+  type FilePatch,
+  type Hunk,
+  type HunkLine,
+  hunkLineOf,
+  syntaxError,
+} from "./model.ts";
 
 const GIT_HEADER =
   /^(old mode|new mode|new file mode|deleted file mode|rename from|rename to|copy from|copy to|index|(?:dis)?similarity index) (.*)$/s;
 const BINARY = /^(GIT binary patch|Binary files .* differ)$/;
 const SUBMODULE_MODE = 0o160000;
+/** git's ids for no content, in SHA-1 and in SHA-256. */
+const EMPTY_BLOB = /^(e69de29|473a0f4)/;
 
 /** Reads what `git diff` and `diff -u` write. Libraries for this trust the counts in hunk headers, which models get wrong. */
 export function parseUnifiedDiff(lines: string[]): FilePatch[] {
@@ -13,6 +23,7 @@ export function parseUnifiedDiff(lines: string[]): FilePatch[] {
 
 class DiffReader {
   #at = 0;
+  #endsShort = false;
 
   constructor(private readonly lines: string[]) {}
 
@@ -31,11 +42,16 @@ class DiffReader {
         files.push({ ...paths, hunks: this.#hunks() });
       } else this.#at++;
     }
+    if (this.#endsShort) files.at(-1)!.endsShort = true;
     return files;
   }
 
   #fail(problem: string): never {
     throw syntaxError(this.#at, this.lines[this.#at], problem);
+  }
+
+  #cutOff(where: string): never {
+    throw new ToolError("invalid_arguments", `The patch is cut off: ${where}.`, CUT_OFF_ADVICE);
   }
 
   #isFileHeader(at: number): boolean {
@@ -45,20 +61,36 @@ class DiffReader {
   #gitFile(): FilePatch {
     const path = gitLinePath(this.lines[this.#at++]);
     const file: FilePatch = { from: path, to: path, hunks: [] };
+    let changesContent = false;
     for (let header; (header = this.lines[this.#at]?.match(GIT_HEADER)); this.#at++) {
       const [, key, value] = header;
       if (parseInt(value.split(" ").at(-1)!, 8) === SUBMODULE_MODE && !/from|to/.test(key)) {
         this.#fail("is about a submodule, which cannot be patched");
       }
       if (key === "new mode" || key === "new file mode") file.mode = parseInt(value, 8);
-      if (key === "index") file.blob = value.match(/^[\da-f]{7,40}(?=\.\.)/)?.[0];
+      const [, before, after] = key === "index" && value.match(/^([\da-f]+)\.\.([\da-f]+)/) || [];
+      if (before?.length >= 7) file.blobs = { before, after };
+      if (before) {
+        changesContent = file.to !== undefined && before !== after &&
+          (!!file.from || !EMPTY_BLOB.test(after));
+      }
+      if (key === "similarity index") changesContent = value !== "100%";
       if (key === "index" && value.endsWith(" 120000")) file.mode = 0o120000;
       if (key === "new file mode") file.from = undefined;
       if (key === "deleted file mode") file.to = undefined;
       if (key.endsWith(" from")) [file.from, file.keepsSource] = [unquoted(value), key === "copy from"];
       if (key.endsWith(" to")) file.to = unquoted(value);
     }
-    if (!this.#isFileHeader(this.#at)) return file;
+    if (!this.#isFileHeader(this.#at)) {
+      const changesNothing = file.from === file.to && file.mode === undefined;
+      // In the middle of a patch, `git diff -w` leaves such headers for files that differ only in white space.
+      const isLast = this.#isAtEnd(this.#at + Number(/^---( |$)/.test(this.lines[this.#at] ?? "")));
+      if (isLast && (changesContent || changesNothing)) this.#cutOff(`no hunk follows the header of ${path}`);
+      if (changesContent && file.from === undefined && !BINARY.test(this.lines[this.#at])) {
+        this.#cutOff(`the new file ${path} has no content`);
+      }
+      return file;
+    }
     if (this.lines[this.#at] === "--- /dev/null") file.from = undefined;
     if (this.lines[this.#at + 1] === "+++ /dev/null") file.to = undefined;
     if (!file.from && !file.to) this.#fail("names no file");
@@ -71,11 +103,14 @@ class DiffReader {
     if (!this.lines[this.#at]?.startsWith("@@")) this.#fail('must start a hunk with "@@"');
     const hunks: Hunk[] = [];
     while (this.lines[this.#at]?.startsWith("@@")) {
+      const header = this.#at;
       const [, start, oldCount = "1", newCount = "1"] =
         this.lines[this.#at++].match(/^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))?/) ?? [];
-      const end = (start ? this.#countedEnd(Number(oldCount), Number(newCount)) : undefined) ??
-        this.#apparentEnd();
-      const lines = this.#hunkLines(end);
+      const countedEnd = start ? this.#countedEnd(Number(oldCount), Number(newCount)) : undefined;
+      const lines = this.#hunkLines(countedEnd ?? this.#apparentEnd());
+      if (start && countedEnd === undefined && this.#isAtEnd(this.#at)) {
+        this.#judgeLastHunk(lines, Number(oldCount), Number(newCount), header);
+      }
       // A hunk without old lines states the line after which it inserts.
       const statedIndex = start
         ? Number(start) - (lines.some(({ sign }) => sign !== "+") ? 1 : 0)
@@ -84,6 +119,29 @@ class DiffReader {
       while (this.lines[this.#at]?.trim() === "") this.#at++;
     }
     return hunks;
+  }
+
+  #isAtEnd(from: number): boolean {
+    while (this.lines[from]?.trim() === "") from++;
+    return from >= this.lines.length;
+  }
+
+  /**
+   * Models miscount, so a last hunk with too few lines is refused only where it stops in the middle of a change:
+   * its header counts lines of that change that never come.
+   */
+  #judgeLastHunk(lines: HunkLine[], oldCount: number, newCount: number, header: number): void {
+    const missingOld = oldCount - lines.filter(({ sign }) => sign !== "+").length;
+    const missingNew = newCount - lines.filter(({ sign }) => sign !== "-").length;
+    if (missingOld < 0 || missingNew < 0) return;
+    const { sign } = lines.at(-1)!;
+    if (
+      sign === "-" ? missingOld !== missingNew : sign === "+" && missingOld > 0 && missingNew > missingOld
+    ) {
+      this.#cutOff(`the hunk at its line ${header + 1} lacks ${missingOld} old and ${missingNew} new lines`);
+    }
+    // A trimmed patch has lost its last lines of context if they were empty, which harms nothing.
+    this.#endsShort = missingOld !== missingNew;
   }
 
   /** Where the header's counts end the hunk, if they are right. Only they tell a removed "-- x" from a header. */
