@@ -4,6 +4,7 @@ import { BROWSER_SETTINGS } from "../support/machine.js";
 import { ORIGINAL_TOOLS } from "../support/original.js";
 import { test } from "../support/sandbox.js";
 import { FAST, NEEDS_BROWSER, site, usersBrowser } from "../tools/browser/support.js";
+import { choosing } from "../tools/ui/eliciting.js";
 
 const PAGE = `<title>Page</title><h1>Welcome</h1><form action=/><input name=q></form>
   <textarea></textarea><button onclick="document.body.append('An answer')">Send</button>`;
@@ -83,7 +84,7 @@ test("each of the original's 54 tools runs and gives its result keys", async (bo
   const mcp = await box.mcp(["--format", "json", "--ask", "client"], {
     capabilities: { elicitation: {} },
     prepare: (client) =>
-      client.setRequestHandler(ElicitRequestSchema, () => ({ action: "accept", content: {} })),
+      client.setRequestHandler(ElicitRequestSchema, ({ params }) => choosing(params, "accept")),
   });
   const calls = everyCall(url, cdp_url);
   assert.deepEqual(Object.keys(calls).sort(), Object.keys(ORIGINAL_TOOLS).sort());

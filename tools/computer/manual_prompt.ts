@@ -19,7 +19,7 @@ export default defineTool({
   run: askToAct,
   cli: { positionals: ["prompt"], exitCode: ({ completed }) => completed ? 0 : 1 },
   render({ completed, submitted, input }) {
-    if (!submitted) return "The question was closed without an answer without answering.";
+    if (!submitted) return "The question was closed without an answer.";
     return `The user ${completed ? "has done it" : "cancelled"}${input ? `, and wrote:\n${input}` : "."}`;
   },
 });

@@ -36,9 +36,11 @@ export default defineTool({
     compact: rare(z.boolean().default(false).describe("Smaller text and margins")),
     accent_color: rare(z.string().default(DEFAULT_ACCENT).describe("A CSS colour for button1")),
     ...RAISE_FIELDS,
-    auto_submit_after_ms: z.number().int().min(1).max(600_000).optional()
-      .describe("For tests: answer with auto_button if no person has by then"),
-    auto_button: z.enum(["button1", "button2", "closed"]).default("button1"),
+    auto_submit_after_ms: rare(
+      z.number().int().min(1).max(600_000).optional()
+        .describe("For tests: answer with auto_button if no person has by then"),
+    ),
+    auto_button: rare(z.enum(["button1", "button2", "closed"]).default("button1")),
   }),
   examples: [{ prompt: "Which name should the release have?", default: "v1.2" }],
   hints: { readOnly: true, destructive: false, openWorld: false },
@@ -56,12 +58,13 @@ export default defineTool({
       : { afterMs: args.auto_submit_after_ms, choice: CHOICES[args.auto_button] };
     const { width, compact, accent_color, topmost } = args;
     const options = { width, compact, accentColour: accent_color, raise: wantsRaising(args), autoAnswer };
-    const { choice, input, automatic } = await askPerson(question, ctx, options).catch((error): AskResult => {
+    const answer = await askPerson(question, ctx, options).catch((error): AskResult => {
       // A test that answers itself should also run where there is no display.
       if (!autoAnswer || !(error instanceof ToolError) || error.code !== "unavailable") throw error;
       ctx.warn(error.message);
       return { choice: autoAnswer.choice, input: args.default, automatic: true };
     });
+    const { choice, input, automatic, clientAction } = answer;
     return {
       type: "dialog_input",
       title: question.title,
@@ -71,6 +74,7 @@ export default defineTool({
       button_label: { accept: question.acceptLabel, decline: question.declineLabel, closed: "" }[choice],
       submitted: choice !== "closed",
       closed: choice === "closed",
+      closed_by_client: clientAction !== undefined,
       auto_submitted: automatic,
       topmost,
       compact,
@@ -78,9 +82,9 @@ export default defineTool({
     };
   },
   cli: { positionals: ["prompt"], exitCode: ({ button_id }) => button_id === "button1" ? 0 : 1 },
-  render({ input, button_id, button_label, closed, auto_submitted }, view) {
+  render({ input, button_id, button_label, closed, closed_by_client, auto_submitted }, view) {
     if (view.entrance === "cli") return button_id === "button1" ? input : "";
-    const who = auto_submitted ? "The timer" : "The user";
+    const who = auto_submitted ? "The timer" : closed_by_client ? "The client" : "The user";
     if (closed) return `${who} closed the dialog without answering.`;
     return `${who} chose "${button_label}" (${button_id})${input ? ` with:\n${input}` : " with no text."}`;
   },

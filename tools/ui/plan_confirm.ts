@@ -61,7 +61,7 @@ export default defineTool({
       acceptLabel,
       declineLabel,
     };
-    const { choice } = await askPerson(question, ctx, {
+    const { choice, clientAction } = await askPerson(question, ctx, {
       width: args.width,
       height: args.height,
       raise: wantsRaising(args),
@@ -77,6 +77,7 @@ export default defineTool({
       confirmed: choice === "accept",
       button_label: { accept: acceptLabel, decline: declineLabel, closed: "" }[choice],
       closed: choice === "closed",
+      closed_by_client: clientAction !== undefined,
       confirmed_at: choice === "accept" ? await review.confirm() : null,
       previously_confirmed_at: review.confirmedBefore,
       plan_path: review.path,

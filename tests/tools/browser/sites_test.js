@@ -3,6 +3,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { destination } from "../../../tools/browser/_lib/sites/search.ts";
 import { startDisplay } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
+import { choosing } from "../ui/eliciting.js";
 import { connect, FAST, html, NEEDS_BROWSER, NEEDS_DISPLAY, site, usersBrowser } from "./support.js";
 
 const ANSWER = ["The first part, ", "第二部分，", "and after a long pause the last."];
@@ -116,7 +117,7 @@ test("a wall goes to the person, and the work carries on", async (box) => {
     client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
       questions.push(params.message);
       state.isOpen = action === "accept";
-      return { action, content: {} };
+      return choosing(params, action);
     });
   const mcp = await connect(box, ["--ask", "client"], {
     settings,

@@ -11,6 +11,7 @@ import {
   XVFB,
 } from "../../support/machine.js";
 import { eventually, isAlive } from "../../support/sandbox.js";
+import { choosing } from "../ui/eliciting.js";
 
 export const WITH_DISPLAY = needs({ Xvfb: XVFB });
 export const WITH_BROWSER = needs({ Chromium: CHROMIUM });
@@ -117,7 +118,7 @@ export async function clientWithPerson(box, env = {}) {
   const answer = async (action, content = {}) => {
     const question = await asked();
     answered++;
-    question.reply({ action, content });
+    question.reply(choosing(question, action, content));
     return question.message;
   };
   return { ...mcp, questions, asked, answer };

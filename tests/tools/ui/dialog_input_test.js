@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
 import { CHROMIUM, OFFLINE_BROWSER_FLAGS } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
-import { withElicitation } from "./eliciting.js";
+import { choosing, withElicitation } from "./eliciting.js";
 
 const FLAGS = ["--format", "json", "--tools", "ui"];
 
@@ -175,13 +175,13 @@ test("the timer answers in a window, and says that no person did", async (box) =
 
 test("without a window the client asks", async (box) => {
   const { mcp, person } = await withElicitation(box, []);
-  person.answer = () => ({ action: "accept", content: { input: "好" } });
+  person.answer = (params) => choosing(params, "accept", { input: "好" });
   const reply = await mcp.text("ui_dialog_input", { prompt: "Name?", default: "d" });
   assert.equal(reply, 'The user chose "OK" (button1) with:\n好');
   assert.match(person.asked[0].message, /Name\?/);
   assert.equal(person.asked[0].requestedSchema.properties.input.default, "d");
   person.answer = () => ({ action: "cancel" });
-  assert.equal(await mcp.text("ui_dialog_input"), "The user closed the dialog without answering.");
+  assert.match(await mcp.text("ui_dialog_input"), /^The client closed the dialog without answering/);
   person.answer = () => new Promise(() => {});
   assert.match(
     await mcp.text("ui_dialog_input", { auto_submit_after_ms: 20 }),

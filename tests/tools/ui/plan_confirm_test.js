@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
 import { test } from "../../support/sandbox.js";
-import { withElicitation } from "./eliciting.js";
+import { choosing, withElicitation } from "./eliciting.js";
 
 const FILE = "work-plan.md";
 const FROM_NOTEPAD = "\ufeff# 计划\r\n1. mine";
@@ -13,7 +13,10 @@ const FROM_NOTEPAD = "\ufeff# 计划\r\n1. mine";
 async function reviewing(box, flags = []) {
   const { mcp, person } = await withElicitation(box, ["--format", "json", ...flags]);
   const review = async (plan_content, action, meanwhile) => {
-    person.answer = () => (meanwhile?.(), { action, content: {} });
+    person.answer = (params) => {
+      meanwhile?.();
+      return choosing(params, action);
+    };
     const result = await mcp.json("ui_plan_confirm", { plan_content });
     assert.ok(person.asked.at(-1).message.includes(result.plan), "the plan returned is the plan shown");
     return result;

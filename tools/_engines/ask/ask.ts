@@ -16,6 +16,8 @@ export interface AskResult extends Answer {
   automatic: boolean;
 }
 
+const CLIENT_ACTIONS = { accept: "returned", decline: "declined", cancel: "cancelled" };
+
 /**
  * The one way to ask a person, as the `ask` setting says: in a window, or through the entrance (MCP elicitation,
  * or the CLI's terminal). `auto` tries them in that order. Throws `unavailable` at once with nobody to ask.
@@ -33,6 +35,12 @@ export async function askPerson(
     const outcome = await askFirstAvailable(question, ctx, options, signal);
     // An answer that crossed with the withdrawal must not count.
     signal.throwIfAborted();
+    if (outcome?.clientAction) {
+      ctx.warn(
+        `The client ${CLIENT_ACTIONS[outcome.clientAction]} the question with no choice made, so this is ` +
+          "not the user's answer, and they may not have seen it. Ask them in your reply.",
+      );
+    }
     return outcome ?? closed;
   } catch (error) {
     ctx.signal.throwIfAborted();

@@ -22,6 +22,8 @@ export interface ManualOutcome {
   button_id: "button1" | "button2" | "closed";
   button_label: string;
   submitted: boolean;
+  /** The MCP client ended the question, and no person chose anything. */
+  closed_by_client: boolean;
   title: string;
   prompt: string;
 }
@@ -38,7 +40,7 @@ export async function askToAct(step: ManualStep, ctx: Context): Promise<ManualOu
     acceptLabel: words.accept,
     declineLabel: words.decline,
   };
-  const { choice, input } = await askPerson(question, ctx);
+  const { choice, input, clientAction } = await askPerson(question, ctx);
   const completed = choice === "accept";
   // Our window will not submit a blank, but a client's form may.
   if (completed && required && input.trim() === "") {
@@ -55,6 +57,7 @@ export async function askToAct(step: ManualStep, ctx: Context): Promise<ManualOu
     button_id: completed ? "button1" : choice === "decline" ? "button2" : "closed",
     button_label: choice === "closed" ? "" : words[choice],
     submitted: choice !== "closed",
+    closed_by_client: clientAction !== undefined,
     title,
     prompt,
   };

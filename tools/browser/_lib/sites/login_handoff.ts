@@ -36,7 +36,9 @@ export class LoginHandoff {
     try {
       // A text box in a question about logging in would invite a password.
       this.facts.manual_prompt = await askToAct({ prompt, takes_input: false }, ctx);
-      return this.facts.manual_prompt.completed || giveUp("The person chose not to go on.");
+      const { completed, closed_by_client } = this.facts.manual_prompt;
+      return completed ||
+        giveUp(closed_by_client ? "The client closed the question." : "The person chose not to go on.");
     } catch (error) {
       if (!(error instanceof ToolError) || error.code !== "unavailable") throw error;
       return giveUp(

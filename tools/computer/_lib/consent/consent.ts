@@ -23,6 +23,8 @@ export interface ConsentRecord {
   granted: boolean;
   /** The person's answer, or "cached" when nobody had to be asked. */
   action: "continue" | "modify" | "closed" | "cached";
+  /** The MCP client ended the question, and no person chose anything. */
+  closed_by_client: boolean;
   granted_at: number | null;
   granted_by: "person" | "settings" | null;
   task: string;
@@ -31,6 +33,7 @@ export interface ConsentRecord {
 }
 
 const ACTIONS = { accept: "continue", decline: "modify", closed: "closed" } as const;
+const CLOSED_BY_CLIENT = "There is no consent: the client closed the question, and no person answered it.";
 /** Lets the question's window fade, and the focus return, before anything is captured or typed. */
 const CLOSING_MS = 300;
 
@@ -117,11 +120,11 @@ export class Consent {
       const checks = (request.checks ?? []).map(checkKey);
       const isSettled = !request.reconfirm && checks.every((check) => this.#grant?.checks.has(check));
       if (isSettled && this.holdsFor(ctx)) return this.#record(request, "cached");
-      const { choice } = await this.#ask(request, ctx);
+      const { choice, clientAction } = await this.#ask(request, ctx);
       if (choice === "accept") {
         this.#grant = { at: Date.now() / 1000, checks: new Set([...this.#grant?.checks ?? [], ...checks]) };
-      } else this.withdraw("The person did not give consent.");
-      return this.#record(request, ACTIONS[choice]);
+      } else this.withdraw(clientAction ? CLOSED_BY_CLIENT : "The person did not give consent.");
+      return { ...this.#record(request, ACTIONS[choice]), closed_by_client: clientAction !== undefined };
     });
   }
 
@@ -155,6 +158,7 @@ export class Consent {
       environment: this.subject.environment,
       granted,
       action,
+      closed_by_client: false,
       granted_at: granted ? this.#grant?.at ?? Date.now() / 1000 : null,
       granted_by: !granted ? null : this.#grant ? "person" : "settings",
       task,
