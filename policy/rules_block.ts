@@ -12,7 +12,7 @@ const BLOCK = `<!-- codextools:auto-agent-rules:v${VERSION}:start -->
 Where the CodexTools MCP server offers these tools, prefer them: they do what a shell cannot.
 
 - Run commands with \`proc_run\`. When its reply has a \`change_id\`, \`fs_undo\` with that id restores the files that the command changed, even after \`git reset --hard\`.
-- Call \`fs_checkpoint\` before risky work. \`fs_diff\` with \`since\` shows what changed after it, whoever did it, and \`fs_undo\` with \`to\` goes back.
+- Call \`fs_checkpoint\` before risky work. \`fs_diff\` with \`since\` shows what changed after it, whoever did it, and \`fs_undo\` with \`to\` goes back. Any named \`prompt\` in \`fs_history\` mark the start of a turn.
 - Edit with \`fs_replace_text\`, \`fs_apply_patch\` or \`fs_replace_batch\`. They keep encodings and line endings, and can be undone.
 - Find with \`fs_search_text\` and read with \`fs_read_text\`. A reply that was cut says how to continue.
 - Work on code by symbol with \`code_outline\`, \`code_read\` and \`code_edit\`, and by syntax with \`code_search\` and \`code_rewrite\`.

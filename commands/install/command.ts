@@ -17,8 +17,13 @@ const command: Command = {
       name: "unattended",
       description: "For CI: let the client make every call without asking for approval",
     },
+    {
+      key: "hooks",
+      name: "hooks",
+      description: "Take a checkpoint before each prompt, so that the client's own edits can be undone too",
+    },
     { key: "print", name: "print", description: "Print the entry and change nothing" },
-    { key: "uninstall", name: "uninstall", description: "Remove the entry, with its approvals" },
+    { key: "uninstall", name: "uninstall", description: "Remove the entry, with its hook and approvals" },
     {
       key: "command",
       name: "command",
@@ -35,6 +40,7 @@ const command: Command = {
   ],
   examples: [
     "codextools install codex",
+    "codextools install claude --hooks",
     "codextools install codex --unattended",
     "codextools install claude --user --tools fs,proc",
     "codextools install vscode --command codextools --print",

@@ -7,7 +7,7 @@ import { claudeFolder, codexFolder, geminiFolder } from "./client_settings.ts";
 
 export const HOOK_SUBCOMMAND = "prompt-hook";
 
-/** Only a backstop: the hook gives up by itself much sooner. */
+/** Only a backstop: the hook returns by itself much sooner. */
 const TIMEOUT_SECONDS = 15;
 
 /** How a client runs a command before each prompt. */

@@ -1,4 +1,4 @@
-import { checkToolLists } from "../../capabilities/listing.ts";
+import { checkToolLists, offeredTools } from "../../capabilities/listing.ts";
 import { ToolError } from "../../policy/_base/errors.ts";
 import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
 import { didYouMean } from "../../policy/_base/suggest.ts";
@@ -27,6 +27,7 @@ export async function install(values: Values, origin: Origin): Promise<number> {
   const settings = loadSettings(origin);
   const client = CLIENTS[name];
   checkRequest(client, values, settings);
+  if (values.hooks && !values.uninstall) await requireCheckpoints(settings);
   const scope: ClientScope = values.user ? "user" : "project";
   const { workspace } = settings;
   const { env } = origin;
@@ -84,6 +85,13 @@ function clientName(given: string | undefined): string {
     given ? `Unknown client "${given}".` : "Name a client.",
     `${given ? didYouMean(given, names) : ""}The clients are ${names.join(", ")}.`,
   );
+}
+
+/** The hook is silent, so this is the only chance to say that it would do nothing. */
+async function requireCheckpoints(settings: Settings): Promise<void> {
+  if ((await offeredTools(settings)).some(({ listing }) => listing.name === "fs_checkpoint")) return;
+  const cause = "--hooks needs fs_checkpoint, which --tools or --max-level leaves out.";
+  throw new ToolError("invalid_arguments", cause, "Offer that tool, or leave the flag out.");
 }
 
 function checkRequest(client: Client, values: Values, { workspace, workspaceIsAccidental }: Settings): void {
