@@ -2,7 +2,8 @@ import * as z from "zod";
 import { defineTool } from "../tool.ts";
 import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";
-import { fitRuns, runCommand } from "./_lib/runner.ts";
+import { fitRuns } from "./_lib/fit_runs.ts";
+import { runCommand } from "./_lib/runner.ts";
 import { auditCommand } from "./_lib/audit.ts";
 
 export default defineTool({

@@ -3,7 +3,8 @@ import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
-import { fitRuns, type Run, runCommand } from "./_lib/runner.ts";
+import { fitRuns } from "./_lib/fit_runs.ts";
+import { type Run, runCommand } from "./_lib/runner.ts";
 import { summarise } from "./_lib/statistics.ts";
 import { auditFailures } from "./_lib/audit.ts";
 
@@ -32,7 +33,7 @@ export default defineTool({
     let done = 0;
     while (done < total && !ctx.signal.aborted) {
       ctx.progress(done, total, done < warmup ? `warm-up ${done + 1}` : `run ${done - warmup + 1}`);
-      const run = await runCommand(request, ctx);
+      const run = await runCommand(request, ctx, { withoutLog: true });
       if (run.result.cancelled) break;
       if (done++ < warmup) continue;
       measured.push(run);

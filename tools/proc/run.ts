@@ -1,8 +1,14 @@
 import * as z from "zod";
+import {
+  recordCommand,
+  recordField,
+  renderCommandChanges,
+} from "../_engines/change/snapshot/command_changes.ts";
 import { defineTool } from "../tool.ts";
-import { OUTPUT_LIMIT_FIELDS, reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
+import { FULL_RUN_FIELDS, reasonField } from "./_lib/command_fields.ts";
 import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";
-import { fitRuns, runCommand } from "./_lib/runner.ts";
+import { fitRuns } from "./_lib/fit_runs.ts";
+import { runCommand } from "./_lib/runner.ts";
 import { auditCommand } from "./_lib/audit.ts";
 
 export default defineTool({
@@ -11,19 +17,32 @@ export default defineTool({
   everyday: true,
   description: "Run a program and return its exit code and output. No shell: nothing is expanded, and " +
     "pipes, redirection, && and file utilities (cat, sed, rm...) are refused. " +
-    "A timeout (600 s at most) ends its process tree. Long output keeps its head and tail.",
+    "Long output keeps its head and tail, and all of it is in log_path.",
   details: "The command is a list of words, or one string that is split by POSIX quoting. `env` adds to " +
-    "the environment, and stdin is empty. A non-zero exit is a result, not an error: `returncode` is null " +
+    "the environment. stdin is empty unless `stdin` is given; on the CLI, `--stdin -` passes on a pipe. " +
+    "Editors and credential prompts fail at once. A timeout ends the process tree, unless `on_timeout` is " +
+    "background: the command then goes on as `process_id`. " +
+    "With `record`, the result names the files that it `changed`, and `fs_undo` takes its `change_id`. " +
+    "A non-zero exit is a result, not an error: `returncode` is null " +
     "after a timeout and -1 when the program could not start. The CLI streams the output and exits with " +
     "the child's code, 124 after a timeout or 127 when it could not start.",
-  input: z.object({ ...RUN_FIELDS, reason: reasonField, ...OUTPUT_LIMIT_FIELDS }),
+  input: z.object({ ...FULL_RUN_FIELDS, reason: reasonField, record: recordField }),
   examples: [
     { command: ["npm", "test"], reason: "run the tests" },
     { command: "cargo build --release", reason: "build", cwd: "server", timeout_sec: 600 },
   ],
-  run: async (args, ctx) => fitRuns([await runCommand(args, ctx, { stream: true, tolerant: true })], ctx)[0],
-  cli: { positionals: ["command"], exitCode: exitCodeOf },
-  render: renderRun,
-  notes: notesForRun,
+  async run(args, ctx) {
+    const facts = { record: args.record, commands: [args.command], folders: [args.cwd ?? ctx.paths.base] };
+    const { value, changes } = await recordCommand(
+      ctx,
+      facts,
+      () => runCommand(args, ctx, { stream: true, tolerant: true }),
+    );
+    return { ...fitRuns([value], ctx)[0], ...changes };
+  },
+  needs: ({ on_timeout }) => ({ stateful: on_timeout === "background" }),
+  cli: { positionals: ["command"], stdinOnRequest: "stdin", exitCode: (result) => exitCodeOf(result) },
+  render: (result, view) => renderRun(result, view),
+  notes: (result, view) => [...notesForRun(result, view), ...renderCommandChanges(result, view)],
   audit: auditCommand,
 });

@@ -3,10 +3,10 @@ import { ToolError } from "../../policy/_base/errors.ts";
 import { rare, withRole } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { within } from "../../policy/_base/waiting.ts";
-import { compilePattern, isListening, type WaitEnd, waitOn } from "./_lib/awaiting.ts";
+import { compilePattern, describeWait, isListening, type WaitEnd, waitOn } from "./_lib/awaiting.ts";
 import { describeState, MAX_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
-import { LAUNCH_FIELDS, launchFor, reasonField, secondsField } from "./_lib/command_fields.ts";
-import { pageNotes, takePage, withOutput } from "./_lib/log_page.ts";
+import { LAUNCH_FIELDS, launchFor, reasonField, secondsField, waitForField } from "./_lib/command_fields.ts";
+import { pageNotes, takePage, withOutput } from "./_lib/output/log_page.ts";
 import { auditCommand } from "./_lib/audit.ts";
 
 /** With nothing to wait for, long enough to see a program that fails at once. */
@@ -25,9 +25,12 @@ export default defineTool({
   input: z.object({
     ...LAUNCH_FIELDS,
     reason: reasonField,
-    wait_for: z.string().min(1).optional().describe("Regex to await in its output"),
+    wait_for: waitForField("Regex to await in its output"),
     wait_for_port: z.number().int().min(1).max(65535).optional().describe("Loopback port to await"),
     timeout_sec: secondsField(0).default(30),
+    tty: z.boolean().default(false).describe("On a terminal, for prompts, menus, REPLs and editors"),
+    cols: rare(z.number().int().min(2).max(500).default(120).describe("The terminal's width")),
+    rows: rare(z.number().int().min(2).max(200).default(30).describe("The terminal's height")),
     process_id: rare(
       withRole("id", z.string()).regex(/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u).optional().describe(
         "An id of your choice: up to 64 letters, digits, dots, dashes and underscores",
@@ -37,20 +40,23 @@ export default defineTool({
   examples: [
     { command: ["npm", "run", "dev"], reason: "serve the app", wait_for_port: 5173, process_id: "web" },
     { command: "tsc --watch", reason: "check types", wait_for: "Found \\d+ errors?" },
+    { command: "git add -p", reason: "stage part of a file", tty: true, wait_for: "Stage this hunk" },
   ],
   async run(args, ctx) {
     const { wait_for, wait_for_port: port, timeout_sec: seconds, reason } = args;
-    const pattern = wait_for === undefined ? undefined : await compilePattern(wait_for);
+    const pattern = await compilePattern(wait_for, ctx);
     if (port !== undefined && await isListening(port)) {
       const next = `Nothing was started. Choose another port, or see ${ctx.view.tool("proc_list")}.`;
       throw new ToolError("conflict", `Port ${port} is already in use, so it cannot show readiness.`, next);
     }
-    const process = await startProcess(await launchFor(args, ctx), reason, args.process_id);
+    const launch = await launchFor(args, ctx, args.tty ? { cols: args.cols, rows: args.rows } : undefined);
+    const process = await startProcess(launch, reason, ctx, args.process_id);
+    const rows = (): string[] => process.screen!.rows();
     const awaited = pattern !== undefined || port !== undefined;
     let waited: { outcome: WaitEnd | "started"; matched_line?: string };
     try {
       waited = awaited
-        ? await waitOn(process, { pattern, port, from: 0, seconds }, ctx)
+        ? await waitOn(process, { pattern, rows, port, from: 0, seconds }, ctx)
         : { outcome: await within(SETTLE_MS, process.child.done) ? "exited" : "started" };
       ctx.signal.throwIfAborted();
     } catch (error) {
@@ -60,7 +66,8 @@ export default defineTool({
     }
     const { command, cwd } = process.launch;
     const ready = awaited ? waited.outcome === "pattern" || waited.outcome === "port" : null;
-    return { ...stateOf(process), ...waited, ready, command, cwd, reason, ...takePage(process, 0, ctx) };
+    const page = await takePage(process, 0, ctx);
+    return { ...stateOf(process), ...waited, ready, command, cwd, reason, ...page };
   },
   cli: {
     positionals: ["command"],
@@ -68,11 +75,10 @@ export default defineTool({
   },
   render(result) {
     const why = {
-      pattern: `; wait_for matched: ${JSON.stringify(result.matched_line)}`,
       port: "; the port is open",
       timeout: ", but the wait ran out before it was ready",
       exited: result.ready === false ? " before it was ready" : "",
-    }[result.outcome as string] ?? "";
+    }[result.outcome as string] ?? describeWait(result);
     return withOutput(`${describeState(result)}${why}.`, result);
   },
   notes: (result, view) => pageNotes(result, view),

@@ -3,7 +3,7 @@ import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { describeState, findProcess, processIdField, stateOf } from "./_lib/background.ts";
 import { secondsField } from "./_lib/command_fields.ts";
-import { pageNotes, takePage, withOutput } from "./_lib/log_page.ts";
+import { pageNotes, takePage, withOutput } from "./_lib/output/log_page.ts";
 import { auditCommand } from "./_lib/audit.ts";
 
 const LAST_WORDS_BYTES = 2000;
@@ -27,7 +27,7 @@ export default defineTool({
     await process.child.end(timeout_sec * 1000);
     const unreadFrom = process.shown;
     const from = Math.max(unreadFrom, process.log.end - LAST_WORDS_BYTES);
-    const page = takePage(process, from, ctx);
+    const page = await takePage(process, from, ctx, false);
     // What was passed over is still new to the next read.
     if (from > unreadFrom) process.shown = unreadFrom;
     return { ...stateOf(process), stopped, ...page, skipped_bytes: from - unreadFrom };

@@ -67,8 +67,16 @@ test("a start that cannot work leaves nothing running", async (box) => {
   assert.match(await refusal({ wait_for_port: taken }), /already in use/);
   assert.match(await refusal({ wait_for: "ready(" }), /invalid_arguments/);
   assert.match(await refusal({ command: "no-such-program" }), /was not found/);
-  const nearMatch = shell(`printf ${"a".repeat(60)}b; sleep 600`);
-  assert.match(await refusal({ command: nearMatch, wait_for: "(a+)+$" }), /too long to match/);
+  const nearMatch = script(
+    `console.log("a".repeat(60) + "b"); Deno.writeTextFileSync("printed", ""); setInterval(() => {}, 1000);`,
+  );
+  let isOver = false;
+  const backtracking = refusal({ command: nearMatch, wait_for: "(a+)+$" }).finally(() => isOver = true);
+  await eventually(() => box.exists("printed"));
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  await mcp.client.ping();
+  assert.ok(!isOver, "The ping waited for the regex.");
+  assert.match(await backtracking, /too long to match/);
   assert.ok(!(await mcp.json("proc_list")).processes.some((each) => each.running));
   await mcp.json("proc_start", { command: "sleep 600", reason, process_id: "one" });
   assert.match(await refusal({ process_id: "one" }), /still running/);
@@ -156,6 +164,26 @@ for (const ending of ["EOF", "SIGTERM"]) {
 test("a server that is killed outright still takes its processes with it", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
   const { pid } = await mcp.json("proc_start", { command: "sleep 600", reason });
+  // timeout(1) moves itself and its child to a process group of their own.
+  const command = shell(`timeout 600 sh -c 'echo pids $$ $PPID; exec sleep 600'; true`);
+  const { output } = await mcp.json("proc_start", { command, reason, wait_for: "pids.*\n" });
+  // Its watchdog starts after 0.1 seconds, on a timer that fires before this wait is over.
+  await mcp.json("proc_start", { command: "sleep 1", reason });
   Deno.kill(mcp.pid, "SIGKILL");
-  await allGone([pid]);
+  await allGone([pid, ...pidsIn(output)]);
+});
+
+test("a signal reaches a process, and a write can wait for its answer", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const command = shell(
+    "trap 'echo reloaded' HUP; echo got up; while :; do read line && echo got $line; done",
+  );
+  const { process_id } = await mcp.json("proc_start", { command, reason, wait_for: "up\n" });
+  const write = (args) => mcp.json("proc_write", { process_id, ...args });
+  assert.equal((await write({ text: "one\n", wait_for: "got.*\n" })).output, "got one\n");
+  assert.equal((await write({ signal: "SIGHUP", wait_for: "reloaded" })).found, true);
+  assert.equal((await write({ text: "two", wait_for: "got", timeout_sec: 0 })).found, false);
+  assert.match(await mcp.error("proc_write", { process_id, keys: ["Enter"] }), /no terminal.*tty/);
+  assert.match(await mcp.error("proc_read", { process_id, screen: true }), /no terminal.*tty/);
+  assert.equal((await write({ signal: "SIGKILL", wait_for: "never" })).signal, "SIGKILL");
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { Capture } from "../../../tools/proc/_lib/capture.ts";
-import { Log, LOG_BYTES } from "../../../tools/proc/_lib/log.ts";
+import { Capture } from "../../../tools/proc/_lib/output/capture.ts";
+import { Log, LOG_BYTES } from "../../../tools/proc/_lib/output/log.ts";
 import { byteLength, countChars, replySize, utf8 } from "../../../policy/_base/text.ts";
 
 function inChunks(text, size) {
@@ -19,7 +19,8 @@ Deno.test("a cut keeps whole characters of both ends, counts the rest and stays 
   fc.assert(
     fc.property(text, limit, limit, limit, limit, format, (whole, chunk, kept, bytes, chars, form) => {
       const capture = new Capture(kept);
-      for (const piece of inChunks(whole, chunk)) capture.add(piece);
+      const decoder = new TextDecoder();
+      for (const piece of inChunks(whole, chunk)) capture.add(decoder.decode(piece, { stream: true }));
       const cut = capture.finish().cut(bytes, form, chars);
       assert.ok(
         replySize(cut.text, form) <= bytes && countChars(cut.text) <= chars && cut.text.isWellFormed(),
@@ -35,12 +36,22 @@ Deno.test("a cut keeps whole characters of both ends, counts the rest and stays 
 });
 
 Deno.test("a log is the same however its output was chunked", () => {
-  const raw = "\x1b[1;32m就绪😀\x1b[0m\r\n\x1b]8;;http://x\x1b\\link\x1b]8;;\x07 10%\r20%\r\nend\r";
+  const raw =
+    "\x1b[1;32m就绪😀\x1b[0m\r\n\x1b]8;;http://x\x1b\\link\x1b]8;;\x07 10%\r\x1b[K20%\x1b[1G30%\r\r\nend\r";
   for (let size = 1; size < 12; size++) {
     const log = new Log();
     for (const piece of inChunks(raw, size)) log.add("stdout", piece);
     log.close();
-    assert.equal(log.text(0), "就绪😀\nlink 10%\n20%\nend\n");
+    assert.equal(log.text(0), "就绪😀\nlink 10%\r20%\r30%\nend\n");
+  }
+});
+
+Deno.test("a capture keeps the last state of each line, however it was chunked", () => {
+  const text = "\r1%\r2%\rwarning\n3%\r  \r4%\r  \r\n  \nplain\n5%\r6%";
+  for (let size = 1; size < 12; size++) {
+    const capture = new Capture(100);
+    for (let at = 0; at < text.length; at += size) capture.add(text.slice(at, at + size));
+    assert.deepEqual([capture.finish().head, capture.redraws], ["warning\n4%\n  \nplain\n6%", 4]);
   }
 });
 

@@ -1,3 +1,6 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { join } from "node:path";
 import { eventually, isAlive } from "../../support/sandbox.js";
 
 /** A command that runs this JavaScript. */
@@ -28,4 +31,17 @@ export function freePort() {
   const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
   listener.close();
   return listener.addr.port;
+}
+
+/** Makes the workspace a repository with one commit for each set of files. Returns what runs git in it. */
+export function repository(box, ...commits) {
+  fs.writeFileSync(join(box.home, ".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
+  const git = (...args) => execFileSync("git", args, { cwd: box.dir, env: box.env, encoding: "utf8" });
+  git("init", "-q", "-b", "main");
+  for (const [index, files] of commits.entries()) {
+    box.write(files);
+    git("add", ".");
+    git("commit", "-qm", `commit ${index + 1}`);
+  }
+  return git;
 }

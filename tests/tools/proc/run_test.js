@@ -133,25 +133,6 @@ test("a cancel over MCP ends the tree", async (box) => {
   await allGone(pids);
 });
 
-test("endless output keeps its head and tail in flat memory while ping answers", async (box) => {
-  const mcp = await box.mcp(JSON_REPLIES);
-  let isOver = false;
-  const call = mcp.json("proc_run", { command: "yes 中", reason, timeout_sec: 3 }).finally(() =>
-    isOver = true
-  );
-  let pings = 0;
-  for (; !isOver; pings++) await mcp.client.ping();
-  const { stdout, stdout_dropped_bytes, timed_out } = await call;
-  assert.ok(timed_out && pings > 3);
-  assert.match(
-    stdout,
-    new RegExp(`^(中\n)+\\[\\.{3} ${stdout_dropped_bytes} bytes dropped \\.{3}\\]\n(中\n)+.?$`),
-  );
-  if (Deno.build.os !== "linux") return;
-  const peakKb = fs.readFileSync(`/proc/${mcp.pid}/status`, "utf8").match(/VmHWM:\s*(\d+)/)[1];
-  assert.ok(peakKb < 400_000, `${peakKb} KB`);
-});
-
 test("both streams share the reply, and character limits hold", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
   const command = shell("seq 100000; printf oops >&2");
@@ -191,6 +172,22 @@ test("a batch is vetted whole, then runs in order", async (box) => {
   );
   assert.deepEqual([stopped.requested_count, stopped.executed_count, stopped.aborted], [2, 1, true]);
   assert.ok(!box.exists("ran"));
+});
+
+test("what a command or a batch changed is named, and can be undone", async (box) => {
+  box.write({ "a.txt": "old" });
+  const mcp = await box.mcp(JSON_REPLIES);
+  const writes = (name) => ({ command: script(`Deno.writeTextFileSync("${name}", "new")`) });
+  const run = await mcp.json("proc_run", { ...writes("a.txt"), reason });
+  assert.deepEqual(run.changed, [{ path: box.path("a.txt"), status: "modified" }]);
+  const batch = await mcp.json("proc_run_batch", { commands: [writes("b.txt"), writes("c.txt")], reason });
+  assert.equal(batch.changed_count, 2);
+  for (const { change_id } of [batch, run]) await mcp.json("fs_undo", { change_id });
+  assert.deepEqual([fs.readdirSync(box.dir), box.read("a.txt")], [["a.txt"], "old"]);
+  assert.equal(
+    (await mcp.json("proc_run", { ...writes("a.txt"), reason, record: false })).change_id,
+    undefined,
+  );
 });
 
 test("the CLI passes on the child's bytes and exit code", async (box) => {

@@ -1,13 +1,15 @@
+import { ToolError } from "../../../policy/_base/errors.ts";
 import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
+import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
 import { utf8 } from "../../../policy/_base/text.ts";
 import { within } from "../../../policy/_base/waiting.ts";
+import type { Channel } from "../../tool.ts";
 import type { Encoding } from "../text/encoding.ts";
 import type { Spawned, TreeControl } from "./backend.ts";
 import { isSandboxed, type Launch } from "./launch.ts";
 import { endTree, treeControl } from "./process_tree.ts";
 import { spawn } from "./spawn.ts";
 
-export type Channel = "stdout" | "stderr";
 export type Sink = (channel: Channel, chunk: Uint8Array) => void | Promise<void>;
 
 export interface Exit {
@@ -88,8 +90,11 @@ export class Child {
     return this.#exited;
   }
 
-  /** Sends a signal to its process group, as a terminal does. Not for Windows. */
+  /** Sends a signal to its process group, as a terminal does. */
   signal(name: Deno.Signal): void {
+    if (IS_WINDOWS) {
+      throw new ToolError("unavailable", "Windows has no signals.", "Stop the process instead.");
+    }
     if (!this.#exited) Deno.kill(-this.pid, name);
   }
 

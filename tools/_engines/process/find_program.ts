@@ -25,8 +25,10 @@ export function findProgram(
 
 function isExecutable(path: string): boolean {
   try {
+    // `stat` fails on the Store's app aliases, such as python.exe.
+    if (IS_WINDOWS) return !Deno.lstatSync(path).isDirectory;
     const { isFile, mode } = Deno.statSync(path);
-    return isFile && (IS_WINDOWS || (mode! & 0o111) !== 0);
+    return isFile && (mode! & 0o111) !== 0;
   } catch {
     return false;
   }

@@ -1,14 +1,20 @@
 import { ToolError } from "../../../policy/_base/errors.ts";
-import { translate } from "../../_engines/regex/translate.ts";
+import { once } from "../../../policy/_base/once.ts";
 import { shorten } from "../../../policy/_base/text.ts";
 import type { Context } from "../../tool.ts";
 import { sleep, within } from "../../../policy/_base/waiting.ts";
 import type { Background } from "./background.ts";
-import type { Log } from "./log.ts";
+import type { Log } from "./output/log.ts";
+import type { Screen } from "./terminal/screen.ts";
 
+const loadFinder = once(() => import("../../_engines/regex/finder.ts"));
+
+export const WAIT_SECONDS = 30;
 const POLL_MS = 20;
 const CONNECT_MS = 250;
-const MATCH_MS = 2000;
+/** A program draws its screen in several writes. It counts as done after this long without one. */
+const QUIET_MS = 40;
+const MAX_QUIET_WAITS = 10;
 /** A match may begin this far back in output that was already searched. */
 const OVERLAP_BYTES = 8192;
 
@@ -24,6 +30,8 @@ export interface Waited {
 export interface Awaited {
   pattern?: Pattern;
   port?: number;
+  /** The rows of a terminal that the pattern may match too. */
+  rows?: () => string[];
   /** Any output ends the wait. */
   output?: boolean;
   /** Output before this offset does not count. */
@@ -32,36 +40,22 @@ export interface Awaited {
 }
 
 /** Gives the line of a text's first match. */
-export type Pattern = (text: string) => string | undefined;
+export type Pattern = (text: string) => Promise<string | undefined>;
 
 /** A regex in the dialect of search and replace, in which `^` and `$` are a line's ends. */
-export async function compilePattern(pattern: string): Promise<Pattern> {
-  const { source, ignoreCase } = translate(pattern, "m", "js");
-  let regex: RegExp;
-  try {
-    regex = new RegExp(source, ignoreCase ? "iu" : "u");
-  } catch (error) {
-    const fault = (error as Error).message.split(": ").pop();
-    throw new ToolError("invalid_arguments", `Regex syntax error in wait_for: ${fault}.`);
-  }
-  // A script can be interrupted, and a bare regex cannot.
-  const { createContext, Script } = await import("node:vm");
-  const script = new Script("text.search(regex)");
-  const globals = createContext({ regex, text: "" });
-  return (text) => {
-    let at: number;
-    try {
-      globals.text = text;
-      at = script.runInContext(globals, { timeout: MATCH_MS });
-    } catch {
-      throw new ToolError(
-        "timeout",
-        "wait_for takes too long to match.",
-        "Avoid nested repeats such as (a+)+.",
-      );
-    }
-    if (at < 0) return undefined;
-    return shorten(text.slice(text.slice(0, at).lastIndexOf("\n") + 1).split("\n", 1)[0], 200);
+export async function compilePattern(
+  pattern: string | undefined,
+  ctx: Context,
+): Promise<Pattern | undefined> {
+  if (pattern === undefined) return undefined;
+  const finder = new (await loadFinder()).Finder({ text: pattern, regex: true, flags: "m" });
+  return async (text) => {
+    const [[match]] = await finder.find([text], 1, ctx.signal).catch((error) => {
+      if (!(error instanceof ToolError) || error.code !== "timeout") throw error;
+      throw new ToolError("timeout", "wait_for takes too long to match.", error.next);
+    });
+    if (!match) return undefined;
+    return shorten(text.slice(text.slice(0, match.start).lastIndexOf("\n") + 1).split("\n", 1)[0], 200);
   };
 }
 
@@ -81,17 +75,29 @@ export async function isListening(port: number): Promise<boolean> {
 
 /** Waits until something awaited appears, the process ends, the time runs out or the call is cancelled. */
 export async function waitOn(process: Background, awaited: Awaited, ctx: Context): Promise<Waited> {
-  const { pattern, port, output, from, seconds } = awaited;
-  const { log } = process;
+  const { pattern, rows, port, output, from, seconds } = awaited;
+  const { log, screen } = process;
   const startedAt = performance.now();
-  for (let searched = from;; await sleep(POLL_MS)) {
+  for (let searched = from, searchedScreen = -1;; await sleep(POLL_MS)) {
+    // Its last output may arrive while a search is under way.
+    const hadExited = process.exit !== undefined;
+    let matched_line: string | undefined;
     if (pattern && log.end > searched) {
-      const matched_line = pattern(unsearched(log, from, searched));
-      if (matched_line !== undefined) return { outcome: "pattern", matched_line };
+      const text = unsearched(log, from, searched);
       searched = log.end;
+      matched_line = await pattern(text);
+    }
+    if (pattern && rows && screen && screen.receivedBytes > searchedScreen) {
+      searchedScreen = screen.receivedBytes;
+      await screen.caughtUp();
+      matched_line ??= await pattern(rows().join("\n"));
+    }
+    if (matched_line !== undefined) {
+      if (screen) await untilQuiet(screen);
+      return { outcome: "pattern", matched_line };
     }
     if (output && log.end > from) return { outcome: "output" };
-    if (process.exit) return { outcome: "exited" };
+    if (hadExited) return { outcome: "exited" };
     if (port !== undefined && await isListening(port)) return { outcome: "port" };
     if (ctx.signal.aborted) return { outcome: "cancelled" };
     const elapsed = (performance.now() - startedAt) / 1000;
@@ -100,9 +106,24 @@ export async function waitOn(process: Background, awaited: Awaited, ctx: Context
   }
 }
 
+async function untilQuiet(screen: Screen): Promise<void> {
+  for (let waits = 0, before = -1; waits < MAX_QUIET_WAITS && screen.receivedBytes > before; waits++) {
+    before = screen.receivedBytes;
+    await sleep(QUIET_MS);
+  }
+}
+
+/** Why a wait ended, to follow a process's state. */
+export function describeWait({ outcome, matched_line }: { outcome?: string; matched_line?: string }): string {
+  if (outcome === "pattern") return `; wait_for matched: ${JSON.stringify(matched_line)}`;
+  return outcome === "timeout" ? "; the wait ran out" : "";
+}
+
 /** The new output with some before it, from the start of a line so that `^` stays true. */
 function unsearched(log: Log, from: number, searched: number): string {
   const start = Math.max(from, searched - OVERLAP_BYTES);
   const seen = log.text(start, searched);
-  return seen.slice(start > from ? seen.indexOf("\n") + 1 : 0) + log.text(searched);
+  const text = seen.slice(start > from ? seen.search(/[\r\n]/) + 1 : 0) + log.text(searched);
+  // Every state of a redrawn line can match.
+  return text.replaceAll("\r", "\n");
 }

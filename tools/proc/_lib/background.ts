@@ -1,13 +1,21 @@
 import * as z from "zod";
 import { ToolError } from "../../../policy/_base/errors.ts";
-import type { View } from "../../tool.ts";
+import { once } from "../../../policy/_base/once.ts";
+import { utf8 } from "../../../policy/_base/text.ts";
+import type { Context, View } from "../../tool.ts";
 import { Child, type Exit } from "../../_engines/process/child.ts";
-import { Log } from "./log.ts";
+import { Input } from "./input.ts";
+import { Log } from "./output/log.ts";
+import { logFolder } from "./output/log_file.ts";
+import type { Screen } from "./terminal/screen.ts";
 import type { CommandLaunch } from "./command_fields.ts";
 import { withRole } from "../../fields.ts";
 
 export const MAX_RUNNING = 64;
 export const MAX_ENDED = 32;
+const MAX_QUEUED_ANSWER_BYTES = 4096;
+
+const loadScreen = once(() => import("./terminal/screen.ts"));
 
 export const processIdField = withRole("id", z.string()).min(1);
 
@@ -19,7 +27,9 @@ export interface Background {
   startedAt: number;
   child: Child;
   log: Log;
-  stdin: { writer: WritableStreamDefaultWriter<Uint8Array>; closed: boolean; queuedBytes: number };
+  /** A command that went on after its timeout has none. */
+  input?: Input;
+  screen?: Screen;
   /** The offset up to which replies have shown the log. */
   shown: number;
   /** Set once it has ended and its log is complete. */
@@ -55,11 +65,47 @@ export function findProcess(id: string, view: View): Background {
   throw new ToolError("not_found", `There is no process "${id}".`, known);
 }
 
+/** Throws if the process has no terminal, which the named argument needs. */
+export function requireScreen({ id, screen }: Background, argument: string, view: View): Screen {
+  if (screen) return screen;
+  const next = `Start it with ${view.args({ tty: true })}.`;
+  throw new ToolError("conflict", `${id} has no terminal, which ${argument} needs.`, next);
+}
+
 export async function startProcess(
   launch: CommandLaunch,
   reason: string,
+  ctx: Context,
   id: string = unusedId(),
 ): Promise<Background> {
+  requireRoomFor(id);
+  starting.add(id);
+  try {
+    const log = new Log(logFolder(ctx.settings));
+    const screen = launch.terminal && new (await loadScreen()).Screen(launch.terminal);
+    const child = await Child.start({ ...launch, mergeOutput: true }, "piped", (channel, chunk) => {
+      log.add(channel, chunk);
+      return screen?.write(chunk);
+    });
+    const input = new Input(child.stdin);
+    // A program that asks without ever reading must not fill the queue.
+    screen?.onAnswer((text) => input.queuedBytes < MAX_QUEUED_ANSWER_BYTES && input.send(utf8(text)));
+    return keep({ id, launch, reason, startedAt: Date.now(), child, log, input, screen, shown: 0 });
+  } finally {
+    starting.delete(id);
+  }
+}
+
+/** Keeps a command that is already running, whose output so far a reply shows. Returns its id. */
+export function adoptProcess(
+  running: Pick<Background, "launch" | "reason" | "startedAt" | "child" | "log">,
+): string {
+  const id = unusedId();
+  requireRoomFor(id);
+  return keep({ ...running, id, shown: running.log.end }).id;
+}
+
+function requireRoomFor(id: string): void {
   const running = [...starting, ...allProcesses().filter((each) => !each.exit).map((each) => each.id)];
   if (running.includes(id)) {
     throw new ToolError(
@@ -75,21 +121,18 @@ export async function startProcess(
       "Stop one.",
     );
   }
-  const log = new Log();
-  starting.add(id);
-  const child = await Child.start(launch, "piped", (channel, chunk) => log.add(channel, chunk))
-    .finally(() => starting.delete(id));
-  const stdin = { writer: child.stdin.getWriter(), closed: false, queuedBytes: 0 };
-  const started: Background = { id, launch, reason, startedAt: Date.now(), child, log, stdin, shown: 0 };
-  processes.delete(id);
-  processes.set(id, started);
-  child.done.then((exit) => {
-    log.close();
-    started.exit = exit;
-    stdin.writer.abort().catch(() => {});
+}
+
+function keep(process: Background): Background {
+  processes.delete(process.id);
+  processes.set(process.id, process);
+  process.child.done.then((exit) => {
+    process.log.close();
+    process.exit = exit;
+    process.input?.discard();
     forgetOldest();
   });
-  return started;
+  return process;
 }
 
 function forgetOldest(): void {

@@ -1,7 +1,14 @@
 import * as z from "zod";
+import { once } from "../../../policy/_base/once.ts";
 import { commandField, pathField, rare, withRole } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
-import { childEnvironment, type Launch } from "../../_engines/process/launch.ts";
+import { childEnvironment, type Launch, type TerminalSize } from "../../_engines/process/launch.ts";
+import { unattended } from "./unattended.ts";
+
+export const loadEncodings = once(() => import("../../_engines/text/encoding.ts"));
+
+/** Programs trust these sizes over the terminal's own, and they are those of the caller's. */
+const ON_TERMINAL = { TERM: "xterm-256color", COLUMNS: undefined, LINES: undefined };
 
 const isVariable = ([name, value]: [string, string]): boolean =>
   /^[^=\0]+$/.test(name) && !value.includes("\0");
@@ -18,19 +25,33 @@ export const LAUNCH_FIELDS = {
     .refine((env) => Object.entries(env).every(isVariable), 'A name cannot be empty or hold "=" or NUL.')
     .optional(),
   encoding: rare(z.string().optional().describe("The program's encoding if it is not UTF-8, such as gbk")),
-  shell: rare(withRole("shell", z.boolean()).default(false).describe("Refused when true")),
+  shell: rare(
+    withRole("shell", z.boolean()).default(false).describe(
+      "Run through the system's shell; needs the setting allow_shell",
+    ),
+  ),
 };
 
 /** What the tools that wait for a program's end take. */
-export const RUN_FIELDS = { ...LAUNCH_FIELDS, timeout_sec: secondsField(1).default(60) };
+export const RUN_FIELDS = {
+  ...LAUNCH_FIELDS,
+  timeout_sec: secondsField(1).default(60).describe("Default 60"),
+};
 
 const charLimit = (stream: string): z.ZodOptional<z.ZodNumber> =>
   rare(z.number().int().min(0).optional().describe(`Keep at most this much of ${stream}; 0 means no limit`));
 
-export const OUTPUT_LIMIT_FIELDS = {
+/** What `proc_run` takes for its command, and `proc_run_batch` for each of its own. */
+export const FULL_RUN_FIELDS = {
+  ...RUN_FIELDS,
+  stdin: z.string().optional(),
+  on_timeout: z.enum(["kill", "background"]).default("kill"),
   max_stdout_chars: charLimit("stdout"),
   max_stderr_chars: charLimit("stderr"),
 };
+
+export const waitForField = (description: string): z.ZodOptional<z.ZodString> =>
+  z.string().min(1).optional().describe(description);
 
 export type CommandLaunch = Launch & { cwd: string };
 
@@ -42,12 +63,20 @@ export interface LaunchArguments {
 }
 
 export async function launchFor(
-  { command, cwd, env, encoding }: LaunchArguments,
+  { command, cwd, env = {}, encoding }: LaunchArguments,
   ctx: Context,
+  terminal?: TerminalSize,
 ): Promise<CommandLaunch> {
   const folder = cwd ?? ctx.paths.base;
-  const launch = { command, cwd: folder, env: childEnvironment(ctx.env, folder, env), sandbox: ctx };
+  const inherited = terminal ? { ...ctx.env, ...ON_TERMINAL } : unattended(command, env, ctx);
+  const launch = {
+    command,
+    cwd: folder,
+    env: childEnvironment(inherited, folder, env),
+    sandbox: ctx,
+    terminal,
+  };
   if (!encoding) return launch;
-  const { formOf } = await import("../../_engines/text/encoding.ts");
+  const { formOf } = await loadEncodings();
   return { ...launch, encoding: (await formOf(new Uint8Array(), encoding)).encoding };
 }

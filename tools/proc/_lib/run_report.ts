@@ -1,7 +1,8 @@
 import { join as joinWords } from "shlex";
-import { shorten } from "../../../policy/_base/text.ts";
+import { counted, shorten } from "../../../policy/_base/text.ts";
 import type { View } from "../../tool.ts";
-import { encodingAdvice } from "./capture.ts";
+import { describeLog } from "./output/log.ts";
+import { encodingAdvice } from "./output/plain_text.ts";
 import type { RunResult } from "./runner.ts";
 
 /** A command on one short line. */
@@ -14,15 +15,17 @@ export function showDuration(ms: number): string {
   return ms < 1000 ? `${ms} ms` : `${Number((ms / 1000).toFixed(ms < 10_000 ? 2 : 1))} s`;
 }
 
-export function outcomeOf({ returncode, timed_out, cancelled, signal, duration_ms }: RunResult): string {
+export function outcomeOf(result: RunResult): string {
+  const { returncode, timed_out, cancelled, signal, duration_ms, process_id } = result;
   const time = showDuration(duration_ms);
+  if (process_id) return `still running after ${time}, as ${process_id}`;
   if (timed_out) return `timed out after ${time}`;
   if (cancelled) return `cancelled after ${time}`;
   if (returncode === -1 && duration_ms === 0) return "could not start";
   return `exit ${returncode}${signal ? ` (${signal})` : ""} in ${time}`;
 }
 
-/** The streams that hold anything. Only stderr needs a label. */
+/** The streams that hold anything. Where they were merged, all is in stdout. */
 export function outputOf({ stdout, stderr }: RunResult, view: View): string[] {
   return [stdout, stderr && `${view.paint("faint", "[stderr]")}\n${stderr}`]
     .filter(Boolean)
@@ -36,29 +39,40 @@ export function renderRun(result: RunResult, view: View): string {
 
 export function notesForRun(result: RunResult, view: View): string[] {
   const abnormal = result.returncode === null || result.signal !== undefined;
-  const forTerminal = [result.stderr.trimEnd(), abnormal ? `The command ended: ${outcomeOf(result)}.` : ""];
-  return [...view.entrance === "cli" ? forTerminal.filter(Boolean) : [], ...adviceFor([result], view)];
+  const forTerminal = [result.stderr.trimEnd(), abnormal ? `The command: ${outcomeOf(result)}.` : ""];
+  return [
+    ...view.entrance === "cli" ? forTerminal.filter(Boolean) : [],
+    ...lossOf(result, view),
+    ...adviceFor([result], view),
+  ];
 }
 
-/** What to do about runs that were cut short or whose output was. */
+/** What to do about runs that failed, that were cut short or whose output was. */
 export function adviceFor(results: RunResult[], view: View): string[] {
   const start = view.tool("proc_start");
-  const dropped = results.reduce(
-    (sum, run) => sum + (run.stdout_dropped_bytes ?? 0) + (run.stderr_dropped_bytes ?? 0),
-    0,
-  );
   const limit = view.entrance === "cli" ? "--timeout-sec" : "timeout_sec";
+  const { process_id } = results.at(-1)!;
   return [
-    results.some((run) => run.timed_out) &&
+    results.some((run) => run.timed_out && !run.process_id) &&
     `Its process tree was ended. Raise ${limit} (600 at most), or use ${start} for what keeps running.`,
+    process_id &&
+    `What it changes from now on is not recorded for undo. Wait for it: ${view.tool("proc_read")} ${
+      view.args({ process_id, wait_for_exit: true })
+    }`,
     results.some((run) => run.left_children) &&
     `Processes that the command left running were ended. Use ${start} to keep one.`,
-    dropped > 0 &&
-    `${dropped} bytes of output were dropped. To page through it, use ${start} and ${
-      view.tool("proc_read")
-    }.`,
+    ...new Set(results.flatMap((run) => run.hints ?? [])),
     encodingAdvice(results.map((run) => run.stdout + run.stderr).join(""), view),
-  ].filter((note) => note !== false);
+  ].filter((note): note is string => Boolean(note));
+}
+
+/** What the reply leaves out of a run's output, and where that is. */
+function lossOf(result: RunResult, view: View): string[] {
+  const dropped = (result.stdout_dropped_bytes ?? 0) + (result.stderr_dropped_bytes ?? 0);
+  const lost = [dropped > 0 && counted(dropped, "byte"), result.redraws && counted(result.redraws, "redraw")];
+  return lost.some(Boolean)
+    ? [`${lost.filter(Boolean).join(" and ")} left out. ${describeLog(result, view)}`]
+    : [];
 }
 
 /** The child's own code; otherwise what timeout(1) and shells use. */

@@ -1,27 +1,33 @@
 import { ToolError } from "../../../policy/_base/errors.ts";
-import { byteLength } from "../../../policy/_base/text.ts";
-import type { Context } from "../../tool.ts";
-import { Capture, Output } from "./capture.ts";
-import { type Channel, Child } from "../../_engines/process/child.ts";
-import { type LaunchArguments, launchFor } from "./command_fields.ts";
-import { showCommand } from "./run_report.ts";
+import { utf8 } from "../../../policy/_base/text.ts";
+import type { Channel, Context } from "../../tool.ts";
+import { Child, type Sink } from "../../_engines/process/child.ts";
+import { adoptProcess } from "./background.ts";
+import { type CommandLaunch, type LaunchArguments, launchFor, loadEncodings } from "./command_fields.ts";
+import { failureHints } from "./failure_hints.ts";
+import { Capture, Output } from "./output/capture.ts";
+import { Log, type SavedLog } from "./output/log.ts";
+import { logFolder } from "./output/log_file.ts";
 
 /** Kept of each end of a stream when no reply limit asks for less. */
-const MAX_END_BYTES = 4 * 1024 * 1024;
-/** What a reply adds to each run: its index and outcome, labels or dropped counts. */
-const FRAME_BYTES = 80;
+const MAX_END_LENGTH = 4 * 1024 * 1024;
+/** Of each chunk that is passed on, enough to recognise a failure by. */
+const HINT_BYTES = 4096;
 const CHANNELS: Channel[] = ["stdout", "stderr"];
 
 export interface RunRequest extends LaunchArguments {
   reason: string;
   timeout_sec: number;
+  shell?: boolean;
+  stdin?: string;
+  on_timeout?: "kill" | "background";
   max_stdout_chars?: number;
   max_stderr_chars?: number;
 }
 
-export interface RunResult {
+export interface RunResult extends SavedLog {
   command: string[];
-  shell: false;
+  shell: boolean;
   reason: string;
   cwd: string;
   timed_out: boolean;
@@ -35,12 +41,19 @@ export interface RunResult {
   left_children?: true;
   stdout_dropped_bytes?: number;
   stderr_dropped_bytes?: number;
+  /** Earlier states of lines that the streams leave out. */
+  redraws?: number;
+  /** It timed out, and goes on as this background process. */
+  process_id?: string;
+  hints?: string[];
 }
 
 /** A run whose output is not yet cut to its share of the reply. `fitRuns` completes `result`. */
 export interface Run {
   result: RunResult;
   outputs: { channel: Channel; output: Output; maxChars: number }[];
+  /** Until it is known whether the reply holds all of it. */
+  log?: Log;
 }
 
 export interface RunOptions {
@@ -48,25 +61,32 @@ export interface RunOptions {
   stream?: boolean;
   /** Report a program that cannot start as returncode -1 instead of throwing. */
   tolerant?: boolean;
+  /** Output that does not fit is not worth a file. */
+  withoutLog?: boolean;
 }
 
-/** Runs a vetted command to its end, its time limit or the call's cancel. Its stdin is empty. */
+/** Runs a vetted command to its end, its time limit or the call's cancel. */
 export async function runCommand(request: RunRequest, ctx: Context, options: RunOptions = {}): Promise<Run> {
-  const launch = await launchFor(request, ctx);
+  const { settings, budget } = ctx;
   const limits = {
     stdout: request.max_stdout_chars || Infinity,
     stderr: request.max_stderr_chars || Infinity,
   };
-  const stream = options.stream && Math.min(limits.stdout, limits.stderr) === Infinity
-    ? ctx.stream
-    : undefined;
-  // Twice what could be shown, as colour codes are still in it.
+  const isUnlimited = Math.min(limits.stdout, limits.stderr) === Infinity;
+  const stream = options.stream && isUnlimited ? ctx.stream : undefined;
+  // JSON has a key for each stream, and the CLI has two streams of its own.
+  const mergeOutput = isUnlimited && settings.format === "text" && settings.entrance === "mcp";
+  const launch = { ...await launchFor(request, ctx), mergeOutput };
+  const input = await inputOf(request, launch);
+  const mayGoOn = request.on_timeout === "background";
+  const log = new Log(options.withoutLog || (stream && !mayGoOn) ? undefined : logFolder(settings));
   const capture = (channel: Channel): Capture =>
-    new Capture(Math.min(MAX_END_BYTES, ctx.budget * 2, limits[channel] * 8 + 1024));
+    new Capture(Math.min(MAX_END_LENGTH, budget, limits[channel] * 2));
   const captures = { stdout: capture("stdout"), stderr: capture("stderr") };
+  if (!stream) log.onText = (channel, text) => captures[mergeOutput ? "stdout" : channel].add(text);
   const result: RunResult = {
     command: launch.command,
-    shell: false,
+    shell: request.shell ?? false,
     reason: request.reason,
     cwd: launch.cwd,
     timed_out: false,
@@ -75,62 +95,81 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
     stdout: "",
     stderr: "",
   };
+  const sink: Sink = (channel, chunk) => {
+    log.add(channel, stream && !mayGoOn ? chunk.subarray(-HINT_BYTES) : chunk);
+    if (!result.process_id) return stream?.(channel, chunk);
+  };
   let child: Child;
   try {
-    child = await Child.start(launch, "null", stream ?? ((channel, chunk) => captures[channel].add(chunk)));
+    child = await Child.start(launch, input ? "piped" : "null", sink);
   } catch (error) {
     if (!options.tolerant || !(error instanceof ToolError)) throw error;
     const output = new Output(`${[error.message, error.next].filter(Boolean).join(" ")}\n`);
     return { result, outputs: [{ channel: "stderr", output, maxChars: Infinity }] };
   }
-  Object.assign(result, await supervise(child, request.timeout_sec, ctx.signal));
+  if (input) child.feed(input);
+  const running = { launch, reason: request.reason, startedAt: Date.now(), child, log };
+  const goOn = mayGoOn ? () => adoptProcess(running) : undefined;
+  Object.assign(result, await supervise(child, request.timeout_sec, ctx, goOn));
+  if (!result.process_id) log.close();
+  log.onText = undefined;
+
   const outputs = CHANNELS.map((channel) => ({
     channel,
     output: captures[channel].finish(),
     maxChars: limits[channel],
   }));
-  return { result, outputs };
+  const hints = result.returncode ? failureHints(launch, log, ctx) : [];
+  const redraws = captures.stdout.redraws + captures.stderr.redraws;
+  Object.assign(result, hints.length > 0 && { hints }, redraws > 0 && { redraws });
+  // What surely needs a file gets it now, so that a batch does not hold every log in memory.
+  if (redraws === 0 && log.end <= budget) return { result, outputs, log };
+  return { result: { ...result, ...log.save() }, outputs };
 }
 
-async function supervise(child: Child, seconds: number, cancel: AbortSignal): Promise<Partial<RunResult>> {
+/** Throws if the program's encoding cannot hold the text. */
+export async function inputOf(
+  { stdin }: { stdin?: string },
+  { encoding }: CommandLaunch,
+): Promise<Uint8Array | undefined> {
+  if (stdin === undefined) return undefined;
+  return encoding ? (await loadEncodings()).encodeExactly(stdin, encoding, "stdin") : utf8(stdin);
+}
+
+/** Waits for the end. At the time limit, `goOn` takes the command over and gives its id; without it, it is ended. */
+async function supervise(
+  child: Child,
+  seconds: number,
+  { signal: cancel, warn }: Context,
+  goOn?: () => string,
+): Promise<Partial<RunResult>> {
+  const { promise: handedOver, resolve: handOver } = Promise.withResolvers<string>();
   let cutShort: Partial<RunResult> | undefined;
-  const endBecause = (why: Partial<RunResult>) => (): void => {
+  const endBecause = (why: Partial<RunResult>): void => {
     if (child.hasExited || cutShort) return;
     cutShort = { ...why, returncode: null };
     child.end();
   };
-  const onCancel = endBecause({ cancelled: true });
-  const timer = setTimeout(endBecause({ timed_out: true }), seconds * 1000);
+  const onCancel = (): void => endBecause({ cancelled: true });
+  const timer = setTimeout(() => {
+    try {
+      if (goOn && !child.hasExited && !cutShort) return handOver(goOn());
+    } catch (error) {
+      warn(`It could not go on in the background: ${(error as Error).message}`);
+    }
+    endBecause({ timed_out: true });
+  }, seconds * 1000);
   cancel.addEventListener("abort", onCancel);
   if (cancel.aborted) onCancel();
-  const { code, signal, durationMs, leftChildren } = await child.done;
+  const end = await Promise.race([child.done, handedOver]);
   clearTimeout(timer);
   cancel.removeEventListener("abort", onCancel);
+  if (typeof end === "string") {
+    return { duration_ms: seconds * 1000, timed_out: true, returncode: null, process_id: end };
+  }
+  const { code, signal, durationMs, leftChildren } = end;
   return {
     duration_ms: Math.round(durationMs),
     ...cutShort ?? { returncode: code, ...signal && { signal }, ...leftChildren && { left_children: true } },
   };
-}
-
-/** Shares the reply among the runs' streams. A short stream stays whole and leaves its room to the long. */
-export function fitRuns(runs: Run[], { budget, settings: { format } }: Context): RunResult[] {
-  // A very long command is echoed in JSON. The pipeline then cuts that, and the output keeps its room.
-  const frameSize = ({ result }: Run): number =>
-    format === "json"
-      ? Math.min(byteLength(JSON.stringify(result)) + FRAME_BYTES, budget / 2)
-      : byteLength(showCommand(result.command)) + FRAME_BYTES;
-  let room = budget - runs.reduce((sum, run) => sum + frameSize(run), 0);
-  const streams = runs
-    .flatMap(({ result, outputs }) =>
-      outputs.map((each) => ({ ...each, result, size: each.output.size(format, each.maxChars) }))
-    )
-    .sort((a, b) => a.size - b.size);
-  streams.forEach(({ result, channel, output, maxChars, size }, index) => {
-    const share = Math.max(0, room / (streams.length - index));
-    const { text, dropped } = output.cut(share, format, maxChars);
-    result[channel] = text;
-    if (dropped > 0) result[`${channel}_dropped_bytes`] = dropped;
-    room -= Math.min(size, share);
-  });
-  return runs.map(({ result }) => result);
 }

@@ -1,0 +1,127 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { serve } from "../../support/machine.js";
+import { isAlive, test } from "../../support/sandbox.js";
+import { repository, shell } from "./programs.js";
+
+const JSON_REPLIES = ["--format", "json"];
+const reason = "test";
+/** As an editor or a password window does, it waits for ever. */
+const WAITS = "#!/bin/sh\nsleep 600\n";
+
+function writeScript(box, name, text) {
+  const path = `${box.home}/${name}`;
+  fs.writeFileSync(path, text, { mode: 0o755 });
+  return path;
+}
+
+test("git's editors fail at once with the cure, unless the call names one", async (box) => {
+  const git = repository(box, { a: "1" }, { a: "2" }, { a: "3" });
+  const waits = writeScript(box, "waits", WAITS);
+  const renames = writeScript(box, "renames", '#!/bin/sh\necho "$NAME" >"$1"\n');
+  for (const setting of ["core.editor", "sequence.editor"]) git("config", setting, waits);
+  const mcp = await box.mcp([], { env: { EDITOR: waits, VISUAL: waits, GIT_EDITOR: waits } });
+  const run = (command, env) => mcp.text("proc_run", { command, reason, env });
+  for (const command of ["git commit --amend", "git rebase -i HEAD~2", "git tag -a v1"]) {
+    assert.match(await run(command), /^exit [1-9][^]*-m.*GIT_SEQUENCE_EDITOR.*tty/);
+  }
+  assert.ok(!box.exists(".git/rebase-merge"));
+  assert.match(
+    await mcp.text("proc_start", { command: "git commit --amend", reason, wait_for: "never" }),
+    /nobody is there/,
+  );
+
+  const ways = [
+    ["git commit --amend", { GIT_EDITOR: renames }],
+    ["git commit --amend", { EDITOR: renames }],
+    [`git -c core.editor=${renames} commit --amend`],
+  ];
+  for (const [index, [command, env]] of ways.entries()) {
+    await run(command, { ...env, NAME: `way ${index}` });
+    assert.equal(git("log", "-1", "--format=%s"), `way ${index}\n`);
+  }
+  assert.match(await run("git -c sequence.editor=true rebase -i HEAD~2"), /^exit 0/);
+  await run("git rebase -i HEAD~2", { GIT_SEQUENCE_EDITOR: "sed -i 2s/pick/fixup/" });
+  assert.equal(git("log", "--format=%s"), "commit 2\ncommit 1\n");
+  const scripted = await box.cli(["proc-run", "--reason", reason, "git commit --amend"], {
+    env: { GIT_EDITOR: "true" },
+  });
+  assert.equal(scripted.code, 0);
+  assert.match(
+    (await box.cli(["proc-run", "--reason", reason, "git commit --amend"])).stderr,
+    /nobody is there/,
+  );
+});
+
+test("a credential prompt fails at once, unless the call names a script", async (box) => {
+  const offered = [];
+  const url = serve(box, (request) => {
+    offered.push(request.headers.get("authorization"));
+    return new Response("", { status: 401, headers: { "www-authenticate": "Basic" } });
+  });
+  const waits = writeScript(box, "waits", WAITS);
+  const mcp = await box.mcp([], { env: { GIT_ASKPASS: waits, SSH_ASKPASS: waits } });
+  const command = ["git", "ls-remote", url];
+  assert.match(await mcp.text("proc_run", { command, reason }), /^exit 128[^]*credentials.*GIT_ASKPASS.*tty/);
+  assert.ok(offered.every((header) => header === null));
+  await mcp.text("proc_run", {
+    command,
+    reason,
+    env: { GIT_ASKPASS: writeScript(box, "x", "#!/bin/sh\necho x\n") },
+  });
+  assert.equal(offered.at(-1), `Basic ${btoa("x:x")}`);
+});
+
+test("a failure that a shell or a terminal would have avoided says so", async (box) => {
+  box.write({ "src/a.ts": "" });
+  const mcp = await box.mcp();
+  const run = (command) => mcp.text("proc_run", { command, reason });
+  assert.match(await run("FOO=1 make"), /as env/);
+  for (const command of ["wc -l src/*.ts", "ls ~/notes", "ls $HOME"]) {
+    assert.match(await run(command), /not expanded/);
+  }
+  assert.match(await run("stty size"), /need a terminal.*tty/);
+  assert.doesNotMatch(await run("find . -name *.ts") + await run("grep -r a.*b src"), /not expanded/);
+});
+
+test("stdin feeds a command, in its encoding, whether or not it reads", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const run = async (args) => (await mcp.json("proc_run", { reason, ...args })).stdout.trim();
+  assert.equal(await run({ command: "wc -c", stdin: "中".repeat(400_000) }), "1200000");
+  assert.equal(await run({ command: "wc -c", stdin: "中", encoding: "gbk" }), "2");
+  assert.equal(await run({ command: "printf done", stdin: "x".repeat(1_000_000) }), "done");
+  const commands = [{ command: "sort", stdin: "b\na\n" }, { command: "wc -c" }];
+  const { results } = await mcp.json("proc_run_batch", { commands, reason });
+  assert.deepEqual(results.map((each) => each.stdout.trim()), ["a\nb", "0"]);
+});
+
+test("a command that times out can go on in the background", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const command = shell("echo before; until [ -e go ]; do sleep 0.1; done; echo after >&2; exit 4");
+  const slow = { command, timeout_sec: 1, on_timeout: "background" };
+  const batch = await mcp.json("proc_run_batch", { commands: [slow, { command: "true" }], reason });
+  assert.deepEqual([batch.executed_count, batch.aborted], [1, true]);
+  const { pid } = (await mcp.json("proc_list")).processes[0];
+  await mcp.json("proc_stop", { process_id: batch.results[0].process_id });
+  assert.ok(!isAlive(pid));
+
+  const { process_id, stdout, timed_out, returncode } = await mcp.json("proc_run", { ...slow, reason });
+  assert.deepEqual([timed_out, returncode], [true, null]);
+  assert.match(await mcp.error("proc_write", { process_id, text: "x" }), /stdin.*closed/);
+  box.write({ go: "" });
+  const rest = await mcp.json("proc_read", { process_id, wait_for_exit: true });
+  assert.deepEqual([stdout + rest.output, rest.returncode], ["before\nafter\n", 4]);
+  const quick = await mcp.json("proc_run", { ...slow, reason, timeout_sec: 60 });
+  assert.deepEqual([quick.returncode, quick.process_id], [4, undefined]);
+});
+
+test("on the CLI, the host keeps a command that goes on", async (box) => {
+  box.defer(() => box.cli(["host", "stop"]));
+  const command = shell("until [ -e go ]; do sleep 0.1; done; echo after");
+  const flags = ["--reason", reason, "--timeout-sec", "1", "--on-timeout", "background"];
+  const { code, stderr } = await box.cli(["proc-run", ...flags, "--", ...command]);
+  assert.equal(code, 124);
+  box.write({ go: "" });
+  const id = stderr.match(/as (p-\w+)/)[1];
+  assert.equal((await box.cli(["proc-read", id, "--wait-for-exit"])).stdout, "after\n");
+});

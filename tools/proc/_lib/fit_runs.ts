@@ -1,0 +1,38 @@
+import { replySize } from "../../../policy/_base/text.ts";
+import type { Context } from "../../tool.ts";
+import { logFolder } from "./output/log_file.ts";
+import { showCommand } from "./run_report.ts";
+import type { Run, RunResult } from "./runner.ts";
+
+/** What a reply adds to each run: its index and outcome, labels or dropped counts. */
+const FRAME_BYTES = 80;
+/** What naming a log adds besides its folder. */
+const LOG_NAME_BYTES = 32;
+
+/**
+ * Shares the reply among the runs' streams. A short stream stays whole and leaves its room to the long.
+ * A run that loses anything gets a log file.
+ */
+export function fitRuns(runs: Run[], { budget, settings }: Context): RunResult[] {
+  const { format } = settings;
+  // A very long command is echoed in JSON. The pipeline then cuts that, and the output keeps its room.
+  const frameSize = ({ result }: Run): number =>
+    format === "json"
+      ? Math.min(replySize(JSON.stringify(result)) + FRAME_BYTES, budget / 2)
+      : replySize(showCommand(result.command) + (result.log_path ?? "")) + FRAME_BYTES;
+  let room = budget - runs.reduce((sum, run) => sum + frameSize(run), 0);
+  const streams = runs
+    .flatMap(({ result, outputs, log }) =>
+      outputs.map((each) => ({ ...each, result, log, size: each.output.size(format, each.maxChars) }))
+    )
+    .sort((a, b) => a.size - b.size);
+  streams.forEach(({ result, log, channel, output, maxChars, size }, index) => {
+    const share = Math.max(0, room / (streams.length - index));
+    const forLogName = log && size > share ? replySize(logFolder(settings)) + LOG_NAME_BYTES : 0;
+    const { text, dropped } = output.cut(Math.max(0, share - forLogName), format, maxChars);
+    result[channel] = text;
+    if (dropped > 0) Object.assign(result, { [`${channel}_dropped_bytes`]: dropped }, log?.save());
+    room -= Math.min(size, share);
+  });
+  return runs.map(({ result }) => result);
+}

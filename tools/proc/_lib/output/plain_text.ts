@@ -1,0 +1,82 @@
+// Turns what a program prints for a terminal into text for a reader.
+// deno-lint-ignore-file no-control-regex
+import stripAnsi from "strip-ansi";
+import type { View } from "../../../tool.ts";
+
+/** The start of a colour code, or a CR whose LF may be in the next chunk. */
+const UNFINISHED = /\r*(?:\x1b(?:\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?|[ -/]*))?$/;
+const MAX_UNFINISHED = 512;
+const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
+/** No progress bar is this wide, so such a line need not wait for a redraw. */
+const MAX_HELD_LINE = 8192;
+
+/** Decodes one stream, without colour codes and with LF for CRLF. A lone CR stays, and marks a redraw. */
+export class PlainText {
+  readonly #decoder = new TextDecoder();
+  #held = "";
+
+  next(chunk: Uint8Array): string {
+    const text = this.#held + this.#decoder.decode(chunk, { stream: true });
+    const end = text.slice(-MAX_UNFINISHED);
+    this.#held = /[\r\x1b]/.test(end) ? end.match(UNFINISHED)![0] : "";
+    return withoutCodes(text.slice(0, text.length - this.#held.length));
+  }
+
+  end(): string {
+    return withoutCodes(this.#held + this.#decoder.decode()).replace(/\r$/, "\n");
+  }
+}
+
+function withoutCodes(raw: string): string {
+  const text = stripAnsi(raw.includes("\x1b") ? raw.replace(TO_FIRST_COLUMN, "\r") : raw);
+  return text.includes("\r") ? text.replace(/\r+/g, "\r").replaceAll("\r\n", "\n") : text;
+}
+
+/** What a line shows in the end, where in the line that starts, and how many states it has replaced. */
+export function lastState(line: string): { text: string; at: number; redraws: number } {
+  const states = [...line.matchAll(/[^\r]+/g)].filter(([state]) => state.trim() !== "");
+  const last = states.at(-1);
+  if (!last) return { text: line.replaceAll("\r", ""), at: 0, redraws: 0 };
+  return { text: last[0], at: last.index, redraws: states.length - 1 };
+}
+
+/** Keeps only the last state of each line of a stream. */
+export class LastStates {
+  redraws = 0;
+  #line = "";
+
+  /** The lines that this text completes. */
+  next(added: string): string {
+    const text = this.#line + added;
+    const end = text.lastIndexOf("\n") + 1;
+    const lines = text.slice(0, end);
+    this.#line = text.slice(end);
+    const redrawn = this.#line.lastIndexOf("\r");
+    if (redrawn > 0) this.#line = this.#lastOf(this.#line.slice(0, redrawn)) + this.#line.slice(redrawn);
+    const done = lines.includes("\r")
+      ? lines.split("\n").map((line) => this.#lastOf(line)).join("\n")
+      : lines;
+    return this.#line.length > MAX_HELD_LINE ? done + this.end() : done;
+  }
+
+  /** The line that is still open. */
+  end(): string {
+    const last = this.#lastOf(this.#line);
+    this.#line = "";
+    return last;
+  }
+
+  #lastOf(line: string): string {
+    if (!line.includes("\r")) return line;
+    const { text, redraws } = lastState(line);
+    this.redraws += redraws;
+    return text;
+  }
+}
+
+/** Says so if the output holds more undecodable bytes than a character that was cut off at its end. */
+export function encodingAdvice(output: string, view: View): string | false {
+  const example = view.args({ encoding: "gbk" });
+  return /\ufffd./s.test(output) &&
+    `Some output could not be decoded. If it is text, run it with its encoding, such as ${example}.`;
+}
