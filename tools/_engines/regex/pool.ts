@@ -4,6 +4,7 @@ import { sleep } from "../../../policy/_base/waiting.ts";
 import type { Splice } from "../text/splice.ts";
 import { runJobWithin } from "./deadline.ts";
 import type { MatchJob } from "./matching.ts";
+import { type PackedMatches, unpack } from "./packing.ts";
 
 export const REGEX_SECONDS = 5;
 /** A sound regex gets through far more than this in a second. */
@@ -28,7 +29,7 @@ async function runInWorker(job: MatchJob, ms: number, signal: AbortSignal): Prom
   signal.throwIfAborted();
   const worker = idle.pop() ??
     new Worker(workerUrl("tools/_engines/regex/regex.worker.ts"), { type: "module" });
-  const { promise, resolve, reject } = Promise.withResolvers<Splice[][] | undefined>();
+  const { promise, resolve, reject } = Promise.withResolvers<PackedMatches | undefined>();
   const cancel = (): void => reject(signal.reason);
   signal.addEventListener("abort", cancel);
   worker.onmessage = ({ data }) => resolve(data);
@@ -39,9 +40,9 @@ async function runInWorker(job: MatchJob, ms: number, signal: AbortSignal): Prom
   busy++;
   try {
     worker.postMessage({ job, ms });
-    const splices = await promise;
+    const packed = await promise;
     idle.push(worker);
-    return splices;
+    return packed && unpack(packed, signal);
   } catch (error) {
     worker.terminate();
     throw error;

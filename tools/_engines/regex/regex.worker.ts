@@ -1,9 +1,13 @@
 import { runJobWithin } from "./deadline.ts";
 import type { MatchJob } from "./matching.ts";
+import { pack } from "./packing.ts";
 
 const worker = self as unknown as {
   onmessage(event: MessageEvent<{ job: MatchJob; ms: number }>): void;
   postMessage(reply: unknown): void;
 };
 
-worker.onmessage = ({ data: { job, ms } }) => worker.postMessage(runJobWithin(job, ms));
+worker.onmessage = ({ data: { job, ms } }) => {
+  const found = runJobWithin(job, ms);
+  worker.postMessage(found && pack(found));
+};
