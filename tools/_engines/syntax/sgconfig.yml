@@ -2,4 +2,4 @@
 ruleDirs: []
 # A header may hold either language, and the C++ grammar also reads C.
 languageGlobs:
-  cpp: ["*.h"]
+  cpp: ["*.h", "*.hxx"]

@@ -1,0 +1,93 @@
+import { join } from "node:path";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { packageFile } from "../../../policy/_base/installation.ts";
+import { IS_WINDOWS, NPM_PLATFORM } from "../../../policy/_base/platform.ts";
+import { Splitter } from "../../../policy/_base/splitter.ts";
+import { formatBytes, utf8 } from "../../../policy/_base/text.ts";
+import { spawn } from "../process/spawn.ts";
+
+/** Each match comes with all of its lines, so code on one long line could print without end. */
+const MAX_OUTPUT_CHARS = 1024 * 1024 * 1024;
+const TIMEOUT_MS = 120_000;
+
+/** The bundler copies it beside the bundle. */
+const CONFIG = join(import.meta.dirname!, "sgconfig.yml");
+
+let found: string | undefined;
+
+/** The program in the platform package of @ast-grep/cli. That package's own entry point needs Node. */
+export function astGrepPath(): string {
+  for (const library of IS_WINDOWS ? ["-msvc"] : ["-gnu", "", "-musl"]) {
+    found ??= packageFile(`@ast-grep/cli-${NPM_PLATFORM}${library}`, `ast-grep${IS_WINDOWS ? ".exe" : ""}`);
+  }
+  if (found) return found;
+  throw new ToolError(
+    "unavailable",
+    `The bundled ast-grep for ${NPM_PLATFORM} is missing.`,
+    "Install codextools again, with its optional dependencies.",
+  );
+}
+
+export interface AstGrepRun {
+  /** The subcommand first. */
+  args: string[];
+  stdin?: string;
+  signal: AbortSignal;
+  /** Takes each line of stdout. */
+  onLine?(line: string): void;
+}
+
+/** Runs ast-grep to its end. A failing exit code is a result. */
+export async function astGrep(run: AstGrepRun): Promise<{ code: number; stderr: string }> {
+  const { args: [subcommand, ...args], stdin, signal, onLine } = run;
+  signal.throwIfAborted();
+  const child = await spawn(
+    { command: [astGrepPath(), subcommand, "--config", CONFIG, ...args] },
+    { stdin: stdin ? "piped" : "null", output: "piped", lifetime: "plain" },
+  );
+  let failure: unknown;
+  const stop = (reason: unknown): void => {
+    failure ??= reason;
+    try {
+      child.kill("SIGKILL");
+    } catch {
+      // It has already exited.
+    }
+  };
+  const next = "Name a smaller folder, or a more exact pattern.";
+  const onAbort = (): void => stop(signal.reason);
+  const onTimeout = (): void =>
+    stop(new ToolError("timeout", `Parsing took over ${TIMEOUT_MS / 1000} s.`, next));
+  const timer = setTimeout(onTimeout, TIMEOUT_MS);
+  signal.addEventListener("abort", onAbort);
+  if (signal.aborted) onAbort();
+
+  async function readLines(): Promise<void> {
+    const [decoder, splitter] = [new TextDecoder(), new Splitter()];
+    let size = 0;
+    for await (const chunk of child.stdout) {
+      if ((size += chunk.length) > MAX_OUTPUT_CHARS) {
+        throw new ToolError("too_large", `The matches came to over ${formatBytes(MAX_OUTPUT_CHARS)}.`, next);
+      }
+      for (const line of splitter.push(decoder.decode(chunk, { stream: true }))) onLine?.(line);
+    }
+  }
+
+  const [{ code }, stderr] = await Promise.all([
+    child.status,
+    new Response(child.stderr).text(),
+    readLines().catch(stop),
+    // If it ends before it has read everything, its exit code tells why.
+    stdin && feed(child.stdin, stdin).catch(() => {}),
+  ]);
+  clearTimeout(timer);
+  signal.removeEventListener("abort", onAbort);
+  if (failure) throw failure;
+  return { code, stderr };
+}
+
+async function feed(stream: WritableStream<Uint8Array>, text: string): Promise<void> {
+  const writer = stream.getWriter();
+  await writer.write(utf8(text));
+  await writer.close();
+}

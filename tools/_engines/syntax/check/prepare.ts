@@ -1,0 +1,73 @@
+// The part of the syntax check that every write loads. The parsers come only when an edit needs them.
+import { lstat } from "../../../../policy/_base/entries.ts";
+import { once } from "../../../../policy/_base/once.ts";
+import { counted } from "../../../../policy/_base/text.ts";
+import { Turn } from "../../../../policy/_base/waiting.ts";
+import type { Context } from "../../../tool.ts";
+import { grammarOf } from "../languages.ts";
+import type { Edit } from "./new_errors.ts";
+import { onlyRenames } from "./renames.ts";
+
+const MAX_FILE_BYTES = 1024 * 1024;
+/** What one change may spend on parsing. */
+const MAX_CHECKED = { files: 500, bytes: 8 * 1024 * 1024 };
+
+const loadChecker = once(() => import("./new_errors.ts"));
+
+/** New content for a file, from `offset` on. */
+export interface PlannedWrite {
+  path: string;
+  content: Uint8Array;
+  offset?: number;
+}
+
+/**
+ * Call it before the writes are made, so that it can read what they replace. Call what it returns after them:
+ * that warns of the syntax errors that they added to source and JSON files. Neither fails an edit.
+ */
+export async function prepareSyntaxCheck(writes: PlannedWrite[], ctx: Context): Promise<() => Promise<void>> {
+  const edits: Edit[] = [];
+  let [bytes, unchecked] = [0, 0];
+  const turn = new Turn(ctx.signal);
+  for (const write of writes) {
+    if (turn.isOver) await turn.pass();
+    const edit = editOf(write);
+    if (!edit) continue;
+    if (edits.length < MAX_CHECKED.files && (bytes += edit.after.length) <= MAX_CHECKED.bytes) {
+      edits.push(edit);
+    } else unchecked++;
+  }
+  return async () => {
+    if (edits.length === 0) return;
+    try {
+      await (await loadChecker()).warnOfNewErrors(edits, ctx);
+    } catch (error) {
+      ctx.warn(`The change was made, but its syntax could not be checked. ${(error as Error).message}`);
+    }
+    if (unchecked > 0) {
+      ctx.warn(`Syntax was checked in ${counted(edits.length, "file")}, and not in ${unchecked} more.`);
+    }
+  };
+}
+
+/** Undefined for a write that needs no check, or cannot have one. */
+function editOf({ path, content, offset = 0 }: PlannedWrite): Edit | undefined {
+  const grammar = grammarOf(path);
+  if (!(grammar || /\.jsonc?$/.test(path)) || offset + content.length > MAX_FILE_BYTES) return undefined;
+  let before: Uint8Array | undefined;
+  try {
+    const info = lstat(path);
+    if (info && (!info.isFile || info.size > 2 * MAX_FILE_BYTES)) return undefined;
+    before = info && Deno.readFileSync(path);
+  } catch {
+    // A file may be writable and not readable. Whatever else is wrong, the write will report.
+    return undefined;
+  }
+  let after = content;
+  if (before && offset > 0) {
+    after = new Uint8Array(offset + content.length);
+    after.set(before.subarray(0, offset));
+    after.set(content, offset);
+  }
+  return grammar && before && onlyRenames(before, after) ? undefined : { path, grammar, before, after };
+}

@@ -1,0 +1,76 @@
+import { all, any, childOf, fieldIs, kinds } from "../rules.ts";
+import { type Definitions, type Form, NAME, named, namedByKeyword, WHOLE } from "./model.ts";
+
+const FUNCTIONS = "arrow_function function_expression generator_function";
+const DECLARATIONS = "lexical_declaration variable_declaration";
+
+const declarator = (declaration = {}) => ({
+  kind: "variable_declarator",
+  has: { field: "name", kind: "identifier", ...NAME },
+  ...childOf(DECLARATIONS, { ...WHOLE, ...declaration }),
+});
+const defaultExport = namedByKeyword("export_statement", "default");
+const isGivenAName = childOf("variable_declarator pair assignment_expression");
+
+const SHARED: Form[] = [
+  ["class", all(named("class_declaration class"), { not: isGivenAName })],
+  ["class", all(declarator(), fieldIs("value", "class"))],
+  ["class", all(defaultExport, fieldIs("value", "class"))],
+  ["function", named("function_declaration generator_function_declaration")],
+  ["function", all(named("function_expression generator_function"), { not: isGivenAName })],
+  ["function", all(declarator(), fieldIs("value", FUNCTIONS))],
+  ["function", all(defaultExport, fieldIs("value", FUNCTIONS))],
+  [
+    "function",
+    all(
+      named("assignment_expression", "left"),
+      fieldIs("left", "identifier member_expression"),
+      fieldIs("right", FUNCTIONS),
+      childOf("expression_statement"),
+    ),
+  ],
+  ["method", named("method_definition")],
+  ["method", all(named("pair", "key"), fieldIs("value", FUNCTIONS))],
+  ["variable", all(defaultExport, fieldIs("value", "object call_expression"))],
+];
+
+export const JAVASCRIPT: Definitions = {
+  forms: [
+    ...SHARED,
+    ["class", all(named("class"), childOf("assignment_expression"))],
+    ["method", all(named("field_definition", "property"), fieldIs("value", FUNCTIONS))],
+    ["field", named("field_definition", "property")],
+    ["variable", declarator(childOf("program export_statement"))],
+  ],
+  wrappers: "export_statement",
+  decorators: "decorator",
+  comments: "comment",
+};
+
+const isMemberOfType = any(
+  childOf("interface_body class_body"),
+  childOf("object_type", childOf("type_alias_declaration")),
+);
+const isOutermost = any(
+  childOf("program export_statement ambient_declaration"),
+  childOf("statement_block", { inside: kinds("internal_module module ambient_declaration") }),
+);
+
+export const TYPESCRIPT: Definitions = {
+  forms: [
+    ...SHARED,
+    ["class", named("abstract_class_declaration")],
+    ["interface", named("interface_declaration")],
+    ["enum", named("enum_declaration")],
+    ["type", named("type_alias_declaration")],
+    ["namespace", named("internal_module module")],
+    ["function", named("function_signature")],
+    ["method", all(named("method_signature abstract_method_signature"), isMemberOfType)],
+    ["method", all(named("public_field_definition"), fieldIs("value", FUNCTIONS))],
+    ["field", all(named("public_field_definition property_signature"), isMemberOfType)],
+    ["variable", declarator(isOutermost)],
+  ],
+  wrappers: "export_statement ambient_declaration",
+  decorators: "decorator",
+  comments: "comment",
+};

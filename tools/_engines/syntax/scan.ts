@@ -1,0 +1,106 @@
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { astGrep } from "./ast_grep.ts";
+import type { Grammar } from "./languages.ts";
+import type { Source, Span } from "./source.ts";
+
+/** The paths that fit on one command line beside the rules. */
+const MAX_PATH_CHARS = IS_WINDOWS ? 16_000 : 120_000;
+
+/** A rule object, as https://ast-grep.github.io/reference/rule.html describes it. */
+export type Rule = Record<string, unknown>;
+
+export interface Match extends Span {
+  /** The index of the rule that found it. */
+  rule: number;
+  /** By the name of the metavariable. One that matched no node is absent. */
+  captures: Record<string, Span | undefined>;
+}
+
+interface PrintedNode {
+  range: Record<"start" | "end", { line: number; column: number }>;
+}
+
+interface PrintedMatch extends PrintedNode {
+  file: string;
+  ruleId: string;
+  metaVariables?: { single: Record<string, PrintedNode>; multi: Record<string, PrintedNode[]> };
+}
+
+/** What the rules find in each source: in the order of the text, and outer matches first. */
+export async function scan(
+  sources: Source[],
+  rulesFor: (grammar: Grammar) => Rule[],
+  signal: AbortSignal,
+): Promise<Match[][]> {
+  const matches = new Map(sources.map((source): [Source, Match[]] => [source, []]));
+  for (const [language, group] of Map.groupBy(sources, ({ grammar }) => grammar)) {
+    // Without `labels`, each match would be printed twice.
+    const rules = rulesFor(language).map((rule, index) =>
+      JSON.stringify({ id: `r${index}`, language, rule, labels: {} })
+    );
+    if (rules.length === 0) continue;
+    for (const batch of batchesOf(group)) {
+      const byPath = new Map(batch.map((source) => [source.path, source]));
+      const onStdin = batch.length === 1;
+      const input = onStdin ? ["--stdin"] : ["--", ...byPath.keys()];
+      const { code, stderr } = await astGrep({
+        args: ["scan", "--json=stream", `--inline-rules=${rules.join("\n---\n")}`, ...input],
+        stdin: onStdin ? batch[0].text : undefined,
+        signal,
+        onLine(line) {
+          const printed: PrintedMatch = JSON.parse(line);
+          const source = onStdin ? batch[0] : byPath.get(printed.file)!;
+          matches.get(source)!.push(matchOf(printed, source, !onStdin && source.onDisk!.hasBom));
+        },
+      });
+      if (code !== 0) throw new ToolError("failed", `ast-grep ended with code ${code}. ${causeIn(stderr)}`);
+    }
+  }
+  return sources.map((source) =>
+    matches.get(source)!.sort((a, b) => a.start - b.start || b.end - a.end || a.rule - b.rule)
+  );
+}
+
+/** Files that ast-grep can read go together, by path. Each of the others goes alone, on stdin. */
+function batchesOf(sources: Source[]): Source[][] {
+  const batches: Source[][] = [];
+  let open: Source[] = [];
+  let room = 0;
+  for (const source of sources) {
+    if (!source.onDisk) {
+      batches.push([source]);
+      continue;
+    }
+    if ((room -= source.path.length + 3) < 0) {
+      batches.push(open = []);
+      room = MAX_PATH_CHARS;
+    }
+    open.push(source);
+  }
+  return batches;
+}
+
+function matchOf(printed: PrintedMatch, source: Source, sawBom: boolean): Match {
+  const offsetOf = ({ line, column }: PrintedNode["range"]["start"]): number =>
+    source.offsetAt(line, sawBom && line === 0 ? Math.max(0, column - 1) : column);
+  const spanOf = (first: PrintedNode, last = first): Span => ({
+    start: offsetOf(first.range.start),
+    end: offsetOf(last.range.end),
+  });
+  const { single = {}, multi = {} } = printed.metaVariables ?? {};
+  const captures: Match["captures"] = {};
+  for (const name in single) captures[name] = spanOf(single[name]);
+  for (const name in multi) {
+    // ast-grep lists the nodes that `has` and `inside` looked at under this name.
+    if (name !== "secondary" && multi[name].length > 0) {
+      captures[name] = spanOf(multi[name][0], multi[name].at(-1));
+    }
+  }
+  return { ...spanOf(printed), rule: Number(printed.ruleId.slice(1)), captures };
+}
+
+/** The innermost cause in one of ast-grep's error reports. */
+function causeIn(stderr: string): string {
+  return stderr.split("╰▻").at(-1)!.trim().slice(0, 500);
+}

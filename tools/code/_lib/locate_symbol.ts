@@ -1,0 +1,126 @@
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { shorten } from "../../../policy/_base/text.ts";
+import type { Context } from "../../tool.ts";
+import { relativeOf, sortByPath } from "../../_engines/search/selection.ts";
+import {
+  candidatesFor,
+  symbolsEndingIn,
+  type Wanted,
+  wantedName,
+} from "../../_engines/syntax/find_symbol.ts";
+import { lastPart } from "../../_engines/syntax/names.ts";
+import type { Source } from "../../_engines/syntax/source.ts";
+import { type CodeSymbol, symbolsOf } from "../../_engines/syntax/symbols.ts";
+import { isSecondary, type SourceFiles } from "./source_files.ts";
+
+export interface Located {
+  source: Source;
+  symbol: CodeSymbol;
+}
+
+const MAX_NAMESAKES = 8;
+
+/** The definitions that a caller may mean, the likeliest first; at least one. */
+export async function locateSymbol(files: SourceFiles, wanted: Wanted, ctx: Context): Promise<Located[]> {
+  const name = wantedName(wanted.symbol);
+  const options = { signal: ctx.signal, withComments: true };
+  if (files.isOneFile) {
+    const [source] = await files.read(await files.list());
+    const [symbols] = await symbolsOf([source], options);
+    const candidates = candidatesFor(source, symbols, wanted, ctx.view);
+    return ranked(candidates.map((symbol) => ({ source, symbol })), name, ctx);
+  }
+  if (wanted.line !== undefined) throw new ToolError("invalid_arguments", "line needs the path of a file.");
+  const word = lastPart(name).match(/^operator\b|[\p{L}\p{N}_$]+/u)?.[0];
+  if (!word) {
+    throw new ToolError("invalid_arguments", `"${shorten(wanted.symbol, 200)}" is not a symbol's name.`);
+  }
+  const namesakes: Located[] = [];
+  const { likely, others } = await filesMentioning(word, files);
+  // Parsing costs far more than searching, so files that seem only to use the name wait until it is needed.
+  for (const group of [likely, others]) {
+    for await (const sources of files.readInBatches(group)) {
+      for (const [index, symbols] of (await symbolsOf(sources, options)).entries()) {
+        for (const symbol of symbolsEndingIn(symbols, lastPart(name))) {
+          namesakes.push({ source: sources[index], symbol });
+        }
+      }
+    }
+    const found = namesakes.filter(({ symbol }) => symbolsEndingIn([symbol], name).length > 0);
+    if (found.length > 0) return ranked(found, name, ctx);
+  }
+  files.warn();
+  const where = ctx.view.path(files.selection.folder);
+  const named = namesakes.slice(0, MAX_NAMESAKES).map(({ source, symbol }) =>
+    `${symbol.name} (${ctx.view.path(source.path)}:${source.lineAt(symbol.start)})`
+  );
+  throw new ToolError(
+    "not_found",
+    `No source file in ${where === "." ? "this folder" : where} defines ${shorten(name, 200)}.`,
+    named.length > 0
+      ? `These have the same last part: ${named.join(", ")}.`
+      : `Ignored files were left out; name their folder as path. ${
+        ctx.view.tool("fs_search_text")
+      } finds any text.`,
+  );
+}
+
+/** Splits the files that hold the word by whether a line in them could define it. */
+async function filesMentioning(
+  word: string,
+  files: SourceFiles,
+): Promise<Record<"likely" | "others", string[]>> {
+  const { selection } = files;
+  const mayDefine = definitionTest(word);
+  const isLikely = new Map<string, boolean>();
+  const args = [
+    "--null",
+    "--word-regexp",
+    "--max-columns=400",
+    "--max-columns-preview",
+    ...files.argsToFind(word),
+  ];
+  do {
+    for await (const lines of selection.walk(args, "\n")) {
+      for (const line of lines) {
+        const split = line.indexOf("\0");
+        const file = line.slice(0, split);
+        if (split > 0 && !isLikely.get(file)) isLikely.set(file, mayDefine(line.slice(split + 1).trim()));
+      }
+    }
+  } while (isLikely.size === 0 && await selection.widenIfIgnored());
+  const groups = { likely: [] as string[], others: [] as string[] };
+  for (const [printed, likely] of isLikely) {
+    const file = relativeOf(printed);
+    if (selection.allows(file) && selection.matches(file)) groups[likely ? "likely" : "others"].push(file);
+  }
+  return groups;
+}
+
+/** A test that is false for a trimmed line that plainly only uses the word. */
+function definitionTest(word: string): (line: string) => boolean {
+  const name = `(?<![\\w$])${RegExp.escape(word)}(?![\\w$])`;
+  const introduced = new RegExp(
+    `\\b(class|struct|interface|def|fn|function\\*?|func(\\s*\\(.*?\\))?|fun\\b[^(]*)\\s*${name}|\\.${name}\\s*=[^=]`,
+  );
+  const isUse = new RegExp(
+    `^(import|from|using|use|return|await|throw|if|for|while|assert|//|/?\\*|# )(?!\\w)|^${name}(\\(.*\\)[;,]|,|\\..*)$`,
+  );
+  // Nothing but modifiers, types and decorators comes before it.
+  const leads = new RegExp(`^(?:@\\w+\\(.*?\\)|[^=("'])*?(?<![.]|new |extends |implements |: )${name}`);
+  return (line) => introduced.test(line) || (!isUse.test(line) && leads.test(line));
+}
+
+function ranked(found: Located[], name: string, ctx: Context): Located[] {
+  const penalty = ({ source, symbol }: Located): number => {
+    const isCallable = ["function", "method", "constructor"].includes(symbol.kind);
+    const isOnlyDeclared = source.grammar === "python"
+      ? source.slice(symbol).endsWith("...")
+      : !/[{=]/.test(source.text.slice(symbol.nameSpan.end, symbol.end));
+    return (isSecondary(ctx.view.path(source.path)) ? 8 : 0) +
+      (symbol.kind === "impl" || (symbol.kind === "constructor" && !name.includes(".")) ? 4 : 0) +
+      (isCallable && isOnlyDeclared ? 2 : 0) + (symbol.name === name ? 0 : 1);
+  };
+  return sortByPath(found, ({ source }) => source.path).map((each) => ({ each, penalty: penalty(each) }))
+    .sort((a, b) => a.penalty - b.penalty).map(({ each }) => each);
+}

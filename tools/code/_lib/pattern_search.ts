@@ -1,0 +1,149 @@
+import * as z from "zod";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { counted } from "../../../policy/_base/text.ts";
+import type { Context } from "../../tool.ts";
+import { type Grammar, grammarOf, type Language, LANGUAGES } from "../../_engines/syntax/languages.ts";
+import { METAVARIABLE, type ParsedPattern, parsePattern } from "../../_engines/syntax/patterns.ts";
+import { type Match, scan } from "../../_engines/syntax/scan.ts";
+import type { Source } from "../../_engines/syntax/source.ts";
+import { withLf } from "../../_engines/text/splice.ts";
+import { SourceFiles, type SourceSpec } from "./source_files.ts";
+
+/** It must fit on a Windows command line several times over. */
+const MAX_PATTERN_CHARS = 2000;
+
+/** Starts the names that are given to `$_` and `$$$`. */
+export const UNNAMED = "UNNAMED_";
+
+export const patternField = z.string().trim().min(1).max(MAX_PATTERN_CHARS)
+  .refine((pattern) => !pattern.includes("\0"), "A pattern cannot hold a NUL character.");
+
+export const languageField = z.enum(Object.keys(LANGUAGES) as [Language]).optional();
+
+export interface FileMatches {
+  source: Source;
+  matches: Match[];
+}
+
+/** Finds a pattern in the files of a call. */
+export class PatternSearch {
+  readonly files: SourceFiles;
+  readonly #pattern: string;
+  /** The pattern's longest word, which every file with a match must hold. */
+  readonly #word: string | undefined;
+  readonly #parsed = new Map<Grammar, ParsedPattern | undefined>();
+  #searchedFiles = 0;
+
+  constructor(private readonly spec: SourceSpec & { pattern: string }, private readonly ctx: Context) {
+    this.files = new SourceFiles(spec, ctx);
+    let count = 0;
+    // `uncovered` must know what every metavariable stood for.
+    this.#pattern = withLf(spec.pattern).replace(
+      METAVARIABLE,
+      (name) => /^\$+[A-Z]/.test(name) ? name : `${name.match(/^\$+/)}${UNNAMED}${count++}`,
+    );
+    const literal = this.#pattern.replace(METAVARIABLE, " ");
+    if (literal.trim() === "") {
+      const next = "Put some code around it, as in foo($A).";
+      throw new ToolError(
+        "invalid_arguments",
+        "A pattern of metavariables alone would match everything.",
+        next,
+      );
+    }
+    this.#word = literal.match(/\w+/g)?.reduce((best, word) => word.length > best.length ? word : best);
+  }
+
+  /** The files that have matches, a batch at a time and in the order of their paths. */
+  async *batches(): AsyncGenerator<FileMatches[]> {
+    const { language } = this.spec;
+    const [candidates] = await Promise.all([this.files.list(this.#word), language && this.#parse(language)]);
+    for await (const all of this.files.readInBatches(candidates)) {
+      await Promise.all(
+        [...new Set(all.map(({ grammar }) => grammar))].map((grammar) => this.#parse(grammar)),
+      );
+      const sources = all.filter(({ grammar }) => this.#parsed.get(grammar));
+      const rulesFor = (grammar: Grammar) => this.#parsed.get(grammar)!.rules;
+      const found = await scan(sources, rulesFor, this.ctx.signal);
+      this.#searchedFiles += sources.length;
+      yield sources.map((source, index) => ({ source, matches: this.#tidied(source, found[index]) })).filter((
+        { matches },
+      ) => matches.length > 0);
+    }
+  }
+
+  /** Warns of what was not searched. Throws if that is because the pattern parses in no language. */
+  finish(): void {
+    const refused = [...this.#parsed].filter(([, parsed]) => !parsed).map(([grammar]) => grammar).sort().join(
+      ", ",
+    );
+    if (refused && this.#searchedFiles === 0) {
+      throw new ToolError(
+        "invalid_arguments",
+        `The pattern does not parse as one piece of ${refused} code.`,
+        "Write one whole expression, statement or definition, with its brackets closed. " +
+          "$A stands for one node and $$$A for any number, as in foo($A, $$$REST); their names are in capitals.",
+      );
+    }
+    if (refused) this.ctx.warn(`The pattern does not parse as ${refused}, so such files were not searched.`);
+    this.files.warn();
+  }
+
+  /** Why nothing may have been found. */
+  async explanation(): Promise<string> {
+    const { language } = this.spec;
+    const left = this.files.isOneFile ? "" : " Ignored files were left out.";
+    if (this.#searchedFiles === 0) {
+      const all = await this.files.list();
+      const kind = `${language ?? "source"} file`;
+      if (all.length === 0) return `There is no ${kind} to search.${left}`;
+      await this.#parse(grammarOf(all[0])!);
+      const unparsed = [...this.#parsed.values()].some(Boolean) ? "" : " The pattern does not parse, either.";
+      const lacking = this.#word ? ` that can be parsed holds the word ${this.#word}` : " can be parsed";
+      return `None of the ${counted(all.length, kind)}${lacking}.${unparsed}${this.#nameAdvice}${left}`;
+    }
+    const kinds = new Set([...this.#parsed.values()].flatMap((parsed) => parsed?.kinds ?? []));
+    const holding = this.#word && !this.files.isOneFile ? ` with the word ${this.#word}` : "";
+    return `The pattern was read as ${[...kinds].join(" or ")}, and tried on ${
+      counted(this.#searchedFiles, "file")
+    }${holding}. ` +
+      `$A is exactly one node and $$$A any number; modifiers and types count.${this.#nameAdvice}${left}`;
+  }
+
+  /**
+   * The first piece of a match that neither the pattern nor a metavariable stands for. ast-grep passes over
+   * comments, some keywords such as `async`, and whatever follows the pattern's end, such as an `else`.
+   */
+  uncovered(source: Source, match: Match): string | undefined {
+    const tokensOf = (text: string): string[] => text.match(/\w+|\/[/*]|[^\s\w;,]/g) ?? [];
+    const filled = this.#pattern.replace(METAVARIABLE, (name) => {
+      const capture = match.captures[name.replace(/^\$+/, "")];
+      return capture ? ` ${source.slice(capture)} ` : " ";
+    });
+    const expected = Map.groupBy(tokensOf(filled), (token) => token);
+    return tokensOf(source.slice(match)).find((token) => !expected.get(token)?.pop());
+  }
+
+  /** Drops what two readings both found, and the semicolon or line end that only a reading's place has added. */
+  #tidied(source: Source, matches: Match[]): Match[] {
+    for (const match of matches) {
+      const last = source.text[match.end - 1];
+      const isCaptured = Object.values(match.captures).some((capture) => capture!.end === match.end);
+      if (/[;\n]/.test(last) && !this.#pattern.endsWith(last) && !isCaptured) match.end--;
+    }
+    return matches.filter(({ start, end }, index) =>
+      start !== matches[index - 1]?.start || end !== matches[index - 1].end
+    );
+  }
+
+  get #nameAdvice(): string {
+    const literal = this.spec.pattern.match(/\$+\w*[a-z]\w*|\w+\$[A-Z]\w*/)?.[0];
+    return literal ? ` ${literal} was taken literally: a metavariable is a whole name in capitals.` : "";
+  }
+
+  async #parse(grammar: Grammar): Promise<void> {
+    if (!this.#parsed.has(grammar)) {
+      this.#parsed.set(grammar, await parsePattern(this.#pattern, grammar, this.ctx.signal));
+    }
+  }
+}

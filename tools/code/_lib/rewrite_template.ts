@@ -1,0 +1,146 @@
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { METAVARIABLE } from "../../_engines/syntax/patterns.ts";
+import type { Match } from "../../_engines/syntax/scan.ts";
+import { Source, type Span } from "../../_engines/syntax/source.ts";
+import { multilineStrings } from "../../_engines/syntax/strings.ts";
+import type { Grammar } from "../../_engines/syntax/languages.ts";
+import { type Splice, withLf } from "../../_engines/text/splice.ts";
+import { hideBreaks, indentOf, restoreBreaks, shifted } from "./indentation.ts";
+import type { FileMatches } from "./pattern_search.ts";
+
+/** A metavariable, or an escaped dollar sign. */
+const PLACEHOLDER = new RegExp(`(\\\\\\$(?=[$A-Z_])|${METAVARIABLE.source.replaceAll("(?![\\w$])", "")})`);
+
+export interface Rewritten {
+  splices: Splice[];
+  /** The matches that were rewritten, those inside others too. */
+  count: number;
+}
+
+/**
+ * The code that takes the place of each match. ast-grep can fill it in too, but it passes over matches inside
+ * matches, drops a name that it does not know, and indents the lines of strings.
+ */
+export class RewriteTemplate {
+  readonly #text: string;
+  /** By grammar, the text with the breaks in its strings hidden. */
+  readonly #hidden = new Map<Grammar, string>();
+
+  constructor(rewrite: string, pattern: string) {
+    if (!rewrite.isWellFormed()) {
+      throw new ToolError("encoding", "rewrite holds half a character (a lone surrogate).");
+    }
+    this.#text = withLf(rewrite).replace(/\n+$/, "");
+    const captured = new Set(
+      (pattern.match(METAVARIABLE) ?? []).map(nameOf).filter((name) => /^[A-Z]/.test(name)),
+    );
+    const unknown = this.#text.split(PLACEHOLDER).find((part, index) =>
+      index % 2 === 1 && part[0] === "$" && !captured.has(nameOf(part))
+    );
+    if (unknown === undefined) return;
+    throw new ToolError(
+      "invalid_arguments",
+      `rewrite uses ${unknown}, which the pattern does not capture.`,
+      `Give it a name in both, as in $A or $$$ARGS. For the text itself, write \\${unknown}.`,
+    );
+  }
+
+  async applyTo(files: FileMatches[], signal: AbortSignal): Promise<Rewritten[]> {
+    const spanLines = files.filter(({ source, matches }) =>
+      matches.some((match) => source.slice(match).includes("\n"))
+    )
+      .map(({ source }) => source);
+    const strings = new Map(
+      (await multilineStrings(spanLines, signal)).map((spans, index) => [spanLines[index], spans]),
+    );
+    const results: Rewritten[] = [];
+    for (const { source, matches } of files) {
+      const parts = (await this.#textFor(source.grammar, signal)).split(PLACEHOLDER);
+      results.push(rewrite(source, hideBreaks(source.text, strings.get(source) ?? []), matches, parts));
+    }
+    return results;
+  }
+
+  async #textFor(grammar: Grammar, signal: AbortSignal): Promise<string> {
+    if (!this.#text.includes("\n")) return this.#text;
+    if (!this.#hidden.has(grammar)) {
+      const [strings] = await multilineStrings([new Source("rewrite", grammar, this.#text)], signal);
+      this.#hidden.set(grammar, hideBreaks(this.#text, strings));
+    }
+    return this.#hidden.get(grammar)!;
+  }
+}
+
+function nameOf(metavariable: string): string {
+  return metavariable.replace(/^\$+/, "");
+}
+
+/** `parts` holds the template's text and its placeholders in turn. `text` is the source's, with breaks hidden. */
+function rewrite(source: Source, text: string, matches: Match[], parts: string[]): Rewritten {
+  const done = new Set<Match>();
+
+  /** The splices for the outermost matches in a span, of those from `first` on. */
+  function splicesIn(span: Span, first: number): Splice[] {
+    const splices: Splice[] = [];
+    for (let index = first; index < matches.length && matches[index].start < span.end; index++) {
+      const { start, end } = matches[index];
+      if (start >= (splices.at(-1)?.end ?? span.start) && end <= span.end) {
+        splices.push({ start, end, text: filled(index) });
+      }
+    }
+    return splices;
+  }
+
+  function filled(index: number): string {
+    const match = matches[index];
+    done.add(match);
+    const margin = source.indentAt(match.start);
+    let result = "";
+    let dropsComma = false;
+    for (const [at, part] of parts.entries()) {
+      const capture = match.captures[nameOf(part)];
+      if (at % 2 === 0) {
+        result += (dropsComma ? part.replace(/^,\s*/, "") : part).replace(/\n(?!\n)/g, `\n${margin}`);
+        dropsComma = false;
+      } else if (part[0] === "\\") result += "$";
+      else if (capture) {
+        const lastBreak = result.lastIndexOf("\n");
+        const indent = lastBreak < 0 ? margin : indentOf(result.slice(lastBreak + 1));
+        // A list's own closing comma would be doubled.
+        const code = captured(capture, index).replace(/,$/, parts[at + 1].startsWith(",") ? "" : ",");
+        result += shifted(code, source.indentAt(capture.start), indent);
+      } else {
+        // An empty list takes one of the commas around it along.
+        dropsComma = !/,\s*$/.test(result);
+        result = result.replace(/,\s*$/, "");
+      }
+    }
+    // The semicolon after a match stays, so the template need not bring one.
+    return text[match.end] === ";" ? result.replace(/;$/, "") : result;
+  }
+
+  function captured(capture: Span, outer: number): string {
+    let [result, copied] = ["", capture.start];
+    for (const splice of splicesIn(capture, outer + 1)) {
+      result += text.slice(copied, splice.start) + splice.text;
+      copied = splice.end;
+    }
+    return result + text.slice(copied, capture.end);
+  }
+
+  const splices = splicesIn({ start: 0, end: text.length }, 0).map((splice) =>
+    splice.text === "" ? withItsLine(source, splice) : { ...splice, text: restoreBreaks(splice.text) }
+  );
+  return { splices, count: done.size };
+}
+
+/** Code that is removed takes along the lines that it had to itself, and its semicolon. */
+function withItsLine(source: Source, splice: Splice): Splice {
+  const [start, end] = [source.startOfLine(splice.start), source.endOfLine(splice.end)];
+  const isAlone = source.text.slice(start, splice.start).trim() === "" &&
+    /^;?\s*$/.test(source.text.slice(splice.end, end));
+  // Without its semicolon, `if (a) f();` would take the next statement for its own.
+  const isBody = /(\)|\belse|\bdo)$/.test(source.text.slice(Math.max(0, start - 200), start).trimEnd()) &&
+    source.indentAt(start).length > source.indentAt(Math.max(0, start - 1)).length;
+  return isAlone && !isBody ? { start, end: Math.min(end + 1, source.text.length), text: "" } : splice;
+}

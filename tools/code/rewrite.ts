@@ -1,0 +1,61 @@
+import * as z from "zod";
+import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
+import { dryRunField, pathField } from "../fields.ts";
+import { defineTool } from "../tool.ts";
+import { transact } from "../_engines/change/transact.ts";
+import { renderChange } from "../_engines/text/change_text.ts";
+import { paintDiff } from "../_engines/text/diff.ts";
+import { languageField, patternField } from "./_lib/pattern_search.ts";
+import { RewritePlanner } from "./_lib/plan_rewrite.ts";
+import { sourceFields } from "./_lib/source_files.ts";
+
+const input = z.object({
+  pattern: patternField,
+  rewrite: z.string().describe("May use the pattern's $A and $$$A"),
+  path: pathField("write").default("."),
+  language: languageField,
+  expected_count: z.number().int().min(0).optional(),
+  dry_run: dryRunField,
+  ...sourceFields,
+});
+
+export default defineTool({
+  name: "code_rewrite",
+  level: "L2",
+  description: "Rewrite every match of a code_search pattern, all or nothing.",
+  details: "Matches inside what a metavariable captured are rewritten too. Finding nothing is an error. " +
+    "A match is left alone and named if the rewrite would drop a part that the pattern does not cover.",
+  input,
+  examples: [{
+    pattern: "assertEqual($A, $B)",
+    rewrite: "expect($A).toBe($B)",
+    path: "tests",
+    dry_run: true,
+  }],
+  async run(args, ctx) {
+    const { path, dry_run } = args;
+    const { value: { files, replacements }, change_id } = await transact(
+      ctx,
+      { dryRun: dry_run, plansSlowly: true },
+      (plan) => new RewritePlanner(plan, args, ctx).run(),
+    );
+    const shown = leadingWithin(files, ctx.budget, (file) => replySize(JSON.stringify(file)) + 1);
+    const truncated = shown.length < files.length;
+    return { path, dry_run, replacements, file_count: files.length, truncated, change_id, files: shown };
+  },
+  cli: { positionals: ["pattern", "rewrite", "path"] },
+  render(result, view) {
+    const { dry_run, replacements, file_count, files } = result;
+    const done = `${dry_run ? "Dry run: would rewrite" : "Rewrote"} ${
+      counted(replacements, "match", "matches")
+    }`;
+    return [
+      renderChange(`${done} in ${counted(file_count, "file")}`, result, view),
+      ...files.flatMap((file) => [
+        `${view.paint("path", view.path(file.path))}: ${file.replacements}`,
+        file.diff && paintDiff(file.diff, view),
+      ]),
+      file_count > files.length && `(${counted(file_count - files.length, "more file")})`,
+    ].filter(Boolean).join("\n");
+  },
+});
