@@ -71,5 +71,6 @@ export default defineTool({
         : [],
     ].join("\n");
   },
+  notes: ({ runs }) => runs.find((run) => run.hints)?.hints ?? [],
   audit: ({ summary }) => auditFailures(summary.non_zero_count),
 });

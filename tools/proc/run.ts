@@ -41,7 +41,12 @@ export default defineTool({
     return { ...fitRuns([value], ctx)[0], ...changes };
   },
   needs: ({ on_timeout }) => ({ stateful: on_timeout === "background" }),
-  cli: { positionals: ["command"], stdinOnRequest: "stdin", exitCode: (result) => exitCodeOf(result) },
+  cli: {
+    positionals: ["command"],
+    stdinOnRequest: "stdin",
+    stdinKeepsBytes: true,
+    exitCode: (result) => exitCodeOf(result),
+  },
   render: (result, view) => renderRun(result, view),
   notes: (result, view) => [...notesForRun(result, view), ...renderCommandChanges(result, view)],
   audit: auditCommand,

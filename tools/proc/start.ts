@@ -45,6 +45,10 @@ export default defineTool({
   async run(args, ctx) {
     const { wait_for, wait_for_port: port, timeout_sec: seconds, reason } = args;
     const pattern = await compilePattern(wait_for, ctx);
+    if (port !== undefined && ctx.settings.sandbox === "offline") {
+      const cause = 'In the "offline" sandbox, a port cannot be reached from outside. Nothing was started.';
+      throw new ToolError("conflict", cause, "Use wait_for instead.");
+    }
     if (port !== undefined && await isListening(port)) {
       const next = `Nothing was started. Choose another port, or see ${ctx.view.tool("proc_list")}.`;
       throw new ToolError("conflict", `Port ${port} is already in use, so it cannot show readiness.`, next);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { inputOfKey } from "../../../tools/proc/_lib/terminal/keys.ts";
+import { findProgram } from "../../support/machine.js";
 import { installedPackages } from "../../support/packages.js";
 import { eventually, test } from "../../support/sandbox.js";
 import { allGone, pidsIn, repository, shell } from "./programs.js";
@@ -58,7 +59,7 @@ test("real programs are driven on a terminal", async (box, t) => {
 
   await t.step("git rebase -i in vim", async () => {
     const vim = await onTerminal(mcp, "git rebase -i HEAD~2", "pick.*commit 3", {
-      env: { GIT_EDITOR: "vim -u NONE -N" },
+      env: { GIT_EDITOR: `${findProgram("vim", "vim.tiny")} -u NONE -N` },
     });
     assert.match(vim.first.screen, /^pick \w+ (# )?commit 2\npick \w+ (# )?commit 3\n/);
     const { cursor } = await vim.answer({ text: "jcwfixup", keys: ["Escape", "ArrowUp"] }, "^fixup");

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { serve } from "../../support/machine.js";
 import { isAlive, test } from "../../support/sandbox.js";
-import { repository, shell } from "./programs.js";
+import { repository, script, shell } from "./programs.js";
 
 const JSON_REPLIES = ["--format", "json"];
 const reason = "test";
@@ -124,4 +124,12 @@ test("on the CLI, the host keeps a command that goes on", async (box) => {
   box.write({ go: "" });
   const id = stderr.match(/as (p-\w+)/)[1];
   assert.equal((await box.cli(["proc-read", id, "--wait-for-exit"])).stdout, "after\n");
+});
+
+test("the CLI passes on its own stdin only when asked, and then byte for byte", async (box) => {
+  const stdin = Uint8Array.from({ length: 256 }, (_, byte) => byte);
+  const command = script(`console.log((await new Response(Deno.stdin.readable).bytes()).join())`);
+  const run = (...flags) => box.cli(["proc-run", "--reason", reason, ...flags, "--", ...command], { stdin });
+  assert.equal((await run("--stdin", "-")).stdout, `${stdin.join()}\n`);
+  assert.equal((await run()).stdout, "\n");
 });

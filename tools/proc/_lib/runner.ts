@@ -1,7 +1,7 @@
 import { ToolError } from "../../../policy/_base/errors.ts";
-import { utf8 } from "../../../policy/_base/text.ts";
 import type { Channel, Context } from "../../tool.ts";
 import { Child, type Sink } from "../../_engines/process/child.ts";
+import { encodeKeptBytes, holdsEscapedBytes } from "../../_engines/text/escaped_bytes.ts";
 import { adoptProcess } from "./background.ts";
 import { type CommandLaunch, type LaunchArguments, launchFor, loadEncodings } from "./command_fields.ts";
 import { failureHints } from "./failure_hints.ts";
@@ -103,7 +103,8 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   try {
     child = await Child.start(launch, input ? "piped" : "null", sink);
   } catch (error) {
-    if (!options.tolerant || !(error instanceof ToolError)) throw error;
+    // A missing sandbox is no fault of this program, and would stop every other too.
+    if (!options.tolerant || !(error instanceof ToolError) || error.code === "unavailable") throw error;
     const output = new Output(`${[error.message, error.next].filter(Boolean).join(" ")}\n`);
     return { result, outputs: [{ channel: "stderr", output, maxChars: Infinity }] };
   }
@@ -133,7 +134,9 @@ export async function inputOf(
   { encoding }: CommandLaunch,
 ): Promise<Uint8Array | undefined> {
   if (stdin === undefined) return undefined;
-  return encoding ? (await loadEncodings()).encodeExactly(stdin, encoding, "stdin") : utf8(stdin);
+  // What is piped to the CLI may be no text at all, or be in the program's encoding already.
+  if (!encoding || holdsEscapedBytes(stdin)) return encodeKeptBytes(stdin);
+  return (await loadEncodings()).encodeExactly(stdin, encoding, "stdin");
 }
 
 /** Waits for the end. At the time limit, `goOn` takes the command over and gives its id; without it, it is ended. */
