@@ -7,10 +7,9 @@ import type { Access } from "../policy/paths.ts";
  * - `secrets`: a table whose values the log must never hold.
  * - `url`: the log keeps it without its credentials and query.
  * - `id`: names a session, process or change. Without one, the log takes the result's key of the same name.
- * - `text`: goes into a file or is sought in one, so a JSON number keeps its spelling.
- * - `content`: as `text`, and an object or a list stands for its JSON.
+ * - `content`: goes into a file, so an object or a list stands for its JSON.
  */
-export type Role = "reason" | "shell" | "secrets" | "url" | "id" | "text" | "content";
+export type Role = "reason" | "shell" | "secrets" | "url" | "id" | "content";
 
 /** What the pipeline, the CLI and the tool list need to know of a field beyond its type. */
 export interface Marks {

@@ -119,6 +119,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject, Result extends ob
     standIns?: Record<string, keyof z.input<Input> & string>;
     /** The field that piped input fills when it is not given. */
     stdin?: keyof z.input<Input> & string;
+    /** Piped input is not read when one of these fields is given. */
+    stdinUnless?: (keyof z.input<Input> & string)[];
     /** A field that piped input fills only when its flag is given as `-`. */
     stdinOnRequest?: keyof z.input<Input> & string;
     /** Piped input need not be UTF-8: its other bytes reach the tool too. */
