@@ -12,6 +12,7 @@ export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
   host: () => import("./host/command.ts"),
   audit: () => import("./audit/command.ts"),
   "prompt-hook": () => import("./prompt_hook.ts"),
+  "document-reader": () => import("./document_reader.ts"),
   "desktop-driver": () => import("./desktop_driver.ts"),
 };
 

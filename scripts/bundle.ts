@@ -1,8 +1,10 @@
 // Writes dist/: the program as one flat folder of ES modules, split so that a call loads only what it uses.
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 import { loadCatalog } from "../capabilities/catalog.ts";
 import { copyLanguageData } from "../tools/_engines/ocr/languages.ts";
+import { CHARACTER_MAPS } from "../tools/fs/_lib/document/character_maps.ts";
 import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
 import manifest from "../package.json" with { type: "json" };
 
@@ -153,6 +155,7 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
   await esbuild.stop();
   for (const { path, text } of outputFiles) await Deno.writeTextFile(path, withHiddenImports(text));
   await copyLanguageData(join(folder, "ocr"));
+  cpSync(CHARACTER_MAPS, join(folder, "cmaps"), { recursive: true });
   await Deno.copyFile(join(PACKAGE_ROOT, "tools/_engines/syntax/sgconfig.yml"), join(folder, "sgconfig.yml"));
   return Object.keys(metafile.inputs);
 }

@@ -3,6 +3,7 @@ import type { ToolTable } from "../tool.ts";
 export const tools: ToolTable = {
   fs_read_text: () => import("./read_text.ts"),
   fs_read_texts: () => import("./read_texts.ts"),
+  fs_read_document: () => import("./read_document.ts"),
   fs_search_text: () => import("./search_text.ts"),
   fs_list: () => import("./list.ts"),
   fs_list_files: () => import("./list_files.ts"),
