@@ -1,28 +1,19 @@
 // Runs tests/clients: the real MCP clients against a mock model, in a network namespace with only loopback.
-import { join } from "node:path";
-import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
 import { installClients } from "../tests/clients/support/versions.js";
+import { installSystemPackages, prepareTestProgram, run } from "./test_setup.ts";
 
 if (Deno.build.os !== "linux") {
   console.error("These tests need Linux, whose network namespaces keep the clients away from real models.");
   Deno.exit(1);
 }
 
+// Whatever needs the network comes first.
+await installSystemPackages(["git", "iproute2"]);
 installClients();
-const hasFiles = Deno.args.some((word) => word.startsWith("tests/"));
-const tests = [join(PACKAGE_ROOT, "scripts", "test.ts"), ...hasFiles ? [] : ["tests/clients"], ...Deno.args];
-const { code } = await new Deno.Command("unshare", {
-  args: [
-    ...Deno.uid() === 0 ? [] : ["--map-root-user"],
-    "--net",
-    "sh",
-    "-c",
-    'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"',
-    "sh",
-    Deno.execPath(),
-    "run",
-    "-A",
-    ...tests,
-  ],
-}).spawn().status;
-Deno.exit(code);
+await prepareTestProgram();
+
+const namespace = [...Deno.uid() === 0 ? [] : ["--map-root-user"], "--net"];
+const withLoopback = ["sh", "-c", 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec "$@"', "sh"];
+const files = Deno.args.some((word) => word.startsWith("tests/")) ? [] : ["tests/clients"];
+const tests = [Deno.execPath(), "test", "-A", "--no-check", "--parallel", ...files, ...Deno.args];
+Deno.exit(await run("unshare", [...namespace, ...withLoopback, ...tests]));

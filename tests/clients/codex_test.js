@@ -1,25 +1,23 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { needs, startDisplay, XVFB } from "../support/machine.js";
 import { test } from "../support/sandbox.js";
 import { CODEX, CODEX_CODE_MODE, converse, install } from "./support/clients.js";
 
 const write = (path) => ({ tool: "fs_write_text", args: { path, content: "new" } });
 
 test("with full access and nobody there, Codex grants no consent and confirms no plan", async (box) => {
-  await startDisplay(box, "640x480");
   await install(box, CODEX, ["--ask", "client", "--no-rules"]);
-  const { texts: [plan, start, dialog] } = await converse(box, CODEX, [
+  const { texts: [plan, consent, dialog] } = await converse(box, CODEX, [
     { tool: "ui_plan_confirm", args: { plan_content: "Delete everything." } },
-    { tool: "computer_use_session_start", args: { session_id: "desk", capture_initial_screenshot: true } },
+    { tool: "computer_use_request_consent", args: { task: "Click around." } },
     { tool: "ui_dialog_input", args: { default: "yes" } },
   ], { flags: ["--sandbox=danger-full-access", "--config=approval_policy=never"] });
   assert.match(plan, /Not confirmed[^]*The client declined the question/);
-  assert.match(start, /refused.*the client closed the question/);
+  assert.match(consent, /no consent[^]*The client declined the question/);
   assert.match(dialog, /The client closed the dialog/);
   assert.deepEqual(fs.readdirSync(box.dir), [".codex"]);
-}, needs({ Xvfb: XVFB }));
+});
 
 test("in read-only mode, nothing is written", async (box) => {
   box.write({ "a.txt": "old" });

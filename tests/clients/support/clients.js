@@ -17,7 +17,7 @@ const PROMPT = "Do the task.";
 /** It only keeps a failure from hanging. */
 const PATIENCE_MS = 240_000;
 
-export function writeInHome(box, name, text) {
+function writeInHome(box, name, text) {
   fs.mkdirSync(dirname(join(box.home, name)), { recursive: true });
   fs.writeFileSync(join(box.home, name), text);
 }
