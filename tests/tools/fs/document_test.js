@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -131,7 +132,7 @@ test("a notebook gives its cells with their outputs, however it was saved", asyn
 });
 
 test("damaged, oversized and inflating files get a clear error while other calls are answered", async (box) => {
-  const bomb = zipSync({ "word/document.xml": new Uint8Array(9) });
+  const bomb = zipSync({ "word/document.xml": new Uint8Array(randomBytes(2 ** 21)) });
   const view = new DataView(bomb.buffer);
   view.setUint32(view.getUint32(bomb.length - 6, true) + 24, 2 ** 30, true);
   // After a full flush, a piece of deflated data can be repeated.
