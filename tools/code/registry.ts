@@ -6,4 +6,7 @@ export const tools: ToolTable = {
   code_edit: () => import("./edit.ts"),
   code_search: () => import("./search.ts"),
   code_rewrite: () => import("./rewrite.ts"),
+  code_references: () => import("./references.ts"),
+  code_rename: () => import("./rename.ts"),
+  code_diagnostics: () => import("./diagnostics.ts"),
 };
