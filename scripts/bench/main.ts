@@ -9,6 +9,7 @@ import { nodeSays } from "./peers.ts";
 import { type Measurement, TABLE_HEAD, tableLine } from "./report.ts";
 import { Rig } from "./rig.ts";
 import { browse, snapshot } from "./rows/browser.ts";
+import { taskFailure, taskFormat } from "./rows/command_tasks.ts";
 import { start, toolsList } from "./rows/listing.ts";
 import { log } from "./rows/log.ts";
 import { replace, search, tinySearch } from "./rows/many_files.ts";
@@ -31,6 +32,8 @@ const ROWS = new Map<string, (rig: Rig) => Promise<Measurement[]>>(Object.entrie
   "scale-list": scaleList,
   "scale-replace": scaleReplace,
   mixed,
+  "task-failure": taskFailure,
+  "task-format": taskFormat,
 }));
 
 const USAGE = `Usage: npm run bench -- [ROW...] [--program FILE] [--rounds N] [--cache DIR]

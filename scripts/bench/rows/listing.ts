@@ -27,7 +27,7 @@ export async function start(rig: Rig): Promise<Measurement[]> {
     side(() => startPeer(workspace, workspace), "read_text_file"),
   ]);
   const beside = { name: labelOf(FILESYSTEM), samples };
-  return [{ work: "Spawn to `tools/list` answered", unit: "ms", ours, beside, most: 0.6 }];
+  return [{ work: "Spawn to `tools/list` answered", unit: "ms", ours, beside, most: 0.25 }];
 }
 
 export async function toolsList(rig: Rig): Promise<Measurement[]> {
@@ -39,5 +39,5 @@ export async function toolsList(rig: Rig): Promise<Measurement[]> {
     const work = `\`tools/list\`, ${groups ? `\`--tools ${groups}\`,` : "all"} ${expected.length} tools`;
     return { work, unit: "bytes", ours: [byteLength(JSON.stringify(listed))], most };
   };
-  return [await line(56_000), await line(20_000, ["fs", "proc"])];
+  return [await line(48_000), await line(20_000, ["fs", "proc"])];
 }

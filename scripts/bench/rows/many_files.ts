@@ -21,7 +21,7 @@ export async function search(rig: Rig): Promise<Measurement[]> {
     },
   ]);
   const beside = { name: "the same ripgrep, run bare", samples };
-  return [{ work: "Search 50,000 files over MCP", unit: "ms", ours, beside, most: 1.15 }];
+  return [{ work: "Search 50,000 files over MCP", unit: "ms", ours, beside, most: 1.05 }];
 }
 
 export async function tinySearch(rig: Rig): Promise<Measurement[]> {
@@ -36,7 +36,7 @@ export async function tinySearch(rig: Rig): Promise<Measurement[]> {
     () => rig.run([Deno.execPath(), "run", "--no-config", "empty.js"], empty).ms,
   ]);
   const beside = { name: "an empty Deno script", samples };
-  return [{ work: "`fs-search` in a tiny folder, whole process", unit: "ms", ours, beside, most: 3 }];
+  return [{ work: "`fs-search` in a tiny folder, whole process", unit: "ms", ours, beside, most: 2.8 }];
 }
 
 export async function replace(rig: Rig): Promise<Measurement[]> {
@@ -50,5 +50,5 @@ export async function replace(rig: Rig): Promise<Measurement[]> {
     side((from, to) => ["sh", "-c", pipeline, ripgrepPath(), from, to]),
   ]);
   const beside = { name: "`rg -l` piped to `sed -i`", samples };
-  return [{ work: "Replace in 1,000 files, whole process", unit: "ms", ours, beside, most: 3 }];
+  return [{ work: "Replace in 1,000 files, whole process", unit: "ms", ours, beside, most: 1.3 }];
 }

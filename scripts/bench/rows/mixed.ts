@@ -21,11 +21,12 @@ async function tenCalls(server: BenchClient, caller: number, pass: number): Prom
   await expect(path, "fs_write_text", { path, content: sourceText(caller, draft) });
   await expect(draft, "fs_read_text", { path });
   await expect(final, "fs_replace_text", { path, old: draft, new: final });
-  await expect(final, "fs_read_text", { path, start_line: 6, end_line: 6 });
+  await expect(final, "code_read", { path, symbol: "value5" });
   await expect(path, "fs_search_text", { query: final });
   await expect(path, "fs_list", {});
-  await expect(path, "fs_stat", { path });
-  await expect(String(caller + 1000), "proc_run", { command: `expr ${caller} + 1000`, reason: "benchmark" });
+  await expect(path, "code_search", { path, pattern: `${final}($A, $B)` });
+  const command = ["dd", `if=${path}`, `of=copy${caller}.txt`, "status=none"];
+  await expect("change_id", "proc_run", { command, reason: "benchmark" });
   await expect(final, "fs_read_text", { path, start_line: -5 });
   await assert.rejects(server.call("fs_read_text", { path: "missing.ts" }), /missing\.ts/);
 }
