@@ -5,7 +5,8 @@ import { defineTool, type View } from "../tool.ts";
 import { openTextFile, saveSplices } from "../_engines/change/text_file.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { ambiguous, candidatesFor } from "../_engines/syntax/find_symbol.ts";
-import { requireSourceFile, sourceOf } from "../_engines/syntax/source.ts";
+import { cutsConditional, hasPreprocessor } from "../_engines/syntax/macros.ts";
+import { requireSourceFile, type Source, sourceOf } from "../_engines/syntax/source.ts";
 import { type CodeSymbol, symbolsOf } from "../_engines/syntax/symbols.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { diffOfSplices, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
@@ -20,15 +21,20 @@ const DONE = {
   delete: "deleted",
 };
 
-/** In `int a, b;` neither name can go without the other. */
-function requireOwnDeclaration(symbol: CodeSymbol, symbols: CodeSymbol[], view: View): void {
+/** Refuses a symbol that cannot be taken out without something else. */
+function requireRemovable(source: Source, symbol: CodeSymbol, symbols: CodeSymbol[], view: View): void {
+  const refusal = (cause: string): ToolError =>
+    new ToolError("conflict", cause, `Nothing was changed. Edit it with ${view.tool("fs_replace_text")}.`);
+  if (hasPreprocessor(source) && cutsConditional(source.slice(symbol))) {
+    throw refusal(`${symbol.name} begins or ends inside an #if.`);
+  }
   const other = symbols.find((each) =>
     each !== symbol && each.start === symbol.start && each.end === symbol.end
   );
-  // `typedef struct a {...} b` is one thing with two names.
-  if (!other || [symbol, other].some(({ kind }) => kind === "struct" || kind === "enum")) return;
-  const next = `Nothing was changed. Edit it with ${view.tool("fs_replace_text")}.`;
-  throw new ToolError("conflict", `${symbol.name} shares its declaration with ${other.name}.`, next);
+  // `int a, b;` is two things, but `typedef struct a {...} b` is one with two names.
+  if (other && ![symbol, other].some(({ kind }) => kind === "struct" || kind === "enum")) {
+    throw refusal(`${symbol.name} shares its declaration with ${other.name}.`);
+  }
 }
 
 export default defineTool({
@@ -65,7 +71,7 @@ export default defineTool({
       const candidates = candidatesFor(source, symbols, args, view);
       if (candidates.length > 1) throw ambiguous(source, candidates, args, view);
       const [symbol] = candidates;
-      if (action === "replace" || action === "delete") requireOwnDeclaration(symbol, symbols, view);
+      if (action === "replace" || action === "delete") requireRemovable(source, symbol, symbols, view);
       const edit = new SymbolEdit(source, symbol);
       const splices = [...fitSplices(file.raw, await edit.splices(action, content, signal))];
       const changed = splices.some(({ start, end, text }) => file.raw.slice(start, end) !== text);

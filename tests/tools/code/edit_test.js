@@ -154,6 +154,11 @@ test("code_edit refuses what is unclear, and can be undone", async (box) => {
     /would have deleted A\.add[^]*- {2}void add\(String/,
   );
   assert.equal(box.read("A.java"), java);
+  box.write({ "a.c": "#if A\nint f(int a) {\n#else\nint f(long a) {\n#endif\n  return a;\n}\n" });
+  assert.match(
+    await error("code_edit", { ...edit, path: "a.c", symbol: "f" }),
+    /begins or ends inside an #if/,
+  );
   await text("code_edit", { ...edit, line: 4 });
   assert.equal(box.read("A.java"), java.replace("  void add(String a) {}\n", ""));
   await text("fs_undo");

@@ -123,7 +123,7 @@ class DB_EXPORT Table : public Base {
   Table() : n_(0) {}
   ~Table();
   bool operator==(const Table& other) const;
-  operator bool() const { return true; }
+  operator bool() const LOCKS(mu) { return true; }
 };
 template <typename T>
 const T& Box<T>::get() { return t; }

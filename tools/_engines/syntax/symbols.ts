@@ -1,11 +1,11 @@
-import { CLASS_MACRO } from "./definitions/c.ts";
 import type { Form, SymbolKind } from "./definitions/model.ts";
 import { DEFINITIONS } from "./definitions/table.ts";
 import type { Grammar } from "./languages.ts";
+import { withoutMisleadingMacros } from "./macros.ts";
 import { plainName } from "./names.ts";
 import { kinds } from "./rules.ts";
 import { type Match, type Rule, scan } from "./scan.ts";
-import { Source, type Span } from "./source.ts";
+import type { Source, Span } from "./source.ts";
 
 /** A definition. Its span runs from its first decorator to its end. */
 export interface CodeSymbol extends Span {
@@ -64,20 +64,13 @@ export async function symbolsOf(
 ): Promise<CodeSymbol[][]> {
   const rules = (grammar: Grammar) => rulesOf(grammar, withComments);
   const matches = await scan(
-    sources.map(parsable),
+    sources.map(withoutMisleadingMacros),
     (grammar) => rules(grammar).map(([, rule]) => rule),
     signal,
   );
   return sources.map((source, index) =>
     assemble(source, matches[index], rules(source.grammar).map(([role]) => role))
   );
-}
-
-/** Blanks what is known to mislead the grammar. Every offset stays. */
-function parsable(source: Source): Source {
-  if (source.grammar !== "cpp") return source;
-  const text = source.text.replace(CLASS_MACRO, (macro) => " ".repeat(macro.length));
-  return text === source.text ? source : new Source(source.path, source.grammar, text);
 }
 
 function assemble(source: Source, matches: Match[], roles: Role[]): CodeSymbol[] {

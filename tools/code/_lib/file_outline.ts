@@ -1,4 +1,4 @@
-import { byteLength, counted, leadingWithin, replySize } from "../../../policy/_base/text.ts";
+import { byteLength, counted, leadingWithin, replySize, shorten } from "../../../policy/_base/text.ts";
 import type { Context } from "../../tool.ts";
 import { lastPart } from "../../_engines/syntax/names.ts";
 import type { Source } from "../../_engines/syntax/source.ts";
@@ -20,7 +20,9 @@ interface Row {
 interface Detail {
   label(row: Row): string;
   hidesData?: boolean;
-  hidesSignatures?: boolean;
+  hidesEnds?: boolean;
+  /** What it leaves out besides data, in words. */
+  hides?: string;
 }
 
 /** The signature with the qualified name in the place of the plain one. */
@@ -37,13 +39,28 @@ function qualifiedSignature({ symbol, entry: { signature, name } }: Row): string
   return signature.slice(0, place.index) + name + signature.slice(place.index + place[0].length);
 }
 
+/** The name, and as much as fits of what follows it in the signature. */
+function briefSignature({ symbol: { ownName }, entry: { signature } }: Row, chars: number): string {
+  const parameters = signature.lastIndexOf(`${lastPart(ownName)}(`);
+  return ownName +
+    (parameters < 0 ? "" : shorten(signature.slice(parameters + lastPart(ownName).length), chars));
+}
+
 /** From the fullest to the shortest. Indentation shows what a shorter one leaves of the qualified names. */
 const DETAILS: Detail[] = [
   { label: qualifiedSignature },
   { label: ({ entry }) => entry.signature },
   { label: ({ entry }) => entry.signature, hidesData: true },
-  { label: ({ symbol }) => symbol.name, hidesData: true, hidesSignatures: true },
-  { label: ({ symbol }) => symbol.ownName, hidesData: true, hidesSignatures: true },
+  { label: (row) => briefSignature(row, 80), hidesData: true, hides: "parts of signatures" },
+  { label: (row) => briefSignature(row, 30), hidesData: true, hides: "parts of signatures" },
+  { label: ({ symbol }) => symbol.name, hidesData: true, hides: "signatures" },
+  { label: ({ symbol }) => symbol.ownName, hidesData: true, hides: "signatures" },
+  {
+    label: ({ symbol }) => symbol.ownName,
+    hidesData: true,
+    hidesEnds: true,
+    hides: "signatures, last lines",
+  },
 ];
 
 /** One page of a file's outline. Unless it must be `full`, its text gives up detail until it is short enough. */
@@ -62,7 +79,9 @@ export function fileOutline(
   const laidOut = (detail: Detail) =>
     all.filter(({ symbol }) => !detail.hidesData || !isData(symbol) || parents.has(symbol)).map((row) => ({
       entry: row.entry,
-      line: `${" ".repeat(depthOf(row.symbol))}${lineRange(row.entry)} ${detail.label(row)}`,
+      line: `${" ".repeat(depthOf(row.symbol))}${
+        detail.hidesEnds ? row.entry.start_line : lineRange(row.entry)
+      } ${detail.label(row)}`,
     }));
   const fits = (detail: Detail): boolean =>
     byteLength(laidOut(detail).map(({ line }) => line).join("\n")) < room;
@@ -76,7 +95,7 @@ export function fileOutline(
 
   const remarks: string[] = [];
   const hidden = [
-    detail.hidesSignatures && "signatures",
+    detail.hides,
     rows.length < all.length &&
     counted(all.length - rows.length, "field or variable", "fields and variables"),
   ].filter(Boolean);

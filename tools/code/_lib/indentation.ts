@@ -61,7 +61,7 @@ function marginOf(code: string, wanted: string): string {
   const least = indentOf(outermost);
   // These stand at the margin of the first line, so that line must have lost its own.
   const isLevel = /^\s*[)\]}{]/.test(outermost) ||
-    /^(@|#|\/[/*]|\[)[^{]*$/.test(first) && !/[:;]$/.test(first);
+    /^(@|#|\/[/*]|\[)[^{]*$/.test(first) && !/[:;\\]$/.test(first);
   if (isLevel) return least;
   return least.length > wanted.length + 1 && least.startsWith(wanted) ? wanted : "";
 }

@@ -19,6 +19,8 @@ export interface Located {
 }
 
 const MAX_NAMESAKES = 8;
+/** So few are parsed without asking which are likely. */
+const FEW_FILES = 12;
 
 /** The definitions that a caller may mean, the likeliest first; at least one. */
 export async function locateSymbol(files: SourceFiles, wanted: Wanted, ctx: Context): Promise<Located[]> {
@@ -94,17 +96,17 @@ async function filesMentioning(
     const file = relativeOf(printed);
     if (selection.allows(file) && selection.matches(file)) groups[likely ? "likely" : "others"].push(file);
   }
-  return groups;
+  return isLikely.size > FEW_FILES ? groups : { likely: [...groups.likely, ...groups.others], others: [] };
 }
 
 /** A test that is false for a trimmed line that plainly only uses the word. */
 function definitionTest(word: string): (line: string) => boolean {
   const name = `(?<![\\w$])${RegExp.escape(word)}(?![\\w$])`;
   const introduced = new RegExp(
-    `\\b(class|struct|interface|def|fn|function\\*?|func(\\s*\\(.*?\\))?|fun\\b[^(]*)\\s*${name}|\\.${name}\\s*=[^=]`,
+    `\\b(class|struct|interface|def|fn|function\\*?|func(\\s*\\(.*?\\))?|(fun|val|var|namespace)\\b[^(=:]*?)\\s*${name}|\\.${name}\\s*=[^=]`,
   );
   const isUse = new RegExp(
-    `^(import|from|using|use|return|await|throw|if|for|while|assert|//|/?\\*|# )(?!\\w)|^${name}(\\(.*\\)[;,]|,|\\..*)$`,
+    `^(import|from|using|use|return|await|throw|if|for|while|assert) |^(//|/\\*|\\* |# (?! *define))|^${name}(\\(.*\\)[;,]|,|\\..*)$`,
   );
   // Nothing but modifiers, types and decorators comes before it.
   const leads = new RegExp(`^(?:@\\w+\\(.*?\\)|[^=("'])*?(?<![.]|new |extends |implements |: )${name}`);

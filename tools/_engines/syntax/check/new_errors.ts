@@ -27,6 +27,8 @@ export interface Problem {
   /** Where the text that does not parse ends, if that is known. */
   end?: number;
   cause?: string;
+  /** Whether the fault is known to be just there. */
+  isExact?: boolean;
 }
 
 const JAVASCRIPT = ["program", "statement_block class_body"];
@@ -74,7 +76,7 @@ function problemsOf(source: Source, matches: Match[]): Problem[] {
   );
   const problems = [...new Map(innermost.map((problem) => [problem.offset, problem])).values()];
   const indentation = source.grammar === "python" && problems.length === 0 && indentationProblem(source.text);
-  return indentation ? [indentation] : problems.sort((a, b) => a.offset - b.offset);
+  return indentation ? [{ ...indentation, isExact: true }] : problems.sort((a, b) => a.offset - b.offset);
 }
 
 /** Warns of each file to which its edit added a syntax error. */
@@ -139,11 +141,20 @@ async function newProblem(
   return withinEdit(added[0], before, after);
 }
 
-/** Text that does not parse may begin long before the fault, which is then where the edit begins. */
-function withinEdit(problem: Problem, before: Source, after: Source): Problem {
-  let changed = 0;
-  while (changed < after.text.length && before.text[changed] === after.text[changed]) changed++;
-  return problem.offset < changed && changed <= (problem.end ?? 0) ? { offset: changed } : problem;
+/** A parser may give up on text that begins long before the fault, or notice it long after. The edit holds it. */
+function withinEdit(problem: Problem, { text: old }: Source, after: Source): Problem {
+  const { text } = after;
+  let [start, shared] = [0, 0];
+  while (start < text.length && old[start] === text[start]) start++;
+  while (start + shared < Math.min(old.length, text.length) && old.at(-1 - shared) === text.at(-1 - shared)) {
+    shared++;
+  }
+  const end = Math.max(start, text.length - shared - 1);
+  if (problem.offset < start && start <= (problem.end ?? 0)) return { offset: start };
+  const noticed = after.lineAt(Math.min(problem.offset, text.trimEnd().length));
+  return !problem.isExact && noticed > after.lineAt(end)
+    ? { offset: end, cause: `noticed in line ${noticed}` }
+    : problem;
 }
 
 function lineOf(source: Source, offset: number): string {

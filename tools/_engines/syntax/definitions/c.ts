@@ -61,7 +61,3 @@ export const CPP: Definitions = {
   wrappers: "template_declaration linkage_specification friend_declaration",
   comments: "comment",
 };
-
-/** The macro in `class API_EXPORT Name {`, which makes the grammar read the class as a function. */
-export const CLASS_MACRO =
-  /(?<=\b(?:class|struct)[ \t]+)[A-Z][A-Z\d_]+(?=[ \t]+(?!final\b)\w+(?:\s+final)?\s*(?:\{|:[^:]))/g;
