@@ -18,15 +18,16 @@ type Side = (client: BenchClient, path: string, round: number) => Promise<number
 /** Gives each of the two running servers a folder with the file in it. */
 async function besideFilesystem(
   rig: Rig,
+  name: string,
   ourSide: Side,
   peerSide: Side,
 ): Promise<Pick<Measurement, "ours" | "beside">> {
-  const [ourFolder, peerFolder] = [rig.folder({ "a.txt": TEXT }), rig.folder({ "a.txt": TEXT })];
+  const [ourFolder, peerFolder] = [rig.folder({ [name]: TEXT }), rig.folder({ [name]: TEXT })];
   await using server = await rig.serve(ourFolder);
   await using peer = await starterOf(FILESYSTEM, rig)(peerFolder, peerFolder);
   const [ours, samples] = await interleave(rig, 1000, [
-    (round) => ourSide(server, join(ourFolder, "a.txt"), round),
-    (round) => peerSide(peer, join(peerFolder, "a.txt"), round),
+    (round) => ourSide(server, join(ourFolder, name), round),
+    (round) => peerSide(peer, join(peerFolder, name), round),
   ]);
   return { ours, beside: { name: labelOf(FILESYSTEM), samples } };
 }
@@ -37,11 +38,12 @@ export async function read(rig: Rig): Promise<Measurement[]> {
     assert.ok(LINES.every((line) => reply.includes(line)), `${tool} left lines out.`);
     return ms;
   };
-  const measured = await besideFilesystem(rig, side("fs_read_text"), side("read_text_file"));
+  const measured = await besideFilesystem(rig, "a.txt", side("fs_read_text"), side("read_text_file"));
   return [{ work: "Read 4 KB over MCP", unit: "ms", ...measured, most: 0.5 }];
 }
 
-export async function edit(rig: Rig): Promise<Measurement[]> {
+function editOf(rig: Rig, name: string): Promise<Pick<Measurement, "ours" | "beside">> {
+  // Each round changes a number, which unlike a change of names makes the syntax check parse the file.
   const wording = (round: number): string => `setting32 = ${round === 0 ? '"a value"' : round};`;
   const side =
     (tool: string, argsOf: (from: string, to: string) => object, receipt: RegExp): Side =>
@@ -50,12 +52,22 @@ export async function edit(rig: Rig): Promise<Measurement[]> {
       const [ms, reply] = await timed(() => client.call(tool, args));
       assert.equal(Deno.readTextFileSync(path), TEXT.replace(wording(0), wording(round + 1)));
       assert.match(reply, receipt);
+      assert.doesNotMatch(reply, /syntax/i);
       return ms;
     };
-  const measured = await besideFilesystem(
+  return besideFilesystem(
     rig,
+    name,
     side("fs_replace_text", (from, to) => ({ old: from, new: to }), /change_id/),
     side("edit_file", (oldText, newText) => ({ edits: [{ oldText, newText }] }), /^\+const setting32/m),
   );
-  return [{ work: "One edit, journal included", unit: "ms", ...measured, most: 0.85 }];
+}
+
+export async function edit(rig: Rig): Promise<Measurement[]> {
+  return [{ work: "One edit, journal included", unit: "ms", ...await editOf(rig, "a.txt"), most: 0.85 }];
+}
+
+export async function editSource(rig: Rig): Promise<Measurement[]> {
+  const work = "One edit of a source file, journal and syntax check included";
+  return [{ work, unit: "ms", ...await editOf(rig, "a.ts"), most: 5 }];
 }
