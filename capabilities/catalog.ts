@@ -31,7 +31,7 @@ function entryFor(tool: Tool, group: string): CatalogEntry {
     name,
     description,
     inputSchema: jsonSchema(input, "brief"),
-    annotations: annotationsOf(tool, "brief"),
+    annotations: annotationsOf(tool),
     // Claude Code hides every other tool behind a search.
     ...everyday && { _meta: { "anthropic/alwaysLoad": true } },
   };

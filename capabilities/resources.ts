@@ -117,7 +117,7 @@ async function toolPage(entry: CatalogEntry): Promise<object> {
     details,
     inputSchema: jsonSchema(input, "full"),
     examples,
-    annotations: annotationsOf(tool, "full"),
+    annotations: annotationsOf(tool),
     classification: { ...classification(level, entry.group), searchTags: searchTags(entry) },
     levelMeta: levelMeta(level),
   };

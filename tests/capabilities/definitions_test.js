@@ -79,8 +79,7 @@ test("tools/list is one small page in the schema subset that every client takes"
       inputSchema.type === "object" && JSON.stringify(inputSchema).length <= 5000 && !outputSchema,
       name,
     );
-    const stated = [annotations.readOnlyHint ? "readOnlyHint" : "destructiveHint", "openWorldHint"];
-    assert.deepEqual(Object.keys(annotations), stated, name);
+    assert.deepEqual(Object.keys(annotations), ["readOnlyHint", "destructiveHint", "openWorldHint"], name);
   }
   const listed = (name) => all.tools.find((tool) => tool.name === name);
   assert.equal(listed("computer_use_screenshot").annotations.destructiveHint, true);
