@@ -1,6 +1,5 @@
 // Runs the tests, after installing the system packages that they need where that is possible.
-import { join } from "node:path";
-import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
+import { installSystemPackages, prepareTestProgram, run } from "./test_setup.ts";
 
 const DEBIAN_PACKAGES = [
   "chromium",
@@ -14,6 +13,7 @@ const DEBIAN_PACKAGES = [
   "fish",
   "bubblewrap",
   "clangd",
+  "gcc",
   "gdb",
   "iproute2",
   "libreoffice-calc-nogui",
@@ -25,28 +25,8 @@ const DEBIAN_PACKAGES = [
   "vim-tiny",
 ];
 
-async function run(program: string, args: string[], quiet = false): Promise<number> {
-  const output = quiet ? "null" : "inherit";
-  const env = { DEBIAN_FRONTEND: "noninteractive" };
-  return (await new Deno.Command(program, { args, env, stdout: output, stderr: output }).spawn().status).code;
-}
-
-async function installSystemPackages(): Promise<void> {
-  if (Deno.uid() !== 0 || !await Deno.stat("/etc/debian_version").catch(() => false)) return;
-  if (await run("dpkg", ["--status", ...DEBIAN_PACKAGES], true) === 0) return;
-  await run("apt-get", ["update", "-qq"]);
-  await run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...DEBIAN_PACKAGES]);
-}
-
-/** The bundle is what users run, and it starts in a third of the time that the source takes. */
-async function bundleForTests(): Promise<string> {
-  const folder = join(PACKAGE_ROOT, "build");
-  const code = await run(Deno.execPath(), ["run", "-A", join(PACKAGE_ROOT, "scripts", "bundle.ts"), folder]);
-  return code === 0 ? join(folder, "main.js") : Deno.exit(code);
-}
-
-await installSystemPackages();
-Deno.env.set("CODEXTOOLS_TEST_PROGRAM", Deno.env.get("CODEXTOOLS_TEST_PROGRAM") ?? await bundleForTests());
+await installSystemPackages(DEBIAN_PACKAGES);
+await prepareTestProgram();
 const apart = "--ignore=tests/release,tests/clients";
 const chosen = Deno.args.length > 0 ? Deno.args : [apart, "tests"];
 Deno.exit(await run(Deno.execPath(), ["test", "-A", "--no-check", "--parallel", ...chosen]));

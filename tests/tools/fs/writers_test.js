@@ -90,7 +90,7 @@ function canMount() {
   }
 }
 
-test("a change that cannot be recovered blocks only its own files", async (box) => {
+test("a change that cannot be recovered blocks only its own files, and doctor names it", async (box) => {
   await halfRename(box, "kill", "stuck");
   const mount = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"';
   const program = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, box.path("stuck"), ...PROGRAM];
@@ -99,6 +99,7 @@ test("a change that cannot be recovered blocks only its own files", async (box) 
   const beside = await box.cli(["fs-write", "c", "c"], { program });
   assert.equal(beside.code, 0);
   assert.match(beside.stderr, /interrupted change .*stuck cannot be recovered/);
+  assert.match((await box.cli(["doctor"], { program, cwd: box.home })).stdout, /stuck cannot be recovered/);
   await box.json(["fs-history"]);
   assert.deepEqual([box.read("stuck/a"), box.read("stuck/b")], ["old", "old"]);
 }, Deno.build.os === "linux" ? needs({ "unshare with user namespaces": canMount() }) : { ignore: true });
