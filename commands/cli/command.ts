@@ -6,6 +6,8 @@ export interface Flag {
   key: string;
   /** Without the leading dashes. */
   name: string;
+  /** Its one-letter form. */
+  letter?: string;
   description: string;
   /** Absent for a switch, whose value is true. */
   placeholder?: string;
@@ -14,6 +16,13 @@ export interface Flag {
   /** Its value is a list of every use. */
   repeatable?: boolean;
   choices?: readonly string[];
+}
+
+/** A one-letter switch that stands for values of other flags. */
+export interface Shorthand {
+  letter: string;
+  description: string;
+  values: Values;
 }
 
 export interface Positional {
@@ -38,6 +47,7 @@ export interface Command {
   hidden?: boolean;
   positionals?: Positional[];
   flags?: Flag[];
+  shorthands?: Shorthand[];
   /** Whole command lines. */
   examples: string[];
   /** Returns the exit code. A thrown error is printed and gives its own code. */

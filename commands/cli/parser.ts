@@ -24,6 +24,10 @@ export function parseWords(name: string, command: Command, words: string[]): Par
     parser.argument(`[${key}${variadic ? "..." : ""}]`, description);
   }
   for (const flag of flags) addFlag(parser, flag, values, "Options:");
+  for (const shorthand of command.shorthands ?? []) {
+    parser.addOption(new Option(`-${shorthand.letter}`, shorthand.description).helpGroup("Options:"));
+    parser.on(`option:${shorthand.letter}`, () => Object.assign(values, shorthand.values));
+  }
   const shared = SETTING_FLAGS.filter((setting) => !flags.some((flag) => flag.name === setting.name));
   for (const flag of shared) addFlag(parser, flag, settings, "Settings:");
   try {
@@ -45,10 +49,13 @@ function usageOf({ key, required, variadic }: Positional): string {
 }
 
 function addFlag(parser: Commander, flag: Flag, into: Values, heading: string): void {
-  const { key, name, placeholder, choices, repeatable } = flag;
+  const { key, name, letter, placeholder, choices, repeatable } = flag;
   const description = choices ? `${flag.description} [${choices.join("|")}]`.trim() : flag.description;
   parser.addOption(
-    new Option(`--${name}${placeholder ? ` <${placeholder}>` : ""}`, description).helpGroup(heading),
+    new Option(
+      `${letter ? `-${letter}, ` : ""}--${name}${placeholder ? ` <${placeholder}>` : ""}`,
+      description,
+    ).helpGroup(heading),
   );
   parser.on(`option:${name}`, (value?: string) => {
     into[key] = repeatable ? [...(into[key] as string[] | undefined) ?? [], value!] : value ?? true;

@@ -2,6 +2,7 @@ import { ToolError } from "../../policy/_base/errors.ts";
 import { isTable } from "../../policy/_base/table.ts";
 import { fieldsOf } from "../../tools/fields.ts";
 import type { Tool } from "../../tools/tool.ts";
+import { parseWithSpellings } from "../pipeline/json_numbers.ts";
 import { dashed } from "../pipeline/view.ts";
 import type { Values } from "./command.ts";
 
@@ -25,7 +26,9 @@ export async function gatherArguments(
     args[requested] = await readPipedField(stdinKeepsBytes);
   }
   if (!piped || input === "-") return args;
-  if (values[piped] === "-" || (args[piped] === undefined && !Deno.stdin.isTerminal())) {
+  const isWanted = args[piped] === undefined &&
+    !tool.cli?.stdinUnless?.some((key) => args[key] !== undefined);
+  if (values[piped] === "-" || (isWanted && !Deno.stdin.isTerminal())) {
     // Empty input is likelier a failed command upstream than a wish to empty a file or delete its lines.
     args[piped] = await readPipedField(stdinKeepsBytes) || undefined;
     if (args[piped] === undefined && (fields.get(piped)!.required || tool.level === "L2")) {
@@ -71,7 +74,7 @@ async function readInputFlag(input: string): Promise<Record<string, unknown>> {
     : input;
   let parsed: unknown;
   try {
-    parsed = JSON.parse(text);
+    parsed = parseWithSpellings(text) ?? JSON.parse(text);
   } catch (error) {
     throw new ToolError("invalid_arguments", `--input is not valid JSON: ${(error as Error).message}`);
   }

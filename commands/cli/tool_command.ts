@@ -3,7 +3,7 @@ import { type Field, fieldsOf } from "../../tools/fields.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { ALIASES } from "../builtins.ts";
 import { asFlags, dashed, shellWord } from "../pipeline/view.ts";
-import type { Command, Flag, Positional } from "./command.ts";
+import type { Command, Flag, Positional, Values } from "./command.ts";
 import { runTool } from "./run_tool.ts";
 
 const INPUT_FLAG: Flag = {
@@ -27,6 +27,13 @@ export function toolCommand(tool: Tool): Command {
     details: [tool.details, `Level ${tool.level}. MCP name: ${tool.name}.`].filter(Boolean).join("\n\n"),
     positionals,
     flags: [...[...fields].map(([key, field]) => flagFor(key, field, tool)), INPUT_FLAG],
+    shorthands: Object.entries(tool.cli?.short ?? {}).flatMap(([letter, meaning]) =>
+      typeof meaning === "string" ? [] : {
+        letter,
+        description: asFlags(meaning) ? `Short for ${asFlags(meaning)}` : "Accepted, and changes nothing",
+        values: meaning as Values,
+      }
+    ),
     get examples() {
       return tool.examples.map((example) => commandLine(tool, example));
     },
@@ -58,7 +65,8 @@ function takesWords(field: Field): boolean {
 
 function flagFor(key: string, field: Field, tool: Tool): Flag {
   const { type } = field.schema.def;
-  const common = { key, name: dashed(key), description: describe(key, field, tool) };
+  const letter = Object.entries(tool.cli?.short ?? {}).find(([, meaning]) => meaning === key)?.[0];
+  const common = { key, name: dashed(key), letter, description: describe(key, field, tool) };
   if (type === "boolean") return { ...common, negatable: true };
   const placeholders: Record<string, string> = {
     string: "TEXT",

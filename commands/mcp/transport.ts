@@ -1,5 +1,6 @@
 import { backlog, flush, write } from "../cli/output.ts";
 import { ErrorCode, type JSONRPCMessage, type Transport } from "./sdk.ts";
+import { restoreSpellings } from "../pipeline/json_numbers.ts";
 import { Splitter } from "../../policy/_base/splitter.ts";
 import { Batches, VERSION_WITH_BATCHES } from "./batches.ts";
 import { isTable, type Table } from "../../policy/_base/table.ts";
@@ -84,6 +85,7 @@ export class LineTransport implements Transport {
     let message: unknown;
     try {
       message = JSON.parse(line);
+      restoreSpellings(message, line);
     } catch {
       return this.#reject(null, ErrorCode.ParseError, "Not JSON. Send one JSON-RPC message on each line.");
     }

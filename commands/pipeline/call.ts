@@ -1,4 +1,4 @@
-import { type ToolError, toToolError } from "../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "../../policy/_base/errors.ts";
 import { realLocation } from "../../policy/_base/location.ts";
 import { PathPolicy } from "../../policy/paths.ts";
 import type { Environment } from "../../policy/_base/places.ts";
@@ -6,11 +6,13 @@ import { loadSettings, type Origin, type Settings } from "../../policy/settings.
 import { loadTool } from "../../tools/registry.ts";
 import type { AuditFacts, Caller, Context, Picture, Tool } from "../../tools/tool.ts";
 import { recordCall } from "../audit/record.ts";
-import { guard, requireLevel, requireOffered } from "./guard.ts";
+import { guard, markedValues, requireLevel, requireOffered } from "./guard.ts";
 import { failureReply, type Reply, successReply } from "./reply.ts";
 import { validate } from "./validate.ts";
 import { createView } from "./view.ts";
 import { once } from "../../policy/_base/once.ts";
+
+const MAX_PATHS_COMPARED = 20;
 
 const capabilities = once(() =>
   Promise.all([import("../../capabilities/resources.ts"), import("../../capabilities/listing.ts")])
@@ -56,6 +58,19 @@ export function createContext(
   return { ctx, warnings, pictures, noted };
 }
 
+/** Adds the existing name that a missing path was probably meant to be. */
+async function withLookAlike(
+  error: ToolError,
+  tool: Tool,
+  args: Record<string, unknown>,
+  paths: PathPolicy,
+): Promise<ToolError> {
+  const { describeLookAlike } = await import("../../policy/look_alike.ts");
+  const hint = markedValues(tool, args).filter(({ field }) => field.access).slice(0, MAX_PATHS_COMPARED)
+    .map(({ holder, key }) => describeLookAlike(holder[key] as string, paths)).find(Boolean);
+  return hint ? new ToolError(error.code, error.message, hint) : error;
+}
+
 /**
  * The one way into a tool: validate, apply policy, run, and render within the budget. Never throws.
  * `prepare` runs once the tool is known to be on offer.
@@ -86,6 +101,9 @@ export async function callTool(
     return successReply(tool, result, extras, ctx.view, scope.settings);
   } catch (thrown) {
     error = toToolError(thrown);
+    if (error.code === "not_found" && tool && args) {
+      error = await withLookAlike(error, tool, args, scope.paths);
+    }
     return failureReply(error, scope.settings, extras.warnings);
   } finally {
     if (tool && tool.level !== "L1") {

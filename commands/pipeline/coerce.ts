@@ -4,8 +4,9 @@ import type { Entrance } from "../../policy/settings.ts";
 import { didYouMean } from "../../policy/_base/suggest.ts";
 import { isTable } from "../../policy/_base/table.ts";
 import { inspectField } from "../../tools/fields.ts";
+import { asJsonFile, parseWithSpellings, SpelledNumber, withPlainNumbers } from "./json_numbers.ts";
 
-const TRUTH: Record<string, boolean> = { true: true, yes: true, 1: true, false: false, no: false, 0: false };
+const TRUTH = new Map(Object.entries({ true: true, yes: true, 1: true, false: false, no: false, 0: false }));
 const NUMBER = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
 
 /**
@@ -13,14 +14,18 @@ const NUMBER = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
  * What cannot be read is passed on as it is, for validation to report. An unknown key throws.
  */
 export function coerce(outer: z.ZodType, value: unknown, entrance: Entrance, at = ""): unknown {
-  const { schema } = inspectField(outer);
+  const { schema, role } = inspectField(outer);
+  if (value instanceof SpelledNumber && schema.def.type !== "array") {
+    return schema.def.type === "string" ? value.spelling : coerce(outer, value.value, entrance, at);
+  }
   switch (schema.def.type) {
     case "string":
+      if (role === "content" && typeof value === "object" && value !== null) return asJsonFile(value);
       return typeof value === "number" || typeof value === "boolean" ? String(value) : value;
     case "number":
       return typeof value === "string" && NUMBER.test(value) ? Number(value) : value;
     case "boolean":
-      return typeof value === "object" ? value : TRUTH[String(value).trim().toLowerCase()] ?? value;
+      return typeof value === "object" ? value : TRUTH.get(String(value).trim().toLowerCase()) ?? value;
     case "enum": {
       const wanted = String(value).toLowerCase();
       return (schema as z.ZodEnum).options.find((option) => String(option).toLowerCase() === wanted) ?? value;
@@ -47,7 +52,7 @@ export function coerce(outer: z.ZodType, value: unknown, entrance: Entrance, at 
     case "union":
       return coerceUnion(schema as z.ZodUnion<z.ZodType[]>, value, entrance, at);
     default:
-      return value;
+      return withPlainNumbers(value);
   }
 }
 
@@ -64,7 +69,7 @@ function coerceObject(
     if (value === null || value === undefined) continue;
     const place = at ? `${at}.${key}` : key;
     if (Object.hasOwn(shape, key)) result[key] = coerce(shape[key], value, entrance, place);
-    else if (isOpen) result[key] = value;
+    else if (isOpen) result[key] = withPlainNumbers(value);
     else {
       const known = Object.keys(shape);
       const next = `${didYouMean(key, known)}Known: ${known.join(", ") || "none"}.`;
@@ -102,7 +107,7 @@ function coerceUnion(
 function fromJson(value: unknown): unknown {
   if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
   try {
-    return JSON.parse(value);
+    return parseWithSpellings(value) ?? JSON.parse(value);
   } catch {
     return value;
   }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
-import { pathField, rare } from "../fields.ts";
+import { pathField, rare, withRole } from "../fields.ts";
 import { countChars } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/change/transact.ts";
@@ -16,7 +16,7 @@ export default defineTool({
   input: z.object({
     path: pathField("write"),
     kind: z.enum(["file", "dir", "directory"]).default("file"),
-    content: z.string().default(""),
+    content: withRole("content", z.string()).default(""),
     encoding: rare(encodingField),
     parents: rare(z.boolean().default(true).describe("Create missing folders above it")),
     overwrite: z.boolean().default(false),

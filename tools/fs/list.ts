@@ -6,7 +6,7 @@ export default defineTool({
   level: "L1",
   description: "List a folder's files and folders. A recursive list skips ignored files and .git.",
   input: listInput,
-  examples: [{ path: "src" }, { path: ".", recursive: true, pattern: "*.md" }],
+  examples: [{ path: "src" }, { depth: 2 }, { path: ".", recursive: true, pattern: "*.md" }],
   run: (args, ctx) => list(args, false, ctx),
   cli: { positionals: ["path"] },
   render: renderListing,

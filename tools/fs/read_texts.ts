@@ -1,7 +1,8 @@
 import * as z from "zod";
 import { toToolError } from "../../policy/_base/errors.ts";
 import { capField, pathField, rare } from "../fields.ts";
-import { byteLength, counted } from "../../policy/_base/text.ts";
+import { counted, replySize } from "../../policy/_base/text.ts";
+import { describeLookAlike } from "../../policy/look_alike.ts";
 import { defineTool, type View } from "../tool.ts";
 import { describeEntry, type EntryFacts, renderEntry } from "./_lib/entry_facts.ts";
 import { binaryEncodingField, rangeFields, type RangeRead, readRange } from "./_lib/read/read_range.ts";
@@ -60,7 +61,7 @@ export default defineTool({
     let [chars, bytesLeft] = [0, ctx.budget];
     for (const request of requests.slice(0, max_files)) {
       const charsLeft = (max_chars_total || Infinity) - chars;
-      bytesLeft -= ITEM_BYTES[ctx.settings.format] + 2 * byteLength(request.path);
+      bytesLeft -= ITEM_BYTES[ctx.settings.format] + 2 * replySize(request.path, ctx.settings.format);
       if (results.length > 0 && (charsLeft <= 0 || bytesLeft <= 0)) break;
       const max_lines = (request.max_lines ?? args.max_lines_per_file) || undefined;
       const max_chars = Math.min(charsLeft, (request.max_chars ?? max_chars_per_file) || Infinity);
@@ -84,9 +85,10 @@ export default defineTool({
       } catch (thrown) {
         const error = toToolError(thrown);
         if (args.stop_on_error || ctx.signal.aborted || error.code === "refused") throw error;
+        const lookAlike = error.code === "not_found" && describeLookAlike(request.path, ctx.paths);
         results.push({
           path: request.path,
-          error: error.message,
+          error: lookAlike ? `${error.message} ${lookAlike}` : error.message,
           ...(error.code === "not_found" && { exists: false }),
         });
       }

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { ToolError, toToolError } from "../../policy/_base/errors.ts";
 import { dryRunField, pathField, rare } from "../fields.ts";
-import { byteLength, counted, leadingWithin } from "../../policy/_base/text.ts";
-import { defineTool } from "../tool.ts";
+import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
+import { defineTool, type View } from "../tool.ts";
 import { BatchEdit, type BatchSpec } from "./_lib/batch_edit.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
@@ -34,6 +34,7 @@ const input = z.object({
   encoding: rare(encodingField),
   edits: z.array(oneEdit).min(1).optional().describe("Instead of old and new: several edits, made in order"),
   dry_run: dryRunField,
+  diff: rare(z.boolean().default(false).describe("Give the change as a patch that git apply takes")),
   permanent: permanentField,
 }).refine(
   (args) =>
@@ -54,7 +55,28 @@ function inEdit(error: unknown, index: number, total: number): ToolError {
 
 /** The leading items that fit into `bytes`. */
 function fitting<Item>(items: Item[], bytes: number, costOf: (item: Item) => string): Item[] {
-  return leadingWithin(items, bytes, (item) => byteLength(costOf(item)) + 1);
+  return leadingWithin(items, bytes, (item) => replySize(costOf(item)) + 2);
+}
+
+interface Summary {
+  dry_run: boolean;
+  replacements: number;
+  file_count: number;
+  skipped_count: number;
+  skipped: { reason: string }[];
+  change_id: string | null;
+}
+
+function renderSummary(result: Summary, view: View): string {
+  const { dry_run, replacements, file_count, skipped, skipped_count } = result;
+  const done = `${dry_run ? "Dry run: would make" : "Made"} ${counted(replacements, "replacement")} in ${
+    counted(file_count, "file")
+  }`;
+  return [
+    renderChange(done, result, view),
+    ...skipped.map(({ reason }) => `Skipped: ${reason}`),
+    skipped_count > skipped.length && `(${skipped_count - skipped.length} more skipped)`,
+  ].filter(Boolean).join("\n");
 }
 
 export default defineTool({
@@ -76,25 +98,32 @@ export default defineTool({
       }],
     },
   ],
-  async run({ edits, dry_run, permanent, ...shared }, ctx) {
-    const { value: batch, change_id } = await transact(
+  async run({ edits, dry_run, diff, permanent, ...shared }, ctx) {
+    const { value: { batch, patch }, change_id } = await transact(
       ctx,
       { permanent, dryRun: dry_run, plansSlowly: true },
       async (plan) => {
-        const batch = new BatchEdit(plan, dry_run ? ctx.budget : 0, ctx);
+        const batch = new BatchEdit(plan, dry_run && !diff ? ctx.budget : 0, ctx);
         for (const [index, edit] of (edits ?? [{}]).entries()) {
           await batch.add({ ...shared, ...edit } as BatchSpec).catch((error) =>
             Promise.reject(edits && edits.length > 1 ? inEdit(error, index, edits.length) : error)
           );
         }
-        return batch;
+        const patch = diff
+          ? await (await import("./_lib/batch_patch.ts")).patchOfEdits(plan, ctx)
+          : undefined;
+        if (patch && ctx.budget < Infinity && replySize(patch, ctx.settings.format) > ctx.budget) {
+          const next = "Nothing was changed. Narrow path, or run it on the command line.";
+          throw new ToolError("too_large", "The patch does not fit into one reply.", next);
+        }
+        return { batch, patch };
       },
     );
     const files = [...batch.files.values()];
     const isJson = ctx.settings.format === "json";
     const skipped = [...batch.skipped].map(([path, reason]) => ({ path, reason }));
     const shownSkipped = fitting(skipped, ctx.budget / 3, (each) => JSON.stringify(each));
-    const room = ctx.budget - byteLength(JSON.stringify(shownSkipped));
+    const room = ctx.budget - replySize(JSON.stringify(shownSkipped));
     const shownFiles = fitting(
       files,
       room,
@@ -110,22 +139,19 @@ export default defineTool({
       change_id,
       files: shownFiles,
       skipped: shownSkipped,
+      patch,
     };
   },
   cli: { positionals: ["old", "new", "path"] },
-  render(result, view) {
-    const { dry_run, replacements, file_count, files, skipped, skipped_count } = result;
-    const done = `${dry_run ? "Dry run: would make" : "Made"} ${counted(replacements, "replacement")} in ${
-      counted(file_count, "file")
-    }`;
-    return [
-      renderChange(done, result, view),
-      ...skipped.map(({ reason }) => `Skipped: ${reason}`),
-      skipped_count > skipped.length && `(${skipped_count - skipped.length} more skipped)`,
-      ...files.flatMap((
+  render: (result, view) =>
+    result.patch ?? [
+      renderSummary(result, view),
+      ...result.files.flatMap((
         { path, replacements, diff },
       ) => [`${view.paint("path", view.path(path))}: ${replacements}`, diff && paintDiff(diff, view)]),
-      file_count > files.length && `(${counted(file_count - files.length, "more file")})`,
-    ].filter(Boolean).join("\n");
-  },
+      result.file_count > result.files.length &&
+      `(${counted(result.file_count - result.files.length, "more file")})`,
+    ].filter(Boolean).join("\n"),
+  // On the CLI, stdout then holds nothing but the patch.
+  notes: (result, view) => result.patch === undefined ? [] : [renderSummary(result, view)],
 });

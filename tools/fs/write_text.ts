@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { pathField, rare } from "../fields.ts";
+import { pathField, rare, withRole } from "../fields.ts";
 import { countChars, counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/change/transact.ts";
@@ -14,7 +14,7 @@ export default defineTool({
   description: "Write a whole file, or append to it. Its BOM, mode and links stay.",
   input: z.object({
     path: pathField("write"),
-    content: z.string(),
+    content: withRole("content", z.string()),
     append: z.boolean().default(false),
     create_dirs: rare(z.boolean().default(true).describe("Create missing folders")),
     encoding: encodingField,

@@ -17,6 +17,7 @@ for (const format of ["text", "json"]) {
     const command = [Deno.execPath(), "eval", 'console.log(Deno.readTextFileSync("a.txt"))'];
     const calls = [
       ["fs_read_text", { path: "a.txt", end_line: 3000 }],
+      ["fs_list", { path: "many" }],
       ["fs_search_text", { query: "C:", max_matches: 3000 }],
       ["fs_replace_batch", { old: "C:", new: "D:", dry_run: true }],
       ["fs_replace_batch", { path: "many", old: "function", new: "async function", dry_run: true }],

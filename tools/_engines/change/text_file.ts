@@ -142,11 +142,6 @@ export async function saveSplices(
   await plan.writeFile(file.real, await splicedBytes(file, splices, signal));
 }
 
-/** Plans to give the file this text, as one splice. */
-export function saveTextFile(plan: Plan, file: TextFile, raw: string): Promise<void> {
-  return saveSplices(plan, file, [narrowed(file.raw, { start: 0, end: file.raw.length, text: raw })]);
-}
-
 /** What to tell the caller who has named an encoding that does not fit all of an edited file. */
 export function invalidBytesWarning({ hasInvalidBytes, encoding, shown }: TextFile): string | undefined {
   return hasInvalidBytes && encoding !== UTF8

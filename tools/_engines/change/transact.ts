@@ -1,10 +1,12 @@
 import { Queue } from "../../../policy/_base/queue.ts";
 import type { Context } from "../../tool.ts";
+import { listPaths, withUndoAdvice } from "../text/change_text.ts";
 import { awaitEnd, claim, claimedBy, Overlap, withdraw } from "./claim.ts";
 import { commit, StalePlan } from "./commit.ts";
 import { Journal } from "./journal.ts";
 import { recoverIfOrphan, recoverInterrupted } from "./orphans.ts";
 import { Plan } from "./plan.ts";
+import { advanceMarks } from "./read_marks.ts";
 import { Spool } from "./spool.ts";
 
 /** Our own processes cannot cause a second stale plan, so this counts the edits of other programs. */
@@ -51,7 +53,15 @@ export async function transact<Value>(
       if (dryRun || (plan.steps.length === 0 && !plan.undoes)) return { value, change_id: null };
       signal.throwIfAborted();
       const id = await commitPlan(plan);
-      return { value, change_id: permanent ? null : id };
+      const change_id = permanent ? null : id;
+      const overtaken = advanceMarks(plan.steps);
+      if (overtaken.length > 0 && !plan.undoes) {
+        const names = listPaths(overtaken, overtaken.length, ctx.view);
+        ctx.warn(
+          withUndoAdvice(`${names} had changed since it was read, so check the result.`, change_id, ctx.view),
+        );
+      }
+      return { value, change_id };
     } catch (error) {
       touched = claimedBy({ steps: plan.steps.map(({ step }) => step), discards: [] });
       throw error;

@@ -1,12 +1,21 @@
 import { ToolError } from "../../../policy/_base/errors.ts";
+import { classBody } from "../regex/classes.ts";
 import { escapeRegex, Finder } from "../regex/finder.ts";
 import { translate } from "../regex/translate.ts";
+import { withLf } from "../text/splice.ts";
+import { asksForLineBreak, withinOneLine } from "./one_line.ts";
 
-/** A match within a line, in UTF-16 units. */
+/** A match within a text, in UTF-16 units. */
 export interface Span {
   start: number;
   end: number;
   query: string;
+}
+
+export interface QueryOptions {
+  wholeWord?: boolean;
+  /** The subject is a whole file with LF endings. Such a query is not for ripgrep. */
+  multiline?: boolean;
 }
 
 /** What a search looks for. Making one checks the syntax. */
@@ -14,42 +23,58 @@ export class Query {
   /** The ripgrep arguments that find the lines. */
   readonly args: string[];
   readonly ignoresCase: boolean;
-  readonly #finders: Finder[];
+  #finders: Finder[] | undefined;
 
-  constructor(readonly texts: string[], regex: boolean, flags: string) {
-    if (!regex && texts.some((text) => text.includes("\n"))) {
+  constructor(
+    readonly texts: string[],
+    readonly regex: boolean,
+    readonly flags: string,
+    readonly options: QueryOptions = {},
+  ) {
+    if (!regex && !options.multiline && texts.some((text) => text.includes("\n"))) {
       throw new ToolError(
         "invalid_arguments",
         "A query cannot hold a line break: search goes line by line.",
-        "Search for one of its lines, with after_lines.",
+        "Pass multiline to let a match span lines.",
       );
     }
-    this.#finders = regex || texts.length > 1 ? texts.map((text) => new Finder({ text, regex, flags })) : [];
+    if (regex) this.#finders = this.#makeFinders();
     const translations = texts.map((text, index) =>
-      translate(
-        regex ? text : escapeRegex(text),
-        regex ? flags : flags.replace(/x/gi, ""),
-        "ripgrep",
-        `q${index}g`,
-      )
+      translate(regex ? text : escapeRegex(text), this.#flagsThatApply, "ripgrep", `q${index}g`)
     );
     this.ignoresCase = translations.every(({ ignoreCase }) => ignoreCase);
-    // "auto" falls back to PCRE2 for what the faster engine turns down, such as a \n that can never match.
-    const engine = translations.some(({ backtracks }) => backtracks) ? "pcre2" : "auto";
-    const patterns = translations.map(({ source, ignoreCase }) =>
-      `--regexp=${ignoreCase ? `(?i:${source})` : source}`
-    );
+    // The faster engine has no look-arounds, and turns down a line break, although that simply never matches.
+    const needsPcre2 = options.wholeWord ||
+      translations.some(({ backtracks, source }) => backtracks || (regex && asksForLineBreak(source)));
+    const word = options.wholeWord && `[${classBody("w", flags.includes("a"), "ripgrep")}]`;
+    const patterns = translations.map(({ source, ignoreCase }) => {
+      const body = `(?${ignoreCase ? "i" : ""}:${needsPcre2 && regex ? withinOneLine(source) : source})`;
+      return `--regexp=${word ? `(?<!${word})${body}(?!${word})` : body}`;
+    });
     // Only a regex can see the end of a line.
-    this.args = [`--engine=${engine}`, ...regex ? ["--crlf"] : [], ...patterns];
+    this.args = [`--engine=${needsPcre2 ? "pcre2" : "auto"}`, ...regex ? ["--crlf"] : [], ...patterns];
   }
 
-  /** Every query's matches in each line. ripgrep's own would hide those that overlap, and not say whose they are. */
-  async spansIn(lines: string[], limit: number, signal: AbortSignal): Promise<Span[][]> {
-    const found = await Promise.all(this.#finders.map((finder) => finder.find(lines, limit, signal)));
-    return lines.map((_, line) =>
+  /** Every query's matches in each text. ripgrep's own would hide those that overlap, and not say whose they are. */
+  async spansIn(subjects: string[], limit: number, signal: AbortSignal): Promise<Span[][]> {
+    this.#finders ??= this.#makeFinders();
+    const found = await Promise.all(this.#finders.map((finder) => finder.find(subjects, limit, signal)));
+    return subjects.map((_, subject) =>
       this.texts.flatMap((query, index) =>
-        found[index][line].map(({ start, end }) => ({ start, end, query }))
+        found[index][subject].map(({ start, end }) => ({ start, end, query }))
       ).sort((a, b) => a.start - b.start)
+    );
+  }
+
+  get #flagsThatApply(): string {
+    return this.regex ? this.flags : this.flags.replace(/x/gi, "");
+  }
+
+  #makeFinders(): Finder[] {
+    const { regex, options: { wholeWord, multiline } } = this;
+    const flags = this.#flagsThatApply + (multiline ? "m" : "");
+    return this.texts.map((text) =>
+      new Finder({ text: regex ? text : withLf(text), regex, flags, wholeWord })
     );
   }
 }

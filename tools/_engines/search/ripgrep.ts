@@ -1,11 +1,8 @@
 import { IS_WINDOWS, NPM_PLATFORM } from "../../../policy/_base/platform.ts";
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { packageFile } from "../../../policy/_base/installation.ts";
-import { isAscii } from "../../../policy/_base/text.ts";
-import type { View } from "../../tool.ts";
 import type { Spawned } from "../process/backend.ts";
 import { spawn } from "../process/spawn.ts";
-import { ENCODING_ADVICE, encodingKey } from "../text/encoding.ts";
 
 const READ_BYTES = 64 * 1024;
 const MAX_ERROR_CHARS = 64 * 1024;
@@ -89,37 +86,4 @@ async function collect(stream: ReadableStream<Uint8Array>): Promise<string> {
     if (text.length < MAX_ERROR_CHARS) text += new TextDecoder().decode(chunk);
   }
   return text;
-}
-
-/** Python's names for what the Encoding Standard, and so ripgrep, knows by others. */
-const LABELS: Record<string, string> = {
-  cp932: "shift_jis",
-  cp936: "gbk",
-  cp949: "euc-kr",
-  cp950: "big5",
-  latin1: "latin1",
-  utf16: "utf-16le",
-  utf16le: "utf-16le",
-  utf16be: "utf-16be",
-};
-
-/** A BOM overrides the encoding in ripgrep as it does in our own reads. */
-export function encodingArgs(encoding: string): string[] {
-  const key = encodingKey(encoding);
-  if (key === "utf8" || key === "utf8sig") return [];
-  try {
-    return ["--encoding", new TextDecoder(LABELS[key] ?? encoding.replaceAll("_", "-")).encoding];
-  } catch {
-    throw new ToolError(
-      "invalid_arguments",
-      `Search does not know the encoding "${encoding}".`,
-      ENCODING_ADVICE,
-    );
-  }
-}
-
-/** What to say when text that depends on the encoding was not found. */
-export function otherEncodingAdvice(encoding: string, sought: string[], view: View): string | undefined {
-  if (encoding !== "utf-8" || sought.every(isAscii)) return undefined;
-  return `Files in another encoding need it named, as in ${view.args({ encoding: "gbk" })}.`;
 }

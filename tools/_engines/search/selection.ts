@@ -1,10 +1,12 @@
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import * as z from "zod";
 import { globMatcher, type Matcher, subtreeMatcher, tidyGlob } from "../../../policy/globs.ts";
-import { below, IGNORES_CASE, realLocation, slashed } from "../../../policy/_base/location.ts";
+import { below, IGNORES_CASE, isWithin, realLocation, slashed } from "../../../policy/_base/location.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { lstat, requireFile, stat } from "../../../policy/_base/entries.ts";
+import type { IgnoredFolders } from "./ignored_folders.ts";
+import { firstLink, watchingIgnoreFiles } from "./odd_entries.ts";
 import { ripgrep } from "./ripgrep.ts";
 
 export const selectionFields = {
@@ -18,6 +20,10 @@ export const selectionFields = {
 export interface SelectionSpec extends z.output<z.ZodObject<typeof selectionFields>> {
   path: string;
   recursive: boolean;
+  /** How many levels a recursive walk goes down, the folder's own entries being the first. */
+  depth?: number;
+  /** When the path is a file, the names of more files in its folder. */
+  siblings?: string[];
 }
 
 /** Sorts paths as a walk of sorted folders would, the same in every locale. */
@@ -39,6 +45,7 @@ export class Selection {
   /** The part of the pattern by which ripgrep can choose files without overriding the ignore rules. */
   readonly #nameGlob: string | undefined;
   #heedsParents = true;
+  #isIgnoredItself: boolean | undefined;
 
   constructor(private readonly spec: SelectionSpec, private readonly ctx: Context) {
     const info = stat(spec.path);
@@ -61,6 +68,15 @@ export class Selection {
     return !this.onlyFile && (!this.#matches || this.#nameGlob !== undefined);
   }
 
+  /** Whether ignored files are left out. A folder that is ignored itself is taken whole, which its first walk finds out. */
+  get heedsIgnores(): boolean {
+    return this.spec.respect_common_ignores && !this.#isIgnoredItself;
+  }
+
+  get depth(): number {
+    return this.spec.recursive ? this.spec.depth ?? Infinity : 1;
+  }
+
   absolute(relative: string): string {
     return joined(this.folder, relative);
   }
@@ -78,8 +94,15 @@ export class Selection {
   }
 
   /** Runs ripgrep over the folder. Its output still needs `allows` and `matches`. */
-  walk(args: string[], separator: "\n" | "\0", byName = true): AsyncGenerator<string[]> {
-    const { recursive, respect_common_ignores, exclude_globs = [] } = this.spec;
+  async *walk(
+    args: string[],
+    separator: "\n" | "\0",
+    byName = true,
+    depth = this.depth,
+  ): AsyncGenerator<string[]> {
+    const { respect_common_ignores, exclude_globs = [] } = this.spec;
+    const mayBeIgnored = respect_common_ignores && !isWithin(this.ctx.paths.base, this.#realFolder);
+    this.#isIgnoredItself ??= mayBeIgnored && (await this.#ignoredFolders()).has(this.#realFolder);
     const left = [
       ".git",
       ...exclude_globs.map(tidyGlob),
@@ -90,27 +113,24 @@ export class Selection {
       "--no-ignore-messages",
       // A glob that ripgrep might reject is left to `allows`.
       ...left.filter((glob) => !/[[{\\]/.test(glob)).map((glob) => `--glob=!${glob}`),
-      ...recursive ? [] : ["--max-depth=1"],
-      ...respect_common_ignores ? [] : ["--no-ignore"],
+      ...depth === Infinity ? [] : [`--max-depth=${depth}`],
+      ...this.heedsIgnores ? [] : ["--no-ignore"],
       ...this.#heedsParents ? [] : ["--no-ignore-parent"],
       // Inside a repository this flag would also bring in the .gitignore files above its top.
-      ...isInRepository(this.#realFolder) ? [] : ["--no-require-git"],
+      ...repositoryOf(this.#realFolder) ? [] : ["--no-require-git"],
       ...byName && this.#matches && this.#nameGlob
         ? [`--type-add=chosen:${this.#nameGlob}`, "--type=chosen"]
         : [],
     ];
-    return ripgrep(
-      [...walkArgs, ...args, "--", "."],
-      this.#realFolder,
-      separator,
-      this.ctx.signal,
-      this.problems,
-    );
+    const words = [...walkArgs, ...args, "--", "."];
+    const run = (signal: AbortSignal): AsyncGenerator<string[]> =>
+      ripgrep(words, this.#realFolder, separator, signal, this.problems);
+    yield* this.heedsIgnores ? watchingIgnoreFiles(run, this.#realFolder, this.ctx) : run(this.ctx.signal);
   }
 
   /** The selected files in order. With `args` for `--files-with-matches`, those that match. */
   async files(args: string[] = ["--files"]): Promise<string[]> {
-    if (this.onlyFile) return [this.onlyFile];
+    if (this.onlyFile) return [this.onlyFile, ...this.spec.siblings ?? []];
     let files = await this.#walkNames(args);
     if (files.length === 0 && await this.widenIfIgnored()) files = await this.#walkNames(args);
     return sortByPath(files.filter((file) => this.matches(file)), (file) => file);
@@ -128,8 +148,8 @@ export class Selection {
 
   /** Naming a folder selects it even if a rule above, such as `gen/*`, ignores all that it holds. True if so. */
   async widenIfIgnored(): Promise<boolean> {
-    if (!this.#heedsParents || !this.spec.respect_common_ignores) return false;
-    for await (const _ of this.walk(["--files", "--null"], "\0", false)) return false;
+    if (!this.#heedsParents || !this.heedsIgnores) return false;
+    for await (const _ of this.walk(["--files", "--null"], "\0", false, Infinity)) return false;
     this.#heedsParents = false;
     return true;
   }
@@ -139,6 +159,38 @@ export class Selection {
     const { pattern } = this.spec;
     if (!this.#matches || this.onlyFile) return undefined;
     return `No file matched the glob "${pattern}". ${likelyMistake(pattern, this.folder)}`.trimEnd();
+  }
+
+  /** What to say when a link may be why nothing was found. */
+  get linkAdvice(): string | undefined {
+    if (this.onlyFile) return undefined;
+    const link = firstLink(this.folder, (path) => this.allows(below(path, this.folder)!));
+    if (link === undefined) return undefined;
+    return `Links were not followed${
+      link === "maybe" ? "" : `, such as ${this.ctx.view.path(link)}`
+    }; name one as path.`;
+  }
+
+  /** Tells whether a subfolder is ignored. Ask after a walk, which settles the rules that hold. */
+  async ignoredFolderTest(): Promise<(relative: string) => boolean> {
+    if (!this.heedsIgnores) return () => false;
+    const outer = await this.#ignoredFolders();
+    const folders = this.#heedsParents && !outer.has(this.#realFolder)
+      ? outer
+      : await this.#ignoredFolders(this.#realFolder);
+    return (relative) => folders.has(joined(this.#realFolder, relative));
+  }
+
+  /** A repository in the home folder keeps dotfiles, and ignores every project beside them. */
+  async #ignoredFolders(top?: string): Promise<IgnoredFolders> {
+    const { paths: { base }, settings: { home } } = this.ctx;
+    const repository = repositoryOf(this.#realFolder);
+    top ??= repository && repository !== realLocation(home)
+      ? repository
+      : isWithin(this.#realFolder, base)
+      ? base
+      : this.#realFolder;
+    return new (await import("./ignored_folders.ts")).IgnoredFolders(top);
   }
 
   async #walkNames(args: string[]): Promise<string[]> {
@@ -170,7 +222,7 @@ function joined(folder: string, relative: string): string {
     (sep === "/" ? relative : relative.replaceAll("/", sep));
 }
 
-function isInRepository(folder: string): boolean {
-  return lstat(join(folder, ".git")) !== undefined ||
-    (dirname(folder) !== folder && isInRepository(dirname(folder)));
+function repositoryOf(folder: string): string | undefined {
+  if (lstat(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }

@@ -20,9 +20,11 @@ export async function* walkTree(selection: Selection): AsyncGenerator<Found[]> {
   const open: { prefix: string; waiting: Found[] }[] = [];
   const enter = (prefix: string): number =>
     open.push({ prefix, waiting: othersIn(selection, prefix).reverse() });
-  const leave = (): Found[] => open.pop()!.waiting.reverse().flatMap((found) => unlisted(selection, found));
+  let unlisted: Unlisted | undefined;
+  const leave = (): Found[] => open.pop()!.waiting.reverse().flatMap(unlisted!);
   enter("");
   for await (const files of selection.filesInOrder()) {
+    unlisted ??= await unlistedEntries(selection);
     const batch: Found[][] = [];
     for (const file of files) {
       while (!file.startsWith(open.at(-1)!.prefix)) batch.push(leave());
@@ -31,7 +33,7 @@ export async function* walkTree(selection: Selection): AsyncGenerator<Found[]> {
         end = file.indexOf("/", prefix.length);
         const next = end < 0 ? file : file.slice(0, end);
         while (waiting.length > 0 && waiting.at(-1)![0] < next) {
-          batch.push(unlisted(selection, waiting.pop()!));
+          batch.push(unlisted(waiting.pop()!));
         }
         if (waiting.at(-1)?.[0] === next) waiting.pop();
         batch.push([[next, end < 0 ? FILE : FOLDER]]);
@@ -40,6 +42,7 @@ export async function* walkTree(selection: Selection): AsyncGenerator<Found[]> {
     }
     yield batch.flat();
   }
+  unlisted ??= await unlistedEntries(selection);
   while (open.length > 0) yield leave();
 }
 
@@ -64,12 +67,21 @@ function othersIn(selection: Selection, prefix: string): Found[] {
   }
 }
 
-/** A folder in which ripgrep listed nothing is ignored, unless it has no file at all. */
-function unlisted(selection: Selection, found: Found): Found[] {
-  const [relative, { isDirectory }] = found;
-  if (!isDirectory) return [found];
-  if (!isBare(selection.absolute(relative))) return [];
-  return [found, ...othersIn(selection, `${relative}/`).flatMap((inner) => unlisted(selection, inner))];
+/** What to list for a link, or for a folder in which ripgrep listed nothing. */
+type Unlisted = (found: Found) => Found[];
+
+/** Such a folder is ignored, unless it has no file at all. But with a depth, its files may just lie deeper. */
+async function unlistedEntries(selection: Selection): Promise<Unlisted> {
+  const isIgnored = selection.depth < Infinity
+    ? await selection.ignoredFolderTest()
+    : (relative: string) => !isBare(selection.absolute(relative));
+  return function unlisted(found): Found[] {
+    const [relative, { isDirectory }] = found;
+    if (!isDirectory) return [found];
+    if (isIgnored(relative)) return [];
+    if (relative.split("/").length >= selection.depth) return [found];
+    return [found, ...othersIn(selection, `${relative}/`).flatMap(unlisted)];
+  };
 }
 
 function isBare(folder: string): boolean {

@@ -9,7 +9,7 @@ const SIGNATURES: [start: string, kind: string, next?: string][] = [
   ["\x89PNG", "a PNG image", LOOK_AT_IT],
   ["\xff\xd8\xff", "a JPEG image", LOOK_AT_IT],
   ["GIF8", "a GIF image", LOOK_AT_IT],
-  ["%PDF", "a PDF document"],
+  ["%PDF", "a PDF document", "Use fs_read_document to read it."],
   ["PK\x03\x04", "a zip archive", "fs_read_text lists it, and reads an entry as archive!/entry."],
   ["\x1f\x8b", "gzip data"],
   ["\x7fELF", "a program"],

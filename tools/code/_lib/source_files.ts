@@ -4,7 +4,7 @@ import { counted } from "../../../policy/_base/text.ts";
 import { Turn } from "../../../policy/_base/waiting.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
-import { encodingArgs } from "../../_engines/search/ripgrep.ts";
+import { encodingArgs } from "../../_engines/search/encoding_args.ts";
 import { Selection, selectionFields } from "../../_engines/search/selection.ts";
 import { globOf, grammarOf, type Language, LANGUAGES } from "../../_engines/syntax/languages.ts";
 import { readSource, type Source } from "../../_engines/syntax/source.ts";
@@ -57,7 +57,7 @@ export class SourceFiles {
 
   /** The arguments with which ripgrep finds this text. */
   argsToFind(text: string): string[] {
-    return ["--fixed-strings", `--regexp=${text}`, ...encodingArgs(this.spec.encoding)];
+    return ["--fixed-strings", `--regexp=${text}`, ...encodingArgs(this.spec.encoding) ?? []];
   }
 
   /** In a folder, a file that cannot be parsed is left out and remembered. A named one is an error. */

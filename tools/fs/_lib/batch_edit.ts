@@ -3,15 +3,15 @@ import { isAscii } from "../../../policy/_base/text.ts";
 import type { Context } from "../../tool.ts";
 import { Turn } from "../../../policy/_base/waiting.ts";
 import type { Plan } from "../../_engines/change/plan.ts";
-import { Query } from "../../_engines/search/query.ts";
-import { encodingArgs, otherEncodingAdvice } from "../../_engines/search/ripgrep.ts";
+import { candidateFiles } from "../../_engines/search/candidates.ts";
+import { otherEncodingAdvice } from "../../_engines/search/encoding_args.ts";
 import { Selection, type SelectionSpec } from "../../_engines/search/selection.ts";
 import { isBinary } from "../../_engines/text/binary.ts";
 import { diffOfSplices } from "../../_engines/text/diff.ts";
 import { formOf, UTF8 } from "../../_engines/text/encoding.ts";
 import { firstNonUtf8Offset } from "../../_engines/text/escaped_bytes.ts";
 import { Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
-import { type RawSplice, withLf } from "../../_engines/text/splice.ts";
+import type { RawSplice } from "../../_engines/text/splice.ts";
 import {
   decodeTextFile,
   invalidBytesWarning,
@@ -29,8 +29,6 @@ export interface EditedFile {
   replacements: number;
   diff?: string;
 }
-
-const PROBE_CHARS = 200;
 
 /** Much UTF-8 text is also valid GBK or windows-1252, and a folder may hold files of both kinds. */
 function wouldMixEncodings({ bytes, encoding, bom, raw }: TextFile, splices: Iterable<RawSplice>): boolean {
@@ -55,7 +53,11 @@ export class BatchEdit {
     const { ctx } = this;
     const replacement = new Replacement(edit);
     const selection = new Selection({ ...edit, recursive: true }, ctx);
-    const candidates = await this.#candidates(edit, selection);
+    const { old, regex = false, flags = "", encoding } = edit;
+    // Files that earlier edits have changed may match only now.
+    const candidates = this.files.size > 0
+      ? await selection.files()
+      : await candidateFiles(selection, { texts: [old], regex, flags }, encoding);
     const counts = new Map<string, number>();
     const visited = new Set<string>();
     const turn = new Turn(ctx.signal);
@@ -79,23 +81,6 @@ export class BatchEdit {
     for (const problem of selection.problems) ctx.warn(`Not searched: ${problem}`);
     if (replacement.dollarWarning) ctx.warn(replacement.dollarWarning);
     await this.#checkCount(edit, replacement, selection, [...counts].filter(([, count]) => count > 0));
-  }
-
-  /** A regex may span lines, which ripgrep would judge differently, so it is tried on every selected file. */
-  async #candidates(
-    { old, regex, flags = "", encoding }: BatchSpec,
-    selection: Selection,
-  ): Promise<string[]> {
-    const longest = withLf(old).split("\n").reduce((best, line) => line.length > best.length ? line : best);
-    const probe = [...longest.slice(0, 2 * PROBE_CHARS)].slice(0, PROBE_CHARS).join("");
-    // Files that earlier edits have changed may match only now.
-    if (regex || probe === "" || this.files.size > 0) return await selection.files();
-    return await selection.files([
-      "--files-with-matches",
-      "--text",
-      ...new Query([probe], false, flags).args,
-      ...encodingArgs(encoding),
-    ]);
   }
 
   async #editFile(
@@ -163,7 +148,8 @@ export class BatchEdit {
       ...[...this.skipped.values()].slice(0, 5).map((reason) => `Skipped: ${reason}`),
       (await selection.files()).length === 0 && selection.globAdvice,
       otherEncodingAdvice(edit.encoding, [edit.old], view),
-      edit.respect_common_ignores &&
+      selection.linkAdvice,
+      selection.heedsIgnores &&
       `Ignored files were left out; name their folder or pass ${
         view.args({ respect_common_ignores: false })
       }.`,

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { capField, pathField, rare } from "../../fields.ts";
-import { byteLength, counted } from "../../../policy/_base/text.ts";
+import { counted, replySize } from "../../../policy/_base/text.ts";
 import type { Context, View } from "../../tool.ts";
 import { Turn } from "../../../policy/_base/waiting.ts";
 import { type EntryKind, kindOf } from "./entry_facts.ts";
@@ -11,6 +11,7 @@ import { entriesOf, type Found, walkTree } from "../../_engines/search/tree_walk
 export const listInput = z.object({
   path: pathField("read").default("."),
   recursive: z.boolean().default(false),
+  depth: z.number().int().min(1).optional().describe("Recurse this many levels"),
   ...selectionFields,
   exclude_globs: rare(selectionFields.exclude_globs),
   max_entries: rare(capField(1000, 1)),
@@ -43,7 +44,7 @@ export async function list(
 ): Promise<Listing> {
   const { path, offset, max_entries = Infinity } = args;
   // A glob that names deeper levels would otherwise never match.
-  const recursive = args.recursive || /\/.|\*\*/.test(args.pattern);
+  const recursive = args.recursive || args.depth !== undefined || /\/.|\*\*/.test(args.pattern);
   const selection = new Selection({ ...args, recursive }, ctx);
   if (selection.onlyFile) {
     throw new ToolError(
@@ -63,7 +64,7 @@ export async function list(
       if ((filesOnly && entry.kind !== "file") || seen++ < offset) continue;
       if (ctx.budget < Infinity) {
         const printed = ctx.settings.format === "json" ? JSON.stringify(entry) : renderEntry(entry, ctx.view);
-        cost += byteLength(printed) + 1;
+        cost += replySize(printed) + 2;
       }
       truncated = count === max_entries || (cost > ctx.budget && count > 0);
       if (truncated) break;
@@ -81,9 +82,14 @@ export async function list(
   const next = truncated ? { offset: offset + count } : undefined;
   const note = [
     (seen === 0 && selection.globAdvice) || `${counted(count, "entry", "entries")}.`,
+    seen === 0 && args.pattern !== "*" && selection.depth < Infinity &&
+    (recursive
+      ? `Nothing below depth ${selection.depth} was listed.`
+      : `Only the top was listed; pass ${ctx.view.args({ recursive: true })} to look below.`),
+    seen === 0 && recursive && selection.linkAdvice,
     next && `There are more: continue with ${ctx.view.args(next)}.`,
     selection.problems.length > 0 && `Unreadable: ${selection.problems[0]}.`,
-    recursive && args.respect_common_ignores &&
+    recursive && selection.heedsIgnores &&
     `Ignored files and .git were left out; name an ignored folder or pass ${
       ctx.view.args({ respect_common_ignores: false })
     }.`,

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import { asStored, isWithin } from "../../../../policy/_base/location.ts";
 import { utf8 } from "../../../../policy/_base/text.ts";
+import { describeLookAlike } from "../../../../policy/look_alike.ts";
 import type { Context } from "../../../tool.ts";
 import { UMASK } from "../../../_engines/change/apply.ts";
 import type { Plan } from "../../../_engines/change/plan.ts";
@@ -181,6 +182,8 @@ export class PatchPlanner {
     if (draft) return draft;
     const info = usesDrafts && this.#removed.has(path) ? undefined : followsLink ? stat(path) : lstat(path);
     if (info?.isSymlink) return { bytes: utf8(Deno.readLinkSync(path)), isLink: true, isNew: false };
+    const lookAlike = !info && describeLookAlike(path, this.ctx.paths);
+    if (lookAlike) throw new ToolError("not_found", `${this.ctx.view.path(path)} does not exist.`, lookAlike);
     const mode = modeOf(requireFile(info, this.ctx.view.path(path)));
     return {
       bytes: needsBytes ? (await this.plan.readFile(path)).bytes : new Uint8Array(),

@@ -1,16 +1,19 @@
 import { extname } from "node:path";
-import { slashed } from "../../../../policy/_base/location.ts";
+import { once } from "../../../../policy/_base/once.ts";
+import { realLocation, slashed } from "../../../../policy/_base/location.ts";
 import { utf8 } from "../../../../policy/_base/text.ts";
 import type { Context } from "../../../tool.ts";
 import { requireFile, stat } from "../../../../policy/_base/entries.ts";
 import { isBinary, requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
-import { formOf, type TextForm, UTF8 } from "../../../_engines/text/encoding.ts";
+import { encodingNamed, formOf, type TextForm, UTF8 } from "../../../_engines/text/encoding.ts";
+import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";
 import { type ByteSource, fileSource, memorySource } from "./source.ts";
 
 export interface Readable {
   path: string;
   encoding: string;
   jar_entry?: string;
+  name_encoding?: string;
   binary_encoding: "base64" | "hex";
 }
 
@@ -29,11 +32,15 @@ export interface Opened {
   archive?: ArchiveFacts;
 }
 
+const readMarks = once(() => import("../../../_engines/change/read_marks.ts"));
+
 const PLAIN: TextForm = { encoding: UTF8, bom: new Uint8Array() };
 
 /** Opens a text file, an archive's list of entries, or one entry, as text. */
 export async function openReadable(wanted: Readable, ctx: Context): Promise<Opened> {
   let { path, jar_entry: entry } = wanted;
+  const resource = ctx.paths.resourceAt(path);
+  if (resource) return { source: memorySource(utf8(await ctx.readResource(resource))), form: PLAIN };
   let info = stat(path);
   const [, outer, inner] = !info && path.match(/^(.*?)!(?:[\\/](.*))?$/s) || [];
   if (outer) [path, entry, info] = [ctx.paths.resolve(outer, "read"), inner && slashed(inner), stat(outer)];
@@ -45,6 +52,10 @@ export async function openReadable(wanted: Readable, ctx: Context): Promise<Open
     const isZip = start[0] === 0x50 && start[1] === 0x4b && start[2] < 8 && start[3] === start[2] + 1;
     if (!isZip && !entry && !/\.(jar|zip)$/i.test(path)) {
       requireText(start, form, shown);
+      // A CLI call ends before anything is written, so only a server has a use for the mark.
+      if (ctx.view.entrance === "mcp") {
+        await (await readMarks()).markAsRead(realLocation(path), info!, source.whole);
+      }
       return { source, form };
     }
     source[Symbol.dispose]();
@@ -52,19 +63,20 @@ export async function openReadable(wanted: Readable, ctx: Context): Promise<Open
     source[Symbol.dispose]();
     throw error;
   }
-  return openArchive({ ...wanted, path, jar_entry: entry?.replace(/^\/+/, "") || undefined }, shown);
+  return openArchive({ ...wanted, path, jar_entry: entry?.replace(/^\/+/, "") || undefined }, ctx);
 }
 
 async function openArchive(
-  { path, jar_entry, encoding, binary_encoding }: Readable,
-  shown: string,
+  { path, jar_entry, encoding, name_encoding, binary_encoding }: Readable,
+  ctx: Context,
 ): Promise<Opened> {
   const { readArchive } = await import("./archive.ts");
-  const { names, bytes } = await readArchive(
+  const namesEncoding = await encodingNamed(name_encoding ?? encoding);
+  const { names, hasLegacyNames, bytes } = await readArchive(
     path,
-    shown,
+    ctx.view.path(path),
     jar_entry,
-    (await formOf(PLAIN.bom, encoding)).encoding,
+    namesEncoding,
   );
   const facts = {
     archive_type: extname(path).toLowerCase() === ".jar" ? "jar" : "zip",
@@ -72,6 +84,11 @@ async function openArchive(
     archive_entry_count: names.length,
   };
   if (!bytes) {
+    if (hasLegacyNames && namesEncoding === UTF8) {
+      ctx.warn(
+        `Some names are not UTF-8. Name their encoding, as in ${ctx.view.args({ name_encoding: "gbk" })}.`,
+      );
+    }
     const list = names.map((name) => `${name.replaceAll("\n", "\\n")}\n`).join("");
     return {
       source: memorySource(utf8(list)),
@@ -79,7 +96,15 @@ async function openArchive(
       archive: { ...facts, content_kind: "jar_entry_list" },
     };
   }
-  const form = await formOf(bytes, encoding);
+  // Windows stores names in its code page, whatever the files hold. `encoding` was then needed for the names.
+  const isForNamesOnly = hasLegacyNames && !name_encoding && namesEncoding !== UTF8 &&
+    bytes.some((byte) => byte >= 0x80) && firstNonUtf8Offset(bytes) < 0;
+  if (isForNamesOnly) {
+    ctx.warn(
+      `The entry is valid UTF-8, and was read as that. To read it as ${encoding}, pass name_encoding too.`,
+    );
+  }
+  const form = await formOf(bytes, isForNamesOnly ? "utf-8" : encoding);
   const raw_size_bytes = bytes.length;
   if (!isBinary(bytes, form)) {
     const archive = {

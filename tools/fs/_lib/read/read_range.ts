@@ -26,6 +26,7 @@ export const rangeFields = {
   max_lines: z.number().int().min(1).optional(),
   max_chars: rare(z.number().int().min(0).optional().describe("0: no limit")),
   jar_entry: rare(z.string().optional().describe("The entry of a zip or jar to read")),
+  name_encoding: rare(z.string().optional().describe("Of the names in a zip, if not that of its files")),
 };
 
 export const binaryEncodingField = z.enum(["base64", "hex"]).describe("How to give a binary archive entry");
@@ -129,6 +130,7 @@ export async function readRange(
       ...(last < Infinity && { end_line: last }),
       ...(max_lines < Infinity && { max_lines }),
       ...(args.jar_entry && { jar_entry: args.jar_entry }),
+      ...(args.name_encoding && { name_encoding: args.name_encoding }),
       ...(args.binary_encoding === "hex" && { binary_encoding: "hex" }),
       ...(args.encoding !== "utf-8" && { encoding: args.encoding }),
     };

@@ -2,6 +2,8 @@ import { counted } from "../../../../policy/_base/text.ts";
 import type { View } from "../../../tool.ts";
 import type { RangeRead } from "./read_range.ts";
 
+const DOCUMENT = /\.(pdf|docx|xlsx|ipynb)$/i;
+
 /** Numbers the lines of a text that may come in pieces. */
 export function lineNumberer(firstLine: number, view: View): (text: string) => string {
   let number = firstLine;
@@ -35,6 +37,9 @@ export function describeRead(read: RangeRead, view: View): string[] {
         view.path(read.path)
       }!/ENTRY.]`,
     );
+  }
+  if (DOCUMENT.test(read.path) && !read.archive_entry) {
+    notes.push(`[${view.tool("fs_read_document")} gives the text of this document.]`);
   }
   if (content_kind === "binary") {
     notes.push(`[${read.raw_size_bytes} bytes of binary, as ${read.content_encoding}.]`);

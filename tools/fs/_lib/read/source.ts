@@ -3,6 +3,8 @@ export interface ByteSource {
   size: number;
   /** Names this very content, for remembering where its lines are. Absent if it is not worth remembering. */
   identity?: string;
+  /** All of it, if it is in memory. */
+  whole?: Uint8Array;
   /** Fills the buffer as far as the content goes, and returns the length. */
   readAt(buffer: Uint8Array, offset: number): number;
   /** Up to `size` bytes from the offset. */
@@ -16,6 +18,7 @@ export function memorySource(bytes: Uint8Array): ByteSource {
   const slice = (offset: number, size: number): Uint8Array => bytes.subarray(offset, offset + size);
   return {
     size: bytes.length,
+    whole: bytes,
     readAt(buffer, offset) {
       const part = slice(offset, buffer.length);
       buffer.set(part);

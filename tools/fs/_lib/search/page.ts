@@ -2,15 +2,16 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import { countChars, replySize, shorten, sliceWhole, takeChars } from "../../../../policy/_base/text.ts";
 import type { Context, View } from "../../../tool.ts";
 import { CR_ENDINGS } from "../../../_engines/text/splice.ts";
-import { type FileHits, type HitLine, parseLine } from "./hits.ts";
+import type { FileHits, HitLine, LineSpan } from "./hits.ts";
 import type { Query, Span } from "../../../_engines/search/query.ts";
-import type { Selection } from "../../../_engines/search/selection.ts";
 
 export interface Match {
   path: string;
   relative: string;
   line: number;
   column: number;
+  /** Present for a match that takes in a line break. `end_column` is then in that line. */
+  end_line?: number;
   end_column: number;
   query: string;
   match: string;
@@ -28,21 +29,31 @@ export interface PageLimits {
   previews: boolean;
 }
 
-type SpannedLine = HitLine & { spans: Span[] };
+/** One reply's worth of results. */
+export interface Page {
+  /** Lines of text that have not been streamed. */
+  text: string[];
+  count: number;
+  fileCount: number;
+  filesCut: number;
+  /** There is a further result that did not fit. */
+  isFull: boolean;
+  nextOffset: number;
+  add(hits: FileHits, path: string): void | Promise<void>;
+}
+
+type SpannedLine = HitLine & { spans: LineSpan[] };
 
 /** In JSON each match repeats its line, so a minified file of 1 MB can come to gigabytes. */
 const MAX_PREVIEW_CHARS = 250_000_000;
 
 /** Gathers one reply's worth of matches, as records for JSON or as lines of text. */
-export class SearchPage {
+export class MatchPage implements Page {
   readonly matches: Match[] = [];
-  /** Lines of text that have not been streamed. */
   readonly text: string[] = [];
   count = 0;
   fileCount = 0;
-  filesSeen = 0;
   filesCut = 0;
-  /** There is a further match that did not fit. */
   isFull = false;
   #passed = 0;
   #cost = 0;
@@ -51,24 +62,20 @@ export class SearchPage {
   #file = { relative: "", path: "", taken: 0, lastShown: 0, isListed: false };
 
   constructor(
-    private readonly selection: Selection,
     private readonly query: Query,
     private readonly limits: PageLimits,
     private readonly ctx: Context,
   ) {}
 
-  async add({ relative, records }: FileHits): Promise<void> {
-    if (relative !== this.#file.relative) {
-      this.#file = {
-        relative,
-        path: this.selection.absolute(relative),
-        taken: 0,
-        lastShown: 0,
-        isListed: false,
-      };
-      this.filesSeen++;
+  get nextOffset(): number {
+    return this.limits.offset + this.count;
+  }
+
+  async add(hits: FileHits, path: string): Promise<void> {
+    if (path !== this.#file.path) {
+      this.#file = { relative: hits.relative, path, taken: 0, lastShown: 0, isListed: false };
     }
-    const lines = await this.#withSpans(records.map(parseLine));
+    const lines = await this.#withSpans(hits.lines());
     if (lines[0]?.number === 1 && lines[0].holdsCrEndings) {
       this.ctx.warn(`${this.ctx.view.path(this.#file.path)} ${CR_ENDINGS}`);
     }
@@ -88,6 +95,7 @@ export class SearchPage {
 
   async #withSpans(lines: HitLine[]): Promise<SpannedLine[]> {
     const { texts } = this.query;
+    if (lines[0]?.spans) return lines as SpannedLine[];
     if (texts.length === 1) {
       return lines.map((line) => ({
         ...line,
@@ -111,11 +119,12 @@ export class SearchPage {
   }
 
   /** False if the match does not fit the budget. The first one always does. */
-  #take(lines: SpannedLine[], index: number, span: Span): boolean {
+  #take(lines: SpannedLine[], index: number, span: LineSpan): boolean {
     const { before, after } = this.limits;
     const { number } = lines[index];
-    const around = lines.slice(Math.max(0, index - before), index + after + 1).filter((line) =>
-      line.number >= number - before && line.number <= number + after
+    const lastNumber = (span.whole?.endLine ?? number) + after;
+    const around = lines.slice(Math.max(0, index - before), index + lastNumber - number + 1).filter((line) =>
+      line.number >= number - before && line.number <= lastNumber
     );
     const record = this.ctx.settings.format === "json" ? this.#record(lines[index], around, span) : undefined;
     const added = record ? [] : this.#newTextLines(around);
@@ -126,7 +135,10 @@ export class SearchPage {
     if (record) this.matches.push(record);
     this.text.push(...added);
     if (!this.#file.isListed) this.fileCount++;
-    Object.assign(this.#file, { isListed: true, lastShown: around.at(-1)!.number });
+    Object.assign(this.#file, {
+      isListed: true,
+      lastShown: Math.max(this.#file.lastShown, around.at(-1)!.number),
+    });
     this.count++;
     return true;
   }
@@ -142,14 +154,16 @@ export class SearchPage {
     return [
       ...heading,
       ...fresh.map((line) =>
-        `${view.paint("number", String(line.number))}${line.spans.length ? ":" : "-"}${body(line)}`
+        `${view.paint("number", String(line.number))}${line.spans.length || line.continuesMatch ? ":" : "-"}${
+          body(line)
+        }`
       ),
     ];
   }
 
-  #record(line: SpannedLine, around: SpannedLine[], span: Span): Match {
+  #record(line: SpannedLine, around: SpannedLine[], span: LineSpan): Match {
     const { excerptChars, matchChars, previews } = this.limits;
-    const match = line.text.slice(span.start, span.end);
+    const match = span.whole?.text ?? line.text.slice(span.start, span.end);
     const column = this.#columnOf(line, span.start);
     const preview = around.map((each) => excerptOf(each.text, each === line ? [span] : [], excerptChars))
       .join("\n");
@@ -163,7 +177,8 @@ export class SearchPage {
       relative,
       line: line.number,
       column,
-      end_column: column + countChars(match),
+      ...span.whole && { end_line: span.whole.endLine },
+      end_column: span.whole?.endColumn ?? column + countChars(match),
       query: span.query,
       match: shorten(match, matchChars),
       ...(previews && { preview }),

@@ -1,21 +1,23 @@
+import { basename, dirname } from "node:path";
+import { requireFile, stat } from "../../../../policy/_base/entries.ts";
 import { ToolError } from "../../../../policy/_base/errors.ts";
-import { counted } from "../../../../policy/_base/text.ts";
 import type { Context, View } from "../../../tool.ts";
-import { fileSource } from "../read/source.ts";
-import { requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
-import { formOf } from "../../../_engines/text/encoding.ts";
-import { Scan, type Skipped } from "./hits.ts";
-import type { SearchArgs } from "./input.ts";
-import { SearchPage } from "./page.ts";
+import { encodingArgs, SEARCH_ONLY_ENCODING } from "../../../_engines/search/encoding_args.ts";
 import { Query } from "../../../_engines/search/query.ts";
-import { encodingArgs, otherEncodingAdvice } from "../../../_engines/search/ripgrep.ts";
 import { Selection } from "../../../_engines/search/selection.ts";
+import { requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
+import { encodingKey, formOf, webNameOf } from "../../../_engines/text/encoding.ts";
+import { fileSource } from "../read/source.ts";
+import { FilePage } from "./file_page.ts";
+import type { Scan, ScanOptions, Skipped } from "./hits.ts";
+import type { SearchArgs } from "./input.ts";
+import { MatchPage } from "./page.ts";
+import { type Coverage, remarksOn } from "./remarks.ts";
+import { RipgrepScan } from "./ripgrep_scan.ts";
 
-export interface Searched {
+export interface Searched extends Coverage {
   query: Query;
-  page: SearchPage;
-  scanned: number;
-  skipped: { path: string; reason: string }[];
+  page: MatchPage | FilePage;
   truncated: boolean;
   /** What was found and what was left out, in sentences. */
   remarks: string[];
@@ -45,137 +47,153 @@ export async function runSearch(args: SearchArgs, caller: Context): Promise<Sear
 }
 
 async function search(args: SearchArgs, ctx: Context): Promise<Searched> {
-  const { before_lines: before, after_lines: after, max_matches_per_file: matchesPerFile = Infinity } = args;
   const query = new Query(
     [...new Set(args.queries ?? [args.query!])],
     args.regex,
     args.flags + (args.case_sensitive ? "" : "i"),
+    { wholeWord: args.whole_word, multiline: args.multiline },
   );
-  const selection = new Selection(args, ctx);
-  const scan = new Scan(selection, {
-    args: [
-      ...query.args,
-      ...encodingArgs(args.encoding),
-      `--before-context=${before}`,
-      `--after-context=${after}`,
-      // One more than is shown tells whether there are more.
-      ...matchesPerFile < Infinity ? [`--max-count=${matchesPerFile + 1}`] : [],
-    ],
+  const options = scanOptionsOf(args, ctx);
+  const page = pageFor(args, query, options, ctx);
+  const selections = selectionsOf(args, ctx);
+  const coverage: Coverage = { selections, scanned: 0, stoppedAtMaxFiles: false, skipped: [] };
+  const listed = new Map<string, Selection>();
+  for (const selection of selections) {
+    const scan = await scanOf(selection, query, args, {
+      ...options,
+      maxFiles: options.maxFiles - coverage.scanned,
+    });
+    for await (const hits of scan.files()) {
+      const path = selection.absolute(hits.relative);
+      // Paths may overlap.
+      if (selections.length > 1 && !listed.has(path)) listed.set(path, selection);
+      if ((listed.get(path) ?? selection) === selection) await page.add(hits, path);
+      if (ctx.stream && page.text.length > 0) {
+        await ctx.stream("stdout", `${page.text.splice(0).join("\n")}\n`);
+      }
+      if (page.isFull || ctx.signal.aborted) break;
+    }
+    ctx.signal.throwIfAborted();
+    coverage.scanned += scan.scanned;
+    coverage.stoppedAtMaxFiles ||= scan.stoppedAtMaxFiles;
+    if (selections.length === 1) coverage.filesWithHits = scan.filesWithHits;
+    for (const { relative, reason } of [...scan.skipped, ...selection.problems.map(skippedOf)]) {
+      coverage.skipped.push({ path: selection.absolute(relative), reason });
+    }
+    if (page.isFull) break;
+  }
+  if (page.count === 0) await requireRealMiss(args, coverage, ctx.view);
+  return {
+    ...coverage,
+    query,
+    page,
+    truncated: page.isFull || page.filesCut > 0 || coverage.stoppedAtMaxFiles,
+    remarks: remarksOn(args, page, coverage, ctx.view),
+  };
+}
+
+function scanOptionsOf(args: SearchArgs, ctx: Context): ScanOptions {
+  const { output, context_lines, max_matches_per_file = Infinity } = args;
+  const [before, after] = [args.before_lines, args.after_lines].map((lines) =>
+    output === "lines" ? lines || context_lines : 0
+  );
+  // One more than is shown tells whether there are more.
+  const maxHits = { lines: max_matches_per_file + 1, files: 1, counts: Infinity }[output];
+  return {
+    before,
+    after,
+    maxHits,
     maxFiles: args.max_files ?? Infinity,
     maxFileBytes: args.max_file_bytes || Infinity,
-    splitsFiles: ctx.stream !== undefined && before + after === 0 && matchesPerFile === Infinity,
+    splitsFiles: (ctx.stream !== undefined || output === "counts") && before + after === 0 &&
+      maxHits === Infinity,
     signal: ctx.signal,
-  });
-  const page = new SearchPage(selection, query, {
-    offset: args.offset,
-    matches: args.max_matches ?? Infinity,
-    matchesPerFile,
+  };
+}
+
+function pageFor(
+  args: SearchArgs,
+  query: Query,
+  { before, after }: ScanOptions,
+  ctx: Context,
+): MatchPage | FilePage {
+  const range = { offset: args.offset, matches: args.max_matches ?? Infinity };
+  if (args.output !== "lines") return new FilePage(args.output === "counts", range, ctx);
+  return new MatchPage(query, {
+    ...range,
+    matchesPerFile: args.max_matches_per_file ?? Infinity,
     before,
     after,
     excerptChars: args.max_excerpt_chars || Infinity,
     matchChars: args.max_match_chars || Infinity,
     previews: args.include_preview,
   }, ctx);
-  for await (const file of scan.files()) {
-    await page.add(file);
-    if (ctx.stream && page.text.length > 0) await ctx.stream("stdout", `${page.text.splice(0).join("\n")}\n`);
-    if (page.isFull || ctx.signal.aborted) break;
+}
+
+/** One for each path, except that files which follow each other in one folder share one, and so one ripgrep. */
+function selectionsOf(args: SearchArgs, ctx: Context): Selection[] {
+  const { globs = [] } = args;
+  const chosen = [...args.pattern === "*" ? [] : [args.pattern], ...globs.filter((glob) => glob[0] !== "!")];
+  const pattern = chosen.length > 1 ? `{${chosen.join(",")}}` : chosen[0] ?? "*";
+  const excluded = globs.filter((glob) => glob[0] === "!").map((glob) => glob.slice(1));
+  const exclude_globs = [...args.exclude_globs ?? [], ...excluded];
+  const groups: { path: string; siblings?: string[] }[] = [];
+  for (const path of new Set(args.paths ?? [args.path])) {
+    const [info, last] = [stat(path), groups.at(-1)];
+    if (!info?.isDirectory) requireFile(info, ctx.view.path(path));
+    if (info!.isFile && last?.siblings && dirname(last.path) === dirname(path)) {
+      last.siblings.push(basename(path));
+    } else groups.push({ path, siblings: info!.isFile ? [] : undefined });
   }
-  ctx.signal.throwIfAborted();
-  if (selection.onlyFile && page.count === 0 && scan.skipped.length === 0) {
-    await requireSearchable(args.path, args, ctx.view);
+  return groups.map((group) => new Selection({ ...args, ...group, pattern, exclude_globs }, ctx));
+}
+
+async function scanOf(
+  selection: Selection,
+  query: Query,
+  args: SearchArgs,
+  options: ScanOptions,
+): Promise<Scan> {
+  const decoding = encodingArgs(args.encoding);
+  if (decoding && !args.multiline) return new RipgrepScan(selection, [...query.args, ...decoding], options);
+  return new (await import("./decoded_scan.ts")).DecodedScan(selection, query, args.encoding, options);
+}
+
+/** Throws where "no matches" would be untrue, because the search could not be made. */
+async function requireRealMiss(
+  args: SearchArgs,
+  { selections, skipped }: Coverage,
+  view: View,
+): Promise<void> {
+  const [path, ...others] = args.paths ?? [args.path];
+  if (others.length === 0 && selections[0].onlyFile && skipped.length === 0) {
+    await requireSearchable(path, args, view);
   }
-  const skipped = [...scan.skipped, ...selection.problems.map(skippedOf)];
   const gaveUp = skipped.find(({ reason }) => reason.includes("PCRE2"));
-  if (gaveUp && page.count === 0) {
-    throw (await import("../../../_engines/regex/pool.ts")).tooSlow(`was given up in ${gaveUp.relative}`);
+  if (gaveUp) {
+    throw (await import("../../../_engines/regex/pool.ts")).tooSlow(
+      `was given up in ${view.path(gaveUp.path)}`,
+    );
   }
-  return {
-    query,
-    page,
-    scanned: scan.scanned,
-    skipped: skipped.map(({ relative, reason }) => ({ path: selection.absolute(relative), reason })),
-    truncated: page.isFull || page.filesCut > 0 || scan.stoppedAtMaxFiles,
-    remarks: [
-      ...findings(args, page, scan, selection, ctx.view),
-      ...omissions(args, page, skipped, selection, ctx.view),
-    ],
-  };
 }
 
 /** "No matches" would be wrong about a named file that ripgrep cannot read as text. */
 async function requireSearchable(path: string, { encoding }: SearchArgs, view: View): Promise<void> {
   using source = fileSource(path, Deno.statSync(path));
   const start = source.slice(0, SNIFFED_BYTES);
-  const form = await formOf(start, encoding);
+  const form = await formOf(start, webNameOf(encoding) === SEARCH_ONLY_ENCODING ? "utf-8" : encoding);
   requireText(start, form, view.path(path));
-  if (form.encoding.unit === 4) {
-    throw new ToolError("unsupported", `${view.path(path)} is UTF-32, which can be read but not searched.`);
+  if (form.encoding.unit === 4 && !encodingKey(encoding).startsWith("utf32")) {
+    const next = `Pass ${view.args({ encoding: "utf-32" })}.`;
+    throw new ToolError(
+      "unsupported",
+      `${view.path(path)} is UTF-32, which is searched only on request.`,
+      next,
+    );
   }
 }
 
 function skippedOf(problem: string): Skipped {
   const [, relative = "", reason = problem] = problem.match(/^\.[\\/](.*?): (.*)$/s) ?? [];
   return { relative, reason };
-}
-
-function findings(
-  args: SearchArgs,
-  page: SearchPage,
-  scan: Scan,
-  selection: Selection,
-  view: View,
-): string[] {
-  const remarks: string[] = [];
-  if (page.count > 0) {
-    remarks.push(`${counted(page.count, "match", "matches")} in ${counted(page.fileCount, "file")}.`);
-  } else if (scan.scanned === 0 && selection.globAdvice) remarks.push(selection.globAdvice);
-  else remarks.push(`No ${args.offset > 0 ? "further " : ""}matches in ${counted(scan.scanned, "file")}.`);
-  if (page.isFull) {
-    const total = scan.filesWithHits === undefined ? "" : ` (${counted(scan.filesWithHits, "file")} in all)`;
-    remarks.push(
-      `There are more${total}: narrow the search, or continue with ${
-        view.args({ offset: args.offset + page.count })
-      }.`,
-    );
-  }
-  if (page.filesCut > 0) {
-    remarks.push(
-      `${
-        counted(page.filesCut, "file")
-      } had over ${args.max_matches_per_file}; raise max_matches_per_file to see all.`,
-    );
-  }
-  if (scan.stoppedAtMaxFiles) remarks.push("Files beyond max_files were not searched.");
-  if (page.count > 0) return remarks;
-  const texts = args.queries ?? [args.query!];
-  if (!args.regex && texts.some((text) => /\.\*|\w\|\w|\\[bdsw]/.test(text))) {
-    remarks.push(`The query was taken literally; for a regex pass ${view.args({ regex: true })}.`);
-  }
-  if (args.regex && texts.some((text) => /\n|\\n/.test(text))) {
-    remarks.push("Search goes line by line, so \\n never matches.");
-  }
-  const advice = otherEncodingAdvice(args.encoding, texts, view);
-  return advice ? [...remarks, advice] : remarks;
-}
-
-function omissions(
-  args: SearchArgs,
-  page: SearchPage,
-  skipped: Skipped[],
-  selection: Selection,
-  view: View,
-): string[] {
-  const named = skipped.slice(0, 3).map(({ relative, reason }) =>
-    `${view.path(selection.absolute(relative))} (${reason.slice(0, 80)})`
-  );
-  const remarks = skipped.length > 0
-    ? [`Skipped ${counted(skipped.length, "file")}: ${named.join(", ")}${skipped.length > 3 ? ", ..." : ""}.`]
-    : [];
-  if (selection.onlyFile) return remarks;
-  if (!args.respect_common_ignores) return [...remarks, "Binary files and .git were left out."];
-  const cure = page.count === 0
-    ? `; to include ignored files, name their folder or pass ${view.args({ respect_common_ignores: false })}`
-    : "";
-  return [...remarks, `Ignored files, binary files and .git were left out${cure}.`];
 }

@@ -1,0 +1,95 @@
+// Looks for what ripgrep does not report: the links that it passes over, and the ignore file on which it hangs.
+import { dirname, join } from "node:path";
+import { nameOfKind, stat } from "../../../policy/_base/entries.ts";
+import { ToolError } from "../../../policy/_base/errors.ts";
+import { sleep } from "../../../policy/_base/waiting.ts";
+import type { Context } from "../../tool.ts";
+
+/** In rising order of precedence. */
+export const IGNORE_FILES = [".gitignore", ".ignore", ".rgignore"];
+
+const ENTRIES_PER_TURN = 2000;
+const SILENCE_MS = 500;
+
+/** The entries below a folder, the nearest first. A folder that cannot be read has none. */
+function* entriesBelow(top: string, enters: (name: string) => boolean): Generator<[string, Deno.DirEntry]> {
+  for (let level = [top]; level.length > 0;) {
+    const next: string[] = [];
+    for (const folder of level) {
+      try {
+        for (const entry of Deno.readDirSync(folder)) {
+          if (entry.isDirectory && enters(entry.name)) next.push(join(folder, entry.name));
+          yield [folder, entry];
+        }
+      } catch {
+        // ripgrep reports it.
+      }
+    }
+    level = next;
+  }
+}
+
+/** A link near the top of the folder. "maybe" if there is none there, but the folder holds more. */
+export function firstLink(top: string, accepts: (path: string) => boolean): string | undefined {
+  let count = 0;
+  for (const [folder, entry] of entriesBelow(top, (name) => name !== ".git" && name !== "node_modules")) {
+    if (entry.isSymlink && accepts(join(folder, entry.name))) return join(folder, entry.name);
+    if (++count === ENTRIES_PER_TURN) return "maybe";
+  }
+}
+
+/** Runs a walk. Once it falls silent, the folder is checked for an ignore file that will never be read to its end. */
+export async function* watchingIgnoreFiles<Batch>(
+  walk: (signal: AbortSignal) => AsyncGenerator<Batch>,
+  folder: string,
+  ctx: Context,
+): AsyncGenerator<Batch> {
+  const ended = new AbortController();
+  const signal = AbortSignal.any([ctx.signal, ended.signal]);
+  let isSilent = true;
+  const watch = setInterval(() => {
+    if (isSilent) {
+      clearInterval(watch);
+      requirePlainIgnoreFiles(folder, ctx.view.path, signal).catch((error) => ended.abort(error));
+    }
+    isSilent = true;
+  }, SILENCE_MS);
+  try {
+    for await (const batch of walk(signal)) {
+      isSilent = false;
+      yield batch;
+    }
+  } finally {
+    clearInterval(watch);
+    ended.abort();
+  }
+}
+
+/** Rejects if an ignore file in, above or below the folder is a FIFO or a device, which ripgrep would wait on. */
+async function requirePlainIgnoreFiles(
+  top: string,
+  show: (path: string) => string,
+  signal: AbortSignal,
+): Promise<void> {
+  const check = (path: string): void => {
+    let info: Deno.FileInfo | undefined;
+    try {
+      info = stat(path);
+    } catch {
+      // ripgrep cannot open it either.
+    }
+    if (!info || info.isFile || info.isDirectory) return;
+    const cause = `${show(path)} is ${nameOfKind(info)}, so its ignore rules cannot be read.`;
+    throw new ToolError("unsupported", cause, "Remove it, or pass respect_common_ignores: false.");
+  };
+  for (let [folder, isRoot] = [top, false]; !isRoot; folder = dirname(folder)) {
+    for (const name of [...IGNORE_FILES, ".git/info/exclude"]) check(join(folder, name));
+    isRoot = folder === dirname(folder);
+  }
+  let count = 0;
+  for (const [folder, entry] of entriesBelow(top, (name) => name !== ".git")) {
+    if (!entry.isFile && IGNORE_FILES.includes(entry.name)) check(join(folder, entry.name));
+    // Most silent searches are just long ones, so this leaves them the processor.
+    if (++count % ENTRIES_PER_TURN === 0) await sleep(20, signal);
+  }
+}
