@@ -1,7 +1,7 @@
 import { countChars, replySize, takeBytes, takeChars } from "../../../../policy/_base/text.ts";
 import { Turn } from "../../../../policy/_base/waiting.ts";
 import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
-import { withLf } from "../../../_engines/text/splice.ts";
+import { countLineEnds, withLf } from "../../../_engines/text/splice.ts";
 import type { ByteSource } from "./source.ts";
 
 const PIECE = 64 * 1024;
@@ -73,8 +73,8 @@ export async function readExcerpt(
 
 /** The start of the text that is within the limits. It is counted into the excerpt. */
 function fit(text: string, excerpt: Excerpt, limits: ExcerptLimits): string {
-  const isPlain = replySize(text, limits.format) === text.length;
-  const isNarrow = isPlain || countChars(text) === text.length;
+  if (takesWhole(text, excerpt, limits)) return text;
+  const isNarrow = countChars(text) === text.length;
   let end = 0;
   while (end < text.length) {
     if (excerpt.lines >= limits.lines) {
@@ -85,9 +85,7 @@ function fit(text: string, excerpt: Excerpt, limits: ExcerptLimits): string {
     const overhead = excerpt.column === 0 || excerpt.cost === 0 ? limits.bytesPerLine : 0;
     let line = takeChars(whole, limits.chars - excerpt.chars);
     if (line.length < whole.length) excerpt.stoppedBy = "chars";
-    const cost = limits.bytes === Infinity
-      ? 0
-      : overhead + (isPlain ? line.length : replySize(line, limits.format));
+    const cost = limits.bytes === Infinity ? 0 : overhead + replySize(line, limits.format);
     if (excerpt.cost + cost > limits.bytes) {
       excerpt.stoppedBy = "bytes";
       // A line is split only if no reply could hold it whole.
@@ -103,6 +101,22 @@ function fit(text: string, excerpt: Excerpt, limits: ExcerptLimits): string {
     if (excerpt.stoppedBy !== "end") break;
   }
   return text.slice(0, end);
+}
+
+/** Counts the text into the excerpt if it is within every limit, which spares measuring each line. */
+function takesWhole(text: string, excerpt: Excerpt, limits: ExcerptLimits): boolean {
+  if (excerpt.cost + text.length > limits.bytes || excerpt.chars + text.length > limits.chars) return false;
+  const lineEnds = countLineEnds(text);
+  if (excerpt.lines + lineEnds >= limits.lines) return false;
+  const cost = limits.bytes === Infinity
+    ? 0
+    : replySize(text, limits.format) + (lineEnds + 1) * limits.bytesPerLine;
+  if (excerpt.cost + cost > limits.bytes) return false;
+  excerpt.column = (lineEnds > 0 ? 0 : excerpt.column) + countChars(text.slice(text.lastIndexOf("\n") + 1));
+  excerpt.lines += lineEnds;
+  excerpt.chars += countChars(text);
+  excerpt.cost += cost;
+  return true;
 }
 
 /** A piece may begin and end inside a character. */
