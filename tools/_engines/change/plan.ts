@@ -55,6 +55,10 @@ export class Plan {
 
   constructor(readonly paths: PathPolicy, readonly permanent: boolean, private readonly spool: Spool) {}
 
+  get isUndo(): boolean {
+    return this.undoes !== undefined || this.returnsTo !== undefined;
+  }
+
   get isOverLimit(): boolean {
     return !this.permanent &&
       (this.#recordedBytes > MAX_CHANGE.bytes || this.steps.length >= MAX_CHANGE.entries);

@@ -1,5 +1,6 @@
 import { Queue } from "../../../policy/_base/queue.ts";
 import type { Context } from "../../tool.ts";
+import { type PlannedWrite, prepareSyntaxCheck } from "../syntax/check/prepare.ts";
 import { listPaths, withUndoAdvice } from "../text/change_text.ts";
 import { awaitEnd, claim, claimedBy, Overlap, withdraw } from "./claim.ts";
 import { commit, StalePlan } from "./commit.ts";
@@ -43,6 +44,7 @@ export async function transact<Value>(
   const journal = new Journal(settings.stateDir);
   const arrivedAt = performance.now();
   let touched: string[] | undefined;
+  let warnOfNewSyntaxErrors: (() => Promise<void>) | undefined;
 
   async function attempt(commitPlan: (plan: Plan) => Promise<string>): Promise<Transacted<Value>> {
     const spool = new Spool(journal.folder);
@@ -52,10 +54,12 @@ export async function transact<Value>(
       if (dryRun) ctx.noteForAudit({ detail: "dry run" });
       if (dryRun || (plan.steps.length === 0 && !plan.undoes)) return { value, change_id: null };
       signal.throwIfAborted();
+      const syntaxCheck = await prepareSyntaxCheck(newTextsOf(plan), ctx);
       const id = await commitPlan(plan);
+      warnOfNewSyntaxErrors = syntaxCheck;
       const change_id = permanent ? null : id;
       const overtaken = advanceMarks(plan.steps);
-      if (overtaken.length > 0 && !plan.undoes) {
+      if (overtaken.length > 0 && !plan.isUndo) {
         const names = listPaths(overtaken, overtaken.length, ctx.view);
         ctx.warn(
           withUndoAdvice(`${names} had changed since it was read, so check the result.`, change_id, ctx.view),
@@ -88,11 +92,18 @@ export async function transact<Value>(
     }
   }
 
+  async function attemptBesideOthers(): Promise<Transacted<Value>> {
+    (await recoverInterrupted(settings)).forEach(ctx.warn);
+    return await attempt((plan) => turns.run(signal, () => commit(plan, journal, ctx)));
+  }
+
   for (let stalePlans = 0;;) {
     try {
-      if (!dryRun && (!plansSlowly || touched)) return await turns.run(signal, attemptInTurn);
-      (await recoverInterrupted(settings)).forEach(ctx.warn);
-      return await attempt((plan) => turns.run(signal, () => commit(plan, journal, ctx)));
+      const plansInTurn = !dryRun && (!plansSlowly || touched);
+      const result = await (plansInTurn ? turns.run(signal, attemptInTurn) : attemptBesideOthers());
+      // Parsing takes longer than most writes, which should not queue behind it.
+      await warnOfNewSyntaxErrors?.();
+      return result;
     } catch (error) {
       if (error instanceof Overlap) {
         (await recoverIfOrphan(journal, error.file)).forEach(ctx.warn);
@@ -100,4 +111,13 @@ export async function transact<Value>(
       } else if (!(error instanceof StalePlan) || ++stalePlans === MAX_STALE_PLANS) throw error;
     }
   }
+}
+
+/** What the plan's edits write. An undo only puts back what was there, and a copy's content is not in memory. */
+function newTextsOf({ steps, isUndo }: Plan): PlannedWrite[] {
+  return (isUndo ? [] : steps).flatMap(({ step, content }) =>
+    content instanceof Uint8Array
+      ? { path: step.path, content, offset: step.op === "rewrite" ? step.offset : 0 }
+      : []
+  );
 }
