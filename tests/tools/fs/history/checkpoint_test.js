@@ -3,38 +3,49 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "../../../support/sandbox.js";
 import { snapshot } from "../../../support/trees.js";
-import { COMMIT_ALL, JSON_REPLIES, sh, writeAwkwardTree } from "./support.js";
+import { COMMIT_ALL, JSON_REPLIES, posixTest, sh, writeAwkwardTree } from "./support.js";
 
-test("going back to a checkpoint restores every kind of entry, and can itself be undone", async (box) => {
-  const change = writeAwkwardTree(box);
-  sh(box, "mkdir hollow; mkdir -m 700 private; echo s > private/key; chmod 600 private/key; ln -s loop loop");
-  const mcp = await box.mcp(JSON_REPLIES);
-  const before = snapshot(box.dir);
-  const { checkpoint_id } = await mcp.json("fs_checkpoint", { name: "start" });
-  sh(
-    box,
-    `${change}; rm -r hollow private loop; mkdir -p new/hollow sealed; echo x > sealed/x; chmod 555 sealed`,
-  );
-  await mcp.json("fs_write_text", { path: "by/tool", content: "x" });
-  const after = snapshot(box.dir);
+posixTest(
+  "going back to a checkpoint restores every kind of entry, and can itself be undone",
+  async (box) => {
+    const change = writeAwkwardTree(box);
+    sh(
+      box,
+      "mkdir hollow; mkdir -m 700 private; echo s > private/key; chmod 600 private/key; ln -s loop loop",
+    );
+    const mcp = await box.mcp(JSON_REPLIES);
+    const before = snapshot(box.dir);
+    const { checkpoint_id } = await mcp.json("fs_checkpoint", { name: "start" });
+    sh(
+      box,
+      `${change}; rm -r hollow private loop; mkdir -p new/hollow sealed; echo x > sealed/x; chmod 555 sealed`,
+    );
+    await mcp.json("fs_write_text", { path: "by/tool", content: "x" });
+    const after = snapshot(box.dir);
 
-  const dry = await mcp.json("fs_undo", { to: "start", dry_run: true });
-  assert.deepEqual([dry.change_id, snapshot(box.dir)], [null, after]);
-  const back = await mcp.json("fs_undo", { to: checkpoint_id });
-  assert.deepEqual([back.paths, snapshot(box.dir)], [dry.paths, before]);
-  assert.match((await box.cli(["fs-undo", "--to", "start"])).stdout, /^Nothing differs/);
-  assert.equal((await mcp.json("fs_undo")).undone, back.change_id);
-  assert.deepEqual(snapshot(box.dir), after);
+    const dry = await mcp.json("fs_undo", { to: "start", dry_run: true });
+    assert.deepEqual([dry.change_id, snapshot(box.dir)], [null, after]);
+    const back = await mcp.json("fs_undo", { to: checkpoint_id });
+    assert.deepEqual([back.paths, snapshot(box.dir)], [dry.paths, before]);
+    assert.match((await box.cli(["fs-undo", "--to", "start"])).stdout, /^Nothing differs/);
+    assert.equal((await mcp.json("fs_undo")).undone, back.change_id);
+    assert.deepEqual(snapshot(box.dir), after);
 
-  await mcp.json("fs_undo", { to: "start", paths: ["private/key", "crlf.txt"] });
-  const { "private/": folder, "private/key": key, "crlf.txt": crlf } = before;
-  assert.deepEqual(snapshot(box.dir), { ...after, "private/": folder, "private/key": key, "crlf.txt": crlf });
-  assert.match(
-    (await box.cli(["fs-history"])).stdout,
-    /fs_undo to \w+: crlf.txt[^]*fs_checkpoint "start"\n$/,
-  );
-  fs.chmodSync(box.path("sealed"), 0o755);
-});
+    await mcp.json("fs_undo", { to: "start", paths: ["private/key", "crlf.txt"] });
+    const { "private/": folder, "private/key": key, "crlf.txt": crlf } = before;
+    assert.deepEqual(snapshot(box.dir), {
+      ...after,
+      "private/": folder,
+      "private/key": key,
+      "crlf.txt": crlf,
+    });
+    assert.match(
+      (await box.cli(["fs-history"])).stdout,
+      /fs_undo to \w+: crlf.txt[^]*fs_checkpoint "start"\n$/,
+    );
+    fs.chmodSync(box.path("sealed"), 0o755);
+  },
+);
 
 test("a name means its newest checkpoint, and ids of the wrong kind are explained", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
@@ -51,7 +62,7 @@ test("a name means its newest checkpoint, and ids of the wrong kind are explaine
   assert.match(await mcp.error("fs_undo", { to: "prompt", change_id }), /not both/);
 });
 
-test("what is ignored is judged as git judges it, by the rules at the checkpoint", async (box) => {
+posixTest("what is ignored is judged as git judges it, by the rules at the checkpoint", async (box) => {
   const folders = [
     "out",
     "a/out",
@@ -85,28 +96,34 @@ test("what is ignored is judged as git judges it, by the rules at the checkpoint
   assert.ok(ignored.every((file) => box.read(file) === "new"));
 });
 
-test("in a subfolder, the CLI finds the repository's history and heeds its settings file", async (box) => {
-  box.write({ a: "old", secret: "old", "sub/deep/b": "old" });
-  sh(box, COMMIT_ALL);
-  const inside = { cwd: box.path("sub/deep") };
-  await box.json(["fs-write", "a", "new"]);
-  await box.json(["fs-write", "secret", "new"]);
-  for (const settings of [{ deny: ["/secret"] }, { max_level: "L1" }, { tools: ["fs_history"] }]) {
-    box.write({ ".codextools.json": JSON.stringify(settings) });
-    assert.equal((await box.cli(["fs-undo"], inside)).code, 3);
-  }
-  assert.equal((await box.json(["fs-history"], inside)).count, 2);
-  fs.rmSync(box.path(".codextools.json"));
-  await box.json(["fs-undo"], inside);
-  await box.json(["fs-undo"], inside);
-  assert.deepEqual([box.read("a"), box.read("secret")], ["old", "old"]);
+posixTest(
+  "in a subfolder, the CLI finds the repository's history and heeds its settings file",
+  async (box) => {
+    box.write({ a: "old", secret: "old", "sub/deep/b": "old" });
+    sh(box, COMMIT_ALL);
+    const inside = { cwd: box.path("sub/deep") };
+    await box.json(["fs-write", "a", "new"]);
+    await box.json(["fs-write", "secret", "new"]);
+    for (const settings of [{ deny: ["/secret"] }, { max_level: "L1" }, { tools: ["fs_history"] }]) {
+      box.write({ ".codextools.json": JSON.stringify(settings) });
+      assert.equal((await box.cli(["fs-undo"], inside)).code, 3);
+    }
+    assert.equal((await box.json(["fs-history"], inside)).count, 2);
+    fs.rmSync(box.path(".codextools.json"));
+    await box.json(["fs-undo"], inside);
+    await box.json(["fs-undo"], inside);
+    assert.deepEqual([box.read("a"), box.read("secret")], ["old", "old"]);
 
-  await box.json(["fs-write", "a", "new"]);
-  await box.json(["fs-write", "b", "new"], inside);
-  await box.json(["fs-undo"], inside);
-  assert.match((await box.cli(["fs-undo"], inside)).stderr, /nothing to undo.*work has a history of its own/);
-  assert.deepEqual([box.read("a"), box.read("sub/deep/b")], ["new", "old"]);
-});
+    await box.json(["fs-write", "a", "new"]);
+    await box.json(["fs-write", "b", "new"], inside);
+    await box.json(["fs-undo"], inside);
+    assert.match(
+      (await box.cli(["fs-undo"], inside)).stderr,
+      /nothing to undo.*work has a history of its own/,
+    );
+    assert.deepEqual([box.read("a"), box.read("sub/deep/b")], ["new", "old"]);
+  },
+);
 
 test("a home folder is never recorded", async (box) => {
   fs.writeFileSync(join(box.home, "f"), "x");

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { test } from "../../../support/sandbox.js";
 import { snapshot } from "../../../support/trees.js";
-import { JSON_REPLIES, sh, writeAwkwardTree } from "./support.js";
+import { JSON_REPLIES, posixTest, sh, writeAwkwardTree } from "./support.js";
 
 /** A patch cannot carry empty folders. */
 const filesIn = (folder) => Object.entries(snapshot(folder)).filter(([name]) => !name.endsWith("/"));
@@ -17,7 +17,7 @@ async function assertApplies(box, args, expected, flags = "") {
   assert.deepEqual(filesIn(join(box.root, "copy")), expected, stdout.slice(0, 2000));
 }
 
-test("git applies the diff since a checkpoint, forwards and backwards", async (box) => {
+posixTest("git applies the diff since a checkpoint, forwards and backwards", async (box) => {
   const change = writeAwkwardTree(box);
   const before = filesIn(box.dir);
   sh(box, "cp -a . ../copy");
@@ -35,7 +35,7 @@ test("git applies the diff since a checkpoint, forwards and backwards", async (b
   );
 });
 
-test("git applies the diff of each tool's change, also after later ones", async (box) => {
+posixTest("git applies the diff of each tool's change, also after later ones", async (box) => {
   const large = "a line of a large file\n".repeat(20_000);
   box.write({
     a: "one\r\ntwo\r\n",

@@ -1,6 +1,11 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
+import { posixOnly } from "../../../support/machine.js";
+import { test } from "../../../support/sandbox.js";
+
+/** A test that changes its tree with shell scripts, modes or links. */
+export const posixTest = (name, body) => test(name, body, posixOnly("a POSIX shell"));
 
 export const JSON_REPLIES = ["--format", "json"];
 
@@ -56,4 +61,11 @@ export function writeAwkwardTree(box) {
     rm becomes-folder; mkdir becomes-folder; echo new > becomes-folder/file; : > becomes-folder/empty
     ln -sf tool.sh becomes-link; ln -sfn nowhere link; rm -r becomes-file; echo file > becomes-file
     rm -r folder-to-link; ln -s becomes-folder folder-to-link; sed -i s/line/row/ long; printf 'a\\0b' > new.bin`;
+}
+
+/** Makes a record look years old, and the stores look as if they had never been pruned. */
+export function makePruningDue(box, oldId) {
+  const [record] = storeFiles(box, new RegExp(oldId));
+  fs.renameSync(record, record.replace(oldId, "0a0000000"));
+  for (const index of storeFiles(box, /index$/)) fs.appendFileSync(index, "pruned 0 0\n");
 }

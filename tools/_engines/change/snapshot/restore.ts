@@ -109,7 +109,10 @@ export class Restoration {
     // A file with hard links would be written in place, and so change under its other names too.
     if (now.kind === "file" && now.shared) await this.plan.put(path, ABSENT);
     const bytes = await this.pack.read(hash, this.plan.paths.show(path));
-    await this.plan.put(path, { kind: "file", size: bytes.length, hash, mode, owner }, { content: bytes });
+    const attributes = now.kind === "file" ? now.attributes : undefined;
+    await this.plan.put(path, { kind: "file", size: bytes.length, hash, mode, owner, attributes }, {
+      content: bytes,
+    });
   }
 
   async #open(folder: string): Promise<void> {

@@ -1,0 +1,260 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { installedPackages } from "../../../support/packages.js";
+import { eventually, test } from "../../../support/sandbox.js";
+import { snapshot } from "../../../support/trees.js";
+import { COMMIT_ALL, JSON_REPLIES, posixTest, script, sh, shellServer, writeAwkwardTree } from "./support.js";
+
+const named = (box, { changed }) =>
+  changed.map(({ path, status }) => `${status} ${path.slice(box.dir.length + 1)}`);
+
+posixTest("an edit lost to git reset --hard comes back by undoing the command", async (box) => {
+  box.write({ f: "committed\n" });
+  sh(box, COMMIT_ALL);
+  const mcp = await box.mcp();
+  await mcp.text("fs_write_text", { path: "f", content: "edited\n" });
+  const quiet = await mcp.text("proc_run", { command: "git status --short", reason: "look" });
+  assert.doesNotMatch(quiet, /change_id|Warning/);
+  const reply = await mcp.text("proc_run", { command: "git reset --hard", reason: "start again" });
+  const [, id] = reply.match(/Changed: f \(change_id (\w+)\)/);
+  const refusal = await mcp.error("fs_undo");
+  assert.match(refusal, new RegExp(`Undo ${id} \\(git reset --hard\\) first`));
+  assert.doesNotMatch(refusal, /force/);
+  assert.match(await mcp.text("fs_diff"), /-edited\n\+committed/);
+  await mcp.text("fs_undo", { change_id: id });
+  assert.equal(box.read("f"), "edited\n");
+  assert.match(await mcp.error("fs_undo", { change_id: id }), /already undone/);
+  assert.match(
+    await mcp.text("fs_history"),
+    /^.*fs_undo of.*\n.*proc_run "git reset --hard": f \(undone by \w+\)\n.*fs_write_text: f$/,
+  );
+  await mcp.text("fs_undo");
+  assert.equal(box.read("f"), "committed\n");
+});
+
+test("a script's changes are undone on every system, also a rename that changes only case", async (box) => {
+  box.write({ "name.txt": "1", "folder/inner": "2", gone: "3", edited: "4" });
+  const before = snapshot(box.dir);
+  const code = `Deno.renameSync("name.txt", "NAME.txt"); Deno.renameSync("folder", "Folder");
+    Deno.removeSync("gone"); Deno.writeTextFileSync("edited", "5"); Deno.mkdirSync("new")`;
+  const mcp = await box.mcp(JSON_REPLIES);
+  const result = await mcp.json("proc_run", { command: [Deno.execPath(), "eval", code], reason: "test" });
+  assert.equal(result.changed_count, 7);
+  await mcp.json("fs_undo", { change_id: result.change_id });
+  assert.deepEqual(snapshot(box.dir), before);
+});
+
+posixTest("a formatter, git clean and a checkout are undone in a real package", async (box) => {
+  fs.cpSync(join(installedPackages("rxjs@7.8.2"), "node_modules/rxjs/src"), box.dir, { recursive: true });
+  box.write({ ".gitignore": ".env\n", ".gitattributes": "* text=auto\n", "crlf.md": "a\r\n" });
+  sh(box, `${COMMIT_ALL}; git branch first; git rm -qr ajax; git commit -qm second`);
+  box.write({ ".env": "KEY=1", "notes/new.md": "mine", "vendor/lib/f": "nested" });
+  sh(box, `chmod 600 .env; mkdir hollow; cd vendor/lib; ${COMMIT_ALL}; echo unsaved >> f`);
+  const mcp = await box.mcp(JSON_REPLIES);
+  const before = snapshot(box.dir);
+  const repository = snapshot(box.path(".git"));
+  for (
+    const [command, least, warning] of [
+      [[Deno.execPath(), "fmt", "--no-config", "internal/operators"], 100],
+      [["git", "clean", "-fdx"], 3],
+      [["git", "-C", "vendor/lib", "checkout", "."], 1],
+      [["git", "checkout", "-q", "first"], 1, /HEAD has moved\. Undo restores files, not HEAD/],
+    ]
+  ) {
+    const result = await mcp.json("proc_run", { command, reason: "test" });
+    assert.ok(result.changed_count >= least && result.changed.length <= 8, JSON.stringify(result));
+    assert.match(result.warnings?.join() ?? "", warning ?? /^$/);
+    await mcp.json("fs_undo", { change_id: result.change_id });
+    assert.deepEqual(snapshot(box.dir), before);
+    if (!warning) assert.deepEqual(snapshot(box.path(".git")), repository);
+  }
+});
+
+posixTest("a command that times out, or a batch, is one change; the CLI records on request", async (box) => {
+  const change = writeAwkwardTree(box);
+  const before = snapshot(box.dir);
+  const mcp = await shellServer(box);
+  for (
+    const run of [
+      () => mcp.json("proc_run", { ...script("rm crlf.txt; sleep 600"), timeout_sec: 2 }),
+      () =>
+        mcp.json("proc_run_batch", {
+          commands: [change, "mkdir more"].map((text) => ({ command: script(text).command })),
+          reason: "test",
+        }),
+      () => box.json(["proc-run", "--record", "--reason", "test", "--", "rm", "-r", "long"]),
+    ]
+  ) {
+    const { change_id } = await run();
+    assert.notDeepEqual(snapshot(box.dir), before);
+    await box.json(["fs-undo", change_id]);
+    assert.deepEqual(snapshot(box.dir), before);
+  }
+  assert.equal((await mcp.json("proc_run", { ...script("rm long"), record: false })).change_id, undefined);
+  assert.equal((await box.json(["proc-run", "--reason", "test", "--", "rm", "empty"])).change_id, undefined);
+});
+
+posixTest(
+  "undo touches only the command's paths, refuses what changed since, and can take a part",
+  async (box) => {
+    box.write({ a: "0", b: "0", mine: "0" });
+    const mcp = await shellServer(box);
+    await mcp.json("proc_run", script("true"));
+    box.write({ mine: "before" });
+    const result = await mcp.json("proc_run", script("printf 1 | tee a > b; mkdir d; echo 1 > d/new"));
+    assert.deepEqual(named(box, result), ["modified a", "modified b", "added d/new"]);
+    const { change_id } = result;
+    assert.match(await mcp.error("fs_undo"), new RegExp(`nothing to undo.*changed files.*${change_id}`));
+    box.write({ b: "theirs", "d/theirs": "x" });
+    const theirs = snapshot(box.dir);
+    assert.match(await mcp.error("fs_undo", { change_id }), /"b changed since/);
+    assert.deepEqual(snapshot(box.dir), theirs);
+
+    assert.match(await mcp.error("fs_undo", { change_id, paths: ["mine"] }), /nothing left to undo/);
+    await mcp.json("fs_undo", { change_id, paths: ["a"] });
+    assert.deepEqual([box.read("a"), box.read("b")], ["0", "theirs"]);
+    assert.equal((await mcp.json("fs_history")).changes[1].partly_undone, true);
+    box.write({ a: "later" });
+    const forced = await mcp.json("fs_undo", { change_id, force: true });
+    assert.match(forced.warnings[0], /^Kept d/);
+    assert.deepEqual(["a", "b", "mine", "d/theirs"].map((name) => box.read(name)), [
+      "later",
+      "0",
+      "before",
+      "x",
+    ]);
+    await mcp.json("fs_undo", { change_id: forced.change_id });
+    assert.deepEqual([box.read("b"), box.read("d/new")], ["theirs", "1\n"]);
+  },
+);
+
+posixTest(
+  "what tools change just before and during a command is not counted as the command's",
+  async (box) => {
+    box.write({ edited: "0", moved: "m", both: "0", log: "0" });
+    const mcp = await shellServer(box);
+    await mcp.json("fs_write_text", { path: "x", content: "x" });
+    await mcp.json("fs_move", { source: "x", destination: "y" });
+    const running = mcp.json(
+      "proc_run",
+      script("printf 1 | tee x > both; until [ -e ../go ]; do sleep 0.05; done"),
+    );
+    await eventually(() => box.read("both") === "1");
+    await mcp.json("fs_write_text", { path: "edited", content: "tool" });
+    await mcp.json("fs_write_text", { path: "log", content: "tool", append: true });
+    await mcp.json("fs_move", { source: "moved", destination: "sub/moved" });
+    await box.json(["fs-write", "by-cli", "tool"], { cwd: box.path("sub") });
+    const both = await mcp.json("fs_write_text", { path: "both", content: "tool" });
+    fs.writeFileSync(join(box.root, "go"), "");
+    const result = await running;
+    assert.deepEqual(named(box, result), ["modified both", "added x"]);
+    assert.match(await mcp.error("fs_undo", { change_id: result.change_id }), /both changed since/);
+    await mcp.json("fs_undo", { change_id: both.change_id });
+    await mcp.json("fs_undo", { change_id: result.change_id });
+    assert.deepEqual(["both", "edited", "log", "sub/moved"].map((name) => box.read(name)), [
+      "0",
+      "tool",
+      "0tool",
+      "m",
+    ]);
+    assert.equal(box.exists("x"), false);
+  },
+);
+
+posixTest(
+  "a rewrite that keeps the size and the times is seen, also in a tree that has long been still",
+  async (box) => {
+    box.write({ "d/f": "old", "d/other": "old" });
+    const mcp = await shellServer(box);
+    const disguised = (text) =>
+      script(
+        `cp -a d ../stamp; printf ${text} > d/f; : > d/${text}; touch -r ../stamp/f d/f; touch -r ../stamp d; rm -r ../stamp`,
+      );
+    assert.deepEqual(named(box, await mcp.json("proc_run", disguised("one"))), [
+      "modified d/f",
+      "added d/one",
+    ]);
+    // Only after two seconds does a snapshot trust a file's times.
+    await new Promise((resolve) => setTimeout(resolve, 2500));
+    await mcp.json("proc_run", script("true"));
+    const result = await mcp.json("proc_run", disguised("two"));
+    assert.deepEqual(named(box, result), ["modified d/f", "added d/two"]);
+    await mcp.json("fs_undo", { change_id: result.change_id });
+    assert.equal(box.read("d/f"), "one");
+  },
+);
+
+posixTest("what is not recorded is named, and undo never removes it", async (box) => {
+  box.write({
+    ".gitignore": "data/\ncache/\n*.db\n",
+    "data/only": "x",
+    "cache/only": "x",
+    "big.db": "",
+    huge: "",
+    f: "0",
+  });
+  fs.truncateSync(box.path("big.db"), 2 << 20);
+  fs.truncateSync(box.path("huge"), 33 << 20);
+  const mcp = await shellServer(box);
+  const result = await mcp.json(
+    "proc_run",
+    script(": > .gitignore; mv data moved; mv big.db big; echo >> huge; mkfifo pipe; rm f"),
+  );
+  assert.deepEqual(named(box, result), ["modified .gitignore", "deleted f"]);
+  assert.match(result.warnings[0], /undo will not restore: big.db, data, huge, pipe, big, moved\.$/);
+  await mcp.json("fs_undo", { change_id: result.change_id });
+  assert.deepEqual(fs.readdirSync(box.dir).sort(), [
+    ".gitignore",
+    "big",
+    "cache",
+    "f",
+    "huge",
+    "moved",
+    "pipe",
+  ]);
+
+  const atHome = await box.mcp(JSON_REPLIES, { cwd: box.home, env: { CODEXTOOLS_WORKSPACE_ROOT: box.home } });
+  const unrecorded = await atHome.json("proc_run", script("echo > made"));
+  assert.match(unrecorded.warnings.join(), /ran unrecorded.*home folder/);
+  assert.ok(fs.existsSync(join(box.home, "made")));
+});
+
+test("a bare undo passes over the edits of another server while that one runs", async (box) => {
+  const [a, b] = [await box.mcp(JSON_REPLIES), await box.mcp(JSON_REPLIES)];
+  const write = async (server, path) =>
+    (await server.json("fs_write_text", { path, content: "x" })).change_id;
+  const ids = [await write(a, "a"), await write(b, "b1"), await write(b, "b2")];
+  const { undone, warnings } = await a.json("fs_undo");
+  assert.equal(undone, ids[0]);
+  assert.match(warnings[0], new RegExp(`2 later changes of another server.*${ids[2]}`));
+  assert.equal((await box.json(["fs-undo"])).undone, ids[2]);
+  await b.client.close();
+  assert.equal((await a.json("fs_undo")).undone, ids[1]);
+});
+
+posixTest("a part of a tool's change can be undone, and the rest later", async (box) => {
+  box.write({ a: "old", b: "old", "d/e/x": "x", "d/y": "y" });
+  fs.chmodSync(box.path("d/e"), 0o700);
+  const before = snapshot(box.dir);
+  const mcp = await box.mcp(JSON_REPLIES);
+  await mcp.json("fs_replace_batch", { old: "old", new: "new" });
+  await mcp.json("fs_move", { source: "d", destination: "m" });
+  await mcp.json("fs_delete", { path: "m", recursive: true });
+  assert.equal((await mcp.json("fs_undo", { paths: ["a"], dry_run: true })).path_count, 1);
+  assert.equal(box.read("a"), "new");
+  await mcp.json("fs_undo", { paths: ["a"] });
+  await mcp.json("fs_undo", { paths: ["m/e/x"] });
+  assert.deepEqual([box.read("a"), box.read("b"), box.exists("m/e/x"), box.exists("m/y")], [
+    "old",
+    "new",
+    true,
+    false,
+  ]);
+  await mcp.json("fs_undo");
+  assert.match(await mcp.error("fs_undo", { paths: ["m/y"] }), /moved as a whole/);
+  await mcp.json("fs_undo", { paths: ["d"] });
+  await mcp.json("fs_undo");
+  assert.deepEqual(snapshot(box.dir), before);
+  assert.match(await mcp.error("fs_undo"), /nothing to undo/);
+});
