@@ -1,10 +1,11 @@
 import * as z from "zod";
-import { capField } from "../fields.ts";
+import { capField, rare } from "../fields.ts";
 import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
 import { sessionField } from "./_lib/fields.ts";
 import { checkFrames, mayRead } from "./_lib/page/addresses.ts";
 import { type ConsoleEntry, KEPT_ENTRIES } from "./_lib/session/activity_log.ts";
+import { renderMapProblem, renderPlace } from "./_lib/session/console_entries.ts";
 import { requireSession } from "./_lib/sessions.ts";
 import { fitting } from "./_lib/snapshot/paging.ts";
 
@@ -12,12 +13,10 @@ const LEVELS = ["error", "warning", "info", "debug"] as const;
 
 type Counted = ConsoleEntry & { repeats: number };
 
-function renderMessage({ level, text, location, stack = [], repeats }: Counted): string {
-  const where = stack.length > 0
-    ? stack.map((line) => `\n  ${line}`).join("")
-    : location
-    ? ` (${location})`
-    : "";
+function renderMessage(message: Counted): string {
+  const { level, text, stack = [], repeats, code } = message;
+  const lines = [...stack.length > 0 && code ? [code] : [], ...stack].map((line) => `\n  ${line}`).join("");
+  const where = lines ? lines + renderMapProblem(message) : renderPlace(message);
   return `${level}${repeats > 1 ? ` x${repeats}` : ""}: ${text}${where}`;
 }
 
@@ -35,7 +34,7 @@ function foldRepeats(messages: ConsoleEntry[]): Counted[] {
 export default defineTool({
   name: "browser_console",
   level: "L4",
-  description: "The session's latest console messages and uncaught errors.",
+  description: "The latest console messages and uncaught errors, source-mapped.",
   details:
     `The latest ${KEPT_ENTRIES} errors and ${KEPT_ENTRIES} other messages are kept, across navigations and tabs.`,
   input: z.object({
@@ -43,17 +42,18 @@ export default defineTool({
     level: z.enum(LEVELS).default("info").describe("This and worse"),
     filter: z.string().optional(),
     limit: capField(50, 1),
-    clear: z.boolean().default(false).describe("Empty the log afterwards"),
+    clear: rare(z.boolean().default(false).describe("Empty the log afterwards")),
   }),
   examples: [{ level: "error" }],
   hints: { readOnly: true, destructive: false, openWorld: false },
   stateful: true,
-  run({ session_id, level, filter = "", limit = Infinity, clear }, ctx) {
+  async run({ session_id, level, filter = "", limit = Infinity, clear }, ctx) {
     const session = requireSession(session_id, ctx);
     checkFrames(session, ctx.paths);
     const { messages: log, told } = session.activity;
-    const matching = log.all().filter((message) =>
-      LEVELS.indexOf(message.level) <= LEVELS.indexOf(level) &&
+    const severe = log.all().filter((message) => LEVELS.indexOf(message.level) <= LEVELS.indexOf(level));
+    await session.activity.traced(severe, session.dialog !== undefined);
+    const matching = severe.filter((message) =>
       mayRead(message.location?.replace(/:\d+$/, "") ?? "", ctx.paths) &&
       `${message.text} ${message.location}`.toLowerCase().includes(filter.toLowerCase())
     );

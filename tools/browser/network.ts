@@ -12,21 +12,23 @@ import {
   renderExchange,
 } from "./_lib/session/exchange_facts.ts";
 import { KEPT_ENTRIES } from "./_lib/session/activity_log.ts";
+import { KEPT_FRAMES, KEPT_SOCKETS, renderFrame } from "./_lib/session/sockets.ts";
 import { requireSession } from "./_lib/sessions.ts";
 import { fitting } from "./_lib/snapshot/paging.ts";
 
 export default defineTool({
   name: "browser_network",
   level: "L4",
-  description: "The session's requests, failures first. With request_id, one request's headers and bodies.",
+  description:
+    "List requests and WebSockets, failures first. request_id shows one's headers and bodies, or frames.",
   details:
-    `The latest ${KEPT_ENTRIES} failures and ${KEPT_ENTRIES} other requests are kept. The browser may drop a body once its page is left.`,
+    `The latest ${KEPT_ENTRIES} failures and ${KEPT_ENTRIES} other requests are kept, and ${KEPT_SOCKETS} WebSockets with their latest ${KEPT_FRAMES} frames. The browser may drop a body once its page is left.`,
   input: z.object({
     ...sessionField,
     request_id: wholeNumber(1).optional(),
-    filter: z.string().optional().describe("Part of the URL, method, status or type"),
+    filter: z.string().optional().describe("URL part, method, status or type"),
     limit: capField(50, 1),
-    clear: z.boolean().default(false).describe("Empty the log afterwards"),
+    clear: rare(z.boolean().default(false).describe("Empty the log afterwards")),
     offset: rare(wholeNumber(0).default(0).describe("Characters of the response body to skip")),
     show_credentials: rare(z.boolean().default(false).describe("Show cookie and authorization values")),
   }),
@@ -37,8 +39,15 @@ export default defineTool({
     const { request_id, filter = "", limit = Infinity } = args;
     const session = requireSession(args.session_id, ctx);
     checkFrames(session, ctx.paths);
-    const { exchanges: log, told } = session.activity;
+    const { exchanges: log, told, sockets } = session.activity;
     const all = log.all();
+    const socket = sockets.find(({ id }) => id === request_id);
+    if (socket) {
+      const matching = socket.frames.filter(({ data }) => data.toLowerCase().includes(filter.toLowerCase()));
+      const frames = fitting(matching.toReversed().slice(0, limit), renderFrame, ctx).reverse();
+      const total = socket.counts.sent + socket.counts.received;
+      return { session_id: session.id, socket: socket.facts(), frames, total };
+    }
     if (request_id !== undefined) {
       const exchange = all.find(({ id }) => id === request_id);
       if (!exchange) {
@@ -47,7 +56,7 @@ export default defineTool({
       }
       return { session_id: session.id, request: await exchangeDetail(exchange, args, ctx) };
     }
-    const matching = all.map(exchangeFacts).filter((facts) =>
+    const matching = [...all.map(exchangeFacts), ...sockets.map((each) => each.facts())].filter((facts) =>
       `${renderExchange(facts)} ${facts.url}`.toLowerCase().includes(filter.toLowerCase())
     );
     const byUrgency = matching.toSorted((a, b) =>
@@ -60,17 +69,28 @@ export default defineTool({
     }
     const failed = matching.filter((facts) => facts.failed).length;
     const result = { session_id: session.id, total: matching.length, failed, dropped: log.dropped, requests };
-    if (args.clear) log.clear();
+    if (args.clear) {
+      log.clear();
+      session.activity.sockets = sockets.filter(({ isClosed }) => !isClosed);
+    }
     return result;
   },
   cli: { positionals: ["request_id"] },
   render(result) {
-    if ("request" in result) return renderDetail(result.request);
+    if (result.socket) {
+      return [renderExchange(result.socket), ...result.frames.map(renderFrame)].join("\n");
+    }
+    if (result.request) return renderDetail(result.request);
     const { total, failed, requests } = result;
     return [`${counted(total, "request")}, ${failed} failed`, ...requests.map(renderExchange)].join("\n");
   },
   notes(result, view) {
-    if ("request" in result) {
+    if (result.socket) {
+      const { frames, total } = result;
+      const how = `The latest ${KEPT_FRAMES} are kept; filter and limit choose among them.`;
+      return frames.length < total ? [`${frames.length} of ${counted(total, "frame")}. ${how}`] : [];
+    }
+    if (result.request) {
       const { session_id, request: { request_id, next_offset: offset } } = result;
       const next = `${view.tool("browser_network")} ${view.args({ session_id, request_id, offset })}`;
       return offset === null ? [] : [`The body goes on: ${next}`];

@@ -1,6 +1,7 @@
 import { shorten } from "../../../../policy/_base/text.ts";
 import type { Context, View } from "../../../tool.ts";
 import { hasFailed, summarize } from "../session/activity_log.ts";
+import { renderPlace } from "../session/console_entries.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { listTabs, pageLabel, type TabFacts } from "../session/tab_choice.ts";
 import { type DownloadFacts, saveDownloads } from "./downloads.ts";
@@ -40,11 +41,16 @@ export async function collectEffects(
   );
   const failures = activity.exchanges.all().filter((entry) => hasFailed(entry) && !activity.told.has(entry));
   for (const entry of [...errors, ...failures]) activity.told.add(entry);
+  await activity.traced(errors, dialog !== undefined);
   const opened = news.opened.splice(0);
   const pages = session.context.pages();
   const tabs = opened.length > 0 ? await listTabs(pages, session) : [];
   const errorLines = [
-    ...new Set(errors.map(({ text, location }) => shorten(text, 300) + (location ? ` (${location})` : ""))),
+    ...new Set(
+      errors.map((error) =>
+        shorten(error.text, 300) + renderPlace(error) + (error.code ? `\n  ${error.code}` : "")
+      ),
+    ),
   ];
   // Behind a dialog, requests wait for the answer and not for their servers.
   const pending = dialog ? [] : settling?.unfinished ?? [];

@@ -2,6 +2,7 @@ import type { Frame, JSHandle, Locator } from "playwright-core";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import { shorten } from "../../../../policy/_base/text.ts";
 import { ignore } from "../session/tab.ts";
+import { foldStack, splitStack } from "../sources/stack.ts";
 import type { Dom } from "./dom.ts";
 import type { PageStep } from "./step.ts";
 
@@ -41,8 +42,12 @@ export async function runScript(
     if (error instanceof ToolError) throw error;
     const { message } = error as Error;
     if (message.includes("Execution context was destroyed")) return undefined;
-    const thrown = message.replace(/^\w+\.\w+: /, "").split(/\n\s+at /)[0];
-    throw new ToolError("failed", `The script threw ${shorten(thrown, 2000)}`);
+    const { text, sites } = splitStack(message.replace(/^\w+\.\w+: /, ""));
+    // The caller's own script and Playwright's have no address.
+    const inPage = sites.filter(({ url }) => URL.canParse(url));
+    const places = inPage.length > 0 ? await (await step.session.sourcesOf(step.tab)).places(inPage) : [];
+    const stack = foldStack(places).map((line) => `\n  ${line}`).join("");
+    throw new ToolError("failed", `The script threw ${shorten(text.split(/\n\s+at /)[0], 2000)}${stack}`);
   } finally {
     for (const each of [handle, subject]) each?.dispose().catch(ignore);
   }

@@ -1,11 +1,22 @@
-import { format } from "node:util";
-import type { ConsoleMessage, Page, Request } from "playwright-core";
+import type { Page, Request } from "playwright-core";
 import { shorten } from "../../../../policy/_base/text.ts";
+import { within } from "../../../../policy/_base/waiting.ts";
+import type { TabSources } from "../sources/tab_sources.ts";
+import {
+  type ConsoleFacts,
+  isAboutRequest,
+  type Logged,
+  loggedMessage,
+  thrownError,
+} from "./console_entries.ts";
+import { KEPT_SOCKETS, SocketRecord } from "./sockets.ts";
+import { ignore } from "./tab.ts";
 
 /** Of problems, and of everything else, each. */
 export const KEPT_ENTRIES = 500;
-const MESSAGE_CHARS = 2000;
-const STACK_LINES = 5;
+/** How long a reply waits for source maps. A page that shows a dialog cannot give its scripts. */
+const TRACING_MS = 10_000;
+const TRACING_BEHIND_DIALOG_MS = 500;
 
 /** The latest entries. Problems are kept apart, so that a flood of chatter cannot push them out. */
 class BoundedLog<Entry extends { id: number }> {
@@ -44,15 +55,7 @@ class BoundedLog<Entry extends { id: number }> {
   }
 }
 
-export interface ConsoleEntry {
-  id: number;
-  level: "error" | "warning" | "info" | "debug";
-  /** Thrown and never caught, as opposed to logged. */
-  uncaught: boolean;
-  text: string;
-  location: string | null;
-  stack?: string[];
-}
+export type ConsoleEntry = ConsoleFacts & { id: number };
 
 export interface Exchange {
   id: number;
@@ -79,34 +82,35 @@ export function summarize(exchange: Exchange): string {
   return `${request.method()} ${shorten(request.url(), 200)} ${outcome}${broke}`;
 }
 
-const LEVELS: Record<string, ConsoleEntry["level"]> = {
-  error: "error",
-  assert: "error",
-  warning: "warning",
-  debug: "debug",
-  verbose: "debug",
-};
-
-/** Playwright joins the arguments as they are, but frameworks log with `%s` and `%c`. */
-function textOf(message: ConsoleMessage): string {
-  const [first = "", ...rest] = message.args().map(String);
-  return rest.length > 0 && /%[sdifoOc]/.test(first)
-    ? format(first.replace(/%[oO]/g, "%s"), ...rest)
-    : message.text();
-}
-
 /** What a session's tabs have logged and requested. */
 export class ActivityLog {
   readonly messages: BoundedLog<ConsoleEntry> = new BoundedLog();
   readonly exchanges: BoundedLog<Exchange> = new BoundedLog();
   /** Problems that a reply has already shown. */
   readonly told: WeakSet<ConsoleEntry | Exchange> = new WeakSet();
+  sockets: SocketRecord[] = [];
   readonly #byRequest = new WeakMap<Request, Exchange>();
+  readonly #codeRequests = new WeakMap<Page, Map<string, Request>>();
+  readonly #tracing = new WeakMap<ConsoleEntry, Promise<unknown>>();
 
-  listenTo(page: Page): void {
-    page.on("console", (message) => this.#logged(message));
-    page.on("pageerror", (error) => this.#thrown(error));
+  listenTo(page: Page, sources: () => Promise<TabSources>): void {
+    page.on("console", (message) => {
+      // The browser asks for the icon by itself, and the network log does not list that request.
+      if (!message.location().url.endsWith("/favicon.ico")) this.#add(loggedMessage(message), sources);
+    });
+    page.on("pageerror", (error) => this.#add(thrownError(error), sources));
+    page.on("websocket", (socket) => {
+      if (this.sockets.push(new SocketRecord(++this.exchanges.lastId, socket)) <= KEPT_SOCKETS) return;
+      this.sockets.splice(Math.max(0, this.sockets.findIndex(({ isClosed }) => isClosed)), 1);
+    });
+    const code = new Map<string, Request>();
+    this.#codeRequests.set(page, code);
     page.on("request", (request) => {
+      if (["script", "document"].includes(request.resourceType())) {
+        code.delete(request.url());
+        code.set(request.url(), request);
+        if (code.size > KEPT_ENTRIES) code.delete(code.keys().next().value!);
+      }
       const exchange = { id: this.exchanges.lastId + 1, request, status: null, failure: null, isOver: false };
       this.#byRequest.set(request, exchange);
       this.exchanges.add(exchange, false);
@@ -116,6 +120,22 @@ export class ActivityLog {
     page.on("requestfailed", (request) => {
       this.#update(request, { isOver: true, failure: request.failure()?.errorText ?? "failed" });
     });
+  }
+
+  /** Waits until these entries have their places in the sources, or marks those that are late. */
+  async traced(entries: ConsoleEntry[], isBehindDialog: boolean): Promise<void> {
+    const waiting = entries.filter((entry) => this.#tracing.has(entry));
+    if (waiting.length === 0) return;
+    const fresh = waiting.filter(({ map_problem }) => !map_problem).map((entry) => this.#tracing.get(entry));
+    await within(isBehindDialog ? TRACING_BEHIND_DIALOG_MS : TRACING_MS, Promise.all(fresh));
+    for (const entry of waiting) {
+      if (this.#tracing.has(entry)) entry.map_problem = "(if any) has not loaded yet";
+    }
+  }
+
+  /** The request that last brought the script or document at this address into a tab. */
+  codeRequest(url: string, page: Page): Request | undefined {
+    return this.#codeRequests.get(page)?.get(url.replace(/#.*/, ""));
   }
 
   /** Requests of these types that began after the one with this id, and have not ended. */
@@ -142,36 +162,17 @@ export class ActivityLog {
     if (exchange && hasFailed(Object.assign(exchange, change))) this.exchanges.promote(exchange);
   }
 
-  #logged(message: ConsoleMessage): void {
-    const { url, lineNumber } = message.location();
-    // The browser asks for the icon by itself, and the network log does not list that request.
-    if (url.endsWith("/favicon.ico")) return;
-    const isAboutRequest = message.text().startsWith("Failed to load resource");
-    const entry = this.#add({
-      level: LEVELS[message.type()] ?? "info",
-      uncaught: false,
-      text: textOf(message),
-      location: url ? shorten(url, 200) + (isAboutRequest ? "" : `:${lineNumber + 1}`) : null,
-    });
-    // An action's reply names the failed request itself.
-    if (isAboutRequest) this.told.add(entry);
-  }
-
-  #thrown(error: Error): void {
-    const stack = (error.stack ?? "").split("\n").filter((line) => /^\s+at /.test(line)).slice(0, STACK_LINES)
-      .map((line) => shorten(line.trim(), 300));
-    this.#add({
-      level: "error",
-      uncaught: true,
-      text: `Uncaught ${error.name ? `${error.name}: ` : ""}${error.message}`,
-      location: stack[0]?.match(/([^\s(]+:\d+):\d+\)?$/)?.[1] ?? null,
-      stack,
-    });
-  }
-
-  #add(message: Omit<ConsoleEntry, "id">): ConsoleEntry {
-    const entry = { id: this.messages.lastId + 1, ...message, text: shorten(message.text, MESSAGE_CHARS) };
+  /** Tracing begins at once, as the script is gone, or has been rebuilt, by the time that the page is left. */
+  #add({ facts, trace }: Logged, sources: () => Promise<TabSources>): void {
+    const entry = { id: this.messages.lastId + 1, ...facts };
     this.messages.add(entry, entry.level === "error");
-    return entry;
+    // An action's reply names the failed request itself.
+    if (isAboutRequest(entry)) this.told.add(entry);
+    if (!trace) return;
+    const tracing = sources().then(trace).catch(ignore).then((found) => {
+      Object.assign(entry, { map_problem: undefined }, found);
+      this.#tracing.delete(entry);
+    });
+    this.#tracing.set(entry, tracing);
   }
 }

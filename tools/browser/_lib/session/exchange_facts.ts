@@ -1,6 +1,6 @@
 // A request and its response, as `browser_network` shows them.
 import type { Response } from "playwright-core";
-import { byteLength, formatBytes, shorten, takeBytes } from "../../../../policy/_base/text.ts";
+import { byteLength, formatBytes, replySize, shorten, takeBytes } from "../../../../policy/_base/text.ts";
 import type { Context } from "../../../tool.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
 import { checkAddress } from "../page/addresses.ts";
@@ -83,13 +83,13 @@ export async function exchangeDetail(
     bodyOf(exchange, response),
   ]);
   const sent = request.postData();
-  const start = sent === null ? null : takeBytes(sent, ctx.budget / 4);
+  const start = sent === null ? null : takeBytes(sent, ctx.budget / 4, ctx.settings.format);
   const request_body = start === sent ? sent : `${start}... (${formatBytes(byteLength(sent!))} in all)`;
   const known = { ...exchangeFacts(exchange), request_headers, request_body, response_headers };
   if (body.text === undefined) {
     return { ...known, response_body: null, body_note: body.note, next_offset: null };
   }
-  const room = Math.max(ctx.budget / 4, ctx.budget - byteLength(JSON.stringify(known)));
+  const room = Math.max(ctx.budget / 4, ctx.budget - replySize(JSON.stringify(known)));
   const response_body = takeBytes(body.text.slice(offset), room, ctx.settings.format);
   const end = offset + response_body.length;
   return { ...known, response_body, next_offset: end < body.text.length ? end : null };

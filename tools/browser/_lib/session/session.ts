@@ -1,8 +1,10 @@
 import type { Browser, BrowserContext, Dialog, Download, Page } from "playwright-core";
 import { ToolError } from "../../../../policy/_base/errors.ts";
+import { once } from "../../../../policy/_base/once.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
 import type { Context } from "../../../tool.ts";
 import type { Pacing } from "../fields.ts";
+import type { TabSources } from "../sources/tab_sources.ts";
 import { ActivityLog } from "./activity_log.ts";
 import { ignore, Tab } from "./tab.ts";
 
@@ -38,6 +40,8 @@ export type Description = Provenance & Pacing & {
 /** How many downloads and tab changes wait for the next reply. */
 const KEPT_NEWS = 50;
 
+const loadSources = once(() => import("../sources/tab_sources.ts"));
+
 export class BrowserSession {
   readonly createdAt: number = Date.now() / 1000;
   readonly context: BrowserContext;
@@ -52,10 +56,13 @@ export class BrowserSession {
   endedBecause: string | undefined;
   /** The latest call's policy, once a local file has been opened. It judges what such a page loads by itself. */
   filePolicy: PathPolicy | undefined;
+  /** Gives a tab that joins the session the conditions that `browser_emulate` has set. */
+  emulate: ((tab: Tab) => Promise<void>) | undefined;
   /** Settles when the actions asked for so far are over. */
   actions: Promise<unknown> = Promise.resolve();
   /** In an attached browser, only the tabs that were chosen and those that they opened. */
   readonly #tabs = new Map<Page, Tab>();
+  readonly #sources = new WeakMap<Tab, TabSources>();
   readonly #dialogs = new Set<Dialog>();
   #current: Tab;
 
@@ -125,6 +132,16 @@ export class BrowserSession {
     return this.#tabs.get(page);
   }
 
+  get tabs(): Tab[] {
+    return [...this.#tabs.values()];
+  }
+
+  async sourcesOf(tab: Tab): Promise<TabSources> {
+    const { TabSources } = await loadSources();
+    if (!this.#sources.has(tab)) this.#sources.set(tab, new TabSources(this, tab));
+    return this.#sources.get(tab)!;
+  }
+
   select(page: Page): Tab {
     this.#current = this.#watch(page);
     this.news.opened = this.news.opened.filter((opened) => opened !== page);
@@ -156,8 +173,9 @@ export class BrowserSession {
     const known = this.#tabs.get(page);
     if (known) return known;
     const tab = new Tab(page, this);
+    this.emulate?.(tab).catch(ignore);
     this.#tabs.set(page, tab);
-    this.activity.listenTo(page);
+    this.activity.listenTo(page, () => this.sourcesOf(tab));
     page.on("popup", (popup) => this.#opened(popup));
     page.on("download", (download) => remember(this.news.downloads, download));
     page.on("close", () => this.#closed(page));

@@ -23,8 +23,8 @@ export class Tab {
   windowsRequested = 0;
   /** Counts the file choosers that were kept from opening. */
   fileChoosersHeld = 0;
+  lastTitle = "";
   readonly #holding = new Set<CDPSession>();
-  #title = "";
   readonly #channels = new WeakMap<Frame, Promise<CDPSession | undefined>>();
 
   constructor(readonly page: Page, private readonly session: { dialog: Dialog | undefined }) {
@@ -59,7 +59,7 @@ export class Tab {
       ? undefined
       : await within(TITLE_MS, frame.title().catch(ignore));
     if (frame !== this.page.mainFrame()) return title ?? "";
-    return this.#title = title ?? this.#title;
+    return this.lastTitle = title ?? this.lastTitle;
   }
 
   /** The system's file chooser is out of the tools' reach, and would stay on the person's screen. */

@@ -1,0 +1,125 @@
+import {
+  isIgnored,
+  LEAST_UPPER_BOUND,
+  type OriginalMapping,
+  originalPositionFor,
+  sourceContentFor,
+  type TraceMap,
+} from "@jridgewell/trace-mapping";
+import { shorten } from "../../../../policy/_base/text.ts";
+import { mayRead } from "../page/addresses.ts";
+import { loadMap, type MapAccess } from "./map_loader.ts";
+import { type CallSite, libraryOf, type SourcePlace } from "./stack.ts";
+
+/** How far before a position its function's name is looked for, in characters. */
+const MAX_FUNCTION_CHARS = 50_000;
+const CODE_CHARS = 120;
+const IDENTIFIER = /^[\p{L}_$][\p{L}\d_$]*/u;
+
+/** A script or style sheet with its source map. With no usable map, it gives compiled places. */
+export class MappedFile {
+  #map: TraceMap | undefined;
+  #problem: string | undefined;
+  #paths: MapAccess["paths"];
+  #compiledLines: string[] = [];
+  readonly #sourceLines = new Map<string, string[]>();
+
+  /** Never rejects. `code` is needed only to give minified functions their names back. */
+  static async load(reference: string, url: string, access: MapAccess, code = ""): Promise<MappedFile> {
+    const file = new MappedFile();
+    file.#paths = access.paths;
+    file.#compiledLines = code.split("\n");
+    await loadMap(reference, url, access).then(
+      (map) => file.#map = map,
+      (error) => file.#problem = error.message,
+    );
+    return file;
+  }
+
+  place(site: CallSite): SourcePlace {
+    const original = this.#original(site.line, site.column - 1);
+    if (!original) {
+      return { ...site, isMapped: false, library: libraryOf(site.url), mapProblem: this.#problem };
+    }
+    const { source, line, column } = original;
+    const url = sourcePath(source);
+    const library = libraryOf(url) ?? (isIgnored(this.#map!, source) ? "ignored code" : undefined);
+    return { name: site.name, url, line, column: column + 1, isMapped: true, library };
+  }
+
+  /** As `place`, with the function's name and the line as they were written. It costs more. */
+  describe(site: CallSite): SourcePlace {
+    const original = this.#original(site.line, site.column - 1);
+    if (!original) return this.place(site);
+    const text = this.#sourceLine(original.source, original.line);
+    const start = text.length > CODE_CHARS ? Math.max(0, original.column - CODE_CHARS / 2) : 0;
+    const code = shorten(`${start > 0 ? "..." : ""}${text.slice(start).trim()}`, CODE_CHARS) || undefined;
+    return { ...this.place(site), name: this.#writtenName(site) ?? site.name, code };
+  }
+
+  #original(line: number, column: number): OriginalMapping & { source: string } | undefined {
+    if (!this.#map || line < 1 || column < 0) return undefined;
+    try {
+      const before = originalPositionFor(this.#map, { line, column });
+      const found = before.source
+        ? before
+        : originalPositionFor(this.#map, { line, column, bias: LEAST_UPPER_BOUND });
+      const { source } = found;
+      if (!source || (this.#paths && !mayRead(source, this.#paths))) return undefined;
+      return { ...found as OriginalMapping, source };
+    } catch {
+      // The mappings are decoded only now.
+      [this.#map, this.#problem] = [undefined, "is not valid"];
+    }
+  }
+
+  #sourceLine(source: string, line: number): string {
+    if (!this.#sourceLines.has(source)) {
+      this.#sourceLines.set(source, String(sourceContentFor(this.#map!, source) ?? "").split("\n"));
+    }
+    return this.#sourceLines.get(source)![line - 1] ?? "";
+  }
+
+  /** A map knows positions, not functions. So find where the compiled name was declared, and map that. */
+  #writtenName({ name, line, column }: CallSite): string | undefined {
+    const [, prefix = "", short] = name.replace(/ \[as .*/, "").match(/^(async |new )?(?:.*\.)?([\w$]+)$/) ??
+      [];
+    if (!short) return undefined;
+    const word = `${short.replaceAll("$", "\\$")}(?![\\w$])`;
+    const value = String
+      .raw`\s*=\s*(?:async\s*)?(?:function\b|class\b|[\w$]+\s*=>|\((?:[^()]|\([^()]*\))*\)\s*=>)`;
+    const declaration = new RegExp(
+      String.raw`(?<=\b(?:function\*?|class) ?)${word}|(?<![\w$.])${word}(?=${value})`,
+      "g",
+    );
+    for (let at = line, room = MAX_FUNCTION_CHARS; at >= 1 && room > 0; at--) {
+      const text = this.#compiledLines[at - 1] ?? "";
+      const end = at === line ? column : text.length;
+      const start = Math.max(0, end - room);
+      // A profile's position lies inside the declaration, so the text must go on past it.
+      const found = [...text.slice(start, end + 500).matchAll(declaration)].findLast(({ index }) =>
+        start + index < end
+      );
+      room -= end - start + 1;
+      if (!found) continue;
+      const original = this.#original(at, start + found.index);
+      const written = original?.name ??
+        (original &&
+          this.#sourceLine(original.source, original.line).slice(original.column).match(IDENTIFIER)?.[0]);
+      return written && !/^(function|async|class|const|let|var|export)$/.test(written)
+        ? prefix + written
+        : undefined;
+    }
+  }
+}
+
+/** `src/cart.js` for a source that a server or a bundler names by a URL. A local file keeps its URL. */
+function sourcePath(source: string): string {
+  if (source.startsWith("file:")) return source;
+  const path = source.replace(/^[\w-]+:\/\/[^/]*\/+(\.\/)?/, "").replace(/\?.*/, "").replace(/^@fs\//, "/");
+  try {
+    return decodeURIComponent(path);
+  } catch {
+    return path;
+  }
+}
