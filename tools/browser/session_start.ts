@@ -2,6 +2,7 @@ import * as z from "zod";
 import { defineTool } from "../tool.ts";
 import { launchFields, pacingFields, rareTimeoutField, sessionField } from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
+import { USUAL_VIEWPORT } from "./_lib/session/window.ts";
 import { launchSession, MAX_SESSIONS, renderSession } from "./_lib/sessions.ts";
 import { withRole } from "../fields.ts";
 
@@ -12,7 +13,7 @@ export default defineTool({
     "Open a browser with a fresh profile. It is visible and paced for a person to follow, unless headless and fast. " +
     "While it is the only session, browser_* tools need no session_id.",
   details:
-    `Uses Chrome if it is installed, else Playwright's build, Edge or Chromium. With no display it runs headless and says so. At most ${MAX_SESSIONS} sessions are open at once.`,
+    `Uses Chrome if it is installed, else Playwright's build, Edge or Chromium. The viewport is ${USUAL_VIEWPORT.width}x${USUAL_VIEWPORT.height} unless given, or less where a visible window would not fit the screen. With no display it runs headless and says so. At most ${MAX_SESSIONS} sessions are open at once.`,
   input: z.object({
     url: withRole("url", z.string()).optional(),
     ...sessionField,

@@ -12,10 +12,21 @@ export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGE
 /** Names an open session. */
 export const sessionField = { session_id: withRole("id", z.string()).min(1).optional() };
 
-export const timeoutField = { timeout_ms: wholeNumber(1, 600_000).default(30_000) };
+export const DEFAULT_TIMEOUT_MS = 30_000;
+
+const timeout = wholeNumber(1, 600_000);
+
+export const timeoutField = { timeout_ms: timeout.default(DEFAULT_TIMEOUT_MS) };
 
 /** The same, for tools in which it is seldom set. */
 export const rareTimeoutField = { timeout_ms: rare(timeoutField.timeout_ms) };
+
+/** For tools that take a selector. Left out, it lets a selector that matches nothing on an idle page fail early. */
+export const elementTimeoutField = {
+  timeout_ms: rare(
+    timeout.optional().describe(`${DEFAULT_TIMEOUT_MS}, but a missing element fails sooner on an idle page`),
+  ),
+};
 
 export const selectorField = z.string().min(1);
 
@@ -64,17 +75,21 @@ export const typingFields = { ...pointerFields, typing_delay_ms: rare(pacing.typ
 export const launchFields = {
   browser: rare(z.enum(["chromium", "firefox", "webkit"]).default("chromium")),
   headless: z.boolean().default(false),
-  viewport_width: wholeNumber(1, 10_000).default(1440),
-  viewport_height: wholeNumber(1, 10_000).default(900),
+  viewport_width: wholeNumber(1, 10_000).optional(),
+  viewport_height: wholeNumber(1, 10_000).optional(),
   prefer_real_chrome: rare(
     z.boolean().default(true).describe("Try chrome_channel before Playwright's build"),
   ),
   chrome_channel: rare(z.string().default("chrome").describe("chrome, chrome-beta, msedge, chromium, ...")),
 };
 
+export const profileField = z.string().min(1).optional()
+  .describe("chrome, msedge, chromium or a user data folder; replaces cdp_url");
+
 /** Which running browser, and which of its tabs, to take over. */
 export const attachFields = {
   cdp_url: withRole("url", z.string()).min(1).default("http://127.0.0.1:9222"),
+  profile: rare(profileField),
   context_index: rare(wholeNumber(0, 9999).default(0)),
   page_index: wholeNumber(0).optional(),
   url_contains: z.string().optional(),

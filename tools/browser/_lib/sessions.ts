@@ -98,7 +98,7 @@ export async function attachSession(
   }
 > {
   const choice = z.object({ ...attachFields, ...timeoutField }).parse(options);
-  const session = await register(options, choice.timeout_ms, ctx, () => attach(choice));
+  const session = await register(options, choice.timeout_ms, ctx, () => attach(choice, ctx));
   if (session.pacing.bring_to_front) await session.page.bringToFront().catch(ignore);
   const counts = { context_index: choice.context_index, page_count: session.context.pages().length };
   return { session, result: { attached: true, ...await session.describe(), ...counts } };

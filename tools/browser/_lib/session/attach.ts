@@ -2,39 +2,28 @@ import type { BrowserContext, Page } from "playwright-core";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import { counted } from "../../../../policy/_base/text.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
+import type { Context } from "../../../tool.ts";
 import type { ArgumentsOf, attachFields } from "../fields.ts";
-import { firstLine } from "../page/failures.ts";
+import { firstLine, isTimeout } from "../page/failures.ts";
 import { loadPlaywright } from "../snapshot/hints.ts";
 import type { BrowserConnection } from "./session.ts";
 import { ignore } from "./tab.ts";
 import { chooseTab, isBlank } from "./tab_choice.ts";
+import { publishedAddress, SWITCHING_ON } from "./user_profile.ts";
 
 export type AttachChoice = ArgumentsOf<typeof attachFields> & { timeout_ms: number };
 
 const DETACH_MS = 3000;
 
 /** Connects to a running Chromium. Fails with `unavailable` when none answers, and `no_match` for a wrong tab. */
-export async function attach(choice: AttachChoice): Promise<BrowserConnection> {
+export async function attach(choice: AttachChoice, ctx: Context): Promise<BrowserConnection> {
+  const url = choice.profile ? await publishedAddress(choice.profile, ctx) : addressOf(choice.cdp_url.trim());
   const { chromium } = await loadPlaywright();
-  const given = choice.cdp_url.trim();
-  const url = /^\d+$/.test(given)
-    ? `http://127.0.0.1:${given}`
-    : given.includes("://")
-    ? given
-    : `http://${given}`;
-  if (!/^(http|ws)s?:/i.test(url) || !URL.canParse(url)) {
-    throw new ToolError("invalid_arguments", `cdp_url must be an http or ws address, not "${given}".`);
-  }
   // `noDefaults` leaves the user's downloads, fonts and colour scheme as they are.
   const browser = await chromium.connectOverCDP(url, { timeout: choice.timeout_ms, noDefaults: true })
     .catch((error) => {
-      throw new ToolError(
-        "unavailable",
-        `No browser could be reached at ${url}: ${firstLine(error)}`,
-        /ws connected/.test(error.message)
-          ? "It answered, but a tab of it does not. Ask the user to close any open dialog or frozen tab."
-          : "Start Chrome or Edge with --remote-debugging-port=9222 and a --user-data-dir other than its usual one.",
-      );
+      const cause = `No browser could be reached at ${url}: ${firstLine(error)}`;
+      throw new ToolError("unavailable", cause, adviceFor(error, choice, ctx));
     });
   const close = async (): Promise<void> => await within(DETACH_MS, browser.close().catch(ignore));
   try {
@@ -64,6 +53,31 @@ export async function attach(choice: AttachChoice): Promise<BrowserConnection> {
     await close();
     throw error;
   }
+}
+
+function addressOf(given: string): string {
+  const url = /^\d+$/.test(given)
+    ? `http://127.0.0.1:${given}`
+    : given.includes("://")
+    ? given
+    : `http://${given}`;
+  if (!/^(http|ws)s?:/i.test(url) || !URL.canParse(url)) {
+    throw new ToolError("invalid_arguments", `cdp_url must be an http or ws address, not "${given}".`);
+  }
+  return url;
+}
+
+function adviceFor(error: Error, { profile }: AttachChoice, { view }: Context): string {
+  if (/ws connected/.test(error.message)) {
+    return "It answered, but a tab of it does not. Ask the user to close any open dialog or frozen tab.";
+  }
+  if (!profile) {
+    return `For the user's everyday browser, pass ${view.args({ profile: "chrome" })}. ` +
+      "Otherwise start Chrome or Edge with --remote-debugging-port=9222 and a --user-data-dir other than its usual one.";
+  }
+  return isTimeout(error) || /\b403\b/.test(firstLine(error))
+    ? "The browser asks the user about each connection, and this one was not allowed. Try again once they are ready to press Allow."
+    : `The browser is closed, or remote debugging is off. ${SWITCHING_ON}`;
 }
 
 async function firstTab(context: BrowserContext, choice: AttachChoice): Promise<Page> {

@@ -13,6 +13,7 @@ import { firstLine, launchComplaint } from "../page/failures.ts";
 import { loadPlaywright } from "../snapshot/hints.ts";
 import type { BrowserConnection } from "./session.ts";
 import { ignore } from "./tab.ts";
+import { openWindow } from "./window.ts";
 
 export type LaunchChoice = ArgumentsOf<typeof launchFields> & { timeout_ms: number };
 
@@ -50,7 +51,7 @@ export async function launch(choice: LaunchChoice, ctx: Context): Promise<Browse
   const close = await closer(browser);
   try {
     const viewport = { width: choice.viewport_width, height: choice.viewport_height };
-    const page = await (await browser.newContext({ viewport })).newPage();
+    const page = await openWindow(browser, viewport, !options.headless);
     const provenance = {
       browser: choice.browser,
       headless: options.headless!,

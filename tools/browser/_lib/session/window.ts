@@ -1,0 +1,46 @@
+import type { Browser, Page } from "playwright-core";
+import type { Size } from "../../../../policy/_base/geometry.ts";
+import type { Dom } from "../page/dom.ts";
+import { ignore } from "./tab.ts";
+
+declare const screen: Dom;
+
+export const USUAL_VIEWPORT: Size = { width: 1440, height: 900 };
+
+/** The most that Playwright adds to a viewport, on any system, for the window's frame and toolbar. */
+const WINDOW_FRAME: Size = { width: 16, height: 88 };
+
+/** Opens the first tab. A side of the viewport that nobody chose shrinks until a visible window fits the screen. */
+export async function openWindow(browser: Browser, chosen: Partial<Size>, isVisible: boolean): Promise<Page> {
+  const area = isVisible && !(chosen.width && chosen.height)
+    ? await workArea(browser).catch(ignore)
+    : undefined;
+  const side = (name: keyof Size): number =>
+    chosen[name] ?? Math.min(USUAL_VIEWPORT[name], area ? area[name] - WINDOW_FRAME[name] : Infinity);
+  const context = await browser.newContext({ viewport: { width: side("width"), height: side("height") } });
+  const page = await context.newPage();
+  if (area) await moveWindow(page, area).catch(ignore);
+  return page;
+}
+
+/** A page with a set viewport is told that the screen has that size, so one without must be asked. */
+async function workArea(browser: Browser): Promise<Size & { left: number; top: number }> {
+  const probe = await browser.newPage({ viewport: null });
+  try {
+    return await probe.evaluate(() => ({
+      left: screen.availLeft ?? 0,
+      top: screen.availTop ?? 0,
+      width: screen.availWidth,
+      height: screen.availHeight,
+    }));
+  } finally {
+    await probe.close();
+  }
+}
+
+async function moveWindow(page: Page, { left, top }: { left: number; top: number }): Promise<void> {
+  const channel = await page.context().newCDPSession(page);
+  const { windowId } = await channel.send("Browser.getWindowForTarget");
+  await channel.send("Browser.setWindowBounds", { windowId, bounds: { left, top } });
+  await channel.detach();
+}
