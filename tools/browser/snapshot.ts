@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
 import {
+  elementTimeoutField,
   frameFields,
-  rareTimeoutField,
   selectorField,
   sessionField,
   snapshotCapFields,
@@ -25,7 +25,7 @@ export default defineTool({
     offset: wholeNumber(0).default(0).describe("Lines to skip"),
     ...frameFields,
     ...snapshotCapFields(1500, 1500),
-    ...rareTimeoutField,
+    ...elementTimeoutField,
   }),
   examples: [{}, { filter: "checkout" }, { selector: "main", show: "text" }],
   hints: { readOnly: true, destructive: false },

@@ -13,13 +13,16 @@ export const EDITOR_TEXT = "\u0001";
 /** Playwright merges an element with no role into what surrounds it, so a click target borrows this idle one. */
 export const TARGET_ROLE = "term";
 
+/** Another idle role, for an element that says more than the tree can hold, and so needs a ref to be asked by. */
+export const DETAIL_ROLE = "marquee";
+
 let loading: Promise<typeof import("playwright-core")> | undefined;
 
 /** Playwright, with the hints ready. A selector engine is its one public way into the isolated world. */
 export function loadPlaywright(): Promise<typeof import("playwright-core")> {
   return loading ??= import("playwright-core").then(async (playwright) => {
     const source = `{ queryAll() { (${install})(${
-      JSON.stringify([EDITOR_TEXT, TARGET_ROLE])
+      JSON.stringify([EDITOR_TEXT, TARGET_ROLE, DETAIL_ROLE])
     }); return []; } }`;
     await playwright.selectors.register(ENGINE, source, { contentScript: true });
     return playwright;
@@ -31,7 +34,7 @@ export async function addHints(frame: Frame): Promise<void> {
   await frame.locator(`${ENGINE}=`).count();
 }
 
-function install([editorText, targetRole]: string[]): void {
+function install([editorText, targetRole, detailRole]: string[]): void {
   if (window.codextoolsHints === true) return;
   window.codextoolsHints = true;
   const { prototype } = window.Element;
@@ -51,13 +54,29 @@ function install([editorText, targetRole]: string[]): void {
     !node.querySelector("[onclick]") &&
     (hasPointer(node) || ![...node.querySelectorAll(":not(a, a *)")].some(hasPointer));
   const isBareTarget = (node: Dom): boolean =>
-    matches.call(node, ":is(div, span, a:not([href])):not(button *, [role=button] *)") &&
+    matches.call(node, ":is(div, span, a:not([href]), i[aria-hidden]):not(button *, [role=button] *)") &&
     (hasOwnHandler(node) || (hasPointer(node) && !hasPointer(node.parentElement)));
-
-  const hint = (node: Dom, name: string): string | undefined => {
-    if (name === "role" && !hasAttribute.call(node, name)) {
-      return isEditor(node) ? "textbox" : isBareTarget(node) ? targetRole : undefined;
+  const isFormatting = (node: Dom): boolean => {
+    if (
+      !matches.call(node, ":is(span, em, strong, b, i, code, var):not([title], [aria-label], [tabindex])")
+    ) {
+      return false;
     }
+    const { display, cursor } = styleOf(node);
+    return display === "inline" && cursor !== "pointer" && !hasAttribute.call(node, "onclick");
+  };
+
+  const roleFor = (node: Dom): string | undefined => {
+    if (isEditor(node)) return "textbox";
+    if (isBareTarget(node)) return targetRole;
+    if (matches.call(node, "pre, canvas")) return detailRole;
+    // With no role, its text would run into the text around it, and could not be left out.
+    if (matches.call(node, ":is(span, i)[aria-hidden=true]")) return "definition";
+    // With no node of its own, its text joins its neighbours' with the page's own spacing.
+    if (isFormatting(node)) return "presentation";
+  };
+  const hint = (node: Dom, name: string): string | undefined => {
+    if (name === "role" && !hasAttribute.call(node, name)) return roleFor(node);
     if (name === "placeholder" && isEditor(node) && hasOwnText(node)) {
       return editorText + node.innerText.replace(/\s+/g, " ").trim();
     }

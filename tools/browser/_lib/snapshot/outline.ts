@@ -1,6 +1,6 @@
 // Turns Playwright's accessibility tree into the fewest lines that still tell a reader what is where.
 import { shorten } from "../../../../policy/_base/text.ts";
-import { EDITOR_TEXT, TARGET_ROLE } from "./hints.ts";
+import { DETAIL_ROLE, EDITOR_TEXT, TARGET_ROLE } from "./hints.ts";
 
 /** A node of `ariaSnapshotJSON`. */
 export interface AriaNode {
@@ -13,6 +13,8 @@ export interface AriaNode {
   url?: string;
   placeholder?: string;
   level?: number;
+  /** Of preformatted text. */
+  lines?: string[];
   [state: string]: unknown;
 }
 
@@ -27,7 +29,7 @@ const words = (list: string): Set<string> => new Set(list.split(" "));
 
 const FIELDS = words("textbox searchbox spinbutton slider combobox");
 const CONTROLS = words(
-  "link button checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio treeitem listbox",
+  "link button checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio treeitem listbox canvas",
 );
 /** These have refs so that a snapshot or a picture can be scoped to them. */
 const AREAS = words(
@@ -36,7 +38,7 @@ const AREAS = words(
 /** Without a name or a click handler, these say nothing that their content does not. */
 const WRAPPERS = words(
   "generic text paragraph rowgroup cell gridcell columnheader rowheader strong emphasis code subscript " +
-    "superscript time mark insertion term definition group list document",
+    "superscript time mark insertion term definition group list document pre " + DETAIL_ROLE,
 );
 const PHRASES = words("text strong emphasis code subscript superscript time mark insertion deletion img");
 const STATES = ["checked", "pressed", "selected", "expanded", "disabled", "required", "invalid"];
@@ -55,6 +57,10 @@ export function outline(
   function inline(node: AriaNode | string): string {
     if (typeof node === "string") return node;
     const content = contentOf(node);
+    if (/^(column|row)header$/.test(node.role) && node.name && !content.some(saysSomething)) {
+      // Playwright has moved the text into the name, and left the icons.
+      return [node.name, ...content.map(inline)].filter(Boolean).join(" ");
+    }
     if (isWrapper(node)) return content.map(inline).join(" ") || (node.name ?? "");
     if (FIELDS.has(node.role) || node.role === "listbox") return field(node);
     const isPlain = content.every((child) => typeof child === "string" || isWrapper(child));
@@ -83,6 +89,10 @@ export function outline(
       void (text && lines.push({ depth, text, isHeader }));
     if (typeof node === "string") return add(node);
     const content = contentOf(node);
+    if (node.lines) {
+      for (const text of node.lines) add(text.trimEnd());
+      return linksIn(content).forEach((link) => block(link, depth));
+    }
     if (node.role === "row" && !content.some(hasStructure)) {
       const cells = content.map((cell) => inline(cell).replaceAll("|", "\\|")).join(" | ") || node.name;
       const marks = isActionable(node) || node.selected ? ` ${head({ ...node, name: "" })}` : "";
@@ -135,10 +145,24 @@ function contentOf(node: AriaNode): (AriaNode | string)[] {
   });
 }
 
+function saysSomething(node: AriaNode | string): boolean {
+  const text = typeof node === "string" ? node : node.name ?? "";
+  return /[\p{L}\p{N}]/u.test(text) || (typeof node !== "string" && contentOf(node).some(saysSomething));
+}
+
+function linksIn(nodes: (AriaNode | string)[]): AriaNode[] {
+  return nodes.flatMap((node) =>
+    typeof node === "string" ? [] : isActionable(node) ? [node] : linksIn(contentOf(node))
+  );
+}
+
+export function isControl({ role }: AriaNode): boolean {
+  return FIELDS.has(role) || CONTROLS.has(role);
+}
+
 /** A generic element with a name is most often a `<summary>`. */
-function isActionable({ role, name, cursor }: AriaNode): boolean {
-  return FIELDS.has(role) || CONTROLS.has(role) || cursor === "pointer" ||
-    (role === "generic" && Boolean(name));
+function isActionable(node: AriaNode): boolean {
+  return isControl(node) || node.cursor === "pointer" || (node.role === "generic" && Boolean(node.name));
 }
 
 function isWrapper(node: AriaNode): boolean {
@@ -156,6 +180,7 @@ function optionsIn(node: AriaNode | string): AriaNode[] {
 function hasStructure(node: AriaNode | string): boolean {
   if (typeof node === "string") return false;
   if (AREAS.has(node.role) || ["list", "row", "heading"].includes(node.role)) return true;
+  if (node.lines && node.lines.length > 1) return true;
   return node.children?.some(hasStructure) ?? false;
 }
 

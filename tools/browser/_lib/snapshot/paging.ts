@@ -1,11 +1,12 @@
-import { byteLength, leadingWithin, takeChars } from "../../../../policy/_base/text.ts";
+import { leadingWithin, replySize, takeChars } from "../../../../policy/_base/text.ts";
 import type { Context } from "../../../tool.ts";
 import type { OutlineLine } from "./outline.ts";
 
 const MAX_LINE = 2000;
 const MAX_INDENT = 12;
+const REF = / \[(f\d+)?e\d+\]/g;
 
-/** The lines that hold the text in any letter case, each under the lines that it is nested in. */
+/** The lines that hold the text outside their refs, in any letter case, each under the lines that it is nested in. */
 export function filterLines(lines: OutlineLine[], filter: string): { lines: OutlineLine[]; matches: number } {
   const wanted = filter.toLowerCase();
   const kept = new Set<OutlineLine>();
@@ -16,7 +17,7 @@ export function filterLines(lines: OutlineLine[], filter: string): { lines: Outl
       depth < line.depth || (isHeader && depth === line.depth && !line.isHeader)
     );
     context.push(line);
-    if (!line.text.toLowerCase().includes(wanted)) continue;
+    if (!line.text.replace(REF, "").toLowerCase().includes(wanted)) continue;
     matches++;
     for (const each of context) kept.add(each);
   }
@@ -44,5 +45,5 @@ export function fitting<Item>(
   { budget, settings }: Pick<Context, "budget" | "settings">,
 ): Item[] {
   const printed = settings.format === "json" ? (item: Item): string => JSON.stringify(item) : render;
-  return leadingWithin(items, budget, (item) => byteLength(printed(item)) + 1);
+  return leadingWithin(items, budget, (item) => replySize(`${printed(item)}\n`));
 }

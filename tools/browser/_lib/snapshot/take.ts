@@ -1,20 +1,21 @@
 import type { Frame, Locator, Page } from "playwright-core";
-import { byteLength, countChars, counted, takeChars } from "../../../../policy/_base/text.ts";
+import { countChars, counted, replySize, takeChars } from "../../../../policy/_base/text.ts";
 import type { Context, View } from "../../../tool.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
 import type { FrameChoice } from "../fields.ts";
 import type { Dom } from "../page/dom.ts";
 import { isTimeout } from "../page/failures.ts";
 import { type PageStep, read } from "../page/step.ts";
-import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate } from "../page/targets.ts";
+import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate, refSelector } from "../page/targets.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
 import { pageLabel } from "../session/tab_choice.ts";
+import { addDetails } from "./details.ts";
 import { addHints } from "./hints.ts";
 import { type AriaNode, holdsTypedText, outline, type OutlineLine } from "./outline.ts";
+import { contentOfElement } from "./page_text.ts";
 import { filterLines, fitting, layOut } from "./paging.ts";
-
-declare const document: Dom;
+import { modalPart, withoutDecoration } from "./pruning.ts";
 
 export interface SourceOptions extends FrameChoice {
   /** Absent means no limit, and 0 means empty. */
@@ -84,14 +85,18 @@ export function takeSnapshot(
     const { frame, element } = selector
       ? await locate(step, selector, options)
       : { frame: await chooseFrame(step, options), element: undefined };
-    await element?.waitFor({ ...step.limits, state: "attached" });
+    if (selector && refSelector(selector)) await element!.waitFor({ ...step.limits, state: "attached" });
     const caps = format === "json" ? options : { max_html_chars: 0, max_text_chars: 0 };
-    const source = await sourceOf(step, frame, caps, element);
-    const all = show === "outline"
-      ? await outlineOf(step, frame, element)
-      : (await extract(step, frame, element, show)).split(/\r?\n/).map((text) => ({ depth: 0, text }));
+    const [source, all] = await Promise.all([
+      sourceOf(step, frame, caps, element),
+      show === "outline"
+        ? outlineOf(step, frame, element, Boolean(filter))
+        : extract(step, frame, element, show).then((whole) =>
+          whole.split(/\r?\n/).map((text) => ({ depth: 0, text }))
+        ),
+    ]);
     const filtered = filter ? filterLines(all, filter) : undefined;
-    const room = Math.max(ctx.budget / 4, ctx.budget - byteLength(JSON.stringify(source)) - WRAPPING_BYTES);
+    const room = Math.max(ctx.budget / 4, ctx.budget - replySize(JSON.stringify(source)) - WRAPPING_BYTES);
     const lines = layOut(filtered?.lines ?? all, ctx.budget);
     const end = offset + fitting(lines.slice(offset), String, { ...ctx, budget: room }).length;
     return {
@@ -140,12 +145,13 @@ async function sourceOf(
   caps: SourceOptions,
   element?: Locator,
 ): Promise<PageSource> {
-  const [html, text, facts, title] = await Promise.all([
+  const [html, text, facts, pageTitle] = await Promise.all([
     extract(step, frame, element, "html", caps.max_html_chars),
     extract(step, frame, element, "text", caps.max_text_chars),
     frameFacts(step.tab, frame),
-    step.tab.title(),
+    frame.parentFrame() ? step.tab.title() : undefined,
   ]);
+  const title = pageTitle ?? facts.frame_title;
   const lengths = { html_length: countChars(html), text_length: countChars(text) };
   return { session_id: step.session.id, url: step.page.url(), title, html, text, ...lengths, ...facts };
 }
@@ -158,16 +164,18 @@ async function extract(
   chars = Infinity,
 ): Promise<string> {
   if (chars === 0) return "";
-  // Cut in the page first, generously, as a character may take two units.
-  const take = (node: Dom, [form, units]: [string, number]): string => {
-    const shown = node === document.documentElement ? document.body ?? node : node;
-    return (form === "html" ? node.outerHTML : shown.innerText ?? shown.textContent).slice(0, units);
-  };
   const root = element ?? frame.locator(":root");
-  return takeChars(await root.evaluate(take, [form, chars * 2] as [string, number], step.limits), chars);
+  // Cut in the page first, generously, as a character may take two units.
+  const start = await root.evaluate(contentOfElement, [form, chars * 2] as [string, number], step.limits);
+  return takeChars(start, chars);
 }
 
-async function outlineOf(step: PageStep, frame: Frame, element: Locator | undefined): Promise<OutlineLine[]> {
+async function outlineOf(
+  step: PageStep,
+  frame: Frame,
+  element: Locator | undefined,
+  isSearched: boolean,
+): Promise<OutlineLine[]> {
   const scope = element ??
     (frame === step.page.mainFrame() ? undefined : frame.locator("body, frameset").first());
   await inEveryFrame(step, addHints);
@@ -175,7 +183,16 @@ async function outlineOf(step: PageStep, frame: Frame, element: Locator | undefi
   // Only the refs of Playwright's latest snapshot work, so the whole page comes last. An element keeps its ref.
   const whole = await treeOf(step, step.page);
   const tree = part ?? whole;
-  return outline(tree, tree.some(holdsTypedText) ? await passwordsIn(step) : undefined);
+  const [secrets] = await Promise.all([
+    tree.some(holdsTypedText) ? passwordsIn(step) : undefined,
+    addDetails(step.page, tree),
+  ]);
+  const modal = part || isSearched ? undefined : modalPart(tree);
+  const lines = outline(withoutDecoration(modal ?? tree), secrets);
+  const rest = `(The page behind this modal dialog is left out. ${
+    step.ctx.view.args({ selector: "body" })
+  } shows it.)`;
+  return modal ? [...lines, { depth: 0, text: rest }] : lines;
 }
 
 /**

@@ -1,0 +1,46 @@
+// Adds what Playwright's tree leaves out: a slider's value, a code block's lines, and whether a dialog is modal.
+import type { Page } from "playwright-core";
+import { within } from "../../../../policy/_base/waiting.ts";
+import type { Dom } from "../page/dom.ts";
+import { ignore } from "../session/tab.ts";
+import { DETAIL_ROLE } from "./hints.ts";
+import type { AriaNode } from "./outline.ts";
+
+const ASKED_ROLES = ["dialog", "alertdialog", "slider", "spinbutton", "progressbar", "meter", DETAIL_ROLE];
+/** Each costs a round trip. Later ones are shown as the tree has them. */
+const MAX_ASKED = 300;
+const ANSWER_MS = 5000;
+
+export function nodesIn(nodes: (AriaNode | string)[]): AriaNode[] {
+  return nodes.flatMap((node) => typeof node === "string" ? [] : [node, ...nodesIn(node.children ?? [])]);
+}
+
+export async function addDetails(page: Page, tree: AriaNode[]): Promise<void> {
+  const asked = nodesIn(tree).filter(({ role, ref }) => ref && ASKED_ROLES.includes(role))
+    .sort((a, b) => ASKED_ROLES.indexOf(a.role) - ASKED_ROLES.indexOf(b.role)).slice(0, MAX_ASKED);
+  if (asked.length === 0) return;
+  const answers = asked.map(async (node) =>
+    Object.assign(node, await page.locator(`aria-ref=${node.ref}`).evaluateAll(detailsOf).catch(ignore))
+  );
+  await within(ANSWER_MS, Promise.all(answers));
+}
+
+/** Runs in the page. */
+function detailsOf([node]: Dom[]): Partial<AriaNode> {
+  const page = node.ownerDocument;
+  if (node.localName === "canvas") return { role: "canvas" };
+  if (node.localName === "pre") return { role: "pre", lines: node.innerText.trimEnd().split("\n") };
+  if (node.matches("dialog, [role$=dialog]")) {
+    const { innerWidth, innerHeight, parent, getComputedStyle } = page.defaultView;
+    const blocksPage = node.matches(":modal, [aria-modal=true]") ||
+      getComputedStyle(page.body).pointerEvents === "none";
+    const { left, right, top, bottom } = node.getBoundingClientRect();
+    const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
+    const y = (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2;
+    // A closed drawer often stays in the page, marked as modal, outside the viewport.
+    const isInView = node.getRootNode().elementsFromPoint(x, y).includes(node);
+    return { isModal: blocksPage && isInView && parent === page.defaultView };
+  }
+  const value = node.getAttribute("aria-valuetext") ?? node.getAttribute("aria-valuenow");
+  return value === null || node.localName === "input" ? {} : { text: value, children: undefined };
+}
