@@ -5,7 +5,7 @@ import { ToolError } from "../../policy/_base/errors.ts";
 import { pathField } from "../fields.ts";
 import { formatBytes } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { allRare, frameFields, rareTimeoutField, selectorField, sessionField } from "./_lib/fields.ts";
+import { allRare, elementTimeoutField, frameFields, selectorField, sessionField } from "./_lib/fields.ts";
 import { MAX_FILE_HEIGHT, MAX_PREVIEW_HEIGHT, previewOf, screenshot } from "./_lib/page/screenshot.ts";
 import { read } from "./_lib/page/step.ts";
 import { requireSession } from "./_lib/sessions.ts";
@@ -26,7 +26,7 @@ export default defineTool({
     selector: selectorField.optional(),
     path: pathField("write", ".png or .jpg").optional(),
     ...allRare(frameFields),
-    ...rareTimeoutField,
+    ...elementTimeoutField,
   }),
   examples: [{ full_page: false }, { path: "chart.png", selector: "#chart" }],
   stateful: true,

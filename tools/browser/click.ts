@@ -2,11 +2,11 @@ import * as z from "zod";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import {
+  elementTimeoutField,
   frameFields,
   pointerFields,
   selectorField,
   sessionField,
-  timeoutField,
   wholeNumber,
 } from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
@@ -26,7 +26,7 @@ export default defineTool({
     modifiers: rare(z.array(z.enum(["Alt", "Control", "ControlOrMeta", "Meta", "Shift"])).optional()),
     ...frameFields,
     ...pointerFields,
-    ...timeoutField,
+    ...elementTimeoutField,
   }),
   examples: [{ selector: "e12" }, { selector: "text=Pay", frame_name: "checkout" }],
   stateful: true,

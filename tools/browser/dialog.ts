@@ -26,11 +26,16 @@ export default defineTool({
         throw new ToolError("not_found", "No dialog is open.");
       }
     };
-    const { place, effects } = await act(session, { prepare }, ctx, async (step) => {
-      session.forgetDialog(dialog!);
-      step.isCommitted = true;
-      await (action === "accept" ? dialog!.accept(text ?? dialog!.defaultValue()) : dialog!.dismiss());
-    });
+    const { place, effects } = await act(
+      session,
+      { prepare, timeout_ms: session.timeoutMs },
+      ctx,
+      async (step) => {
+        session.forgetDialog(dialog!);
+        step.isCommitted = true;
+        await (action === "accept" ? dialog!.accept(text ?? dialog!.defaultValue()) : dialog!.dismiss());
+      },
+    );
     return {
       session_id: session.id,
       action,

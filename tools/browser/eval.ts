@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { frameFields, rareTimeoutField, selectorField, sessionField } from "./_lib/fields.ts";
+import { elementTimeoutField, frameFields, selectorField, sessionField } from "./_lib/fields.ts";
 import { act, UNPACED } from "./_lib/page/action.ts";
 import { withEffects } from "./_lib/page/effects.ts";
 import { runScript } from "./_lib/page/script.ts";
@@ -20,7 +20,7 @@ export default defineTool({
     arg: z.unknown().optional(),
     selector: selectorField.optional().describe("Call the function with (element, arg)"),
     ...frameFields,
-    ...rareTimeoutField,
+    ...elementTimeoutField,
   }),
   examples: [{ expression: "document.title" }, {
     expression: "el => getComputedStyle(el).color",

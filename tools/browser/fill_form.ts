@@ -3,7 +3,13 @@ import { ToolError } from "../../policy/_base/errors.ts";
 import { pathField } from "../fields.ts";
 import { counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { frameFields, rareTimeoutField, selectorField, sessionField, typingFields } from "./_lib/fields.ts";
+import {
+  elementTimeoutField,
+  frameFields,
+  selectorField,
+  sessionField,
+  typingFields,
+} from "./_lib/fields.ts";
 import { act } from "./_lib/page/action.ts";
 import { fillControl, requireUploads } from "./_lib/page/controls.ts";
 import { withEffects } from "./_lib/page/effects.ts";
@@ -34,7 +40,7 @@ export default defineTool({
     submit: selectorField.optional().describe("Then click this"),
     ...frameFields,
     ...typingFields,
-    ...rareTimeoutField,
+    ...elementTimeoutField,
   }),
   examples: [{
     fields: [
@@ -55,13 +61,13 @@ export default defineTool({
       for (const [index, entry] of fields.entries()) {
         if (index > 0) await step.pause(pacing.slow_mo_ms);
         step.isCommitted = false;
-        await fillControl(step, (await locate(step, entry.selector, args)).element, entry, pacing);
+        await fillControl(step, (await locate(step, entry.selector, args, "control")).element, entry, pacing);
         await step.pause(0);
         ctx.progress(++filled, fields.length, "fields");
       }
       if (!submit) return true;
       step.isCommitted = false;
-      const { element } = await locate(step, submit, args);
+      const { element } = await locate(step, submit, args, "visible");
       await reach(step, element, pacing);
       submitted = true;
       await click(step, element, pacing);

@@ -17,7 +17,7 @@ export default defineTool({
     const session = requireSession(session_id, ctx);
     const frames = await read(
       session,
-      {},
+      { timeout_ms: session.timeoutMs },
       ctx,
       ({ tab, page }) => Promise.all(page.frames().map((frame) => frameFacts(tab, frame))),
     );

@@ -1,7 +1,13 @@
 import type { Locator } from "playwright-core";
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { frameFields, pointerFields, rareTimeoutField, selectorField, sessionField } from "./_lib/fields.ts";
+import {
+  elementTimeoutField,
+  frameFields,
+  pointerFields,
+  selectorField,
+  sessionField,
+} from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
 import { actOnElement } from "./_lib/page/element_action.ts";
 import { reach } from "./_lib/page/pointer.ts";
@@ -18,7 +24,7 @@ export default defineTool({
     drag_to: selectorField.optional(),
     ...frameFields,
     ...pointerFields,
-    ...rareTimeoutField,
+    ...elementTimeoutField,
   }),
   examples: [{ selector: "text=Account" }, { selector: "#card-3", drag_to: "#done" }],
   stateful: true,

@@ -3,8 +3,8 @@ import { defineTool } from "../tool.ts";
 import {
   actionFields,
   allRare,
+  elementTimeoutField,
   frameFields,
-  rareTimeoutField,
   selectorField,
   sessionField,
 } from "./_lib/fields.ts";
@@ -25,7 +25,7 @@ export default defineTool({
     selector: selectorField.optional().describe("Focus this first"),
     ...allRare(frameFields),
     ...actionFields,
-    ...rareTimeoutField,
+    ...elementTimeoutField,
   }),
   examples: [{ key: "Escape" }, { key: "Control+a", selector: "#notes" }],
   stateful: true,
@@ -34,7 +34,7 @@ export default defineTool({
     const chord = keyName(args.key);
     const { place, delays, effects } = await act(session, args, ctx, async (step) => {
       const { keyboard } = step.page;
-      const target = args.selector ? await locate(step, args.selector, args) : undefined;
+      const target = args.selector ? await locate(step, args.selector, args, "visible") : undefined;
       await target?.element.focus(step.limits);
       await step.tab.holdFileChoosers(target?.frame);
       step.isCommitted = true;

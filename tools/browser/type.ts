@@ -1,7 +1,13 @@
 import * as z from "zod";
 import { countChars, counted } from "../../policy/_base/text.ts";
 import { defineTool } from "../tool.ts";
-import { frameFields, rareTimeoutField, selectorField, sessionField, typingFields } from "./_lib/fields.ts";
+import {
+  elementTimeoutField,
+  frameFields,
+  selectorField,
+  sessionField,
+  typingFields,
+} from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
 import { actOnElement } from "./_lib/page/element_action.ts";
 import { PACED_CHARS, typeInto } from "./_lib/page/keyboard.ts";
@@ -20,7 +26,7 @@ export default defineTool({
     submit: z.boolean().default(false).describe("Then press Enter"),
     ...frameFields,
     ...typingFields,
-    ...rareTimeoutField,
+    ...elementTimeoutField,
   }),
   examples: [{ selector: "#search", text: "机械键盘", submit: true }],
   stateful: true,

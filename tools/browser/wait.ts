@@ -54,7 +54,7 @@ async function check(step: PageStep, args: Arguments): Promise<[string, boolean]
 async function waitFor(step: PageStep, args: Arguments): Promise<void> {
   await step.pause(args.duration_ms ?? 0);
   // A dead ref is gone, but will never appear.
-  if (args.selector && !args.gone) await locate(step, args.selector, args);
+  if (args.selector && refSelector(args.selector) && !args.gone) await locate(step, args.selector, args);
   step.selector = undefined;
   const started = performance.now();
   while (true) {

@@ -78,7 +78,7 @@ export class PageSurface implements Surface {
   }
 
   async act(ctx: Context, work: (hands: Hands) => Promise<void>): Promise<Effects | undefined> {
-    const { effects } = await act(this.browser, {}, ctx, async (step) => {
+    const { effects } = await act(this.browser, { timeout_ms: this.browser.timeoutMs }, ctx, async (step) => {
       const held = { keys: new Set<string>(), buttons: new Set<MouseButton>() };
       await step.tab.holdFileChoosers();
       step.isCommitted = true;
@@ -94,7 +94,8 @@ export class PageSurface implements Surface {
 
   /** The browser's helpers call every stop a cancel; the signal knows whether it was a revocation. */
   #read<Value>(ctx: Context, work: (step: PageStep) => Promise<Value>): Promise<Value> {
-    return read(this.browser, {}, ctx, work).finally(() => ctx.signal.throwIfAborted());
+    const limit = { timeout_ms: this.browser.timeoutMs };
+    return read(this.browser, limit, ctx, work).finally(() => ctx.signal.throwIfAborted());
   }
 }
 

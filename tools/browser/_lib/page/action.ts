@@ -12,6 +12,8 @@ export type ActionOptions = Partial<Pacing> & {
   timeout_ms?: number;
   /** Takes the place of the check that the tab is usable, for actions that get a tab out of trouble. */
   prepare?(): void | Promise<void>;
+  /** Work that sends no input to the page, and so can run while the page is being set up for the action. */
+  lookFirst?(step: PageStep): Promise<void>;
   /** False returns without waiting for the requests that the action set off. */
   settles?: boolean;
 };
@@ -71,18 +73,18 @@ async function perform<Value>(
     pre_action_delay_ms: varied(pacing.pre_action_delay_ms, pacing),
     post_action_delay_ms: varied(pacing.post_action_delay_ms, pacing),
   };
-  const step = new PageStep(session, ctx, options.timeout_ms ?? session.timeoutMs);
+  const step = new PageStep(session, ctx, options.timeout_ms);
   const settling = new Settling(session);
   const value = await step.run(async () => {
     if (pacing.bring_to_front && !session.connection.provenance.headless) await step.page.bringToFront();
     await step.pause(delays.pre_action_delay_ms + pacing.slow_mo_ms);
-    if (!options.prepare) await settling.watchPage();
+    await Promise.all([options.prepare ? undefined : settling.watchPage(), options.lookFirst?.(step)]);
     return await work(step, pacing);
   });
   if (delays.post_action_delay_ms > 0) await sleep(delays.post_action_delay_ms, ctx.signal);
-  if (options.settles !== false) await settling.finish(ctx.signal);
+  if (options.settles !== false) await settling.finish(ctx);
   if (session.endedBecause || session.tab.crashed) throw session.trouble(ctx);
   checkFrames(session, ctx.paths);
-  const place = { title: await session.tab.title(), url: session.page.url() };
+  const place = { title: settling.title ?? await session.tab.title(), url: session.page.url() };
   return { value, pacing, delays, place, effects: await collectEffects(session, settling, place, ctx) };
 }

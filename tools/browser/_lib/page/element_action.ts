@@ -24,20 +24,30 @@ export async function actOnElement(
 ): Promise<ElementOutcome> {
   const session = requireSession(args.session_id, ctx);
   const approach: Approach = {};
-  let facts: FrameFacts | undefined;
-  const { place, pacing, delays, effects } = await act(session, args, ctx, async (step, pacing) => {
-    const { element, frame } = await locate(step, args.selector, args);
-    // Taken first, as the action may remove its frame.
-    facts = await frameFacts(step.tab, frame);
-    await step.tab.holdFileChoosers(frame);
-    await work(step, element, pacing, approach);
-  });
+  let element: Locator;
+  let facts: Promise<FrameFacts>;
+  const lookFirst = async (step: PageStep): Promise<void> => {
+    const [found] = await Promise.all([
+      locate(step, args.selector, args, "visible"),
+      step.tab.holdFileChoosers(),
+    ]);
+    element = found.element;
+    // Asked for first, as the action may remove its frame.
+    facts = frameFacts(step.tab, found.frame);
+    if (found.frame.parentFrame()) await Promise.all([facts, step.tab.holdFileChoosers(found.frame)]);
+  };
+  const { place, pacing, delays, effects } = await act(
+    session,
+    { ...args, lookFirst },
+    ctx,
+    (step, pacing) => work(step, element, pacing, approach),
+  );
   const { human_like } = pacing;
   return {
     session_id: session.id,
     selector: args.selector,
     url: place.url,
-    ...facts!,
+    ...await facts!,
     human_like,
     ...approach,
     ...delays,

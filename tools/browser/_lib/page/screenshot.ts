@@ -37,7 +37,7 @@ export async function screenshot(step: PageStep, options: ScreenshotOptions): Pr
   await hideMarker(step);
   const frame = selector ? undefined : await chooseFrame(step, options);
   const element = selector
-    ? (await locate(step, selector, options)).element
+    ? (await locate(step, selector, options, "visible")).element
     : frame?.parentFrame() && await frame.frameElement();
   const page_height: number = !element && fullPage
     ? await step.page.evaluate(() =>

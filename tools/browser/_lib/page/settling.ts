@@ -1,11 +1,13 @@
 import type { JSHandle } from "playwright-core";
 import { sleep, within } from "../../../../policy/_base/waiting.ts";
+import type { Context } from "../../../tool.ts";
 import type { Exchange } from "../session/activity_log.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, type Tab } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";
 
 declare const window: Dom;
+declare const document: Dom;
 
 /** The longest wait for the requests that an action set off, and for a page, tab or download that it began. */
 const REQUESTS_MS = 1000;
@@ -34,6 +36,8 @@ export class Settling {
   #witness: JSHandle<Witnessed & { stop(): void }> | undefined;
   /** The fields that the browser's form validation rejected, each with its message. */
   invalidFields: string[] = [];
+  #expectedDownloads = 0;
+  #title: string | undefined;
 
   constructor(private readonly session: BrowserSession) {
     this.#tab = session.tab;
@@ -53,6 +57,11 @@ export class Settling {
 
   get askedForFiles(): boolean {
     return this.#tab.fileChoosersHeld > this.#before.fileChoosers;
+  }
+
+  /** The current tab's title, if the last look at the page gave it. */
+  get title(): string | undefined {
+    return this.session.tab === this.#tab ? this.#title : undefined;
   }
 
   get unfinished(): Exchange[] {
@@ -75,7 +84,8 @@ export class Settling {
     }).catch(ignore);
   }
 
-  async finish(signal: AbortSignal): Promise<void> {
+  async finish(ctx: Context): Promise<void> {
+    const { signal } = ctx;
     const { session } = this;
     const tab = this.#tab;
     const started = performance.now();
@@ -90,28 +100,20 @@ export class Settling {
       await until(limitMs, () => isDone);
     };
 
-    await finished(ARRIVAL_MS, this.#nextTask());
-    for (let waited = false; !waited || this.unfinished.length > 0; waited = true) {
-      const last = session.activity.exchanges.lastId;
-      const hadRequests = last > this.#before.request;
-      await until(ARRIVAL_MS, () => !session.activity.awaitedPage(tab.page));
+    const { activity } = session;
+    const progress = (): number => activity.exchanges.lastId + tab.navigations;
+    for (let isLast = false; !isLast;) {
+      await until(ARRIVAL_MS, () => !activity.awaitedPage(tab.page));
       if (this.hasNavigated) await finished(ARRIVAL_MS, tab.page.waitForLoadState("domcontentloaded"));
       await until(REQUESTS_MS, () => this.unfinished.length === 0);
-      if (hadRequests) await finished(ARRIVAL_MS, this.#nextTask());
-      if (
-        session.dialog || tab.crashed || session.endedBecause || performance.now() - started > REQUESTS_MS
-      ) {
-        break;
-      }
+      const before = progress();
+      const wasLate = performance.now() - started > REQUESTS_MS;
+      await finished(ARRIVAL_MS, this.#look());
+      // What began during the look has not been waited for yet.
+      isLast = progress() === before || wasLate || Boolean(session.dialog || session.trouble(ctx, tab));
     }
-    let expected = this.#attachments();
-    await finished(
-      REQUESTS_MS,
-      this.#askWitness().then((seen) => {
-        expected += seen?.downloads ?? 0;
-        this.invalidFields = [...new Set(seen?.invalid)];
-      }),
-    );
+    this.#stopWatching();
+    const expected = this.#attachments() + this.#expectedDownloads;
     const { opened, downloads } = session.news;
     // In an attached browser, downloads are the browser's own business and never arrive here.
     const isDownloading = (): boolean =>
@@ -123,20 +125,27 @@ export class Settling {
   }
 
   /** Lets the page run what its handlers have queued. Their errors and requests reach us before the answer does. */
-  async #nextTask(): Promise<void> {
-    if (!this.session.dialog) {
-      await this.#tab.page.evaluate(() => new Promise((resolve) => setTimeout(resolve)));
-    }
+  async #look(): Promise<void> {
+    this.#title = undefined;
+    if (this.session.dialog) return;
+    const ask = (witness: JSHandle<Witnessed> | undefined) =>
+      this.#tab.page.evaluate(async (seen) => {
+        await new Promise((resolve) => setTimeout(resolve));
+        // An element that is named "title" hides the document's own.
+        const title = typeof document.title === "string" ? document.title : undefined;
+        return { title, downloads: seen?.downloads, invalid: seen?.invalid };
+      }, witness);
+    // The witness is gone once its document has been left.
+    const { title, downloads = 0, invalid } = await ask(this.#witness).catch(() => ask(undefined));
+    this.#title = title;
+    if (title !== undefined) this.#tab.lastTitle = title;
+    this.#expectedDownloads = downloads;
+    this.invalidFields = [...new Set(invalid)];
   }
 
-  async #askWitness(): Promise<Witnessed | undefined> {
+  #stopWatching(): void {
     const witness = this.#witness;
-    const seen = await witness?.evaluate(({ stop, downloads, invalid }) => {
-      stop();
-      return { downloads, invalid };
-    });
-    witness?.dispose().catch(ignore);
-    return seen;
+    witness?.evaluate(({ stop }) => stop()).finally(() => witness.dispose()).catch(ignore);
   }
 
   /** A navigation that is answered with a file is given up, and the download follows a moment later. */

@@ -4,6 +4,7 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import { shorten } from "../../../../policy/_base/text.ts";
 import type { Context } from "../../../tool.ts";
 import { sleep } from "../../../../policy/_base/waiting.ts";
+import { DEFAULT_TIMEOUT_MS } from "../fields.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, type Tab } from "../session/tab.ts";
 import { checkFrames, guardLocalFiles } from "./addresses.ts";
@@ -16,6 +17,9 @@ const GRACE_MS = 1000;
 export class PageStep {
   readonly tab: Tab;
   readonly page: Page;
+  readonly timeoutMs: number;
+  /** The caller chose the timeout, and so wants all of it spent on waiting for an element. */
+  readonly isPatient: boolean;
   /** The element being worked on, for error messages. */
   selector: string | undefined;
   /**
@@ -26,20 +30,22 @@ export class PageStep {
   readonly #stop = new AbortController();
   #watchdog: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(readonly session: BrowserSession, readonly ctx: Context, readonly timeoutMs: number) {
+  constructor(readonly session: BrowserSession, readonly ctx: Context, timeoutMs: number | undefined) {
+    this.timeoutMs = timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    this.isPatient = timeoutMs !== undefined;
     this.tab = session.tab;
     this.page = session.page;
   }
 
   /** Options for one Playwright call. Asking for them gives that call the whole timeout. */
   get limits(): { timeout: number; signal: AbortSignal } {
-    this.#allow(0);
+    this.allow(0);
     return { timeout: this.timeoutMs, signal: this.#stop.signal };
   }
 
   /** A deliberate wait, which does not count against the timeout. Rejects once the step is over. */
   async pause(ms: number): Promise<void> {
-    this.#allow(ms);
+    this.allow(ms);
     if (ms > 0) await sleep(ms, this.#stop.signal);
   }
 
@@ -56,7 +62,7 @@ export class PageStep {
     this.ctx.signal.addEventListener("abort", stop);
     this.session.context.on("dialog", stopIfBlocked);
     this.page.on("crash", stop).on("close", stop);
-    this.#allow(0);
+    this.allow(0);
     try {
       return await Promise.race([work(), stopped]);
     } catch (error) {
@@ -73,7 +79,8 @@ export class PageStep {
     }
   }
 
-  #allow(extraMs: number): void {
+  /** Starts the timeout afresh, with this much more time. Throws once the step is over. */
+  allow(extraMs: number): void {
     this.#stop.signal.throwIfAborted();
     clearTimeout(this.#watchdog);
     const overdue = new DOMException(`The page gave no result within ${this.timeoutMs} ms.`, "TimeoutError");
@@ -132,7 +139,7 @@ export async function requireUsableTab(session: BrowserSession, ctx: Context): P
 /** Looks at the current tab. It takes no focus, makes no pause and does not wait for other calls. */
 export async function read<Value>(
   session: BrowserSession,
-  { timeout_ms = session.timeoutMs }: { timeout_ms?: number },
+  { timeout_ms }: { timeout_ms?: number },
   ctx: Context,
   work: (step: PageStep) => Promise<Value>,
 ): Promise<Value> {

@@ -4,6 +4,7 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import { shorten } from "../../../../policy/_base/text.ts";
 import type { FrameChoice } from "../fields.ts";
 import { ignore, isLoaded, type Tab } from "../session/tab.ts";
+import { awaitMatch } from "./matches.ts";
 import type { PageStep } from "./step.ts";
 
 export interface FrameFacts {
@@ -78,17 +79,25 @@ export function refSelector(selector: string): string | undefined {
   return ref && `aria-ref=${ref} ${chained}`.trim();
 }
 
-/** The first match of a selector, or a ref's element in whichever frame it is. A dead ref fails at once. */
+/**
+ * A ref's element in whichever frame it is, or a selector's first match. A dead ref fails at once.
+ * With `prefers`, a hidden first match gives way to a visible one; for a "control", not if it is of a kind that
+ * pages hide on purpose, such as a styled checkbox.
+ */
 export async function locate(
   step: PageStep,
   selector: string,
   choice: FrameChoice,
+  prefers?: "visible" | "control",
 ): Promise<{ element: Locator; frame: Frame }> {
   step.selector = selector;
   const ref = refSelector(selector);
   if (!ref) {
     const frame = await chooseFrame(step, choice);
-    return { element: frame.locator(selector).first(), frame };
+    const matches = frame.locator(selector);
+    const count = await awaitMatch(step, frame, selector);
+    const element = prefers && count > 1 ? await visibleOne(step, frame, matches, prefers) : matches.first();
+    return { element, frame };
   }
   const frame = await frameOfRef(step.page, ref.split(" ")[0]).catch(ignore);
   if (!frame) {
@@ -97,6 +106,25 @@ export async function locate(
   }
   await step.tab.channel(frame);
   return { element: step.page.locator(ref).first(), frame };
+}
+
+async function visibleOne(
+  step: PageStep,
+  frame: Frame,
+  matches: Locator,
+  prefers: "visible" | "control",
+): Promise<Locator> {
+  const first = matches.first();
+  if (await first.isVisible()) return first;
+  const visible = await matches.visible().count();
+  const hiddenOnPurpose = frame.locator("input:is([type=file], [type=checkbox], [type=radio])");
+  if (visible === 0 || (prefers === "control" && await first.and(hiddenOnPurpose).count() > 0)) return first;
+  if (visible > 1) {
+    step.ctx.warn(
+      `The first match of ${step.selector} is hidden, so the first of ${visible} visible ones was used.`,
+    );
+  }
+  return matches.visible().first();
 }
 
 async function frameOfRef(page: Page, ref: string): Promise<Frame | null | undefined> {

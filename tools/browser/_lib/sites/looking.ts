@@ -22,7 +22,7 @@ export function watch<Found>(
   ctx: Context,
   look: (page: Page) => Promise<Found | undefined>,
 ): Promise<Found | undefined> {
-  return read(session, {}, ctx, async (step) => {
+  return read(session, { timeout_ms: session.timeoutMs }, ctx, async (step) => {
     for (const deadline = performance.now() + ms;; await step.pause(POLL_MS)) {
       const found = await look(step.page).catch((error) => {
         if (!/context was destroyed|Cannot find context/.test(error.message)) throw error;
