@@ -6,15 +6,25 @@ import { defineTool } from "../tool.ts";
 import { sessionField, wholeNumber } from "./_lib/fields.ts";
 import { checkFrames } from "./_lib/page/addresses.ts";
 import {
+  type ExchangeDetail,
   exchangeDetail,
+  type ExchangeFacts,
   exchangeFacts,
   renderDetail,
   renderExchange,
 } from "./_lib/session/exchange_facts.ts";
 import { KEPT_ENTRIES } from "./_lib/session/activity_log.ts";
-import { KEPT_FRAMES, KEPT_SOCKETS, renderFrame } from "./_lib/session/sockets.ts";
+import { KEPT_FRAMES, KEPT_SOCKETS, renderFrame, type SocketFrame } from "./_lib/session/sockets.ts";
 import { requireSession } from "./_lib/sessions.ts";
 import { fitting } from "./_lib/snapshot/paging.ts";
+
+type NetworkResult =
+  & { session_id: string }
+  & (
+    | { socket: ExchangeFacts; frames: SocketFrame[]; total: number }
+    | { request: ExchangeDetail }
+    | { total: number; failed: number; dropped: number; requests: ExchangeFacts[] }
+  );
 
 export default defineTool({
   name: "browser_network",
@@ -35,7 +45,7 @@ export default defineTool({
   examples: [{ filter: "/api/" }, { request_id: 7 }],
   hints: { readOnly: true, destructive: false, openWorld: false },
   stateful: true,
-  async run(args, ctx) {
+  async run(args, ctx): Promise<NetworkResult> {
     const { request_id, filter = "", limit = Infinity } = args;
     const session = requireSession(args.session_id, ctx);
     checkFrames(session, ctx.paths);
@@ -77,20 +87,20 @@ export default defineTool({
   },
   cli: { positionals: ["request_id"] },
   render(result) {
-    if (result.socket) {
+    if ("socket" in result) {
       return [renderExchange(result.socket), ...result.frames.map(renderFrame)].join("\n");
     }
-    if (result.request) return renderDetail(result.request);
+    if ("request" in result) return renderDetail(result.request);
     const { total, failed, requests } = result;
     return [`${counted(total, "request")}, ${failed} failed`, ...requests.map(renderExchange)].join("\n");
   },
   notes(result, view) {
-    if (result.socket) {
+    if ("socket" in result) {
       const { frames, total } = result;
       const how = `The latest ${KEPT_FRAMES} are kept; filter and limit choose among them.`;
       return frames.length < total ? [`${frames.length} of ${counted(total, "frame")}. ${how}`] : [];
     }
-    if (result.request) {
+    if ("request" in result) {
       const { session_id, request: { request_id, next_offset: offset } } = result;
       const next = `${view.tool("browser_network")} ${view.args({ session_id, request_id, offset })}`;
       return offset === null ? [] : [`The body goes on: ${next}`];

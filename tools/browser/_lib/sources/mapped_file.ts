@@ -8,13 +8,11 @@ import {
 } from "@jridgewell/trace-mapping";
 import { shorten } from "../../../../policy/_base/text.ts";
 import { mayRead } from "../page/addresses.ts";
+import { declarationOf, functionAround } from "./function_names.ts";
 import { loadMap, type MapAccess } from "./map_loader.ts";
 import { type CallSite, libraryOf, type SourcePlace } from "./stack.ts";
 
-/** How far before a position its function's name is looked for, in characters. */
-const MAX_FUNCTION_CHARS = 50_000;
 const CODE_CHARS = 120;
-const IDENTIFIER = /^[\p{L}_$][\p{L}\d_$]*/u;
 
 /** A script or style sheet with its source map. With no usable map, it gives compiled places. */
 export class MappedFile {
@@ -51,10 +49,13 @@ export class MappedFile {
   describe(site: CallSite): SourcePlace {
     const original = this.#original(site.line, site.column - 1);
     if (!original) return this.place(site);
-    const text = this.#sourceLine(original.source, original.line);
+    const lines = this.#linesOf(original.source);
+    const text = lines[original.line - 1] ?? "";
     const start = text.length > CODE_CHARS ? Math.max(0, original.column - CODE_CHARS / 2) : 0;
     const code = shorten(`${start > 0 ? "..." : ""}${text.slice(start).trim()}`, CODE_CHARS) || undefined;
-    return { ...this.place(site), name: this.#writtenName(site) ?? site.name, code };
+    const name = functionAround(lines, original.line, original.column) ?? this.#declaredName(site) ??
+      site.name;
+    return { ...this.place(site), name, code };
   }
 
   #original(line: number, column: number): OriginalMapping & { source: string } | undefined {
@@ -73,43 +74,17 @@ export class MappedFile {
     }
   }
 
-  #sourceLine(source: string, line: number): string {
+  #linesOf(source: string): string[] {
     if (!this.#sourceLines.has(source)) {
       this.#sourceLines.set(source, String(sourceContentFor(this.#map!, source) ?? "").split("\n"));
     }
-    return this.#sourceLines.get(source)![line - 1] ?? "";
+    return this.#sourceLines.get(source)!;
   }
 
-  /** A map knows positions, not functions. So find where the compiled name was declared, and map that. */
-  #writtenName({ name, line, column }: CallSite): string | undefined {
-    const [, prefix = "", short] = name.replace(/ \[as .*/, "").match(/^(async |new )?(?:.*\.)?([\w$]+)$/) ??
-      [];
-    if (!short) return undefined;
-    const word = `${short.replaceAll("$", "\\$")}(?![\\w$])`;
-    const value = String
-      .raw`\s*=\s*(?:async\s*)?(?:function\b|class\b|[\w$]+\s*=>|\((?:[^()]|\([^()]*\))*\)\s*=>)`;
-    const declaration = new RegExp(
-      String.raw`(?<=\b(?:function\*?|class) ?)${word}|(?<![\w$.])${word}(?=${value})`,
-      "g",
-    );
-    for (let at = line, room = MAX_FUNCTION_CHARS; at >= 1 && room > 0; at--) {
-      const text = this.#compiledLines[at - 1] ?? "";
-      const end = at === line ? column : text.length;
-      const start = Math.max(0, end - room);
-      // A profile's position lies inside the declaration, so the text must go on past it.
-      const found = [...text.slice(start, end + 500).matchAll(declaration)].findLast(({ index }) =>
-        start + index < end
-      );
-      room -= end - start + 1;
-      if (!found) continue;
-      const original = this.#original(at, start + found.index);
-      const written = original?.name ??
-        (original &&
-          this.#sourceLine(original.source, original.line).slice(original.column).match(IDENTIFIER)?.[0]);
-      return written && !/^(function|async|class|const|let|var|export)$/.test(written)
-        ? prefix + written
-        : undefined;
-    }
+  /** For a map that leaves the sources' text out, but has their names. */
+  #declaredName(site: CallSite): string | undefined {
+    const declared = declarationOf(this.#compiledLines, site);
+    return declared && (this.#original(declared.line, declared.column)?.name ?? undefined);
   }
 }
 

@@ -47,7 +47,8 @@ export function callSiteOf(
 export function libraryOf(url: string): string | undefined {
   if (/\/@(vite\/|react-refresh)/.test(url)) return "vite";
   const [, name] = url.match(/.*(?:^|\/)node_modules\/(?:\.vite\/deps\/)?((?:@[^/]+\/)?[^/?]+)/) ?? [];
-  return name?.replace(/(-[\w-]{8})?\.m?js$/, "");
+  // Vite names a bundled dependency after its import, as in react-dom_client.js.
+  return url.includes("/.vite/deps/") ? name?.replace(/(_.*|(-[\w-]{8})?\.m?js)$/, "") : name;
 }
 
 export function locationOf({ url, line }: CallSite): string {

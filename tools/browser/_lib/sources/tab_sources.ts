@@ -35,14 +35,25 @@ export class TabSources {
     return await Promise.all(
       sites.slice(0, MAX_FRAMES).map(async (site, index) => {
         const isSkipped = libraryOf(site.url) && !(isAllLibrary && index === 0);
-        const file = isSkipped ? new MappedFile() : await this.script(site.url);
+        const file = isSkipped ? new MappedFile() : await this.#script(site.url);
         const place = file.place(site);
         return place.library && index > 0 ? place : file.describe(site);
       }),
     );
   }
 
-  script(url: string): Promise<MappedFile> {
+  /** The places of a profile's functions. A library's are only told from the app's, which costs far less. */
+  async functionPlaces(sites: CallSite[]): Promise<SourcePlace[]> {
+    const urls = [...new Set(sites.map(({ url }) => url))];
+    const files = new Map(urls.map((url) => [url, libraryOf(url) ? new MappedFile() : this.#script(url)]));
+    return await Promise.all(sites.map(async (site) => {
+      const file = await files.get(site.url)!;
+      const place = file.place(site);
+      return place.library ? place : file.describe(site);
+    }));
+  }
+
+  #script(url: string): Promise<MappedFile> {
     const { activity } = this.session;
     const request = activity.codeRequest(url, this.tab.page);
     const version = request ?? activity.exchanges.lastId;
