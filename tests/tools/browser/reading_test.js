@@ -82,6 +82,49 @@ test("snapshots", async (box, t) => {
     assert.equal(await evaluate("[empty.innerText, hits]"), '["你好",["card","more"]]');
   });
 
+  await t.step("headers, code, sliders, signatures and shadow trees are read as they are seen", async () => {
+    await show(`<div role=grid><div role=row>
+        <div role=columnheader><span aria-hidden=true>*</span><div role=presentation style="cursor:pointer;display:flex">
+          <span>Price</span><span aria-hidden=true>^</span></div></div>
+        <div role=columnheader><span aria-hidden=true>*</span><div style="display:flex"><span>Name</span></div></div>
+      </div><div role=row><div role=gridcell>1</div><div role=gridcell>a</div></div></div>
+      <pre>while a:\n    b()\nc()</pre>
+      <dl><dt><span>list.</span><span>append</span><span>(</span><em>item</em><span>)</span><dd>Adds it.</dl>
+      <div role=slider tabindex=0 aria-label=Qty aria-valuenow=30 style="width:99px;height:9px"></div>
+      <canvas></canvas><div id=host><b>slotted</b></div>
+      <script>host.attachShadow({ mode: "open" }).innerHTML = "<p>In shadow, <slot></slot></p>"</script>`);
+    assert.deepEqual(withoutRefs(await snapshot()).split("\n"), [
+      "grid [ref]",
+      " | Price | Name |",
+      " | 1 | a |",
+      "while a:",
+      "    b()",
+      "c()",
+      "list.append(item)",
+      "Adds it.",
+      'slider "Qty" [ref] = "30"',
+      "canvas [ref]",
+      "In shadow, slotted",
+    ]);
+    assert.match(await snapshot({ show: "text" }), /\nwhile a:\n {4}b\(\)\nc\(\)\n[^]*\nIn shadow, slotted$/);
+  });
+
+  await t.step("a filter looks at the page's text, and not at refs", async () => {
+    await show(`${repeat(200, () => "<button>Buy</button>")}<p>15 left`);
+    assert.equal(withoutRefs(await snapshot({ filter: "15" })), "15 left");
+  });
+
+  await t.step("an open modal stands for the page", async () => {
+    await show(
+      "<h1>Behind</h1><dialog id=ask><button>Agree</button></dialog><script>ask.showModal()</script>",
+    );
+    assert.match(
+      withoutRefs(await snapshot()),
+      /^dialog \[ref\]\n button "Agree".*\n\(The page behind .*\)$/,
+    );
+    assert.match(await snapshot({ selector: "body" }), /Behind/);
+  });
+
   await t.step("5,000 links come in bounded parts that miss none", async () => {
     await show(repeat(5000, (index) => `<a href=/p/${index}>链接 ${index}</a> `));
     const seen = [];

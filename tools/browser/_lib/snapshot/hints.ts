@@ -73,9 +73,12 @@ function install([editorText, targetRole, detailRole]: string[]): void {
     // With no role, its text would run into the text around it, and could not be left out.
     if (matches.call(node, ":is(span, i)[aria-hidden=true]")) return "definition";
     // With no node of its own, its text joins its neighbours' with the page's own spacing.
-    if (isFormatting(node)) return "presentation";
+    if (isFormatting(node) || node.localName === "slot") return "presentation";
   };
   const hint = (node: Dom, name: string): string | undefined => {
+    if (name === "role" && matches.call(node, ".monaco-editor[role=code], .CodeMirror, .ace_editor")) {
+      return detailRole;
+    }
     if (name === "role" && !hasAttribute.call(node, name)) return roleFor(node);
     if (name === "placeholder" && isEditor(node) && hasOwnText(node)) {
       return editorText + node.innerText.replace(/\s+/g, " ").trim();
@@ -89,9 +92,16 @@ function install([editorText, targetRole, detailRole]: string[]): void {
   };
   window.getComputedStyle = (node: Dom, pseudo?: string): Dom => {
     const style = styleOf(node, pseudo);
-    if (pseudo || !hasOwnHandler(node)) return style;
+    if (pseudo) return style;
+    // A dialog that lets the mouse through to its content, as Ant Design's does, would get no ref.
+    const [changed, value] = hasOwnHandler(node)
+      ? ["cursor", "pointer"]
+      : getAttribute.call(node, "aria-modal") === "true"
+      ? ["pointerEvents", "auto"]
+      : [];
+    if (!changed) return style;
     return new Proxy(style, {
-      get: (_, key) => key === "cursor" ? "pointer" : style[key]?.bind?.(style) ?? style[key],
+      get: (_, key) => key === changed ? value : style[key]?.bind?.(style) ?? style[key],
     });
   };
 }

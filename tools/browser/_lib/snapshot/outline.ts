@@ -29,7 +29,7 @@ const words = (list: string): Set<string> => new Set(list.split(" "));
 
 const FIELDS = words("textbox searchbox spinbutton slider combobox");
 const CONTROLS = words(
-  "link button checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio treeitem listbox canvas",
+  "link button checkbox radio switch tab option menuitem menuitemcheckbox menuitemradio treeitem listbox canvas editor",
 );
 /** These have refs so that a snapshot or a picture can be scoped to them. */
 const AREAS = words(
@@ -100,7 +100,7 @@ export function outline(
       return add(`| ${cells ?? ""} |${marks}`, isHeader);
     }
     const isBullet = node.role === "listitem" && !isActionable(node) && !node.name;
-    if (!AREAS.has(node.role) && !content.some(hasStructure) && fitsOneLine(node)) {
+    if (!AREAS.has(node.role) && node.role !== "editor" && !content.some(hasStructure) && fitsOneLine(node)) {
       return add(isBullet ? content.length > 0 ? `- ${content.map(inline).join(" ")}` : "" : inline(node));
     }
     const first = lines.length;
@@ -180,7 +180,7 @@ function optionsIn(node: AriaNode | string): AriaNode[] {
 function hasStructure(node: AriaNode | string): boolean {
   if (typeof node === "string") return false;
   if (AREAS.has(node.role) || ["list", "row", "heading"].includes(node.role)) return true;
-  if (node.lines && node.lines.length > 1) return true;
+  if (node.role === "editor" || (node.lines && node.lines.length > 1)) return true;
   return node.children?.some(hasStructure) ?? false;
 }
 
