@@ -15,14 +15,13 @@ const FORMATS: Record<string, "png" | "jpeg"> = { "": "png", ".png": "png", ".jp
 export default defineTool({
   name: "browser_capture",
   level: "L4",
-  description:
-    "Take a picture of the page, the viewport (full_page false) or one element. With path it is saved instead.",
+  description: "Take a picture of the page or an element. With path it is saved instead.",
   details:
     `A page is cut at ${MAX_FILE_HEIGHT} pixels of height, and at ${MAX_PREVIEW_HEIGHT} in an image block, which is also scaled to fit. ` +
     "The CLI saves to the scratch folder when no path is given.",
   input: z.object({
     ...sessionField,
-    full_page: z.boolean().default(true),
+    full_page: z.boolean().default(true).describe("false for the viewport only"),
     selector: selectorField.optional(),
     path: pathField("write", ".png or .jpg").optional(),
     ...allRare(frameFields),

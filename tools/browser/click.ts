@@ -2,12 +2,12 @@ import * as z from "zod";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import {
+  buttonFields,
   elementTimeoutField,
   frameFields,
   pointerFields,
   selectorField,
   sessionField,
-  wholeNumber,
 } from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
 import { actOnElement } from "./_lib/page/element_action.ts";
@@ -17,12 +17,12 @@ export default defineTool({
   name: "browser_click",
   level: "L4",
   description: "Click an element. Any selector is a ref from browser_snapshot (e12), CSS, or text=Words.",
-  details: "The first match is clicked. A click that would land on something else is an error that names it.",
+  details:
+    "The first visible match is clicked. A click that would land on something else is an error that names it.",
   input: z.object({
     ...sessionField,
     selector: selectorField,
-    button: z.enum(["left", "right", "middle"]).default("left"),
-    click_count: wholeNumber(1, 3).default(1),
+    ...buttonFields,
     modifiers: rare(z.array(z.enum(["Alt", "Control", "ControlOrMeta", "Meta", "Shift"])).optional()),
     ...frameFields,
     ...pointerFields,

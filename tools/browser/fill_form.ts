@@ -20,7 +20,7 @@ import { requireSession } from "./_lib/sessions.ts";
 const field = z.object({
   selector: selectorField,
   value: z.union([z.string(), z.boolean()]).optional()
-    .describe("Text, an option's label or value, or true/false for a checkbox or radio"),
+    .describe("Text, an option's label, or true/false"),
   values: z.array(z.string()).optional().describe("Several options"),
   files: z.array(pathField("read")).optional().describe("To upload"),
 }).refine(
@@ -31,7 +31,7 @@ const field = z.object({
 export default defineTool({
   name: "browser_fill_form",
   level: "L4",
-  description: "Fill text fields, selects, checkboxes and uploads in one call.",
+  description: "Fill text fields, selects, comboboxes, sliders, checkboxes and uploads.",
   details: "Fields are filled in order, and an error says how many were done. " +
     "`files` goes to a file input, hidden or not, or to the button that opens the file chooser.",
   input: z.object({

@@ -12,6 +12,7 @@ export const tools: ToolTable = {
   browser_press_key: () => import("./press_key.ts"),
   browser_fill_form: () => import("./fill_form.ts"),
   browser_hover: () => import("./hover.ts"),
+  browser_mouse: () => import("./mouse.ts"),
   browser_wait: () => import("./wait.ts"),
   browser_dialog: () => import("./dialog.ts"),
   browser_tabs: () => import("./tabs.ts"),
@@ -20,6 +21,9 @@ export const tools: ToolTable = {
   browser_capture: () => import("./capture.ts"),
   browser_console: () => import("./console.ts"),
   browser_network: () => import("./network.ts"),
+  browser_styles: () => import("./styles.ts"),
+  browser_profile: () => import("./profile.ts"),
+  browser_emulate: () => import("./emulate.ts"),
   browser_search_visible: () => import("./search_visible.ts"),
   browser_ask_visible_ai: () => import("./ask_visible_ai.ts"),
 };

@@ -49,7 +49,10 @@ async function perform(
   if (action === "select") await show(session, page, timeout_ms);
   if (action === "resize") {
     const size = { width: args.viewport_width!, height: args.viewport_height! };
-    await read(session, args, ctx, () => page.setViewportSize(size));
+    await read(session, args, ctx, async () => {
+      await page.setViewportSize(size);
+      await session.tabOf(page)?.showDeviceScreen();
+    });
   }
   if (action === "close") {
     if (pages.length === 1) {

@@ -11,11 +11,12 @@ import {
 import { withEffects } from "./_lib/page/effects.ts";
 import { actOnElement } from "./_lib/page/element_action.ts";
 import { PACED_CHARS, typeInto } from "./_lib/page/keyboard.ts";
+import { controlOf } from "./_lib/widgets/kinds.ts";
 
 export default defineTool({
   name: "browser_type",
   level: "L4",
-  description: "Type text into a field, replacing what it holds. A line break never submits.",
+  description: "Type text into a field or code editor, replacing what it holds. A line break never submits.",
   details:
     `When paced, the first ${PACED_CHARS} characters are typed key by key and the rest is inserted at once.`,
   input: z.object({
@@ -36,7 +37,8 @@ export default defineTool({
     let submitted = false;
     const outcome = await actOnElement(args, ctx, async (step, element, pacing, approach) => {
       typing_delay_ms = pacing.typing_delay_ms;
-      Object.assign(approach, await typeInto(step, element, text, { replaces: clear_first }, pacing));
+      const control = await controlOf(step, element);
+      Object.assign(approach, await typeInto(step, control, text, { replaces: clear_first }, pacing));
       if (!submit) return;
       submitted = true;
       await step.page.keyboard.press("Enter");

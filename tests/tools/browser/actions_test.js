@@ -173,6 +173,7 @@ test("typing and forms", async (box, t) => {
     await show(`<input id=short maxlength=3><input id=pin type=password maxlength=3><input id=day type=date>
       <input id=amount type=number><input id=code oninput="this.remove()">`);
     assert.match(await type("#short", "abcdef"), /#short did not keep the text as typed: it holds "abc"/);
+    assert.match(await type(refOf(await mcp.text("browser_snapshot"), "textbox"), "abcdef"), /holds "abc"/);
     assert.match(await type("#pin", "123456"), /it holds something else/);
     await type("#day", "2020-03-04");
     const misspelt = await mcp.error("browser_type", { selector: "#day", text: "3/4/2020" });

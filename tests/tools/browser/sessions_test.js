@@ -193,6 +193,20 @@ test("attaching takes the chosen tab, reading leaves focus alone, and stopping d
   assert.match(await mcp.error("browser_wait", { text: "never" }), /The tab was closed/);
 }, NEEDS_DISPLAY);
 
+test("a visible window fits the screen, unless its viewport was chosen", async (box) => {
+  await startDisplay(box, "1440x900");
+  const mcp = await connect(box);
+  const measure = async (args, expression) => {
+    await mcp.text("browser_session_start", { fast: true, ...args });
+    const value = JSON.parse(await mcp.text("browser_eval", { expression }));
+    await mcp.text("browser_session_stop");
+    return value;
+  };
+  const [right, bottom] = await measure({}, "[screenX + outerWidth, screenY + outerHeight]");
+  assert.ok(right > 1400 && right <= 1440 && bottom > 850 && bottom <= 900, `${right}x${bottom}`);
+  assert.equal(await measure({ viewport_width: 1600 }, "innerWidth"), 1600);
+}, NEEDS_DISPLAY);
+
 test("local files, uploads and saved pictures pass the path policy", async (box) => {
   box.write({
     "页 #1%.html": `<title>Local</title><input type=file><iframe src=private/notes.html></iframe>

@@ -69,6 +69,11 @@ export const pointerFields = {
   mouse_jitter_px: rare(pacing.mouse_jitter_px.optional()),
 };
 
+export const buttonFields = {
+  button: z.enum(["left", "right", "middle"]).default("left"),
+  click_count: wholeNumber(1, 3).default(1),
+};
+
 export const typingFields = { ...pointerFields, typing_delay_ms: rare(pacing.typing_delay_ms.optional()) };
 
 /** Which browser to launch. */

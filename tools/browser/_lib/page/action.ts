@@ -76,6 +76,7 @@ async function perform<Value>(
   const step = new PageStep(session, ctx, options.timeout_ms);
   const settling = new Settling(session);
   const value = await step.run(async () => {
+    await step.tab.ready;
     if (pacing.bring_to_front && !session.connection.provenance.headless) await step.page.bringToFront();
     await step.pause(delays.pre_action_delay_ms + pacing.slow_mo_ms);
     await Promise.all([options.prepare ? undefined : settling.watchPage(), options.lookFirst?.(step)]);

@@ -1,20 +1,21 @@
 // Gives each kind of form control its value.
 import type { Locator } from "playwright-core";
 import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
 import type { Context } from "../../../tool.ts";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
+import { chooseInList, noSuchOption, OPTIONS_MS } from "../widgets/combobox.ts";
+import { controlOf } from "../widgets/kinds.ts";
+import { setSlider } from "../widgets/slider.ts";
 import type { Dom } from "./dom.ts";
-import { kindOf, typeInto } from "./keyboard.ts";
+import { typeInto } from "./keyboard.ts";
 import { click, reach } from "./pointer.ts";
 import type { PageStep } from "./step.ts";
 
 type Value = string | boolean;
 
 const CHOOSER_MS = 3000;
-/** Options often arrive a moment after an earlier field is chosen. */
-const OPTIONS_MS = 2000;
+const TICK_MS = 500;
 const POLL_MS = 100;
 
 /** Checked before anything is filled. A folder could hold files that the policy denies. */
@@ -28,25 +29,24 @@ export function requireUploads(files: string[], { view }: Pick<Context, "view">)
 
 export async function fillControl(
   step: PageStep,
-  element: Locator,
+  named: Locator,
   { value = "", values, files }: { value?: Value; values?: string[]; files?: string[] },
   pacing: Pacing,
 ): Promise<void> {
-  const kind = await kindOf(step, element);
-  if (files) return upload(step, element, kind, files, pacing);
+  const control = await controlOf(step, named);
+  const { kind, role, element } = control;
+  if (files) return upload(step, named, kind, files, pacing);
   if (kind === "file") throw new ToolError("invalid_arguments", `${step.selector} takes files, not a value.`);
   if (kind === "select") return choose(step, element, values ?? [String(value)], pacing);
-  if (values) {
-    throw new ToolError("invalid_arguments", `${step.selector} is no <select>, so it takes one value.`);
+  if (role === "combobox" || role === "listbox") {
+    return chooseInList(step, control, values ?? [String(value)], pacing);
   }
+  if (values) throw new ToolError("invalid_arguments", `${step.selector} is no list, so it takes one value.`);
   if (/^(role=)?(checkbox|radio|switch|menuitemcheckbox)$/.test(kind)) {
     return tick(step, element, value, pacing);
   }
-  if (kind === "role=combobox" || kind === "role=listbox") {
-    const next = `Open it and pick the option with ${step.ctx.view.tool("browser_click")}.`;
-    throw new ToolError("unsupported", `${step.selector} is a custom list, not a <select>.`, next);
-  }
-  await typeInto(step, element, String(value), { replaces: true }, pacing);
+  if (kind === "role=slider") return setSlider(step, element, String(value), pacing);
+  await typeInto(step, control, String(value), { replaces: true }, pacing);
 }
 
 async function upload(
@@ -99,9 +99,7 @@ async function choose(step: PageStep, element: Locator, wanted: string[], pacing
       return void await element.selectOption(indexes.map((index) => ({ index })), step.limits);
     }
     if (waited >= Math.min(OPTIONS_MS, step.timeoutMs)) {
-      const known = shorten(options.map(({ label }) => JSON.stringify(label)).join(", "), 1000);
-      const cause = `${step.selector} has no option ${JSON.stringify(wanted[indexes.indexOf(-1)])}.`;
-      throw new ToolError("no_match", cause, `Its options: ${known || "none"}.`);
+      throw noSuchOption(step, wanted[indexes.indexOf(-1)], options.map(({ label }) => label));
     }
     await step.pause(POLL_MS);
   }
@@ -130,7 +128,10 @@ async function tick(step: PageStep, element: Locator, value: Value, pacing: Paci
   const target = label ? element.locator(`xpath=${label}`).first() : element;
   await reach(step, target, pacing);
   await click(step, target, pacing);
-  if (await element.isChecked(step.limits) !== wanted) {
+  // A framework may render the new state a moment after the click.
+  for (let waited = 0; await element.isChecked(step.limits) !== wanted; waited += POLL_MS) {
+    await step.pause(POLL_MS);
+    if (waited < TICK_MS) continue;
     const next = wanted ? undefined : "A radio button is cleared by choosing another.";
     throw new ToolError(
       "failed",

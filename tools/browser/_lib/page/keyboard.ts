@@ -3,11 +3,13 @@ import { IS_MACOS } from "../../../../policy/_base/platform.ts";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import { shorten } from "../../../../policy/_base/text.ts";
 import type { Pacing } from "../fields.ts";
-import { ignore } from "../session/tab.ts";
+import { typeIntoEditor } from "../widgets/code_editor.ts";
+import type { Control } from "../widgets/kinds.ts";
 import { varied } from "./action.ts";
 import type { Dom } from "./dom.ts";
 import { type Approach, reach } from "./pointer.ts";
 import type { PageStep } from "./step.ts";
+import { askIfPresent } from "./targets.ts";
 
 /** Only so many characters are typed key by key. At a person's pace, more would outlast a client's patience. */
 export const PACED_CHARS = 200;
@@ -46,34 +48,16 @@ export function keyName(chord: string): string {
   );
 }
 
-/** What kind of control the element is, or labels: an input's type, `select`, `textarea` or an ARIA role. */
-export function kindOf(step: PageStep, element: Locator): Promise<string> {
-  return element.evaluate(
-    (node: Dom): string => {
-      const control = node.closest("label")?.control && !node.matches("input, select, textarea")
-        ? node.closest("label").control
-        : node;
-      if (control.localName === "input") return control.type;
-      if (["select", "textarea"].includes(control.localName)) return control.localName;
-      return control.isContentEditable
-        ? "textarea"
-        : `role=${control.getAttribute("role") ?? control.localName}`;
-    },
-    undefined,
-    step.limits,
-  );
-}
-
 /** Puts text into a field. A line break is inserted, never pressed, so that it cannot submit anything. */
 export async function typeInto(
   step: PageStep,
-  element: Locator,
+  { element, kind }: Control,
   given: string,
   { replaces }: { replaces: boolean },
   pacing: Pacing,
 ): Promise<Approach> {
   const text = given.replaceAll("\r\n", "\n");
-  const kind = await kindOf(step, element);
+  if (kind === "editor") return await typeIntoEditor(step, element, text, { replaces }, pacing);
   if (/^(role=.*|select|checkbox|radio|file|submit|button)$/.test(kind)) {
     const next = `Name a text field, or use ${step.ctx.view.tool("browser_fill_form")} for other controls.`;
     throw new ToolError(
@@ -129,7 +113,7 @@ async function goToEnd(step: PageStep, element: Locator): Promise<void> {
 
 /** Undefined for a rich editor, and for a field that the typing has made go away. */
 function valueOf(element: Locator): Promise<string | undefined> {
-  return element.evaluateAll(([node]: Dom[]) => (node?.control ?? node)?.value?.toString()).catch(ignore);
+  return askIfPresent(element, (node) => (node.control ?? node).value?.toString());
 }
 
 async function typeKeys(step: PageStep, text: string, paced: number, pacing: Pacing): Promise<void> {

@@ -3,7 +3,6 @@ import { distance } from "fastest-levenshtein";
 import type { Frame } from "playwright-core";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
-import type { Exchange } from "../session/activity_log.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";
 import type { PageStep } from "./step.ts";
@@ -35,8 +34,7 @@ export async function awaitMatch(step: PageStep, frame: Frame, selector: string)
     }
     if (!step.isPatient) {
       const latest = `${activity.exchanges.lastId} ${await frame.evaluate(sizeOfPage).catch(ignore)}`;
-      const isLoading = activity.unfinished(0, ["document", "fetch", "xhr", "script"]).some(isUnderWay);
-      if (latest !== state || isLoading) [state, changed] = [latest, performance.now()];
+      if (latest !== state || activity.isLoading) [state, changed] = [latest, performance.now()];
       if (now - changed >= IDLE_MS) {
         throw await noMatch(
           step,
@@ -48,11 +46,6 @@ export async function awaitMatch(step: PageStep, frame: Frame, selector: string)
     }
     await step.pause(POLL_MS);
   }
-}
-
-/** A fetch whose body the page never reads stays unfinished for good, so its answer counts as its end. */
-function isUnderWay({ status, request }: Exchange): boolean {
-  return status === null || request.resourceType() !== "fetch";
 }
 
 function sizeOfPage(): string {

@@ -88,6 +88,8 @@ async function go(
       ? "For a test certificate, the user can set --browser-arg=--ignore-certificate-errors."
       : code.includes("AUTH")
       ? "The server wants a password: write it as user:password@host, or attach to the user's browser."
+      : code.includes("DISCONNECTED") && step.session.emulate
+      ? `If the network is emulated as offline, restore it with ${step.ctx.view.tool("browser_emulate")}.`
       : url.startsWith("file:")
       ? "Check the path."
       : "Check the address, and that its server is running.";

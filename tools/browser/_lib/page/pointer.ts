@@ -3,8 +3,10 @@ import type { Locator, Page } from "playwright-core";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
 import { varied } from "./action.ts";
+import type { Dom } from "./dom.ts";
 import { wasClickSent } from "./failures.ts";
 import type { PageStep } from "./step.ts";
+import { touch } from "./touch.ts";
 
 /** The original's result keys for a human-like move. */
 export interface Approach {
@@ -43,12 +45,29 @@ export async function reach(step: PageStep, element: Locator, pacing: Pacing): P
   return approach;
 }
 
+type ClickKind = Pick<NonNullable<Parameters<Locator["click"]>[0]>, "button" | "clickCount" | "modifiers">;
+
+/** On a touch device a plain click is a tap. A finger has no other buttons, so those stay the mouse's. */
+function isTap({ tab }: PageStep, { button = "left", clickCount = 1, modifiers = [] }: ClickKind): boolean {
+  return tab.device?.hasTouch === true && button === "left" && clickCount === 1 && modifiers.length === 0;
+}
+
+export async function clickAt(step: PageStep, point: Point, pacing: Pacing, how: ClickKind): Promise<void> {
+  if (isTap(step, how)) return await touch(step, point);
+  step.isCommitted = true;
+  await step.page.mouse.click(point.x, point.y, {
+    ...how,
+    delay: pacing.human_like ? varied(HOLD_MS, pacing) : 0,
+  });
+}
+
 export async function click(
   step: PageStep,
   element: Locator,
   pacing: Pacing,
-  how: Pick<NonNullable<Parameters<Locator["click"]>[0]>, "button" | "clickCount" | "modifiers"> = {},
+  how: ClickKind = {},
 ): Promise<void> {
+  if (isTap(step, how)) return await touch(step, await tapPoint(step, element));
   const delay = pacing.human_like ? varied(HOLD_MS, pacing) : 0;
   const clicking = element.click({ ...step.limits, ...how, delay });
   // A dialog may come of the click, or open by itself while the element is still awaited.
@@ -56,12 +75,40 @@ export async function click(
   await clicking;
 }
 
+/** Waits until the element can be clicked. A link that wraps has nothing in its middle, so its first line is used. */
+async function tapPoint(step: PageStep, element: Locator): Promise<Point> {
+  await element.click({ ...step.limits, trial: true });
+  const box = (await element.boundingBox(step.limits))!;
+  const offset = await element.evaluate(
+    (node: Dom): Point => {
+      const whole = node.getBoundingClientRect();
+      const line = [...node.getClientRects()].find(({ width }) => width > 0) ?? whole;
+      return { x: line.x + line.width / 2 - whole.x, y: line.y + line.height / 2 - whole.y };
+    },
+    undefined,
+    step.limits,
+  );
+  return { x: box.x + offset.x, y: box.y + offset.y };
+}
+
 async function glideTo(step: PageStep, element: Locator, pacing: Pacing): Promise<Approach> {
   await element.scrollIntoViewIfNeeded(step.limits);
   const box = await element.boundingBox(step.limits);
   if (!box) return {};
   const target = { x: Math.round(box.x + box.width / 2), y: Math.round(box.y + box.height / 2) };
-  const from = lastPoints.get(step.page) ?? { x: 0, y: 0 };
+  await moveTo(step, target, pacing);
+  return { mouse_target: target, mouse_move_steps: pacing.mouse_move_steps };
+}
+
+/** Moves the mouse along an arc if the action is paced, and else in a straight line. */
+export async function moveTo(
+  step: PageStep,
+  target: Point,
+  pacing: Pacing,
+  { from = lastPoints.get(step.page) ?? { x: 0, y: 0 }, unpacedSteps = 1 } = {},
+): Promise<void> {
+  lastPoints.set(step.page, target);
+  if (!pacing.human_like) return await step.page.mouse.move(target.x, target.y, { steps: unpacedSteps });
   const marker = await markerFor(step);
   try {
     for (const point of mousePath(from, target, pacing.mouse_move_steps, pacing.mouse_jitter_px)) {
@@ -72,8 +119,6 @@ async function glideTo(step: PageStep, element: Locator, pacing: Pacing): Promis
   } finally {
     marker?.fade();
   }
-  lastPoints.set(step.page, target);
-  return { mouse_target: target, mouse_move_steps: pacing.mouse_move_steps };
 }
 
 const fading = new WeakMap<Page, ReturnType<typeof setTimeout>>();

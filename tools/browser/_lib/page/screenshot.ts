@@ -1,4 +1,6 @@
+import { Buffer } from "node:buffer";
 import { imageSize } from "image-size";
+import type { ElementHandle, Locator } from "playwright-core";
 import { makePreview, PREVIEW_SIDE } from "../../../_engines/canvas/preview.ts";
 import type { Picture } from "../../../tool.ts";
 import type { FrameChoice } from "../fields.ts";
@@ -48,10 +50,40 @@ export async function screenshot(step: PageStep, options: ScreenshotOptions): Pr
   const common = { ...step.limits, type: format, scale: "css" } as const;
   const data = await whileDrawing(
     step,
-    () => element ? element.screenshot(common) : step.page.screenshot({ ...common, fullPage, clip }),
+    () =>
+      step.tab.device
+        ? deviceScreenshot(step, element, options)
+        : element
+        ? element.screenshot(common)
+        : step.page.screenshot({ ...common, fullPage, clip }),
   );
   const { width, height } = imageSize(data);
   return { data, width, height, ...clip && { page_height } };
+}
+
+/** Playwright's own picture would put its screen in the place of the emulated one, and lay the page out anew. */
+async function deviceScreenshot(
+  step: PageStep,
+  element: Locator | ElementHandle | null | undefined,
+  { full_page, format, tallest }: ScreenshotOptions,
+): Promise<Uint8Array> {
+  const channel = (await step.tab.channel())!;
+  await element?.scrollIntoViewIfNeeded(step.limits);
+  const box = await element?.boundingBox();
+  const { cssVisualViewport: view, cssContentSize: whole } = await channel.send("Page.getLayoutMetrics");
+  const area = box
+    ? { ...box, x: box.x + view.pageX, y: box.y + view.pageY }
+    : full_page
+    ? { ...whole, height: Math.min(whole.height, tallest) }
+    : { x: view.pageX, y: view.pageY, width: view.clientWidth, height: view.clientHeight };
+  const captureBeyondViewport = area.height > view.clientHeight || area.width > view.clientWidth;
+  const { data } = await channel.send("Page.captureScreenshot", {
+    format,
+    clip: { ...area, scale: 1 / step.tab.device!.deviceScaleFactor },
+    captureBeyondViewport,
+  });
+  if (captureBeyondViewport) await step.tab.showDeviceScreen();
+  return Buffer.from(data, "base64");
 }
 
 /**

@@ -4,6 +4,7 @@ import { ToolError } from "../../../../policy/_base/errors.ts";
 import { shorten } from "../../../../policy/_base/text.ts";
 import type { FrameChoice } from "../fields.ts";
 import { ignore, isLoaded, type Tab } from "../session/tab.ts";
+import type { Dom } from "./dom.ts";
 import { awaitMatch } from "./matches.ts";
 import type { PageStep } from "./step.ts";
 
@@ -20,6 +21,7 @@ const REF = /^\s*\[?(?:aria-ref=|ref=|@)?((?:f\d+)?e\d+)\]?\s*(>>.*)?$/s;
 
 /** How long a frame that is named but not there yet is waited for. */
 const FRAME_MS = 3000;
+const ANSWER_MS = 5000;
 const POLL_MS = 50;
 
 export async function frameFacts(tab: Tab, frame: Frame): Promise<FrameFacts> {
@@ -106,6 +108,15 @@ export async function locate(
   }
   await step.tab.channel(frame);
   return { element: step.page.locator(ref).first(), frame };
+}
+
+/** Asks an element that may be gone, without waiting for it. Playwright's `evaluateAll` would, but knows no refs. */
+export async function askIfPresent<Value>(
+  element: Locator,
+  question: (node: Dom) => Value,
+): Promise<Value | undefined> {
+  if (!await element.count().catch(ignore)) return undefined;
+  return await element.evaluate(question, undefined, { timeout: ANSWER_MS }).catch(ignore);
 }
 
 async function visibleOne(

@@ -145,6 +145,12 @@ export class ActivityLog {
     );
   }
 
+  /** Whether a page, a script or data is on its way. A fetch whose body is never read stays unfinished for good. */
+  get isLoading(): boolean {
+    return this.unfinished(0, ["document", "fetch", "xhr", "script"])
+      .some(({ status, request }) => status === null || request.resourceType() !== "fetch");
+  }
+
   /** The address of the page that a tab has asked for, while its server has not answered. */
   awaitedPage(page: Page): string | undefined {
     return this.unfinished(0, ["document"]).findLast(({ request, status }) => {

@@ -173,7 +173,7 @@ export class BrowserSession {
     const known = this.#tabs.get(page);
     if (known) return known;
     const tab = new Tab(page, this);
-    this.emulate?.(tab).catch(ignore);
+    tab.ready = this.emulate?.(tab).catch(ignore);
     this.#tabs.set(page, tab);
     this.activity.listenTo(page, () => this.sourcesOf(tab));
     page.on("popup", (popup) => this.#opened(popup));

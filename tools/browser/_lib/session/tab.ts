@@ -1,4 +1,6 @@
 import type { CDPSession, Dialog, Frame, Page } from "playwright-core";
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import type { Size } from "../../../../policy/_base/geometry.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
 
 const TITLE_MS = 2000;
@@ -14,6 +16,15 @@ export function isLoaded(frame: Frame): boolean {
   return frame.url() !== "";
 }
 
+export interface Device {
+  name: string;
+  viewport: Size;
+  userAgent: string;
+  deviceScaleFactor: number;
+  isMobile: boolean;
+  hasTouch: boolean;
+}
+
 /** A tab that a session watches. */
 export class Tab {
   crashed = false;
@@ -23,6 +34,10 @@ export class Tab {
   windowsRequested = 0;
   /** Counts the file choosers that were kept from opening. */
   fileChoosersHeld = 0;
+  /** The device that it emulates. */
+  device: Device | undefined;
+  /** Settles once a new tab has been given what its session emulates. */
+  ready: Promise<void> | undefined;
   lastTitle = "";
   readonly #holding = new Set<CDPSession>();
   readonly #channels = new WeakMap<Frame, Promise<CDPSession | undefined>>();
@@ -51,6 +66,31 @@ export class Tab {
       );
     }
     return this.#channels.get(frame)!;
+  }
+
+  /** The main frame's channel, for work that no other browser can do. */
+  async chromiumChannel(work: string): Promise<CDPSession> {
+    const channel = await this.channel();
+    if (channel) return channel;
+    throw new ToolError("unsupported", `${work} needs Chrome, Edge or Chromium.`);
+  }
+
+  /** Gives the tab its device's screen. Resizing, and a picture of more than the viewport, undo part of that. */
+  async showDeviceScreen(): Promise<void> {
+    if (!this.device) return;
+    const { viewport, deviceScaleFactor, hasTouch, isMobile: mobile } = this.device;
+    const { width, height } = this.page.viewportSize() ?? viewport;
+    const channel = (await this.channel())!;
+    // The browser skips a command that repeats this channel's last one.
+    await channel.send("Emulation.clearDeviceMetricsOverride");
+    await channel.send("Emulation.setTouchEmulationEnabled", { enabled: false });
+    await channel.send("Emulation.setTouchEmulationEnabled", { enabled: hasTouch, maxTouchPoints: 5 });
+    await channel.send("Emulation.setDeviceMetricsOverride", {
+      ...{ width, height, screenWidth: width, screenHeight: height, deviceScaleFactor, mobile },
+      screenOrientation: width > height
+        ? { type: "landscapePrimary", angle: 90 }
+        : { type: "portraitPrimary", angle: 0 },
+    });
   }
 
   /** Never waits for a dialog or a busy page: the last known title stands in. */

@@ -5,6 +5,7 @@ import { keyName, typeInto } from "../page/keyboard.ts";
 import { navigate } from "../page/navigation.ts";
 import { click, reach } from "../page/pointer.ts";
 import type { BrowserSession } from "../sessions.ts";
+import { controlOf } from "../widgets/kinds.ts";
 import { AnswerWatch, type Patience, type SiteAnswer } from "./answer.ts";
 import { firstVisible, visible, watch } from "./looking.ts";
 import type { Provider } from "./table.ts";
@@ -97,9 +98,10 @@ async function send(
   { prompt, submit_key, timeout_ms }: Prompt,
   ctx: Context,
 ): Promise<PromptSubmission> {
-  await act(session, { timeout_ms }, ctx, (step, pacing) => {
+  await act(session, { timeout_ms }, ctx, async (step, pacing) => {
     step.selector = input_selector;
-    return typeInto(step, visible(step.page, input_selector).first(), prompt, { replaces: true }, pacing);
+    const box = await controlOf(step, visible(step.page, input_selector).first());
+    return await typeInto(step, box, prompt, { replaces: true }, pacing);
   });
   const findButton = (page: Page): Promise<string | undefined> =>
     firstVisible(page, provider.submit_selectors);

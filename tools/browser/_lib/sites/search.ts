@@ -7,6 +7,7 @@ import type { Dom } from "../page/dom.ts";
 import { keyName, typeInto } from "../page/keyboard.ts";
 import { navigate } from "../page/navigation.ts";
 import type { BrowserSession } from "../sessions.ts";
+import { controlOf } from "../widgets/kinds.ts";
 import { firstVisible, visible, watch } from "./looking.ts";
 import type { Engine } from "./table.ts";
 import { LoginHandoff } from "./login_handoff.ts";
@@ -82,7 +83,13 @@ async function submit(
       await act(session, { timeout_ms: boxMs }, ctx, async (step, pacing) => {
         step.selector = input_selector;
         const box = visible(step.page, input_selector).first();
-        await typeInto(step, box, query.replace(/\s+/g, " "), { replaces: true }, pacing);
+        await typeInto(
+          step,
+          await controlOf(step, box),
+          query.replace(/\s+/g, " "),
+          { replaces: true },
+          pacing,
+        );
         await box.press(keyName(submit_key), { ...step.limits, timeout: timeout_ms });
       });
       return { submitted_via: "typed", input_selector, selector_error: null };

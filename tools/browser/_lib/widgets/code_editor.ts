@@ -1,0 +1,73 @@
+// Sets a code editor's text. Such an editor indents and completes what is typed, but takes a paste as it is.
+import type { Locator } from "playwright-core";
+import { ToolError } from "../../../../policy/_base/errors.ts";
+import { IS_MACOS } from "../../../../policy/_base/platform.ts";
+import { counted } from "../../../../policy/_base/text.ts";
+import type { Pacing } from "../fields.ts";
+import type { Dom } from "../page/dom.ts";
+import { type Approach, reach } from "../page/pointer.ts";
+import type { PageStep } from "../page/step.ts";
+import { EDITOR_INPUT } from "./kinds.ts";
+
+declare const DataTransfer: Dom;
+declare const ClipboardEvent: Dom;
+
+/** Monaco applies a paste a moment after the event. */
+const PASTE_MS = 2000;
+const POLL_MS = 50;
+
+/** `editor` is the editor's root element. */
+export async function typeIntoEditor(
+  step: PageStep,
+  editor: Locator,
+  text: string,
+  { replaces }: { replaces: boolean },
+  pacing: Pacing,
+): Promise<Approach> {
+  const { keyboard } = step.page;
+  const input = editor.locator(EDITOR_INPUT).first();
+  const selectAllAndRead = async (): Promise<string> => {
+    await keyboard.press("ControlOrMeta+a");
+    return (await input.evaluate(sendClipboardEvent, ["copy", ""], step.limits)).replaceAll("\r\n", "\n");
+  };
+  const goToEnd = (): Promise<void> => keyboard.press(IS_MACOS ? "Meta+ArrowDown" : "Control+End");
+
+  await editor.waitFor(step.limits);
+  const approach = await reach(step, editor, pacing);
+  await input.focus(step.limits);
+  const before = await selectAllAndRead();
+  if (!replaces) await goToEnd();
+  step.isCommitted = true;
+  if (text) await input.evaluate(sendClipboardEvent, ["paste", text], step.limits);
+  else if (replaces) await keyboard.press("Delete");
+  // With nothing to select, Monaco copies its one empty line.
+  const isAsMeant = (held: string): boolean =>
+    replaces
+      ? held === text || (!text && held === "\n")
+      : held === before + text || (before === "\n" && held === text);
+  let held: string;
+  let waited = 0;
+  do {
+    await step.pause(POLL_MS);
+    held = await selectAllAndRead();
+  } while (!isAsMeant(held) && (waited += POLL_MS) < PASTE_MS);
+  await goToEnd();
+  if (isAsMeant(held)) return approach;
+  if (held === before) {
+    throw new ToolError(
+      "failed",
+      `The editor at ${step.selector} did not take the text. It may be read-only.`,
+    );
+  }
+  const size = counted(held.split("\n").length, "line");
+  step.ctx.warn(`The editor at ${step.selector} changed the text as it took it, and now holds ${size}.`);
+  return approach;
+}
+
+/** Runs in the page. The event carries its own data, so the person's clipboard is left alone. */
+function sendClipboardEvent(input: Dom, [type, text]: string[]): string {
+  const clipboardData = new DataTransfer();
+  if (text) clipboardData.setData("text/plain", text);
+  input.dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true }));
+  return clipboardData.getData("text/plain");
+}
