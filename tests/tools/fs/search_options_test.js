@@ -14,17 +14,21 @@ test("a search takes whole words, several paths, and gives files or counts", asy
     "b/y.ts": "Foo\n",
     "b/z.md": "foo\n".repeat(6000),
     c: "foo",
+    "b/binary": "foo\n\0",
   });
   const mcp = await box.mcp();
   const search = async (args) => results(await mcp.text("fs_search_text", { query: "foo", ...args }));
   assert.deepEqual(await search({ whole_word: true, path: "a" }), ["a/x.ts", "1:foo foo", "4:-foo"]);
   assert.deepEqual(await search({ output: "files" }), ["a/x.ts", "b/z.md", "c"]);
   assert.deepEqual(await search({ output: "files", offset: 1, max_matches: 1 }), ["b/z.md"]);
-  assert.deepEqual(await search({ output: "counts", paths: ["c", "b/y.ts", "b/z.md", "b", "a"] }), [
-    "c:1",
-    "b/z.md:6000",
-    "a/x.ts:4",
-  ]);
+  assert.deepEqual(
+    await search({ output: "counts", paths: ["c", "b/y.ts", "b/binary", "b/z.md", "b", "a"] }),
+    [
+      "c:1",
+      "b/z.md:6000",
+      "a/x.ts:4",
+    ],
+  );
   assert.match(
     await mcp.error("fs_search_text", { query: "foo", paths: ["a", "gone"] }),
     /gone does not exist/,

@@ -23,14 +23,13 @@ export class DecodedScan implements Scan {
   constructor(
     private readonly selection: Selection,
     private readonly query: Query,
-    private readonly encoding: string,
     private readonly options: ScanOptions,
   ) {}
 
   async *files(): AsyncGenerator<FileHits> {
     const { selection, options: { maxFiles, signal } } = this;
     const all = await selection.files();
-    const candidates = new Set(await candidateFiles(selection, this.query, this.encoding));
+    const candidates = new Set(await candidateFiles(selection, this.query, this.options.encoding));
     this.stoppedAtMaxFiles = all.length > maxFiles;
     const turn = new Turn(signal);
     for (const relative of all.slice(0, maxFiles)) {
@@ -55,7 +54,7 @@ export class DecodedScan implements Scan {
   }
 
   async #hitsIn(bytes: Uint8Array, relative: string): Promise<FileHits | undefined> {
-    const form = await formOf(bytes, this.encoding);
+    const form = await formOf(bytes, this.options.encoding);
     if (isBinary(bytes, form)) return undefined;
     const body = bytes.subarray(form.bom.length);
     const raw = form.encoding.decode(body);

@@ -20,7 +20,6 @@ export class FilePage implements Page {
   isFull = false;
   #passed = 0;
   #cost = 0;
-  #parts = { path: "", count: 0 };
 
   constructor(
     private readonly withCounts: boolean,
@@ -32,10 +31,9 @@ export class FilePage implements Page {
     return this.limits.offset + this.fileCount;
   }
 
-  add({ relative, count: inPart, hasMore }: FileHits, path: string): void {
-    const count = this.withCounts ? inPart + (this.#parts.path === path ? this.#parts.count : 0) : 1;
-    this.#parts = { path, count };
-    if (hasMore || this.#passed++ < this.limits.offset) return;
+  add({ relative, count: lineCount }: FileHits, path: string): void {
+    const count = this.withCounts ? lineCount : 1;
+    if (this.#passed++ < this.limits.offset) return;
     const { view, settings, budget } = this.ctx;
     const file = { path, relative, ...this.withCounts && { count } };
     const line = view.paint("path", view.path(path)) + (this.withCounts ? `:${count}` : "");

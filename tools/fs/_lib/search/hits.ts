@@ -22,10 +22,8 @@ export interface HitLine {
 
 export interface FileHits {
   relative: string;
-  /** Matching lines, if no context was asked for. */
+  /** Matching lines. It holds only for a scan that shows none. */
   count: number;
-  /** This is only a part, and more of the same file follows. */
-  hasMore?: boolean;
   /** Made on demand: most files beyond a cap are never looked at. */
   lines(): HitLine[];
 }
@@ -46,6 +44,9 @@ export interface Skipped {
 }
 
 export interface ScanOptions {
+  encoding: string;
+  /** Otherwise only the counts are needed. */
+  showsLines: boolean;
   before: number;
   after: number;
   /** In each file, no more hits than this need be found. */

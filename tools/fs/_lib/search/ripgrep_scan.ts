@@ -1,51 +1,16 @@
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import { IS_WINDOWS } from "../../../../policy/_base/platform.ts";
-import { isAscii, utf8 } from "../../../../policy/_base/text.ts";
 import { stat, UnreachableName } from "../../../../policy/_base/entries.ts";
-import { UTF8 } from "../../../_engines/text/encoding.ts";
-import { endsLinesWithCr } from "../../../_engines/text/splice.ts";
 import { ripgrep } from "../../../_engines/search/ripgrep.ts";
-import { relativeOf, type Selection, sortByPath } from "../../../_engines/search/selection.ts";
-import type { FileHits, HitLine, Scan, ScanOptions, Skipped } from "./hits.ts";
-
-type Data = { text?: string; bytes?: string };
+import { type Selection, sortByPath } from "../../../_engines/search/selection.ts";
+import { isBinary } from "../../../_engines/text/binary.ts";
+import { startOfFile } from "./file_start.ts";
+import type { FileHits, Scan, ScanOptions, Skipped } from "./hits.ts";
+import { COUNT_ARGS, countReader, JSON_ARGS, jsonReader, type OutputHandlers } from "./ripgrep_output.ts";
 
 /** Beyond this a parallel walk, whose output must be held and sorted, gives way to an ordered one. */
 const MAX_HELD_CHARS = 16 * 1024 * 1024;
-const RECORDS_PER_PART = 5000;
 const COMMAND_LINE_CHARS = IS_WINDOWS ? 20_000 : 100_000;
-
-function textOf({ text, bytes }: Data): string {
-  return text ?? UTF8.decode(Uint8Array.fromBase64(bytes!));
-}
-
-function parseLine(record: string): HitLine {
-  const { type, data } = JSON.parse(record);
-  const whole = textOf(data.lines);
-  const text = whole.replace(/\r?\n$/, "");
-  const bytes = data.lines.text !== undefined && isAscii(whole)
-    ? undefined
-    : data.lines.bytes
-    ? Uint8Array.fromBase64(data.lines.bytes)
-    : utf8(whole);
-  let [byteOffset, offset] = [0, 0];
-  const toOffset = (byte: number): number => {
-    offset += bytes ? UTF8.decode(bytes.subarray(byteOffset, byte)).length : byte - byteOffset;
-    byteOffset = byte;
-    return Math.min(offset, text.length);
-  };
-  const ranges = data.submatches.map((
-    { start, end }: { start: number; end: number },
-  ) => [toOffset(start), toOffset(end)]);
-  // ripgrep reports no range for an empty match at the end of a file that lacks its final newline.
-  return {
-    number: data.line_number,
-    text,
-    holdsCrEndings: endsLinesWithCr(whole),
-    holdsInvalidBytes: data.lines.text === undefined,
-    ranges: type !== "match" ? [] : ranges.length ? ranges : [[text.length, text.length]],
-  };
-}
 
 /** Runs a search and gives the files with hits in path order, whatever their number, in bounded memory. */
 export class RipgrepScan implements Scan {
@@ -60,7 +25,8 @@ export class RipgrepScan implements Scan {
   constructor(private readonly selection: Selection, args: string[], private readonly options: ScanOptions) {
     const { before, after, maxHits } = options;
     const cap = maxHits < Infinity ? [`--max-count=${maxHits}`] : [];
-    this.#args = [...args, `--before-context=${before}`, `--after-context=${after}`, ...cap];
+    const context = [`--before-context=${before}`, `--after-context=${after}`];
+    this.#args = [...args, ...cap, ...options.showsLines ? [...JSON_ARGS, ...context] : COUNT_ARGS];
   }
 
   async *files(): AsyncGenerator<FileHits> {
@@ -81,7 +47,7 @@ export class RipgrepScan implements Scan {
     const found: FileHits[] = [];
     let held = 0;
     const read = this.#reader(false, (file) => this.selection.allows(file.relative) && found.push(file));
-    for await (const records of this.selection.walk(["--json", ...this.#args], "\n")) {
+    for await (const records of this.selection.walk(this.#args, "\n")) {
       for (const record of records) {
         held += record.length;
         read(record);
@@ -113,7 +79,6 @@ export class RipgrepScan implements Scan {
       const read = this.#reader(splitsFiles, (file) => ready.push(file));
       // With one thread, ripgrep keeps the order of its arguments.
       const words = [
-        "--json",
         "--threads=1",
         "--no-mmap",
         "--no-ignore",
@@ -125,7 +90,7 @@ export class RipgrepScan implements Scan {
         records.forEach(read);
         for (const file of ready.splice(0)) {
           this.scanned = before + batch.indexOf(file.relative) + 1;
-          yield file;
+          if (!await this.#isCountOfBinary(file)) yield file;
         }
       }
       this.#requireSummary();
@@ -157,28 +122,26 @@ export class RipgrepScan implements Scan {
     }
   }
 
-  #reader(splits: boolean, give: (file: FileHits) => void): (record: string) => void {
-    let file = { relative: "", records: [] as string[] };
-    const giveRecords = (hasMore: boolean): void => {
-      const { relative, records } = file;
-      give({ relative, count: records.length, hasMore, lines: () => records.map(parseLine) });
-    };
+  #reader(splits: boolean, file: (file: FileHits) => void): (record: string) => void {
     this.#sawSummary = false;
-    return (record) => {
-      if (record.startsWith('{"type":"begin"')) {
-        file = { relative: relativeOf(textOf(JSON.parse(record).data.path)), records: [] };
-      } else if (record.startsWith('{"type":"end"')) {
-        if (record.includes('"binary_offset":null')) giveRecords(false);
-        else if (this.selection.allows(file.relative)) {
-          this.skipped.push({ relative: file.relative, reason: "binary" });
-        }
-      } else if (record.endsWith('"type":"summary"}') || record.startsWith('{"type":"summary"')) {
+    const handlers: OutputHandlers = {
+      file,
+      binary: (relative) =>
+        this.selection.allows(relative) && this.skipped.push({ relative, reason: "binary" }),
+      summary: (filesSearched) => {
         this.#sawSummary = true;
-        this.scanned = JSON.parse(record).data.stats.searches;
-      } else if (file.records.push(record) >= RECORDS_PER_PART && splits) {
-        giveRecords(true);
-        file = { ...file, records: [] };
-      }
+        this.scanned = filesSearched;
+      },
     };
+    return this.options.showsLines ? jsonReader(handlers, splits) : countReader(handlers);
+  }
+
+  /** ripgrep counts in a binary file that it is given by name, and does not say so. */
+  async #isCountOfBinary({ relative }: FileHits): Promise<boolean> {
+    if (this.options.showsLines) return false;
+    const { start, form } = await startOfFile(this.selection.absolute(relative), this.options.encoding);
+    if (!isBinary(start, form)) return false;
+    this.skipped.push({ relative, reason: "binary" });
+    return true;
   }
 }

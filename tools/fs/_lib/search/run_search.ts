@@ -2,13 +2,13 @@ import { basename, dirname } from "node:path";
 import { requireFile, stat } from "../../../../policy/_base/entries.ts";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import type { Context, View } from "../../../tool.ts";
-import { encodingArgs, SEARCH_ONLY_ENCODING } from "../../../_engines/search/encoding_args.ts";
+import { encodingArgs } from "../../../_engines/search/encoding_args.ts";
 import { Query } from "../../../_engines/search/query.ts";
 import { Selection } from "../../../_engines/search/selection.ts";
-import { requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
-import { encodingKey, formOf, webNameOf } from "../../../_engines/text/encoding.ts";
-import { fileSource } from "../read/source.ts";
+import { requireText } from "../../../_engines/text/binary.ts";
+import { encodingKey } from "../../../_engines/text/encoding.ts";
 import { FilePage } from "./file_page.ts";
+import { startOfFile } from "./file_start.ts";
 import type { Scan, ScanOptions, Skipped } from "./hits.ts";
 import type { SearchArgs } from "./input.ts";
 import { MatchPage } from "./page.ts";
@@ -59,7 +59,7 @@ async function search(args: SearchArgs, ctx: Context): Promise<Searched> {
   const coverage: Coverage = { selections, scanned: 0, stoppedAtMaxFiles: false, skipped: [] };
   const listed = new Map<string, Selection>();
   for (const selection of selections) {
-    const scan = await scanOf(selection, query, args, {
+    const scan = await scanOf(selection, query, {
       ...options,
       maxFiles: options.maxFiles - coverage.scanned,
     });
@@ -103,9 +103,11 @@ function scanOptionsOf(args: SearchArgs, ctx: Context): ScanOptions {
     before,
     after,
     maxHits,
+    showsLines: output === "lines",
+    encoding: args.encoding,
     maxFiles: args.max_files ?? Infinity,
     maxFileBytes: args.max_file_bytes || Infinity,
-    splitsFiles: (ctx.stream !== undefined || output === "counts") && before + after === 0 &&
+    splitsFiles: ctx.stream !== undefined && before + after === 0 &&
       maxHits === Infinity,
     signal: ctx.signal,
   };
@@ -151,12 +153,13 @@ function selectionsOf(args: SearchArgs, ctx: Context): Selection[] {
 async function scanOf(
   selection: Selection,
   query: Query,
-  args: SearchArgs,
   options: ScanOptions,
 ): Promise<Scan> {
-  const decoding = encodingArgs(args.encoding);
-  if (decoding && !args.multiline) return new RipgrepScan(selection, [...query.args, ...decoding], options);
-  return new (await import("./decoded_scan.ts")).DecodedScan(selection, query, args.encoding, options);
+  const decoding = encodingArgs(options.encoding);
+  if (decoding && !query.options.multiline) {
+    return new RipgrepScan(selection, [...query.args, ...decoding], options);
+  }
+  return new (await import("./decoded_scan.ts")).DecodedScan(selection, query, options);
 }
 
 /** Throws where "no matches" would be untrue, because the search could not be made. */
@@ -179,9 +182,7 @@ async function requireRealMiss(
 
 /** "No matches" would be wrong about a named file that ripgrep cannot read as text. */
 async function requireSearchable(path: string, { encoding }: SearchArgs, view: View): Promise<void> {
-  using source = fileSource(path, Deno.statSync(path));
-  const start = source.slice(0, SNIFFED_BYTES);
-  const form = await formOf(start, webNameOf(encoding) === SEARCH_ONLY_ENCODING ? "utf-8" : encoding);
+  const { start, form } = await startOfFile(path, encoding);
   requireText(start, form, view.path(path));
   if (form.encoding.unit === 4 && !encodingKey(encoding).startsWith("utf32")) {
     const next = `Pass ${view.args({ encoding: "utf-32" })}.`;
