@@ -9,7 +9,17 @@ import { openScope, type Scope } from "../pipeline/call.ts";
 import { createView } from "../pipeline/view.ts";
 import { clients } from "./client_checks.ts";
 import type { Check, Finding } from "./finding.ts";
-import { browser, desktop, display, ocr, pictures, sandbox, search, sound } from "./machine_checks.ts";
+import {
+  browser,
+  desktop,
+  display,
+  languages,
+  ocr,
+  pictures,
+  sandbox,
+  search,
+  sound,
+} from "./machine_checks.ts";
 import { program, recovery, settings, state, workspace } from "./setup_checks.ts";
 
 const CHECKS: Record<string, Check> = {
@@ -21,6 +31,7 @@ const CHECKS: Record<string, Check> = {
   clients,
   search,
   sandbox,
+  languages,
   pictures,
   ocr,
   browser,

@@ -4,6 +4,7 @@ import { ToolError } from "../../policy/_base/errors.ts";
 import { PathPolicy } from "../../policy/paths.ts";
 import { IS_WINDOWS } from "../../policy/_base/platform.ts";
 import { findChromium, missingBrowser } from "../../tools/_engines/chromium/find_browser.ts";
+import { installedServers } from "../../tools/_engines/lsp/project.ts";
 import { LANGUAGES, OCR_ENGINE, probeOcr } from "../../tools/_engines/ocr/languages.ts";
 import { runProgram } from "../../tools/_engines/process/run_program.ts";
 import { probeSandbox } from "../../tools/_engines/process/sandbox/probe.ts";
@@ -35,6 +36,14 @@ export const sandbox: Check = async ({ settings, env }) => {
   if (settings.sandbox === "off") return ok(`Off. It ${error ? "would not" : "would"} work here.`);
   if (error) throw error;
   return ok(`Commands run in the "${settings.sandbox}" sandbox.`);
+};
+
+/** Nobody needs a server for every language, so a missing one is no warning. */
+export const languages: Check = (scope) => {
+  const lines = installedServers(scope).map(({ language, program, advice }) =>
+    `${language}: ${program ?? `no server. ${advice}`}`
+  );
+  return ok(lines.join("\n"));
 };
 
 export const pictures: Check = async () =>

@@ -24,12 +24,14 @@ test("on a machine that has everything, every check is ok", async (box) => {
   box.configure(BROWSER_SETTINGS);
   await box.json(["install", "cursor"]);
   script(box, "aplay", "exit 0");
+  const gopls = script(box, "gopls", "exit 0");
   const { ok, ...checks } = await doctor(box, ["--deny", "*"], { PATH: `${box.home}:${box.env.PATH}` });
   assert.ok(ok);
   assert.deepEqual(Object.values(checks).filter(({ status }) => status !== "ok"), []);
   assert.equal(checks.workspace.detail, box.dir);
   assert.match(checks.browser.detail, /\(.*Chrom.* \d+\./);
   assert.ok(checks.display.detail.endsWith(display));
+  assert.ok(checks.languages.detail.split("\n").includes(`go: ${gopls}`));
   assert.match(checks.desktop.detail, /800x600/);
   assert.match(checks.clients.detail, /^Cursor: /);
 }, needs({ Xvfb: XVFB, Chromium: CHROMIUM }));
@@ -43,6 +45,7 @@ test("what a bare server lacks is a warning with its cure, not a failure", async
   assert.match(stdout, /^warning +sound +.*\n +Cure: .*aplay/m);
   assert.match(stdout, /^warning +clients +.*\n +Cure: .*codextools install/m);
   assert.match(stdout, /^ok +search/m);
+  assert.match(stdout, /^ok +languages +typescript: no server\. Install one: npm install/m);
   assert.match(stdout, /^ok +sandbox +Off\. It would not work/m);
   const { sandbox } = await doctor(box, [...flags.slice(1), "--sandbox", "workspace"], { PATH: box.home });
   assert.equal(sandbox.status, "failed");

@@ -3,6 +3,8 @@ import fs from "node:fs";
 import { relative } from "node:path";
 import { chooseRulesFile, rulesReaderFor } from "../../../commands/rules/choose_file.ts";
 import { slashed } from "../../../policy/_base/location.ts";
+import { decideRules } from "../../../policy/rules_block.ts";
+import { TOOL_GROUPS } from "../../../tools/registry.ts";
 import { test } from "../../support/sandbox.js";
 import { emptyFolder } from "../../support/trees.js";
 
@@ -64,4 +66,9 @@ test("a file of ours that hides the user's rules is removed, and that can be und
   const { changes: [{ change_id }] } = await box.json(["fs-history"], { cwd });
   await box.json(["fs-undo", "--change-id", change_id], { cwd });
   assert.deepEqual([fs.readdirSync(cwd), box.read("sub/CLAUDE.md")], [["CLAUDE.md"], OURS]);
+});
+
+Deno.test("the block names only tools that exist", () => {
+  const named = decideRules("").text.match(/(?<=`)(fs|proc|code)_\w+/g);
+  assert.deepEqual(named.filter((name) => !TOOL_GROUPS.has(name)), []);
 });
