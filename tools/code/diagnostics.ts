@@ -25,6 +25,7 @@ interface Problem {
 }
 
 async function problemsIn(paths: string[], server: LanguageServer, ctx: Context): Promise<Problem[]> {
+  if (server.profile.diagnosticsCaveat) ctx.warn(server.profile.diagnosticsCaveat);
   const problems: Problem[] = [];
   for await (const [source, diagnostics] of diagnose(server, paths, ctx)) {
     for (const { range, severity = 1, code, message } of diagnostics) {

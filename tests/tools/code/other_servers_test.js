@@ -11,7 +11,10 @@ function many(nameOf, textOf) {
   );
 }
 
-/** `user` is a further file that uses the method, and `fault` is text that breaks it, in its last line. */
+/**
+ * `user` is a further file that uses the method, and `fault` a line that breaks that file.
+ * `namesFile` is a rename that must also move a file, with that file's old and new path.
+ */
 const PROJECTS = {
   "pyright-langserver": {
     prepare: (box) => install(box, PYRIGHT),
@@ -70,6 +73,11 @@ const PROJECTS = {
     },
     target: { path: "src/lib.rs", symbol: "Cart.add" },
     user: ["tests/zone.rs", "pub fn z() { shop::Cart.«add»(); }\n"],
+    namesFile: [
+      { path: "src/lib.rs", symbol: "windows", line: 6, new_name: "panes" },
+      "src/windows.rs",
+      "src/panes.rs",
+    ],
     fault: "pub fn y() { let _: u8 = true; }\n",
   },
   "jdtls": {
@@ -82,17 +90,25 @@ const PROJECTS = {
     },
     target: { path: "src/Cart.java", symbol: "Cart.add" },
     user: ["src/Zone.java", "class Zone { int z = new Cart().«add»(); }\n"],
+    namesFile: [
+      { path: "src/Cart.java", symbol: "Cart", new_name: "Basket" },
+      "src/Cart.java",
+      "src/Basket.java",
+    ],
     fault: "class Fault { int y = new Cart().missing(); }\n",
   },
 };
+
+const isError = ({ severity }) => severity === "error";
 
 /** These servers need a whole toolchain, so they run only where this variable names them. */
 const ALSO = (Deno.env.get("CODEXTOOLS_TEST_SERVERS") ?? "").split(",");
 
 for (
-  const [server, { prepare, files, target, user, fault, isOptional, program = "node" }] of Object.entries(
-    PROJECTS,
-  )
+  const [server, { prepare, files, target, user, fault, namesFile, isOptional, program = "node" }] of Object
+    .entries(
+      PROJECTS,
+    )
 ) {
   const options = isOptional
     ? { ignore: !ALSO.includes(server) }
@@ -101,7 +117,9 @@ for (
     box.write(filled(files));
     prepare?.(box);
     const { json, error } = await box.mcp(["--format", "json"]);
-    const references = async () => spots(box, (await json("code_references", target)).references);
+    // On a busy machine the Java server takes over a minute to start.
+    const references = async () =>
+      spots(box, (await json("code_references", target, { timeout: 150_000 })).references);
     const grown = { ...files, [user[0]]: user[1] };
 
     await t.step("the first answer is whole", async () => {
@@ -128,12 +146,35 @@ for (
     await t.step("diagnostics find a fault, and lose it once it is mended", async () => {
       const faultyLines = async () =>
         (await json("code_diagnostics", { paths: [user[0]] })).diagnostics
-          .filter(({ severity }) => severity === "error").map(({ line }) => line);
+          .filter(isError).map(({ line }) => line);
       box.write(filled({ [user[0]]: user[1] + fault }));
       assert.deepEqual([...new Set(await faultyLines())], [user[1].split("\n").length]);
       box.write(filled({ [user[0]]: user[1] }));
       assert.deepEqual(await faultyLines(), []);
     });
+
+    if (namesFile) {
+      await t.step("a rename moves the file that bears the name, and a move renames", async () => {
+        const [rename, source, destination] = namesFile;
+        for (
+          const [tool, args] of [["code_rename", rename], ["fs_move", {
+            source,
+            destination,
+            update_imports: true,
+          }]]
+        ) {
+          await json(tool, args);
+          assert.deepEqual([box.exists(source), box.exists(destination)], [false, true], tool);
+          assert.deepEqual(
+            (await json("code_diagnostics", { paths: ["."] })).diagnostics.filter(isError),
+            [],
+            tool,
+          );
+          await json("fs_undo");
+          assert.deepEqual([onDisk(box, grown), box.exists(destination)], [filled(grown), false]);
+        }
+      });
+    }
 
     if (isOptional) return;
     await t.step("a move is refused if the server cannot correct imports", async () => {

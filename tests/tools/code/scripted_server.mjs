@@ -62,7 +62,17 @@ rpc.onRequest("textDocument/rename", async (params) => {
   for (const { uri, range } of await answer(params)) {
     (changes[uri] ??= []).push({ range, newText: params.newName });
   }
-  return { changes };
+  if (behaviour !== "move") return { changes };
+  const edited = Object.entries(changes).map(([uri, edits]) => ({
+    textDocument: { uri, version: null },
+    edits,
+  }));
+  const move = {
+    kind: "rename",
+    oldUri: params.textDocument.uri,
+    newUri: pathToFileURL(`${params.newName}.toy`).href,
+  };
+  return { documentChanges: [...edited, move] };
 });
 rpc.onRequest("shutdown", () => null);
 rpc.onNotification("textDocument/didOpen", ({ textDocument: { uri, text } }) => {

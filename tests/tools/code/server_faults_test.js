@@ -72,6 +72,22 @@ for (
   });
 }
 
+test("a rename may also move a file, but never over another", async (box) => {
+  toyProject(box, ["move"]);
+  const { text, error } = await box.mcp();
+  assert.match(
+    await error("code_rename", { ...TOTAL, new_name: "b" }),
+    /move a\.toy to b\.toy, which exists/,
+  );
+  assert.match(
+    await text("code_rename", { ...TOTAL, new_name: "sum" }),
+    /^a\.toy -> sum\.toy\nsum\.toy: 1\nb\.toy: 2$/m,
+  );
+  assert.deepEqual([box.read("sum.toy"), box.exists("a.toy")], ["let sum\n", false]);
+  await text("fs_undo");
+  assert.deepEqual([onDisk(box, FILES), box.exists("sum.toy")], [FILES, false]);
+});
+
 test("denied files appear in no result, and stop a rename that needs them", async (box) => {
   toyProject(box, [], { deny: ["b.toy", "*.env"] });
   box.write({ "b.toy": "total + other\nerror\n", "c.toy": "own\n", "secret.env": "own=1\n" });

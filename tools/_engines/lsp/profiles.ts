@@ -30,6 +30,12 @@ export interface ServerProfile {
   hasTsserver?: boolean;
   /** Asked to rename an imported name, it only gives that one import an alias. */
   aliasesImports?: boolean;
+  /** If the client says that it announces moves, a module's rename comes as a move alone, without the edits. */
+  splitsRenames?: boolean;
+  /** Paths below the root at which it takes in a new file only some time later, without saying so. */
+  slowToNotice?: RegExp;
+  /** What its diagnostics leave out. */
+  diagnosticsCaveat?: string;
   /** How many files one call may open beside those that it was asked about. */
   maxOpened?: number;
 }
@@ -76,10 +82,21 @@ const PROFILES: Record<string, (project: ServedProject) => Partial<ServerProfile
   }),
   "gopls": () => ({ initializationOptions: { pullDiagnostics: true } }),
   "rust-analyzer": () => ({
+    // It would run `cargo check`, whose findings cannot be asked for.
+    initializationOptions: { checkOnSave: false },
+    settings: { "rust-analyzer": { checkOnSave: false } },
+    diagnosticsCaveat: "rust-analyzer finds only some of the compiler's errors. Run cargo check for all.",
+    splitsRenames: true,
+    // Cargo makes a target of each of these.
+    slowToNotice: /(^|\/)((tests|examples|benches|src\/bin)\/|(main|lib|build)\.rs$)/,
     readiness: (method, { quiescent }) => method === "experimental/serverStatus" ? quiescent : undefined,
   }),
   "jdtls": () => ({
-    initializationOptions: { settings: { java: { import: { generatesMetadataFilesAtProjectRoot: false } } } },
+    initializationOptions: {
+      settings: { java: { import: { generatesMetadataFilesAtProjectRoot: false } } },
+      // Without this it gives no definition for a library's method, which then looks like a missed use.
+      extendedClientCapabilities: { classFileContentsSupport: true },
+    },
     readiness: (method, { type }) => (method === "language/status" && type === "ServiceReady") || undefined,
   }),
 };

@@ -2,6 +2,7 @@ import { basename, join } from "node:path";
 import type { InitializeResult, ServerCapabilities } from "vscode-languageserver-protocol";
 import { stat } from "../../../policy/_base/entries.ts";
 import { ToolError } from "../../../policy/_base/errors.ts";
+import { below } from "../../../policy/_base/location.ts";
 import type { Context } from "../../tool.ts";
 import { childEnvironment } from "../process/launch.ts";
 import { ServerConnection } from "./connection.ts";
@@ -20,7 +21,7 @@ export function changedMeanwhile(shown: string): ToolError {
   return new ToolError("conflict", `${shown} changed while the language server was working.`, "Try again.");
 }
 
-function clientCapabilities({ hasTsserver }: ServerProfile): object {
+function clientCapabilities({ hasTsserver, splitsRenames }: ServerProfile): object {
   const canRegister = { dynamicRegistration: true };
   return {
     general: { positionEncodings: ["utf-16"] },
@@ -29,8 +30,9 @@ function clientCapabilities({ hasTsserver }: ServerProfile): object {
       configuration: true,
       workspaceFolders: true,
       didChangeWatchedFiles: canRegister,
-      workspaceEdit: { documentChanges: true, resourceOperations: ["rename"] },
-      fileOperations: { willRename: true },
+      // jdtls moves a renamed class's file only for a client that declares all three.
+      workspaceEdit: { documentChanges: true, resourceOperations: ["create", "rename", "delete"] },
+      fileOperations: { willRename: !splitsRenames },
     },
     textDocument: {
       definition: {},
@@ -189,7 +191,9 @@ export class LanguageServer {
     const all = [...created, ...modified, ...deleted];
     const isSource = (path: string): boolean => languageIdOf(path, this.project.language) !== undefined;
     const heedsEvents = this.state.registered.has("workspace/didChangeWatchedFiles");
-    return all.length <= this.maxOpened && all.every(isSource) &&
+    const isSlow = (path: string): boolean =>
+      !!this.profile.slowToNotice?.test(below(path, this.project.root)!);
+    return !created.some(isSlow) && all.length <= this.maxOpened && all.every(isSource) &&
       (heedsEvents || all.length === modified.length);
   }
 
