@@ -35,6 +35,7 @@ export function onlyRenames(before: Uint8Array, after: Uint8Array): boolean {
       fresh++;
       continue;
     }
+    if (!IS_WORD_BYTE[before[old]] && !IS_WORD_BYTE[after[fresh]]) return false;
     for (; IS_WORD_BYTE[before[old - 1]]; old--) fresh--;
     old = endOfName(before, old);
     fresh = endOfName(after, fresh);
