@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import * as fc from "fast-check";
+import { applyPatch } from "diff";
 import iconv from "iconv-lite";
 import { eventually, test } from "../../support/sandbox.js";
 import { bytes } from "../../support/trees.js";
@@ -9,6 +10,7 @@ import { bytes } from "../../support/trees.js";
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le").toString("latin1");
 
 const EDITS = [
+  ["fs_write_text", "\x81\n", { content: "é", encoding: "cp1252", append: true }, "\x81\n\xE9"],
   ["fs_replace_text", "x=1\n#\xA1\xC1\n", { old: "1", new: "2", encoding: "euc-jp" }, "x=2\n#\xA1\xC1\n"],
   ["fs_replace_text", "\xEE\xE0=1", { old: "1", new: "あ", encoding: "shift_jis" }, "\xEE\xE0=\x82\xA0"],
   ["fs_replace_text", "\xF9\xF9\xA2\xA41", { old: "══1", new: "══2", encoding: "big5" }, "\xF9\xF9\xA2\xA42"],
@@ -307,4 +309,32 @@ test("a ping is answered during many replacements", async (box) => {
   assert.equal(pings, 5);
   assert.match(await edit, /@@ -1,\d+ \+1,\d+ @@\n-old value\n[^]*\(over \d+ more lines of diff\)/);
   assert.ok(box.read("f") === "newer value\r\n".repeat(1_500_000));
+});
+
+test("property: the diff in a reply turns the old text into the new", async (box) => {
+  const mcp = await box.mcp(["--format", "json"]);
+  const text = (maxLength) =>
+    fc.string({ unit: fc.constantFrom("a\n", "b\n", "\n", "c"), maxLength, size: "max" });
+  await fc.assert(
+    fc.asyncProperty(
+      fc.array(text(8), { minLength: 2, maxLength: 3 }),
+      text(2),
+      text(2),
+      async (parts, tail, fresh) => {
+        const old = `X${tail}`;
+        box.write({ f: parts.join(old) });
+        const { diff } = await mcp.json("fs_replace_text", { path: "f", old, new: fresh });
+        assert.equal(box.read("f"), parts.join(fresh));
+        // A side without lines states its first line here, and the line before it in a patch.
+        if (!/,0 /.test(diff)) {
+          assert.equal(
+            applyPatch(parts.join(old), `${diff}\n`),
+            parts.join(fresh),
+            diff,
+          );
+        }
+      },
+    ),
+    { seed: 14, numRuns: 150 },
+  );
 });

@@ -69,14 +69,21 @@ export function encodeFile(text: string, { encoding, bom }: TextForm, shown: str
   return encodeExactly(mark + text, encoding, shown);
 }
 
+/** It has invalid bytes, and no BOM or named encoding that could be right for it. */
+export function hasUnknownEncoding({ bytes, encoding, bom, hasInvalidBytes }: TextFile): boolean {
+  return hasInvalidBytes && bom.length === 0 && encoding.unit === 1 &&
+    (encoding === UTF8 || firstNonUtf8Offset(bytes) < 0);
+}
+
 /**
  * Tells whether a splice is safe in a file with invalid bytes. Where nothing says what the encoding is, even
  * a letter can be the second half of a character, so the whole of each line that is touched must be ASCII.
  */
-function safetyCheck({ bytes, raw, encoding, bom }: TextFile): (splice: RawSplice) => boolean {
-  const isEncodingUnknown = bom.length === 0 && encoding.unit === 1 &&
-    (encoding === UTF8 || firstNonUtf8Offset(bytes) < 0);
-  if (!isEncodingUnknown) return (splice) => !replacedText(raw, narrowed(raw, splice)).includes("\ufffd");
+function safetyCheck(file: TextFile): (splice: RawSplice) => boolean {
+  const { raw } = file;
+  if (!hasUnknownEncoding(file)) {
+    return (splice) => !replacedText(raw, narrowed(raw, splice)).includes("\ufffd");
+  }
   let checkedUpTo = 0;
   return ({ start, end, text }) => {
     const isWholeLines = (start === 0 || raw[start - 1] === "\n") &&

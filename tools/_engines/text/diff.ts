@@ -1,4 +1,4 @@
-import { structuredPatch } from "diff";
+import { structuredPatch, type StructuredPatchHunk } from "diff";
 import { shorten, sliceWhole } from "../../../policy/_base/text.ts";
 import type { View } from "../../tool.ts";
 import { countLineEnds, type RawSplice, splicedText, withLf } from "./splice.ts";
@@ -12,12 +12,7 @@ const BLOCK = 2048;
 /** Enough to confirm an edit at a glance. */
 export const SHORT_DIFF_LINES = 40;
 
-/** The hunks of a unified diff, cut after `mostLines`. */
-export function diffOf(rawBefore: string, rawAfter: string, mostLines: number): string {
-  return cutAfter(diffLines(rawBefore, rawAfter, 0, 0), mostLines, "");
-}
-
-/** As `diffOf`, for sorted splices. It looks only at the lines around those that it has room for. */
+/** The hunks of a unified diff for sorted splices, cut after `mostLines`. It compares only the lines around them. */
 export function diffOfSplices(raw: string, splices: Iterable<RawSplice>, mostLines: number): string {
   const lines: string[] = [];
   let [counted, oldLine, growth] = [0, 0, 0];
@@ -76,18 +71,28 @@ function diffLines(rawBefore: string, rawAfter: string, oldLines: number, newLin
   const shared = Math.min(sharedLength(before, after, -1), Math.min(before.length, after.length) - start);
   const tail = before.length - lineEndAfter(before, before.length - shared);
   const [old, fresh] = [before, after].map((text) => text.slice(start, text.length - tail));
-  const patch = structuredPatch("", "", old, fresh, "", "", {
-    context: CONTEXT_LINES,
-    maxEditLength: MAX_CHANGED_LINES,
-  });
-  if (!patch) return [`(over ${MAX_CHANGED_LINES} lines changed)`];
+  const options = { context: CONTEXT_LINES, maxEditLength: MAX_CHANGED_LINES };
+  const hunks = oneChangedLine(old, fresh) ?? structuredPatch("", "", old, fresh, "", "", options)?.hunks;
+  if (!hunks) return [`(over ${MAX_CHANGED_LINES} lines changed)`];
   const skipped = countLineEnds(before, 0, start);
-  return patch.hunks.flatMap((hunk) => [
+  return hunks.flatMap((hunk) => [
     `@@ -${hunk.oldStart + oldLines + skipped},${hunk.oldLines} +${
       hunk.newStart + newLines + skipped
     },${hunk.newLines} @@`,
     ...clipped(hunk.lines),
   ]);
+}
+
+/** The commonest edit needs no search for the shortest diff. Both texts are already cut down to their context. */
+function oneChangedLine(old: string, fresh: string): StructuredPatchHunk[] | undefined {
+  const [before, after] = [old, fresh].map((text) => text.split("\n", 2 * CONTEXT_LINES + 3));
+  const count = before.length - 1;
+  const isShort = count === after.length - 1 && count <= 2 * CONTEXT_LINES + 1;
+  if (!isShort || before.pop() !== "" || after.pop() !== "") return undefined;
+  const lines = before.flatMap((line, at) => line === after[at] ? ` ${line}` : [`-${line}`, `+${after[at]}`]);
+  return lines.length === count + 1
+    ? [{ oldStart: 1, oldLines: count, newStart: 1, newLines: count, lines }]
+    : undefined;
 }
 
 /** A long line is shown from shortly before its first change. */

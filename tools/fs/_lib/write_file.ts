@@ -6,7 +6,13 @@ import type { Plan } from "../../_engines/change/plan.ts";
 import { lstat, requireFile } from "../../../policy/_base/entries.ts";
 import { encodeExactly, formForWriting, formOf } from "../../_engines/text/encoding.ts";
 import { withLf } from "../../_engines/text/splice.ts";
-import { decodeForEditing, encodeFile } from "../../_engines/change/text_file.ts";
+import {
+  decodeTextFile,
+  encodeFile,
+  hasUnknownEncoding,
+  invalidBytesError,
+  invalidBytesWarning,
+} from "../../_engines/change/text_file.ts";
 import { describeElision, describeTwin, holdsPlaceholder } from "./accidents.ts";
 
 export interface TextWrite {
@@ -48,22 +54,26 @@ export async function planTextWrite(
   const hadCrlf = /^[^\n]*\r\n/.test(form.encoding.decode(sample));
   const wantsCrlf = newline === "crlf" || (newline === "keep" && hadCrlf);
   const text = newline ? withLf(content).replaceAll("\n", wantsCrlf ? "\r\n" : "\n") : content;
+  let doubt = info ? undefined : describeTwin(path, plan.paths);
   if (appends) {
     // ASCII is the same in all the encodings that the file could have; other text could leave it half in one and half in another.
     const wholeLines = sample.length < SAMPLE_BYTES
       ? sample
       : sample.subarray(0, sample.lastIndexOf(0x0a) + 1);
     if (form.bom.length === 0 && form.encoding.unit === 1 && !isAscii(text)) {
-      await decodeForEditing(wholeLines, encoding, real, shown);
+      const start = decodeTextFile(wholeLines, form, real, shown);
+      if (hasUnknownEncoding(start)) throw invalidBytesError(start);
+      doubt = invalidBytesWarning(start);
     }
     await plan.rewriteTail(real, info!.size, encodeExactly(text, form.encoding, shown));
+  } else {
+    if (info && info.size <= MAX_COMPARED_BYTES && holdsPlaceholder(content)) {
+      doubt = describeElision(form.encoding.decode((await plan.readFile(path)).bytes), content);
+    }
+    await plan.writeFile(real, encodeFile(text, form, shown));
   }
-  const oldText = async (): Promise<string> => form.encoding.decode((await plan.readFile(path)).bytes);
-  const mayElide = info && !appends && info.size <= MAX_COMPARED_BYTES && holdsPlaceholder(content);
-  const elision = mayElide ? describeElision(await oldText(), content) : undefined;
-  if (!appends) await plan.writeFile(real, encodeFile(text, form, shown));
   return {
-    doubt: info ? elision : describeTwin(path, plan.paths),
+    doubt,
     encoding: form.encoding.name,
     existed: info !== undefined,
     lostCrlf: hadCrlf && !newline && /(?<!\r)\n/.test(text),
