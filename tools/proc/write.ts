@@ -115,6 +115,7 @@ export default defineTool({
   cli: {
     positionals: ["process_id", "text"],
     stdin: "text",
+    stdinUnless: ["keys", "signal"],
     exitCode: (result) => "found" in result && !result.found ? 1 : 0,
   },
   render(result) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { test } from "../../support/sandbox.js";
-import { shell } from "./programs.js";
+import { script, shell } from "./programs.js";
 
 const JSON_REPLIES = ["--format", "json"];
 const reason = "test";
@@ -142,4 +142,15 @@ test("a log that cannot be written costs the file only", async (box) => {
   const reply = await (await box.mcp()).text("proc_run", { command: "seq 1000000", reason });
   assert.match(reply, /^exit 0[^]*\n1000000\n+.*No log could be written.*is a link/);
   assert.deepEqual(fs.readdirSync(box.dir), []);
+});
+
+test("pages lose nothing of a long line that follows redraws", async (box) => {
+  const mcp = await box.mcp([...JSON_REPLIES, "--max-output", "4000"]);
+  const command = script(`console.log("1%\\r2%\\r" + '中"😀'.repeat(2000) + "\\nend")`);
+  let page = await mcp.json("proc_start", { command, reason, wait_for: "never" });
+  let whole = page.output;
+  while (page.truncated) {
+    whole += (page = await mcp.json("proc_read", { process_id: page.process_id })).output;
+  }
+  assert.equal(whole, `${'中"😀'.repeat(2000)}\nend\n`);
 });

@@ -47,11 +47,11 @@ Deno.test("a log is the same however its output was chunked", () => {
 });
 
 Deno.test("a capture keeps the last state of each line, however it was chunked", () => {
-  const text = "\r1%\r2%\rwarning\n3%\r  \r4%\r  \r\n  \nplain\n5%\r6%";
+  const text = "\r1%\r2%\rwarning\n3%\r  \r4%\r  \r\n  \nplain\nat 10%\b\b\b20%\n5%\r6%";
   for (let size = 1; size < 12; size++) {
     const capture = new Capture(100);
     for (let at = 0; at < text.length; at += size) capture.add(text.slice(at, at + size));
-    assert.deepEqual([capture.finish().head, capture.redraws], ["warning\n4%\n  \nplain\n6%", 4]);
+    assert.deepEqual([capture.finish().head, capture.redraws], ["warning\n4%\n  \nplain\nat 20%\n6%", 5]);
   }
 });
 

@@ -165,6 +165,8 @@ test("the CLI drives a terminal through the host", async (box) => {
   assert.match(stdout, /Screen \(cursor at row 2, column 1\):\nHello, 世界\n$/);
   assert.equal(code, 0);
   assert.equal((await box.cli(["proc-read", "ask", "--screen"])).stdout, "Hello, 世界\n");
+  // Its stdin stays open, as that of a script may.
+  assert.equal((await box.start(["proc-write", "ask", "--keys", "Enter"]).done).code, 0);
 });
 
 Deno.test("keys are what xterm sends", () => {

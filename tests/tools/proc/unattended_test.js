@@ -80,6 +80,7 @@ test("a failure that a shell or a terminal would have avoided says so", async (b
   for (const command of ["wc -l src/*.ts", "ls ~/notes", "ls $HOME"]) {
     assert.match(await run(command), /not expanded/);
   }
+  assert.match(await run("vi src/a.ts"), /would wait for a person.*tty/);
   assert.match(await run("stty size"), /need a terminal.*tty/);
   assert.doesNotMatch(await run("find . -name *.ts") + await run("grep -r a.*b src"), /not expanded/);
 });

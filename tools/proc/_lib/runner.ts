@@ -8,6 +8,7 @@ import { failureHints } from "./failure_hints.ts";
 import { Capture, Output } from "./output/capture.ts";
 import { Log, type SavedLog } from "./output/log.ts";
 import { logFolder } from "./output/log_file.ts";
+import { requireNoEditor } from "./unattended.ts";
 
 /** Kept of each end of a stream when no reply limit asks for less. */
 const MAX_END_LENGTH = 4 * 1024 * 1024;
@@ -101,6 +102,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   };
   let child: Child;
   try {
+    if (!input) requireNoEditor(launch.command, ctx.view);
     child = await Child.start(launch, input ? "piped" : "null", sink);
   } catch (error) {
     // A missing sandbox is no fault of this program, and would stop every other too.
@@ -120,7 +122,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
     output: captures[channel].finish(),
     maxChars: limits[channel],
   }));
-  const hints = result.returncode ? failureHints(launch, log, ctx) : [];
+  const hints = result.returncode !== 0 && !result.process_id ? failureHints(launch, log, ctx) : [];
   const redraws = captures.stdout.redraws + captures.stderr.redraws;
   Object.assign(result, hints.length > 0 && { hints }, redraws > 0 && { redraws });
   // What surely needs a file gets it now, so that a batch does not hold every log in memory.

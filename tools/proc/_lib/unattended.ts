@@ -1,12 +1,16 @@
 // The environment in which a program fails at once where it would wait for a person.
+import { ToolError } from "../../../policy/_base/errors.ts";
 import type { Environment } from "../../../policy/_base/places.ts";
-import type { Context } from "../../tool.ts";
+import type { Context, View } from "../../tool.ts";
 
 /** No program has this name. So whatever starts an editor fails on every system, and its message shows why. */
 export const NO_EDITOR = "no-editor-under-codextools";
 
 /** Editors that scripts use because they wait for nobody. */
 const SCRIPTED_EDITOR = /^(\S*\/)?(true|:|cat|sed)(\s|$)/;
+
+/** Where other editors give up without a terminal, these wait for a key. */
+const WAITING_EDITOR = /(^|[\\/])(vi|view|n?vim|vimdiff|vim\.\w+)$/;
 
 const NO_PROMPTS = { GIT_PAGER: "cat", PAGER: "cat", GIT_TERMINAL_PROMPT: "0", GCM_INTERACTIVE: "never" };
 const NO_PASSWORD_WINDOWS = { GIT_ASKPASS: "", SSH_ASKPASS_REQUIRE: "never" };
@@ -21,6 +25,18 @@ export function unattended(command: string[], own: Environment, { env, settings 
     ...NO_PROMPTS,
     ...!hasAskpass && NO_PASSWORD_WINDOWS,
   };
+}
+
+/** Throws for an editor that is given only files. With options or input it may be running a script. */
+export function requireNoEditor([program, ...args]: string[], view: View): void {
+  if (!WAITING_EDITOR.test(program) || args.some((word) => /^[-+]/.test(word))) return;
+  throw new ToolError(
+    "failed",
+    `"${program}" would wait for a person, and nobody is there.`,
+    `Edit with ${view.tool("fs_replace_text")}, or use ${view.tool("proc_start")} with ${
+      view.args({ tty: true })
+    }.`,
+  );
 }
 
 /** Each variable outranks those before it, so one that the call names must not be hidden by a later one of ours. */

@@ -4,7 +4,7 @@ import type { Background, ProcessState } from "../background.ts";
 import { failureHints } from "../failure_hints.ts";
 import type { ScreenView } from "../terminal/screen.ts";
 import { describeLog, type Log, LOG_BYTES, type SavedLog } from "./log.ts";
-import { encodingAdvice, lastState } from "./plain_text.ts";
+import { encodingAdvice, isRedrawn, lastState } from "./plain_text.ts";
 
 const TAIL_HINT_BYTES = 4000;
 
@@ -74,14 +74,13 @@ function linesWithin(
   // Redraws take no room, so with them there is no telling how far a page reaches.
   const near = log.text(offset, offset + room + 1);
   let left = room;
-  for (const [line] of (near.includes("\r") ? log.text(offset) : near).matchAll(/[^\n]*\n|[^\n]+/g)) {
+  for (const [line] of (isRedrawn(near) ? log.text(offset) : near).matchAll(/[^\n]*\n|[^\n]+/g)) {
     const ending = line.endsWith("\n") ? "\n" : "";
-    const { text, at, redraws } = line.includes("\r")
-      ? lastState(line.slice(0, line.length - ending.length))
-      : { text: line.slice(0, line.length - ending.length), at: 0, redraws: 0 };
+    const body = line.slice(0, line.length - ending.length);
+    const { text, at, redraws } = lastState(body);
     const size = replySize(text + ending, format);
     if (size > left && left < room / 2) break;
-    const shown = size > left ? takeBytes(text, left, format) : text + ending;
+    const shown = size > left ? takeBytes(body.slice(at), left, format) : text + ending;
     page.output += shown;
     page.next += byteLength(size > left ? line.slice(0, at + shown.length) : line);
     page.redraws += redraws;

@@ -1,6 +1,7 @@
 // Turns what a program prints for a terminal into text for a reader.
 // deno-lint-ignore-file no-control-regex
 import stripAnsi from "strip-ansi";
+import { sliceWhole } from "../../../../policy/_base/text.ts";
 import type { View } from "../../../tool.ts";
 
 /** The start of a colour code, or a CR whose LF may be in the next chunk. */
@@ -32,12 +33,30 @@ function withoutCodes(raw: string): string {
   return text.includes("\r") ? text.replace(/\r+/g, "\r").replaceAll("\r\n", "\n") : text;
 }
 
+/** Whether the text goes back over itself, with a CR or a backspace. */
+export function isRedrawn(text: string): boolean {
+  return text.includes("\r") || text.includes("\b");
+}
+
 /** What a line shows in the end, where in the line that starts, and how many states it has replaced. */
 export function lastState(line: string): { text: string; at: number; redraws: number } {
-  const states = [...line.matchAll(/[^\r]+/g)].filter(([state]) => state.trim() !== "");
+  if (!isRedrawn(line)) return { text: line, at: 0, redraws: 0 };
+  const states = [...line.matchAll(/[^\r]+/g)].filter(([state]) => /[^\s\b]/.test(state));
   const last = states.at(-1);
-  if (!last) return { text: line.replaceAll("\r", ""), at: 0, redraws: 0 };
-  return { text: last[0], at: last.index, redraws: states.length - 1 };
+  if (!last) return { text: line.replace(/[\r\b]/g, ""), at: 0, redraws: 0 };
+  const steps = last[0].split(/([\b]+)/).filter(Boolean);
+  // Backspaces with nothing written after them leave the text on show.
+  if (steps.at(-1)![0] === "\b") steps.pop();
+  const text = steps.reduce(
+    (shown, step) =>
+      step[0] === "\b" ? sliceWhole(shown, 0, Math.max(0, shown.length - step.length)) : shown + step,
+    "",
+  );
+  return {
+    text,
+    at: last.index,
+    redraws: states.length - 1 + steps.filter((step) => step[0] === "\b").length,
+  };
 }
 
 /** Keeps only the last state of each line of a stream. */
@@ -53,9 +72,7 @@ export class LastStates {
     this.#line = text.slice(end);
     const redrawn = this.#line.lastIndexOf("\r");
     if (redrawn > 0) this.#line = this.#lastOf(this.#line.slice(0, redrawn)) + this.#line.slice(redrawn);
-    const done = lines.includes("\r")
-      ? lines.split("\n").map((line) => this.#lastOf(line)).join("\n")
-      : lines;
+    const done = isRedrawn(lines) ? lines.split("\n").map((line) => this.#lastOf(line)).join("\n") : lines;
     return this.#line.length > MAX_HELD_LINE ? done + this.end() : done;
   }
 
@@ -67,7 +84,6 @@ export class LastStates {
   }
 
   #lastOf(line: string): string {
-    if (!line.includes("\r")) return line;
     const { text, redraws } = lastState(line);
     this.redraws += redraws;
     return text;

@@ -31,7 +31,10 @@ export class Screen {
 
   constructor(size: TerminalSize) {
     this.#terminal = new xterm.Terminal({ ...size, scrollback: 0, allowProposedApi: true, logLevel: "off" });
-    this.#terminal.onScroll(() => this.#hasScrolled ||= !this.#isFullScreen);
+    // Leaving the full screen fires this too, with the cursor anywhere.
+    this.#terminal.onScroll(() =>
+      this.#hasScrolled ||= !this.#isFullScreen && this.#terminal.buffer.active.cursorY === size.rows - 1
+    );
     for (const final of MOVES_TO_ROW) this.#watch({ final }, () => this.#hasMovedToRow = true);
     for (const final of ["h", "l"]) {
       this.#watch({ prefix: "?", final }, (modes) => {
