@@ -90,6 +90,19 @@ test("settings and state stay shut where they lie inside the workspace", async (
   });
 }, NEEDS_SANDBOX);
 
+test("a Unix socket stays open unless its path is denied", async (box) => {
+  const [open, denied] = ["open.sock", "denied.sock"].map((name) => join(box.root, name));
+  for (const path of [open, denied]) {
+    const listener = Deno.listen({ transport: "unix", path });
+    box.defer(() => listener.close());
+  }
+  const connect = (path) => `socket.socket(socket.AF_UNIX).connect("${path}")`;
+  await assertOutcomes(await box.mcp(["--sandbox", "offline", "--deny", denied]), {
+    [connect(open)]: "ok",
+    [connect(denied)]: "ECONNREFUSED",
+  });
+}, NEEDS_SANDBOX);
+
 test("offline cuts the network, and a workspace can ask for it but not undo it", async (box) => {
   const { port } = new URL(serve(box, () => new Response()));
   const connect = `socket.create_connection(("127.0.0.1", ${port}))`;
