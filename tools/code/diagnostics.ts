@@ -49,8 +49,9 @@ export default defineTool({
   name: "code_diagnostics",
   level: "L3",
   stateful: true,
-  hints: { readOnly: true, destructive: false, openWorld: false },
-  description: "Compiler errors and warnings, from the project's language server.",
+  // Not read-only: the server may be the project's own program, and may run its build scripts.
+  hints: { destructive: false },
+  description: "Compiler errors and warnings, from the language server.",
   details:
     "Without paths it checks the workspace's files that changed or had problems since its last such call, " +
     `at first all of them, up to the ${MAX_CHANGED_FILES} latest. Files that only use a changed one are not checked: ` +

@@ -39,8 +39,9 @@ export default defineTool({
   name: "code_references",
   level: "L3",
   stateful: true,
-  hints: { readOnly: true, destructive: false, openWorld: false },
-  description: "A symbol's definition and every use, without namesakes, from the project's language server.",
+  // Not read-only: the server may be the project's own program, and may run its build scripts.
+  hints: { destructive: false },
+  description: "A symbol's definition and uses, without namesakes, from the language server.",
   details:
     "Lines and columns count from 1. The first call starts the server and waits until it knows the project.",
   input: z.object({ ...targetFields, offset: placeOffsetField, timeout_sec: serverTimeoutField })

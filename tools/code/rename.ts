@@ -9,7 +9,7 @@ import { ProjectFinder } from "../_engines/lsp/project.ts";
 import type { LanguageServer } from "../_engines/lsp/server.ts";
 import { pathOfUri, SourceText } from "../_engines/lsp/source_text.ts";
 import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
-import { wholeAnswer } from "../_engines/lsp/whole_answer.ts";
+import { wholeAnswer, wordPattern } from "../_engines/lsp/whole_answer.ts";
 import {
   isOwnFile,
   planProjectEdit,
@@ -17,7 +17,7 @@ import {
   projectEditOf,
   type RewrittenFile,
 } from "../_engines/lsp/workspace_edit.ts";
-import { renderChange } from "../_engines/text/change_text.ts";
+import { listPaths, renderChange } from "../_engines/text/change_text.ts";
 import { withLf } from "../_engines/text/splice.ts";
 import { capField, dryRunField, rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
@@ -80,11 +80,22 @@ function requireOldName({ file, splices }: RewrittenFile, oldName: string, newNa
   throw new ToolError("conflict", cause, "Nothing was changed. Its index may be out of date; try again.");
 }
 
+/** A clash can change what a name refers to without any compiler error. */
+function warnIfTaken(rewritten: RewrittenFile[], newName: string, { warn, view }: Context): void {
+  const word = new RegExp(wordPattern(newName));
+  const holders = rewritten.filter(({ file }) => word.test(file.raw)).map(({ file }) => file.real);
+  if (holders.length === 0) return;
+  warn(
+    `"${newName}" already stood in ${
+      listPaths(holders, holders.length, view)
+    }. Check that it does not clash.`,
+  );
+}
+
 export default defineTool({
   name: "code_rename",
   level: "L3",
   stateful: true,
-  hints: { openWorld: false },
   description: "Rename a symbol everywhere, sparing namesakes, and list what still holds the old name.",
   details: "It uses the project's language server, and is one change that fs_undo takes back. " +
     "Not every server notices that the new name is taken or reserved, so follow it with code_diagnostics.",
@@ -126,6 +137,7 @@ export default defineTool({
         for (const file of rewritten) requireOldName(file, old_name, new_name);
         return rewritten;
       });
+      warnIfTaken(rewritten, new_name, ctx);
       return {
         old_name,
         new_name,

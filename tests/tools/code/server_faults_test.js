@@ -88,6 +88,14 @@ test("a rename may also move a file, but never over another", async (box) => {
   assert.deepEqual([onDisk(box, FILES), box.exists("sum.toy")], [FILES, false]);
 });
 
+test("a rename warns when the new name is already in an edited file", async (box) => {
+  toyProject(box);
+  const { text } = await box.mcp();
+  const rename = (new_name) => text("code_rename", { ...TOTAL, new_name, dry_run: true });
+  assert.match(await rename("let"), /Warning: "let" already stood in a\.toy\./);
+  assert.doesNotMatch(await rename("le"), /already/);
+});
+
 test("denied files appear in no result, and stop a rename that needs them", async (box) => {
   toyProject(box, [], { deny: ["b.toy", "*.env"] });
   box.write({ "b.toy": "total + other\nerror\n", "c.toy": "own\n", "secret.env": "own=1\n" });

@@ -54,6 +54,11 @@ function packageFolders({ root, virtualEnvironment: venv }: ServedProject): stri
   return [".", ...versions].map((version) => join(venv, "lib", version, "site-packages"));
 }
 
+/** In the sandbox the home folder is read-only, and gopls loads no package without a cache that it can write. */
+function cacheVariables({ settings }: Context): Record<string, string> {
+  return settings.sandbox === "off" ? {} : { XDG_CACHE_HOME: join(settings.scratchDir, "cache") };
+}
+
 async function scan(
   project: ServedProject,
   earlier: FileStamps | undefined,
@@ -86,7 +91,12 @@ export class LanguageServer {
     const workspaceFolders = [{ uri: uriOf(root), name: basename(root) }];
     const state = new ServerState(profile, workspaceFolders);
     const stamps = await scan(project, undefined, ctx);
-    const launch = { command, cwd: root, env: childEnvironment(ctx.env, root), sandbox: ctx };
+    const launch = {
+      command,
+      cwd: root,
+      env: childEnvironment(ctx.env, root, cacheVariables(ctx)),
+      sandbox: ctx,
+    };
     const connection = await ServerConnection.start(profile.name, launch, state);
     const server = new LanguageServer(project, profile, state, connection, stamps);
     try {

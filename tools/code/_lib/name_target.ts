@@ -16,7 +16,7 @@ import type { Context } from "../../tool.ts";
 
 export const targetFields = {
   path: pathField("read"),
-  symbol: z.string().min(1).optional().describe("Defined in path, as Class.method; or any name on line"),
+  symbol: z.string().min(1).optional().describe("Class.method, or any name on line"),
   line: z.number().int().min(1).optional(),
   column: z.number().int().min(1).optional(),
 };
