@@ -29,9 +29,8 @@ async function filesOf(entry: HistoryEntry, store: Store, ctx: Context): Promise
       ? await store.pack.read(wanted.hash, ctx.view.path(path))
       : await fromDisk(wanted, path);
   if (entry.kind === "edit") return filesOfEdit(entry, new Journal(ctx.settings.stateDir), fromPack);
-  const { tree, differences } = store.records.body(entry.summary.id);
-  if (!tree) return filesOfDifferences(differences, fromPack);
-  const comparison = await store.changesSince(tree, ctx, ctx.signal);
+  const body = store.records.body(entry.summary.id);
+  const comparison = body.tree ? await store.changesSince(body.tree, ctx, ctx.signal) : body;
   warnOfUnrecorded(comparison, ctx);
   return filesOfDifferences(comparison.differences, fromPack);
 }

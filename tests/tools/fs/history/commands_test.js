@@ -256,5 +256,34 @@ posixTest("a part of a tool's change can be undone, and the rest later", async (
   await mcp.json("fs_undo", { paths: ["d"] });
   await mcp.json("fs_undo");
   assert.deepEqual(snapshot(box.dir), before);
+  await mcp.json("fs_write_text", { path: "new/folder/f", content: "x" });
+  await mcp.json("fs_undo", { paths: ["new/folder/f"] });
+  assert.deepEqual(snapshot(box.dir), before);
   assert.match(await mcp.error("fs_undo"), /nothing to undo/);
+});
+
+posixTest("of two commands that run at once, neither undo takes back the other's work", async (box) => {
+  const [a, b] = [await shellServer(box), await shellServer(box)];
+  const slow = a.json("proc_run", script(": > started; until [ -e ../go ]; do sleep 0.05; done; : > ended"));
+  await eventually(() => box.exists("started"));
+  const quick = await b.json("proc_run", script(": > quick"));
+  fs.writeFileSync(join(box.root, "go"), "");
+  assert.deepEqual([named(box, quick), named(box, await slow)], [["added quick"], [
+    "added ended",
+    "added started",
+  ]]);
+  assert.match(quick.warnings[0], /Another command ran at the same time/);
+});
+
+posixTest("a cancelled command is recorded, and the history does not show its password", async (box) => {
+  box.write({ f: "kept" });
+  const mcp = await shellServer(box);
+  const cancel = new AbortController();
+  mcp.call("proc_run", script("rm f; sleep 600 # hunter2"), { signal: cancel.signal }).catch(() => {});
+  await eventually(() => !box.exists("f"));
+  cancel.abort();
+  const { change_id, label } = await eventually(async () => (await mcp.json("fs_history")).changes[0]);
+  assert.equal(label, "sh");
+  await mcp.json("fs_undo", { change_id });
+  assert.equal(box.read("f"), "kept");
 });

@@ -106,8 +106,8 @@ posixTest(
         assert.deepEqual(treeOf(box), last);
       }),
       {
-        seed: Number(Deno.env.get("SEED") ?? 12),
-        numRuns: Number(Deno.env.get("RUNS") ?? 40),
+        seed: 12,
+        numRuns: 40,
         endOnFailure: true,
       },
     );

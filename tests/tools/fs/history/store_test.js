@@ -22,6 +22,13 @@ posixTest(
     assert.ok(!packOf(box).includes(secret.subarray(0, 100)));
     for (const path of storeFiles(box, /./)) assert.equal(fs.statSync(path).mode & 0o077, 0, path);
 
+    const moved = await mcp.json("proc_run", script("mv keys/secret freed; rm c"));
+    assert.match(
+      (await mcp.json("fs_undo", { change_id: moved.change_id })).warnings[0],
+      /not restore: freed\.$/,
+    );
+    assert.deepEqual([box.exists("freed"), box.exists("c")], [true, true]);
+
     const { change_id } = await mcp.json("proc_run", script("rm a b"));
     const strict = await box.json(["fs-undo", change_id, "--deny", "a"]);
     assert.deepEqual([strict.paths, box.exists("a")], [[box.path("b")], false]);

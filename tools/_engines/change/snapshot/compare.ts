@@ -4,15 +4,11 @@ import { Turn } from "../../../../policy/_base/waiting.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
 import { MAX_CHANGE } from "../limits.ts";
 import { ABSENT, sameState, type State, stateOf } from "../steps.ts";
-import type { Difference } from "./difference.ts";
+import type { BeyondUndo, Difference } from "./difference.ts";
 import { childPath, entryNamed, isRecorded, type Listings, type TreeEntry } from "./tree.ts";
 
-export interface Comparison {
+export interface Comparison extends BeyondUndo {
   differences: Difference[];
-  /** What has changed, but cannot be restored. */
-  unrecorded: string[];
-  /** The repositories whose HEAD has moved. */
-  movedHeads: string[];
 }
 
 function stateIn(entry: TreeEntry | undefined): State {
@@ -64,6 +60,7 @@ export async function compare(
       const isSame = old && fresh && isRecorded(old) && old.kind === fresh.kind &&
         old.value === fresh.value &&
         old.mode === fresh.mode;
+      if (old?.kind === "denied" && !fresh) vanished.add(identityOf(old));
       if (isSame || old === fresh || old?.kind === "denied" || fresh?.kind === "denied") continue;
       const path = childPath(folder, name);
       if (!paths.isDenied(path)) await compareEntries(path, old, fresh);
@@ -76,7 +73,7 @@ export async function compare(
       return;
     }
     // A file that has outgrown the limit can still get its old bytes back, if undo can keep the new ones.
-    const hasGrown = old?.kind === "file" && fresh?.kind === "large" && fresh.size <= MAX_CHANGE.bytes;
+    const hasGrown = old && isRecorded(old) && fresh?.kind === "large" && fresh.size <= MAX_CHANGE.bytes;
     if (!hasGrown && [old, fresh].some((entry) => entry && !isRecorded(entry))) {
       if (looksSame(old, fresh)) return;
       found.unrecorded.push(path);

@@ -8,6 +8,13 @@ export interface Difference {
   after: State;
 }
 
+/** What has changed, but cannot be restored. */
+export interface BeyondUndo {
+  unrecorded: string[];
+  /** The repositories whose HEAD has moved. */
+  movedHeads: string[];
+}
+
 export interface ChangedPath {
   path: string;
   status: "added" | "deleted" | "modified";

@@ -12,9 +12,9 @@ import { recoverInterrupted } from "../orphans.ts";
 import { namesIn } from "../under_way.ts";
 import { attribute } from "./attribution.ts";
 import type { CommandChanges, CommandFacts } from "./command_changes.ts";
-import type { Comparison } from "./compare.ts";
-import { changedPathsOf, type Difference } from "./difference.ts";
+import { type BeyondUndo, changedPathsOf } from "./difference.ts";
 import { DamagedSnapshot } from "./pack.ts";
+import type { SnapshotBody } from "./records.ts";
 import {
   type InterruptedCommand,
   interruptedCommands,
@@ -42,22 +42,17 @@ export function withStore<Value>(ctx: Context, work: (store: Store) => Promise<V
 }
 
 /** Says what has changed that no undo will take back. */
-export function warnOfUnrecorded({ unrecorded, movedHeads }: Comparison, { warn, view }: Context): void {
-  if (movedHeads.length > 0) {
-    const where = listPaths(movedHeads, movedHeads.length, view);
-    warn(
-      `Git's HEAD has moved${
-        where === "." ? "" : ` in ${where}`
-      }. Undo restores files, not HEAD or the index.`,
-    );
-  }
-  if (unrecorded.length > 0) {
-    warn(
-      `Changed but not recorded, so undo will not restore: ${
-        listPaths(unrecorded, unrecorded.length, view)
-      }.`,
-    );
-  }
+export function warnOfUnrecorded(
+  { unrecorded = [], movedHeads = [] }: Partial<BeyondUndo>,
+  ctx: Context,
+): void {
+  const [repositories, paths] = [movedHeads, unrecorded].map((all) => {
+    const shown = all.filter((path) => !ctx.paths.isDenied(path));
+    return listPaths(shown, shown.length, ctx.view);
+  });
+  const where = repositories === "." ? "" : ` in ${repositories}`;
+  if (repositories) ctx.warn(`Git's HEAD has moved${where}. Undo restores files, not HEAD or the index.`);
+  if (paths) ctx.warn(`Changed but not recorded, so undo will not restore: ${paths}.`);
 }
 
 /** Takes the snapshot before a command. The function that it returns ends the recording, and never rejects. */
@@ -112,7 +107,9 @@ async function finish(
       const comparison = await store.changesSince(command.before, ctx);
       const journal = new Journal(ctx.settings.stateDir);
       const { own, mixed, overlapped } = attribute(comparison.differences, command, store, journal);
-      const change_id = own.length === 0 ? undefined : addRecord(store, command, own, ctx);
+      const change_id = own.length === 0
+        ? undefined
+        : addRecord(store, command, { ...comparison, differences: own }, ctx);
       mark.remove();
       await store.tidy(ctx);
       warnOfUnrecorded(comparison, ctx);
@@ -140,15 +137,8 @@ async function finish(
 }
 
 /** Only an interrupted command has `writtenLater`. */
-function addRecord(
-  store: Store,
-  { tool, label }: RunningCommand,
-  differences: Difference[],
-  ctx: Context,
-  writtenLater?: Difference[],
-): string {
-  const facts = { kind: "command", tool, label, interrupted: writtenLater && true } as const;
-  return store.addRecord(ctx, facts, { differences, writtenLater });
+function addRecord(store: Store, { tool, label }: RunningCommand, body: SnapshotBody, ctx: Context): string {
+  return store.addRecord(ctx, { kind: "command", tool, label, interrupted: body.writtenLater && true }, body);
 }
 
 async function finishInterrupted(store: Store, ctx: Context): Promise<void> {
@@ -172,14 +162,16 @@ async function recordInterrupted(
   store: Store,
   ctx: Context,
 ): Promise<string | undefined> {
-  const { differences } = await store.changesSince(command.before, ctx, ctx.signal);
+  const { differences, ...beyondUndo } = await store.changesSince(command.before, ctx, ctx.signal);
   const { own } = attribute(differences, command, store, new Journal(ctx.settings.stateDir));
   const endedAt = command.lastSeenAt + OUTLIVES_HEARTBEAT_MS;
   const { sure = [], later = [] } = Object.groupBy(
     own,
     ({ path, after }) => after.kind !== "absent" && changedAt(path) > endedAt ? "later" : "sure",
   );
-  return own.length === 0 ? undefined : addRecord(store, command, sure, ctx, later);
+  return own.length === 0
+    ? undefined
+    : addRecord(store, command, { differences: sure, writtenLater: later, ...beyondUndo }, ctx);
 }
 
 /** A folder's own time follows what it holds, so for a folder this is when it was made. */

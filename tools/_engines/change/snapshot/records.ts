@@ -5,7 +5,7 @@ import { hashText } from "../content.ts";
 import { damagedSummary } from "../journal.ts";
 import { damagedRecord, readSummary, type Summary } from "../record.ts";
 import { namesIn } from "../under_way.ts";
-import type { Difference } from "./difference.ts";
+import type { BeyondUndo, Difference } from "./difference.ts";
 
 /** It is part of the store's path, so that versions with different formats never meet. */
 export const SNAPSHOT_FORMAT = 1;
@@ -20,7 +20,7 @@ export interface SnapshotSummary extends Summary {
   interrupted?: boolean;
 }
 
-export interface SnapshotBody {
+export interface SnapshotBody extends Partial<BeyondUndo> {
   /** A checkpoint's snapshot. */
   tree?: string;
   /** What a command changed. */

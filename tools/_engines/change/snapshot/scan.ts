@@ -100,13 +100,16 @@ export class Scan {
       const old = earlier.latest[index]?.name === name
         ? earlier.latest[index]
         : entryNamed(earlier.latest, name);
-      const info = this.#look(name, path, old, earlier);
+      const isDenied = this.options.isDenied?.(path, old);
+      const info = this.#look(name, path, earlier, isDenied);
       if (info === undefined) continue;
       if ("kind" in info) {
         entries.push(old?.kind === info.kind && old.value === info.value ? old : info);
         continue;
       }
-      const kind = this.#kindOf(path, info, rules, folder === "", earlier.baseline, name);
+      const kind = isDenied
+        ? "denied"
+        : this.#kindOf(path, info, rules, folder === "", earlier.baseline, name);
       const isSame = old?.kind === kind && isUnchanged(old, info);
       const entry = isSame ? old : this.#entryFor(name, kind, info);
       if (kind === "directory") {
@@ -124,21 +127,22 @@ export class Scan {
     return entries;
   }
 
-  /** What is on disk, or a finished entry for what must not or cannot be looked at. */
+  /** What is on disk, or a finished entry for what need not or cannot be looked at. */
   #look(
     name: string,
     path: string,
-    old: TreeEntry | undefined,
     { baseline }: Earlier,
+    isDenied = false,
   ): Deno.FileInfo | TreeEntry | undefined {
-    if (this.options.isDenied?.(path, old)) return bareEntry(name, "denied");
-    if (REPOSITORY_NAMES.has(name)) return repositoryEntry(name, path);
-    if (this.options.omitsNew && !entryNamed(baseline, name)) return bareEntry(name, "large");
+    if (!isDenied && REPOSITORY_NAMES.has(name)) return repositoryEntry(name, path);
+    if (!isDenied && this.options.omitsNew && !entryNamed(baseline, name)) return bareEntry(name, "large");
     try {
       return Deno.lstatSync(path);
     } catch (error) {
       // A name that is not UTF-8 is listed with U+FFFD in it, and is not found by that name.
-      return isMissing(error) && !name.includes("\ufffd") ? undefined : bareEntry(name, "unreadable");
+      return isMissing(error) && !name.includes("\ufffd")
+        ? undefined
+        : bareEntry(name, isDenied ? "denied" : "unreadable");
     }
   }
 

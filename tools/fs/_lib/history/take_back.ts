@@ -69,10 +69,13 @@ export async function planUndoOfEdit(
   const places = request.places && withWholeMoves(request.places, steps, ctx);
   const done = new Selection(entry.partsUndone.flat());
   const left = steps.map(({ path }, index) => inEffect[index] && !done.holds(path));
-  const wanted = steps.map((step, index) =>
-    left[index] && (!places || places.holds(step.path) || isFolderOnTheWay(step, places))
-  );
-  if (places && !wanted.includes(true)) throw nothingThere(entry, ctx);
+  if (places && !steps.some(({ path }, index) => left[index] && places.holds(path))) {
+    throw nothingThere(entry, ctx);
+  }
+  const wanted = steps.map((step, index) => {
+    const goesAlong = step.op === "put" && (step.incidental || isDeletedFolder(step));
+    return left[index] && (!places || (goesAlong ? places.touches(step.path) : places.holds(step.path)));
+  });
   const isPart = steps.some((_, index) => left[index] && !wanted[index]);
 
   const links = new Journal(ctx.settings.stateDir).linksFolder(entry.summary.id);
@@ -84,16 +87,16 @@ export async function planUndoOfEdit(
   return changedPaths(steps.filter((_, index) => wanted[index]), change.discards);
 }
 
-/** A deleted folder must come back, with its mode, before anything that was in it can. */
-function isFolderOnTheWay(step: Step | Difference, places: Selection): boolean {
-  return "before" in step && "kind" in step.before && step.before.kind === "directory" &&
-    "kind" in step.after && step.after.kind === "absent" && places.touches(step.path);
+/** It must come back, with its mode, before anything that was in it can. */
+function isDeletedFolder({ before, after }: Difference): boolean {
+  return before.kind === "directory" && after.kind === "absent";
 }
 
 function selected(differences: Difference[], places: Selection | undefined): Difference[] {
-  return places
-    ? differences.filter((each) => places.holds(each.path) || isFolderOnTheWay(each, places))
-    : differences;
+  if (!places) return differences;
+  return differences.filter((each) =>
+    isDeletedFolder(each) ? places.touches(each.path) : places.holds(each.path)
+  );
 }
 
 async function planRestoration(
@@ -119,7 +122,7 @@ export async function planUndoOfCommand(
   request: UndoRequest,
 ): Promise<string[]> {
   const { plan, places, force, ctx } = request;
-  const { differences, writtenLater = [] } = store.records.body(entry.summary.id);
+  const { differences, writtenLater = [], ...beyondUndo } = store.records.body(entry.summary.id);
   const done = new Selection(entry.partsUndone.flat());
   const left = [...differences, ...force ? writtenLater : []].filter(({ path }) => !done.holds(path));
   // This puts each folder directly before what it holds.
@@ -134,13 +137,11 @@ export async function planUndoOfCommand(
     ? []
     : writtenLater.map(({ path }) => path).filter((path) => !ctx.paths.isDenied(path));
   if (doubtful.length > 0) {
-    ctx.warn(
-      `Left alone, as last written after the command had ended: ${
-        listPaths(doubtful, doubtful.length, ctx.view)
-      }. ` +
-        `${ctx.view.args({ force: true })} takes that back too.`,
-    );
+    const names = listPaths(doubtful, doubtful.length, ctx.view);
+    const next = `${ctx.view.args({ force: true })} takes that back too.`;
+    ctx.warn(`Left alone, as last written after the command had ended: ${names}. ${next}`);
   }
+  if (!places) warnOfUnrecorded(beyondUndo, ctx);
   const isPart = allowed.length < left.length || doubtful.length > 0;
   const isWholeThere = places && denied.length === 0 && doubtful.length === 0;
   plan.undoes = { ...entry.summary, part: !isPart ? undefined : isWholeThere ? places.paths : [] };

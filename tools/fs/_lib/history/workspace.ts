@@ -1,12 +1,12 @@
 // Which workspace's history a call is about, and the rights that it has there.
-import { dirname } from "node:path";
-import { stat } from "../../../../policy/_base/entries.ts";
+import { dirname, join } from "node:path";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import { isWithin, realLocation } from "../../../../policy/_base/location.ts";
 import { WORKSPACE_SETTINGS_FILE } from "../../../../policy/_base/places.ts";
 import { isSelected, type Level } from "../../../../policy/levels.ts";
 import { PathPolicy } from "../../../../policy/paths.ts";
-import { loadSettings, type Settings } from "../../../../policy/settings.ts";
+import { valuesFromFile } from "../../../../policy/setting_sources.ts";
+import type { Settings } from "../../../../policy/settings.ts";
 import type { Context } from "../../../tool.ts";
 import { historyOf } from "../../../_engines/change/history.ts";
 import { recoverInterrupted } from "../../../_engines/change/orphans.ts";
@@ -39,10 +39,8 @@ export function workspaceAbove({ settings, paths }: Context): string | undefined
 export function inWorkspace(ctx: Context, workspace: string, level: Level): Context {
   const own = ctx.settings;
   if (workspace === own.workspace || workspace === "") return ctx;
-  const there = stat(workspace)?.isDirectory
-    ? loadSettings({ entrance: own.entrance, flags: { workspace }, env: ctx.env, cwd: ctx.paths.base })
-    : own;
-  if (level > there.maxLevel || !isSelected(ctx.toolName, "fs", there.toolLists)) {
+  const there = valuesFromFile(join(workspace, WORKSPACE_SETTINGS_FILE), own.home);
+  if (level > (there.max_level ?? level) || (there.tools && !isSelected(ctx.toolName, "fs", [there.tools]))) {
     const cause = `${ctx.toolName} is blocked by policy in ${workspace}: see its ${WORKSPACE_SETTINGS_FILE}.`;
     throw new ToolError("refused", cause, "Only the user can change that.");
   }
@@ -50,7 +48,7 @@ export function inWorkspace(ctx: Context, workspace: string, level: Level): Cont
     ...own,
     workspace,
     roots: [workspace],
-    deny: [...new Set([...own.deny, ...there.deny])],
+    deny: [...new Set([...own.deny, ...there.deny ?? []])],
   };
   // A deny rule with a folder in it starts at a workspace, so it is applied from both.
   const paths = new PathPolicy({ ...settings, roots: [workspace, ...own.roots] }, ctx.paths.base);
