@@ -39,6 +39,8 @@ export interface Settings {
   workspace: string;
   /** Every workspace folder, the main one first. */
   roots: string[];
+  /** A flag, a variable, the user's file or the client named it. Otherwise it is the current folder. */
+  workspaceIsChosen: boolean;
   /** Nobody chose the workspace, and it turned out to be the home folder or the root. */
   workspaceIsAccidental: boolean;
   /** The folders that may be written, or undefined when writes are not confined. */
@@ -106,6 +108,7 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
     entrance,
     workspace,
     roots,
+    workspaceIsChosen: chosen.length > 0,
     workspaceIsAccidental: chosen.length === 0 &&
       (workspace === locate(home) || workspace === dirname(workspace)),
     writable: confined ? [...roots, ...(user.allow_dir ?? []).map(locate), scratchDir] : undefined,

@@ -9,7 +9,7 @@ export default defineTool({
   description: "Mark the workspace's state, for fs_diff since and fs_undo to.",
   details: "It holds all that git does not ignore, and small ignored files such as .env. " +
     "A name can be used again, and then means the newest checkpoint that has it.",
-  input: z.object({ name: z.string().max(200).default("") }),
+  input: z.object({ name: z.string().max(200).default("").describe("Stands for its id") }),
   examples: [{}, { name: "before-upgrade" }],
   hints: { destructive: false },
   async run({ name }, callContext) {

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ToolError } from "../../policy/_base/errors.ts";
 import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
 import { pathField, withRole } from "../fields.ts";
-import { type Context, defineTool } from "../tool.ts";
+import { type Context, defineTool, type View } from "../tool.ts";
 import type { HistoryEntry } from "../_engines/change/history.ts";
 import { Journal } from "../_engines/change/journal.ts";
 import { warnOfUnrecorded, withStore } from "../_engines/change/snapshot/recording.ts";
@@ -35,16 +35,40 @@ async function filesOf(entry: HistoryEntry, store: Store, ctx: Context): Promise
   return filesOfDifferences(comparison.differences, fromPack);
 }
 
+interface Overview {
+  change_id: string | null;
+  since: string | null;
+  file_count: number;
+  /** The first few, and only on the first page. */
+  files: { path: string; status: ChangedFile["status"]; from?: string }[];
+}
+
+function summaryOf({ change_id, since, file_count, files }: Overview, view: View): string {
+  const title = `${counted(file_count, "path")} changed ${
+    since ? `since checkpoint ${since}` : `in ${change_id}`
+  }`;
+  const listed = files.map(({ path, status, from }) =>
+    `  ${status} ${from ? `${view.path(from)} -> ` : ""}${view.path(path)}`
+  );
+  const more = files.length > 0 && files.length < file_count
+    ? [`  and ${file_count - files.length} more`]
+    : [];
+  return [title, ...listed, ...more].join("\n");
+}
+
 export default defineTool({
   name: "fs_diff",
   level: "L1",
   description: "Show one change as a diff (default: the latest), or all since a checkpoint, whoever did it.",
-  details: "Redirected or piped, the CLI prints a patch that git apply takes, with binary files.",
+  details:
+    "Redirected or piped, the CLI prints a patch that git apply takes, binary files included. The summary goes to stderr.",
   input: z.object({
     change_id: withRole("id", z.string()).optional(),
     since: z.string().min(1).optional().describe("A checkpoint's id or name"),
     path: pathField("read", "Only at or below this").optional(),
-    cursor: z.string().regex(/^\d+:\d+$/, "must be a next_cursor, such as 3:120").optional(),
+    cursor: z.string().regex(/^\d+:\d+$/, "must be a next_cursor, such as 3:120").optional().describe(
+      "Where the last page ended",
+    ),
   }),
   examples: [{}, { change_id: "0mvjyx1k2" }, { since: "before-upgrade", path: "src" }],
   async run({ change_id: id, since, path, cursor }, callContext) {
@@ -89,20 +113,17 @@ export default defineTool({
     });
   },
   cli: { positionals: ["change_id"] },
-  render({ change_id, since, file_count, files, diff }, view) {
-    const title = `${counted(file_count, "path")} changed ${
-      since ? `since checkpoint ${since}` : `in ${change_id}`
-    }`;
-    const listed = files.map(({ path, status, from }) =>
-      `  ${status} ${from ? `${view.path(from)} -> ` : ""}${view.path(path)}`
-    );
-    const more = files.length > 0 && files.length < file_count
-      ? [`  and ${file_count - files.length} more`]
-      : [];
-    return [title, ...listed, ...more, ...diff ? ["", paintDiff(diff, view)] : []].join("\n");
-  },
-  notes: ({ change_id, since, path, next_cursor }, view) => {
+  // On the CLI, stdout holds the patch alone, so that a script can test it for being empty.
+  render: (result, view) =>
+    [...view.entrance === "cli" ? [] : [summaryOf(result, view)], paintDiff(result.diff, view)].filter(
+      Boolean,
+    ).join("\n\n"),
+  notes(result, view) {
+    const { change_id, since, path, next_cursor } = result;
     const same = { ...since ? { since } : { change_id }, ...path && { path } };
-    return next_cursor ? [`The diff goes on: ${view.args({ ...same, cursor: next_cursor })}.`] : [];
+    return [
+      ...view.entrance === "cli" ? [summaryOf(result, view)] : [],
+      ...next_cursor ? [`The diff goes on: ${view.args({ ...same, cursor: next_cursor })}.`] : [],
+    ];
   },
 });

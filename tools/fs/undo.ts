@@ -34,7 +34,7 @@ export default defineTool({
     to: z.string().min(1).optional().describe("Go back to this checkpoint"),
     paths: z.array(pathField("read")).min(1).optional().describe("Only these"),
     force: z.boolean().default(false).describe("Even if the files have changed since"),
-    dry_run: z.boolean().default(false),
+    dry_run: z.boolean().default(false).describe("Only list the paths"),
     permanent: permanentField,
   }),
   examples: [{}, { change_id: "0mvjyx1k2", force: true }, {

@@ -109,6 +109,7 @@ posixTest(
       assert.equal((await box.cli(["fs-undo"], inside)).code, 3);
     }
     assert.equal((await box.json(["fs-history"], inside)).count, 2);
+    assert.equal((await box.json(["fs-history", "--workspace", "."], inside)).count, 0);
     fs.rmSync(box.path(".codextools.json"));
     await box.json(["fs-undo"], inside);
     await box.json(["fs-undo"], inside);

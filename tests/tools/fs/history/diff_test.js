@@ -11,7 +11,7 @@ const filesIn = (folder) => Object.entries(snapshot(folder)).filter(([name]) => 
 /** Applies what the CLI prints to the copy, which must then equal `expected`. */
 async function assertApplies(box, args, expected, flags = "") {
   const { stdout, stderr } = await box.cli(["fs-diff", ...args]);
-  assert.equal(stderr, "");
+  assert.match(stderr, /^\d+ paths? changed .*\n( {2}.*\n)+$/);
   fs.writeFileSync(join(box.root, "patch"), stdout);
   sh(box, `git apply ${flags} ../patch`, join(box.root, "copy"));
   assert.deepEqual(filesIn(join(box.root, "copy")), expected, stdout.slice(0, 2000));
@@ -108,6 +108,6 @@ test("a diff says what it cannot show", async (box) => {
   await box.json(["fs-copy-file", "source", "copied"]);
   box.write({ copied: "by an editor" });
   const { stdout, stderr } = await box.cli(["fs-diff"]);
-  assert.match(stdout, /^1 path changed in \w+\n {2}added copied\n$/);
-  assert.match(stderr, /leaves out copied/);
+  assert.equal(stdout, "");
+  assert.match(stderr, /^1 path changed in \w+\n {2}added copied\n.*leaves out copied/);
 });

@@ -21,9 +21,9 @@ function hasHistory(stateDir: string, workspace: string): boolean {
 }
 
 /** For a CLI call in a subfolder of a repository, the nearest folder above that has a history. */
-export function workspaceAbove({ settings, paths }: Context): string | undefined {
-  const { entrance, workspace, stateDir, home } = settings;
-  const top = entrance === "cli" && paths.base === workspace ? repositoryAbove(workspace) : undefined;
+export function workspaceAbove({ settings }: Context): string | undefined {
+  const { entrance, workspace, workspaceIsChosen, stateDir, home } = settings;
+  const top = entrance === "cli" && !workspaceIsChosen ? repositoryAbove(workspace) : undefined;
   // Some people keep their whole home folder in a repository.
   for (
     let at = dirname(workspace);
