@@ -1,9 +1,8 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
 import { sleep } from "../../../../policy/_base/waiting.ts";
 import { type Handle, kernel32 } from "../../../../policy/_base/win32.ts";
 import { formOf } from "../../text/encoding.ts";
 import type { Backend, Spawned, SpawnOptions } from "../backend.ts";
-import type { Launch, TerminalSize } from "../launch.ts";
+import type { Launch } from "../launch.ts";
 import {
   type Connection,
   CREATE_BREAKAWAY_FROM_JOB,
@@ -16,6 +15,7 @@ import {
 import { type Invocation, invocationOf } from "./invocation.ts";
 import { endProcess, Job } from "./job.ts";
 import { openNullDevice, Pipe } from "./pipes.ts";
+import { createPseudoConsole, terminalStreams } from "./pseudo_console.ts";
 import { signalled } from "./signalled.ts";
 
 /** How long a program's children may take to follow it by themselves. */
@@ -65,7 +65,7 @@ export function start(
   };
   try {
     pseudoConsole = terminal && createPseudoConsole(terminal, streams);
-    const connection = pseudoConsole ? { terminal: pseudoConsole } : { streams };
+    const connection = { streams: terminal ? terminalStreams() : streams, pseudoConsole };
     const { pid, status, kill } = options.lifetime === "detached"
       ? startOnItsOwn(invocation, connection)
       : startInJob(invocation, connection, terminal ? 0 : consoleFlag(invocation, options));
@@ -89,13 +89,6 @@ function codePageName(number: number): string {
 /** A hidden console costs a process. A program with none would open a window for each one that it starts. */
 function consoleFlag({ file }: Invocation, { lifetime }: SpawnOptions): number {
   return lifetime === "plain" && !/\\cmd\.exe$/i.test(file) ? DETACHED_PROCESS : CREATE_NO_WINDOW;
-}
-
-function createPseudoConsole({ cols, rows }: TerminalSize, [input, output]: Handle[]): Handle {
-  const made = new BigInt64Array(1);
-  if (kernel32().CreatePseudoConsole?.(rows << 16 | cols, input, output, 0, made) === 0) return made[0];
-  const cause = "No terminal could be made. That needs Windows 10 of version 1809 or later.";
-  throw new ToolError("unavailable", cause, "Start the program without tty.");
 }
 
 type Started = Pick<Spawned, "pid" | "status" | "kill">;

@@ -23,8 +23,12 @@ const REASONS: Record<number, string> = {
   1260: "a group policy blocks it",
 };
 
-/** Where a program reads and writes: stdin, stdout and stderr, or a pseudo console. */
-export type Connection = { streams: Handle[] } | { terminal: Handle };
+/** Where a program reads and writes. */
+export interface Connection {
+  /** stdin, stdout and stderr, or none. */
+  streams: Handle[];
+  pseudoConsole?: Handle;
+}
 
 export interface Created {
   pid: number;
@@ -43,11 +47,11 @@ function addressOf(memory: ArrayBufferView<ArrayBuffer>): bigint {
 /** The program inherits no handle but those of `connection`. The caller closes the two that it gets. */
 export function createProcess(invocation: Invocation, connection: Connection, flags: number): Created {
   const attributes = attributeList(connection);
-  // A STARTUPINFOEXW. On a terminal the handles stay null, or the program would get our own.
+  // A STARTUPINFOEXW. It always names streams, if only null ones, or the program would get our own.
   const startup = new DataView(new ArrayBuffer(112));
   startup.setUint32(0, startup.byteLength, true);
   startup.setUint32(60, STARTF_USESTDHANDLES, true);
-  const streams = "streams" in connection ? connection.streams : [];
+  const { streams } = connection;
   streams.forEach((handle, index) => startup.setBigInt64(80 + 8 * index, handle, true));
   startup.setBigUint64(104, addressOf(attributes), true);
   const created = new BigInt64Array(3);
@@ -72,18 +76,18 @@ export function createProcess(invocation: Invocation, connection: Connection, fl
   return { process: created[0], thread: created[1], pid: Number(BigInt.asUintN(32, created[2])) };
 }
 
-function attributeList(connection: Connection): Uint8Array<ArrayBuffer> {
+function attributeList({ streams, pseudoConsole }: Connection): Uint8Array<ArrayBuffer> {
   const { InitializeProcThreadAttributeList, SetHandleInformation, UpdateProcThreadAttribute } = kernel32();
   const size = new BigUint64Array(1);
-  InitializeProcThreadAttributeList(null, 1, 0, size);
+  InitializeProcThreadAttributeList(null, 2, 0, size);
   const list = new Uint8Array(new ArrayBuffer(Number(size[0])));
-  InitializeProcThreadAttributeList(list, 1, 0, size);
-  if ("terminal" in connection) {
-    UpdateProcThreadAttribute(list, 0, ATTRIBUTE_PSEUDOCONSOLE, connection.terminal, 8n, null, null);
-    return list;
+  InitializeProcThreadAttributeList(list, 2, 0, size);
+  if (pseudoConsole) {
+    UpdateProcThreadAttribute(list, 0, ATTRIBUTE_PSEUDOCONSOLE, pseudoConsole, 8n, null, null);
   }
+  if (streams.length === 0) return list;
   // Windows refuses a list that names a handle twice.
-  const handles = BigInt64Array.from(new Set(connection.streams));
+  const handles = BigInt64Array.from(new Set(streams));
   for (const handle of handles) SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
   const bytes = BigInt(handles.byteLength);
   UpdateProcThreadAttribute(list, 0, ATTRIBUTE_HANDLE_LIST, addressOf(handles), bytes, null, null);

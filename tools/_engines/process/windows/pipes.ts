@@ -32,7 +32,7 @@ const ntdll = once(() => Deno.dlopen("ntdll.dll", { NtReadFile: TRANSFER, NtWrit
 /** Memory that Windows is using, which must not be collected meanwhile. */
 const lent = new Set<unknown>();
 
-function open(name: string, access: number, sharing: number): Handle {
+export function open(name: string, access: number, sharing: number): Handle {
   const handle = kernel32().CreateFileW(wide(name), access >>> 0, sharing, null, OPEN_EXISTING, 0, 0n);
   if (handle === INVALID_HANDLE) throw lastError("CreateFile");
   return handle;
@@ -72,12 +72,14 @@ export class Pipe {
     const buffer = new Uint8Array(BUFFER_BYTES);
     let isCancelled = false;
     return new ReadableStream({
+      type: "bytes",
       pull: async (controller) => {
         let count;
         while ((count = await this.#move("NtReadFile", buffer)) === 0);
         if (isCancelled) return;
         if (count !== undefined) return controller.enqueue(buffer.slice(0, count));
         controller.close();
+        controller.byobRequest?.respond(0);
         await this.close();
       },
       cancel: () => {
