@@ -33,6 +33,20 @@ function inWords({ passed, failed, skipped }: Counts): string {
   return `${passed} passed, ${failed} failed, ${skipped} skipped`;
 }
 
+/** A file that was ended has no summary, so its lines are counted. Indented ones are steps of a test. */
+function countsIn(report: string): Counts {
+  const summary = report.match(/^(ok|FAILED) \| .*/m)?.[0];
+  const count = (total: string, verdict: string): number =>
+    summary
+      ? Number(summary.match(`(\\d+) ${total}`)?.[1] ?? 0)
+      : report.match(new RegExp(`^\\S.* \\.\\.\\. ${verdict} \\(`, "gm"))?.length ?? 0;
+  return {
+    passed: count("passed", "ok"),
+    failed: count("failed", "FAILED"),
+    skipped: count("ignored", "ignored"),
+  };
+}
+
 async function runFile(file: string, flags: string[]): Promise<Counts> {
   const log = join(LOGS, `${file.replaceAll("/", "-")}.log`);
   const startedAt = performance.now();
@@ -43,10 +57,7 @@ async function runFile(file: string, flags: string[]): Promise<Counts> {
     timeoutSeconds: MAX_SECONDS_A_FILE,
   });
   const report = Deno.readTextFileSync(log);
-  // Counted line by line, as a file that was ended has no summary. Indented lines are steps of a test.
-  const count = (verdict: string): number =>
-    report.match(new RegExp(`^\\S.* \\.\\.\\. ${verdict} \\(`, "gm"))?.length ?? 0;
-  const counts = { passed: count("ok"), failed: count("FAILED"), skipped: count("ignored") };
+  const counts = countsIn(report);
   if (code === TIMED_OUT || (code !== 0 && counts.failed === 0)) counts.failed++;
   const seconds = Math.round((performance.now() - startedAt) / 1000);
   console.log(`${file}: ${inWords(counts)} (${seconds} s${code === TIMED_OUT ? ", then ended" : ""})`);

@@ -2,17 +2,18 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { JsonSocket } from "../../commands/host/json_socket.ts";
+import { endpointOf, JsonSocket } from "../../commands/host/json_socket.ts";
 import { HostFiles } from "../../commands/host/files.ts";
 import { placeCall, takeCall } from "../../commands/host/relay.ts";
+import { IS_WINDOWS, posixOnly } from "../support/machine.js";
 import { eventually, isAlive, test } from "../support/sandbox.js";
-import { allGone, FAMILY, freePort, httpServer, pidsIn, shell } from "../tools/proc/programs.js";
+import { allGone, FAMILY, freePort, httpServer, pidsIn, SLEEP, withIo } from "../tools/proc/programs.js";
 
-function hostTest(name, body) {
+function hostTest(name, body, options) {
   test(name, (box) => {
     box.defer(() => box.cli(["host", "stop"]));
     return body(box);
-  });
+  }, options);
 }
 
 const start = (box, flags, command, options) =>
@@ -56,11 +57,11 @@ for (const ending of ["host stop", "SIGTERM"]) {
     assert.match((await waiting.done).stderr, /The host was stopped during the call/);
     const after = await box.cli(["host", "status"]);
     assert.deepEqual([after.stdout, after.stderr], [`No host is running for ${box.dir}.\n`, ""]);
-  });
+  }, ending === "SIGTERM" ? posixOnly("signals") : {});
 }
 
 hostTest("racing calls share one host, and another workspace has none", async (box) => {
-  await Promise.all([1, 2, 3, 4].map(() => start(box, [], ["sleep", "600"])));
+  await Promise.all([1, 2, 3, 4].map(() => start(box, [], SLEEP)));
   assert.equal((await box.json(["proc-list"])).count, 4);
   assert.equal((await box.json(["proc-list"], { cwd: box.home })).count, 0);
   assert.equal((await status(box, { cwd: box.home })).running, false);
@@ -68,7 +69,9 @@ hostTest("racing calls share one host, and another workspace has none", async (b
 
 hostTest("each call brings its own folder, environment and settings", async (box) => {
   box.write({ "sub/a": "" });
-  const report = shell('printf "%s,%s,%s" "$FIRST" "$SECOND" "$(pwd)"; read line; echo "$line"');
+  const report = withIo(
+    'print([Deno.env.get("FIRST"), Deno.env.get("SECOND"), Deno.cwd()].join()); print(readLine())',
+  );
   const first = await start(box, ["--wait-for", "work"], report, { env: { FIRST: "1" } });
   assert.equal(first.output, `1,,${box.dir}`);
   const options = { env: { SECOND: "2" }, cwd: box.path("sub") };
@@ -77,7 +80,7 @@ hostTest("each call brings its own folder, environment and settings", async (box
   const refused = [
     ["proc-stop", first.process_id, "--max-level", "L1"],
     ["proc-read", first.process_id, "--tools", "fs"],
-    ["proc-start", "--reason", "x", "--deny-command", "sleep", "--", "sleep", "600"],
+    ["proc-start", "--reason", "x", "--deny-command", "sleep", "--", "sleep", "1"],
   ];
   for (const words of refused) assert.equal((await box.cli(words)).code, 3, words.join(" "));
   await box.cli(["proc-write", first.process_id], { stdin: "管道\n" });
@@ -86,7 +89,7 @@ hostTest("each call brings its own folder, environment and settings", async (box
 
 hostTest("a host leaves when idle, and stays while it keeps a process", async (box) => {
   box.configure({ host_idle_sec: 1 });
-  const { process_id } = await start(box, ["--wait-for", "never", "--timeout-sec", "0"], ["sleep", "600"]);
+  const { process_id } = await start(box, ["--wait-for", "never", "--timeout-sec", "0"], SLEEP);
   const { pid } = await status(box);
   await new Promise((resolve) => setTimeout(resolve, 1600));
   assert.equal((await box.json(["proc-stop", process_id])).stopped, true);
@@ -103,21 +106,21 @@ hostTest("lists, reads and failures leave no host behind", async (box) => {
 });
 
 hostTest("a crash is reported, takes the processes along and does not block the next host", async (box) => {
-  const { pid, process_id } = await start(box, [], ["sleep", "600"]);
+  const { pid, process_id } = await start(box, [], SLEEP);
   const host = await status(box);
   const waiting = box.start(["proc-read", process_id, "--wait-for-exit"]);
   await eventually(async () => (await status(box)).running_calls === 1);
   Deno.kill(host.pid, "SIGKILL");
   assert.match((await waiting.done).stderr, /ended during the call/);
   await allGone([pid, host.pid]);
-  const next = await box.cli(["proc-start", "--reason", "x", "--", "sleep", "600"]);
+  const next = await box.cli(["proc-start", "--reason", "x", "--", ...SLEEP]);
   assert.equal(next.code, 0);
   assert.match(next.stderr, new RegExp(`previous host \\(pid ${host.pid}\\) ended unexpectedly`));
 });
 
 for (const signal of ["SIGINT", "SIGKILL"]) {
   hostTest(`${signal} to a CLI that waits for a start ends that process`, async (box) => {
-    const { child } = box.start(["proc-start", "--reason", "x", "--wait-for", "never", "--", "sleep", "600"]);
+    const { child } = box.start(["proc-start", "--reason", "x", "--wait-for", "never", "--", ...SLEEP]);
     const { pid } = await eventually(async () => (await box.json(["proc-list"])).processes[0]);
     child.kill(signal);
     await allGone([pid]);
@@ -125,7 +128,7 @@ for (const signal of ["SIGINT", "SIGKILL"]) {
 }
 
 hostTest("a frozen host does not keep an interrupted CLI waiting", async (box) => {
-  const { process_id } = await start(box, [], ["sleep", "600"]);
+  const { process_id } = await start(box, [], SLEEP);
   const host = await status(box);
   const waiting = box.start(["proc-read", process_id, "--wait-for-exit", "--timeout-sec", "600"]);
   await eventually(async () => (await status(box)).running_calls === 1);
@@ -134,11 +137,11 @@ hostTest("a frozen host does not keep an interrupted CLI waiting", async (box) =
   Deno.kill(waiting.child.pid, "SIGINT");
   const { code, stderr } = await waiting.done;
   assert.deepEqual([code, stderr], [130, "Error (cancelled): The call was cancelled.\n"]);
-});
+}, posixOnly("signals"));
 
 hostTest("only the owner reaches the host, also from a long state folder", async (box) => {
   box.env.CODEXTOOLS_STATE_DIR = join(box.state, "状态".repeat(30));
-  const { pid } = await start(box, [], ["sleep", "600"]);
+  const { pid } = await start(box, [], SLEEP);
   const post = await postOf(box);
   const { address } = post.read();
   const files = fs.readdirSync(post.folder).map((name) => join(post.folder, name));
@@ -152,20 +155,22 @@ hostTest("only the owner reaches the host, also from a long state folder", async
   fs.rmSync(box.state, { recursive: true });
   await allGone([pid]);
   await eventually(() => !fs.existsSync(address), "the socket to go");
-});
+}, posixOnly("Unix sockets and modes"));
 
+/** Returns the address at which it listens. */
 async function listen(box, address, onLine) {
   const server = createServer((socket) => onLine(new JsonSocket(socket)));
-  await new Promise((resolve) => server.listen(address, resolve));
+  await new Promise((resolve) => server.listen(endpointOf(address), resolve));
   box.defer(() => server.close());
+  return IS_WINDOWS ? `127.0.0.1:${server.address().port}` : address;
 }
 
 test("a host of another version is left alone while it has work, and replaced when idle", async (box) => {
   const post = await postOf(box);
-  const address = post.prepareAddress();
+  const wanted = post.prepareAddress();
   using _lock = post.tryLock();
   const older = { pid: 1234, version: "0.9.0", living: 1, running_calls: 0 };
-  await listen(box, address, async (line) => {
+  const address = await listen(box, wanted, async (line) => {
     await line.receive();
     await line.send({ type: "status", status: older });
     if ((await line.receive())?.type === "stop") post.clear(address);
@@ -184,18 +189,16 @@ test("a host of another version is left alone while it has work, and replaced wh
 
 test("a stale socket that still connects is cleared without being asked", async (box) => {
   const post = await postOf(box);
-  const address = post.prepareAddress();
   let connections = 0;
-  await listen(box, address, () => connections++);
+  const address = await listen(box, post.prepareAddress(), () => connections++);
   post.publish({ pid: 1234, address, token: "t" });
   assert.match((await box.cli(["proc-list"])).stderr, /previous host \(pid 1234\) ended unexpectedly/);
   assert.deepEqual([connections, post.read(), fs.existsSync(address)], [0, undefined, false]);
 });
 
 test("progress, streams, questions and pictures cross the line", async (box) => {
-  const address = join(box.root, "relay.sock");
   const picture = { data: new Uint8Array(3_000_000).map((_, at) => at), mimeType: "image/png" };
-  await listen(box, address, async (line) => {
+  const address = await listen(box, (await postOf(box)).prepareAddress(), async (line) => {
     await takeCall(line, await line.receive(), new AbortController().signal, async (caller) => {
       caller.progress(1, 2, "half");
       await caller.stream("stderr", "流");

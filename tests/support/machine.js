@@ -2,10 +2,13 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { delimiter, join } from "node:path";
 
+export const IS_WINDOWS = Deno.build.os === "windows";
+export const UNDER_WINE = Deno.env.has("CODEXTOOLS_TEST_WINE");
+
 /** The first of these programs on PATH. */
 export function findProgram(...names) {
   const folders = Deno.env.get("PATH").split(delimiter);
-  const ending = Deno.build.os === "windows" ? ".exe" : "";
+  const ending = IS_WINDOWS ? ".exe" : "";
   return names.flatMap((name) => folders.map((folder) => join(folder, name + ending))).find((path) =>
     fs.existsSync(path)
   );
@@ -29,11 +32,11 @@ export const BROWSER_SETTINGS = { browser_path: CHROMIUM, browser_arg: OFFLINE_B
 
 const reported = new Set();
 
-/** Test options that skip the test when a program is missing, as in `needs({ Xvfb: XVFB })`. In CI that fails. */
+/** Test options that skip the test when a program is missing, as in `needs({ Xvfb: XVFB })`. In CI on Linux that fails. */
 export function needs(programs) {
   const missing = Object.keys(programs).filter((name) => !programs[name]).join(" and ");
   if (!missing) return {};
-  if (Deno.env.get("CI") === "true") {
+  if (Deno.env.get("CI") === "true" && Deno.build.os === "linux") {
     throw new Error(`CI must run every test, but ${missing} is not installed.`);
   }
   if (!reported.has(missing)) {
@@ -66,14 +69,22 @@ export function serve(box, handler) {
 
 /** Test options that skip the test on Windows. `reason` says what it needs there, such as "POSIX modes". */
 export function posixOnly(reason) {
-  if (Deno.build.os !== "windows") return {};
+  if (!IS_WINDOWS) return {};
   console.warn(`Skipping a test that needs ${reason}.`);
   return { ignore: true };
 }
 
 /** Test options that skip the test under Wine. `fault` says what Wine gets wrong or lacks. */
 export function notUnderWine(fault) {
-  if (!Deno.env.has("CODEXTOOLS_TEST_WINE")) return {};
+  if (!UNDER_WINE) return {};
   console.warn(`Skipping a test, as Wine ${fault}.`);
   return { ignore: true };
 }
+
+/** Wine reports success for a symbolic link, and makes none. A test that has other points leaves its link out. */
+export const HAS_LINKS = !UNDER_WINE;
+
+/** Test options for a test about symbolic links. */
+export const needsLinks = () => notUnderWine("cannot make symbolic links");
+
+export const needsGit = () => needs({ git: findProgram("git") });

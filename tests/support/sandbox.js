@@ -152,7 +152,15 @@ export class Sandbox {
 
   async close() {
     for (const cleanup of this.#cleanups.reverse()) await cleanup();
-    fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // On Windows a folder stays busy for a moment after the last program in it has ended.
+    await eventually(() => {
+      try {
+        fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+        return true;
+      } catch (error) {
+        if (Deno.build.os !== "windows") throw error;
+      }
+    }, "the programs in the sandbox to end");
   }
 }
 

@@ -3,7 +3,8 @@ import { dirname } from "node:path";
 import { notUnderWine } from "../support/machine.js";
 import { isAlive, test } from "../support/sandbox.js";
 import { bytes } from "../support/trees.js";
-import { allGone, denoEval, kernel32, ON_WINDOWS, runner } from "./support.js";
+import { allGone, script } from "../tools/proc/programs.js";
+import { kernel32, ON_WINDOWS, runner } from "./support.js";
 
 const AWKWARD = [
   "",
@@ -78,7 +79,7 @@ test("Chinese output is readable under any code page", async (box, t) => {
 
   await t.step("from cmd.exe, and from a program that it starts", async () => {
     assert.equal(await printed("cmd /c dir /b", { cwd: "a" }), "报告.txt");
-    assert.equal(await printed(["cmd", "/c", ...denoEval("console.log('你好')")]), "你好");
+    assert.equal(await printed(["cmd", "/c", ...script("console.log('你好')")]), "你好");
   });
 
   await t.step({
@@ -89,7 +90,7 @@ test("Chinese output is readable under any code page", async (box, t) => {
 
   await t.step("a batch file that is not UTF-8 runs in the system's code page", async () => {
     box.write({ "gbk.cmd": bytes("@echo \xB9\xB9\xBD\xA8\r\n") });
-    const codePage = await printed(denoEval(`console.log(${kernel32("GetOEMCP")}())`));
+    const codePage = await printed(script(`console.log(${kernel32("GetOEMCP")}())`));
     const expected = { 936: "构建", 437: "╣╣╜¿", 850: "╣╣¢¿" }[codePage];
     if (expected) assert.equal(await printed("gbk.cmd"), expected);
   });
@@ -97,7 +98,7 @@ test("Chinese output is readable under any code page", async (box, t) => {
 
 /** Starts a child that leaves Deno's own job and console, and prints both ids. */
 const withDaemon = (rest) =>
-  denoEval(`
+  script(`
     const args = ["eval", "--no-config", "setInterval(() => {}, 1000)"];
     const daemon = new Deno.Command(Deno.execPath(), { args, detached: true, stdin: "null" }).spawn();
     console.log("pids", Deno.pid, daemon.pid);
@@ -118,7 +119,7 @@ test("no descendant outlives its command or the server, with nothing on PATH", a
     const result = await run(withDaemon("Deno.exit(3)"));
     assert.deepEqual([result.returncode, result.left_children], [3, true]);
     assert.deepEqual(pidsIn(result.stdout).filter(isAlive), []);
-    assert.equal((await run(denoEval("1"))).left_children, undefined);
+    assert.equal((await run(script("1"))).left_children, undefined);
   });
 
   await t.step("proc_stop", async () => {
@@ -140,7 +141,7 @@ test("silent programs do not use up the server's threads", async (box) => {
   for (let count = 0; count <= navigator.hardwareConcurrency * 2; count++) {
     await json("proc_start", { command: ["cmd", "/c", "set /p line="], reason: "test" });
   }
-  assert.equal((await run(denoEval("console.log('alive')"))).stdout, "alive\n");
+  assert.equal((await run(script("console.log('alive')"))).stdout, "alive\n");
 }, ON_WINDOWS);
 
 test("the host serves many callers at once, and only with its token", async (box) => {

@@ -1,10 +1,4 @@
-import { eventually, isAlive } from "../support/sandbox.js";
-
 export const ON_WINDOWS = { ignore: Deno.build.os !== "windows" };
-
-export const denoEval = (code, ...args) => [Deno.execPath(), "eval", "--no-config", code, ...args];
-
-export const allGone = (pids) => eventually(() => !pids.some(isAlive), `the end of ${pids}`);
 
 /** An MCP client whose `run` gives the result of proc_run. */
 export async function runner(box, flags = [], options = {}) {

@@ -1,7 +1,19 @@
 import assert from "node:assert/strict";
-import { serve } from "../../support/machine.js";
+import { IS_WINDOWS, posixOnly, serve } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
-import { allGone, FAMILY, freePort, httpServer, pidsIn, script, shell } from "./programs.js";
+import {
+  allGone,
+  counting,
+  exiting,
+  FAMILY,
+  freePort,
+  httpServer,
+  pidsIn,
+  script,
+  shell,
+  SLEEP,
+  withIo,
+} from "./programs.js";
 
 const JSON_REPLIES = ["--format", "json"];
 const reason = "test";
@@ -31,7 +43,11 @@ test("an agent starts a server, waits for it, reads its request and stops it", a
     true,
   ]]);
   const stopped = await mcp.json("proc_stop", { process_id });
-  assert.deepEqual([stopped.stopped, stopped.running, stopped.signal], [true, false, "SIGTERM"]);
+  assert.deepEqual([stopped.stopped, stopped.running, stopped.signal], [
+    true,
+    false,
+    IS_WINDOWS ? undefined : "SIGTERM",
+  ]);
   assert.ok(!isAlive(pid));
   assert.equal((await mcp.json("proc_stop", { process_id })).stopped, false);
 });
@@ -48,21 +64,21 @@ test("start says why it returned", async (box) => {
   };
   const port = freePort();
   assert.deepEqual(await start(httpServer(port), { wait_for_port: port }), ["port", true, true, null]);
-  assert.deepEqual(await start(shell("exit 3"), { wait_for: "ready" }), ["exited", false, false, 3]);
-  assert.deepEqual(await start("sleep 600", { wait_for: "ready", timeout_sec: 1 }), [
+  assert.deepEqual(await start(exiting(3), { wait_for: "ready" }), ["exited", false, false, 3]);
+  assert.deepEqual(await start(SLEEP, { wait_for: "ready", timeout_sec: 1 }), [
     "timeout",
     false,
     true,
     null,
   ]);
-  assert.deepEqual(await start("sleep 600"), ["started", null, true, null]);
-  const inPieces = shell("printf rea; sleep 0.2; printf dy; sleep 600");
+  assert.deepEqual(await start(SLEEP), ["started", null, true, null]);
+  const inPieces = withIo('print("rea"); setTimeout(() => print("dy"), 200); setInterval(() => {}, 1000)');
   assert.deepEqual(await start(inPieces, { wait_for: "ready" }), ["pattern", true, true, null]);
 });
 
 test("a start that cannot work leaves nothing running", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const refusal = (rest) => mcp.error("proc_start", { command: "sleep 600", reason, ...rest });
+  const refusal = (rest) => mcp.error("proc_start", { command: SLEEP, reason, ...rest });
   const taken = new URL(serve(box, () => new Response())).port;
   assert.match(await refusal({ wait_for_port: taken }), /already in use/);
   assert.match(await refusal({ wait_for: "ready(" }), /invalid_arguments/);
@@ -78,14 +94,14 @@ test("a start that cannot work leaves nothing running", async (box) => {
   assert.ok(!isOver, "The ping waited for the regex.");
   assert.match(await backtracking, /too long to match/);
   assert.ok(!(await mcp.json("proc_list")).processes.some((each) => each.running));
-  await mcp.json("proc_start", { command: "sleep 600", reason, process_id: "one" });
+  await mcp.json("proc_start", { command: SLEEP, reason, process_id: "one" });
   assert.match(await refusal({ process_id: "one" }), /still running/);
   assert.match(await mcp.error("proc_read", { process_id: "two" }), /Known: .*one/);
 });
 
 test("input reaches a process, and closing it brings the exit code", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const command = shell("while read line; do echo got $line; done; exit 5");
+  const command = withIo('for (let line; line = readLine();) print("got " + line); Deno.exit(5)');
   const { process_id } = await mcp.json("proc_start", { command, reason });
   assert.equal((await mcp.json("proc_write", { process_id, text: "你好\n" })).bytes_written, 7);
   assert.equal((await mcp.json("proc_read", { process_id, timeout_sec: 50 })).output, "got 你好\n");
@@ -97,7 +113,9 @@ test("input reaches a process, and closing it brings the exit code", async (box)
 
 test("a process is written to and read in its own encoding", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const command = shell('read line; printf "%s" "$line"');
+  const command = withIo(
+    "const line = new Uint8Array(9); print(line.subarray(0, Deno.stdin.readSync(line) - 1))",
+  );
   const { process_id } = await mcp.json("proc_start", { command, reason, encoding: "gbk" });
   assert.match(await mcp.error("proc_write", { process_id, text: "😀" }), /gbk cannot hold/);
   assert.equal((await mcp.json("proc_write", { process_id, text: "中文\n" })).bytes_written, 5);
@@ -106,21 +124,25 @@ test("a process is written to and read in its own encoding", async (box) => {
 
 test("a process that does not read holds up neither a write nor its stop", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const { process_id } = await mcp.json("proc_start", { command: "sleep 600", reason });
+  const { process_id } = await mcp.json("proc_start", { command: SLEEP, reason });
   assert.equal((await mcp.json("proc_write", { process_id, text: "x".repeat(2_000_000) })).pending, true);
   assert.equal((await mcp.json("proc_stop", { process_id })).running, false);
 });
 
 test("a long log is paged without loss, and an overlong one says what is gone", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  let page = await mcp.json("proc_start", { command: "seq -f 第%g行 10000", reason, wait_for: "never" });
+  let page = await mcp.json("proc_start", {
+    command: withIo('print(numbers(10000).replace(/.+/g, "第$&行"))'),
+    reason,
+    wait_for: "never",
+  });
   let whole = page.output;
   while (page.truncated) {
     whole += (page = await mcp.json("proc_read", { process_id: page.process_id })).output;
   }
   assert.equal(whole, Array.from({ length: 10_000 }, (_, at) => `第${at + 1}行\n`).join(""));
 
-  const big = await mcp.json("proc_start", { command: "seq 1000000", reason, wait_for: "never" });
+  const big = await mcp.json("proc_start", { command: counting(1000000), reason, wait_for: "never" });
   assert.deepEqual([big.total_bytes, big.dropped_bytes], [6_888_896, 6_888_896 - 4 * 1024 * 1024]);
   const { process_id } = big;
   assert.equal((await mcp.json("proc_read", { process_id, offset: -8 })).output, "1000000\n");
@@ -132,6 +154,8 @@ test("stop ends the whole tree and returns its last words", async (box) => {
   const family = await mcp.json("proc_start", { command: FAMILY, reason, wait_for: "pids.*\n" });
   await mcp.json("proc_stop", { process_id: family.process_id, timeout_sec: 1 });
   assert.ok(!pidsIn(family.output).some(isAlive));
+  // Windows has no way to ask a program to end.
+  if (IS_WINDOWS) return;
   const command = script(`Deno.addSignalListener("SIGTERM", () => (console.log("bye"), Deno.exit(0)));
     console.log("up"); setInterval(() => {}, 1000);`);
   const { process_id } = await mcp.json("proc_start", { command, reason, wait_for: "up\n" });
@@ -158,12 +182,12 @@ for (const ending of ["EOF", "SIGTERM"]) {
     else child.kill(ending);
     await done;
     assert.ok(![...pidsIn(output.stdout), ...pidsIn(box.read("pid"))].some(isAlive));
-  });
+  }, ending === "EOF" ? {} : posixOnly("signals"));
 }
 
 test("a server that is killed outright still takes its processes with it", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const { pid } = await mcp.json("proc_start", { command: "sleep 600", reason });
+  const { pid } = await mcp.json("proc_start", { command: SLEEP, reason });
   // timeout(1) moves itself and its child to a process group of their own.
   const command = shell(`timeout 600 sh -c 'echo pids $$ $PPID; exec sleep 600'; true`);
   const { output } = await mcp.json("proc_start", { command, reason, wait_for: "pids.*\n" });
@@ -171,7 +195,7 @@ test("a server that is killed outright still takes its processes with it", async
   await mcp.json("proc_start", { command: "sleep 1", reason });
   Deno.kill(mcp.pid, "SIGKILL");
   await allGone([pid, ...pidsIn(output)]);
-});
+}, posixOnly("process groups"));
 
 test("a signal reaches a process, and a write can wait for its answer", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
@@ -186,4 +210,4 @@ test("a signal reaches a process, and a write can wait for its answer", async (b
   assert.match(await mcp.error("proc_write", { process_id, keys: ["Enter"] }), /no terminal.*tty/);
   assert.match(await mcp.error("proc_read", { process_id, screen: true }), /no terminal.*tty/);
   assert.equal((await write({ signal: "SIGKILL", wait_for: "never" })).signal, "SIGKILL");
-});
+}, posixOnly("signals"));

@@ -1,52 +1,61 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { IS_WINDOWS, needsLinks } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
-import { script, shell } from "./programs.js";
+import { counting, script, withIo } from "./programs.js";
 
 const JSON_REPLIES = ["--format", "json"];
 const reason = "test";
 const MB = 1024 * 1024;
 
 const numbers = (count) => Array.from({ length: count }, (_, at) => `${at + 1}\n`).join("");
-const logNamedIn = (text) => text.match(/\/\S+\.txt/)[0];
-const logFolder = (box) => join(box.env.TMPDIR, `codextools-logs-${Deno.uid()}`);
+const logNamedIn = (text) => text.match(/(\/|[A-Z]:\\)\S+\.txt/)[0];
+const logFolder = (box) => join(box.env.TMPDIR, `codextools-logs-${Deno.uid() ?? "user"}`);
 
 /** 2,000 states on stdout, and a warning on stderr half-way. */
-const PROGRESS = shell(`for n in $(seq 2000); do
-  printf '\\r\\033[32mstep %s of 2000\\033[0m' $n; [ $n != 1000 ] || echo " warning: slow" >&2
-done; echo`);
+const PROGRESS = withIo(String.raw`for (let n = 1; n <= 2000; n++) {
+  print("\r\x1b[32mstep " + n + " of 2000\x1b[0m");
+  if (n === 1000) print(" warning: slow\n", Deno.stderr);
+}
+print("\n");`);
 
 test("what a reply leaves out is in a private file that the file tools read", async (box) => {
   const mcp = await box.mcp(["--deny", "*.log"]);
-  assert.match(await mcp.text("proc_run", { command: "seq 3", reason }), /^exit 0.*\n1\n2\n3$/);
+  assert.match(await mcp.text("proc_run", { command: counting(3), reason }), /^exit 0.*\n1\n2\n3$/);
   assert.ok(!fs.existsSync(logFolder(box)));
 
-  const command = shell(String.raw`seq 20000; printf '\033[31mFAILED\033[0m 中\0\377\r\n' >&2; seq 20000`);
+  const command = withIo(String.raw`print(numbers(20000));
+    for (const part of ["\x1b[31mFAILED\x1b[0m 中\0", Uint8Array.of(255), "\r\n"]) print(part, Deno.stderr);
+    print(numbers(20000));`);
   const reply = await mcp.text("proc_run", { command, reason });
   assert.doesNotMatch(reply, /FAILED/);
   const path = logNamedIn(reply);
   assert.equal(fs.readFileSync(path, "utf8"), `${numbers(20_000)}FAILED 中␀\ufffd\n${numbers(20_000)}`);
-  assert.deepEqual([path, dirname(path)].map((each) => fs.statSync(each).mode & 0o777), [0o600, 0o700]);
+  if (!IS_WINDOWS) {
+    assert.deepEqual([path, dirname(path)].map((each) => fs.statSync(each).mode & 0o777), [0o600, 0o700]);
+  }
   assert.match(await mcp.text("fs_search_text", { path, query: "FAILED" }), /20001.*FAILED 中/);
   assert.match(await mcp.text("fs_read_text", { path, start_line: 20_001, end_line: 20_001 }), /FAILED 中/);
   assert.match(await mcp.error("fs_write_text", { path, content: "" }), /outside the workspace/);
 
-  const commands = [{ command: "seq 20000" }, { command: "seq 2" }, { command: "seq 5000" }];
+  const commands = [{ command: counting(20000) }, { command: counting(2) }, { command: counting(5000) }];
   const batch = await mcp.text("proc_run_batch", { commands, reason });
   const logs = [...batch.matchAll(/^\[log: (.*)\]$/gm)].map(([, each]) => fs.readFileSync(each, "utf8"));
   assert.deepEqual(logs, [numbers(20_000), numbers(5000)]);
 });
 
 test("a batch of long outputs names every log within one reply", async (box) => {
-  const commands = Array(100).fill({ command: "seq 2000" });
-  const text = await (await box.mcp()).text("proc_run_batch", { commands, reason });
+  const commands = Array(100).fill({ command: counting(2000) });
+  const text = await (await box.mcp()).text("proc_run_batch", { commands, reason }, { timeout: 600_000 });
   assert.equal(new Set(text.match(/^\[log: .*\]$/gm)).size, 100);
   assert.doesNotMatch(text, /bytes cut here/);
 });
 
 test("text has both streams in the order in which they were written, and JSON has them apart", async (box) => {
-  const command = shell("for n in $(seq 200); do echo out $n; echo err $n >&2; done");
+  const command = withIo(
+    'for (const n of numbers(200).match(/.+\\n/g)) print("out " + n), print("err " + n, Deno.stderr)',
+  );
   const lines = (...names) =>
     numbers(200).replace(/.+\n/g, (n) => names.map((name) => `${name} ${n}`).join(""));
   const text = await (await box.mcp()).text("proc_run", { command, reason });
@@ -70,7 +79,7 @@ test("a progress bar costs its last state, and its log has every one", async (bo
 
 test("a background log's file has what the memory has lost, and follows the process", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const command = shell("seq 1000000; read line; echo $line");
+  const command = withIo("print(numbers(1000000)); print(readLine())");
   const { process_id, log_path } = await mcp.json("proc_start", { command, reason, wait_for: "^1000000\n" });
   await mcp.json("proc_write", { process_id, text: "last\n", wait_for: "never" });
   assert.ok(fs.readFileSync(log_path, "utf8") === `${numbers(1_000_000)}last\n`);
@@ -86,7 +95,7 @@ test("a flood of 1 GB takes flat memory, and its log keeps both ends", async (bo
   const call = mcp.json(
     "proc_run",
     {
-      command: ["python3", "-c", `for n in range(1024): print(f"{n:1023}\\n" * 1024, end="")`],
+      command: withIo("for (let n = 0; n < 1024; n++) print(`${n}\\n`.padStart(1024).repeat(1024))"),
       reason,
       timeout_sec: 600,
     },
@@ -130,7 +139,7 @@ test("old logs are pruned by age and by size, and other files stay", async (box)
   const mcp = await box.mcp();
   const left = async (...names) => {
     names.forEach(plant);
-    await mcp.text("proc_run", { command: "seq 20000", reason });
+    await mcp.text("proc_run", { command: counting(20000), reason });
     return Object.keys(planted).filter((name) => fs.existsSync(join(logFolder(box), name)));
   };
   assert.deepEqual(await left("0000000c.txt", "notes.txt"), ["notes.txt"]);
@@ -139,10 +148,10 @@ test("old logs are pruned by age and by size, and other files stay", async (box)
 
 test("a log that cannot be written costs the file only", async (box) => {
   fs.symlinkSync(box.dir, logFolder(box));
-  const reply = await (await box.mcp()).text("proc_run", { command: "seq 1000000", reason });
+  const reply = await (await box.mcp()).text("proc_run", { command: counting(1000000), reason });
   assert.match(reply, /^exit 0[^]*\n1000000\n+.*No log could be written.*is a link/);
   assert.deepEqual(fs.readdirSync(box.dir), []);
-});
+}, needsLinks());
 
 test("pages lose nothing of a long line that follows redraws", async (box) => {
   const mcp = await box.mcp([...JSON_REPLIES, "--max-output", "4000"]);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { summarise } from "../../../tools/proc/_lib/statistics.ts";
 import { test } from "../../support/sandbox.js";
-import { script } from "./programs.js";
+import { script, SLEEP } from "./programs.js";
 
 const JSON_REPLIES = ["--format", "json"];
 const reason = "test";
@@ -36,7 +36,7 @@ test("a benchmark warms up, reports progress and leaves the warm-up out", async 
 });
 
 test("a timeout is a benchmark failure", async (box) => {
-  const words = ["--reason", reason, "--timeout-sec", "1", "--fail-fast", "--", "sleep", "600"];
+  const words = ["--reason", reason, "--timeout-sec", "1", "--fail-fast", "--", ...SLEEP];
   const { code, stdout } = await box.cli(["perf-benchmark", ...words]);
   assert.equal(code, 1);
   assert.match(stdout, /1 of 5 runs\n.*\n1 failed \(1 timed out\)/);

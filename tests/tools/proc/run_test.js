@@ -1,7 +1,20 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { IS_WINDOWS, posixOnly } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
-import { allGone, FAMILY, pidsIn, script, shell } from "./programs.js";
+import {
+  allGone,
+  COUNT_INPUT,
+  counting,
+  exiting,
+  FAMILY,
+  pidsIn,
+  printing,
+  script,
+  shell,
+  SLEEP,
+  withIo,
+} from "./programs.js";
 
 const JSON_REPLIES = ["--format", "json"];
 const reason = "test";
@@ -25,9 +38,13 @@ test("a run reports its output, code, folder and environment", async (box) => {
     stdout: `${box.path("sub 目录")} 5 kept 1\n`,
     stderr: "错\nnext\n",
   });
+});
+
+test("a signal that ends a command is named", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
   const killed = await mcp.json("proc_run", { command: shell("kill -9 $$"), reason });
   assert.deepEqual([killed.returncode, killed.signal], [137, "SIGKILL"]);
-});
+}, posixOnly("signals"));
 
 test("what cannot start is -1 for proc_run and an error for debug_run", async (box) => {
   box.write({ "plain.txt": "", "crlf.sh": "#!/bin/sh\r\ntrue\r\n" });
@@ -37,7 +54,7 @@ test("what cannot start is -1 for proc_run and an error for debug_run", async (b
     [{ command: "no-such-program" }, /was not found/],
     [{ command: "cd src" }, /as cwd/],
     [{ command: "./plain.txt" }, /executable/],
-    [{ command: "./crlf.sh" }, /CRLF/],
+    [{ command: "./crlf.sh" }, IS_WINDOWS ? /executable/ : /CRLF/],
     [{ command: "git\u3000status" }, /U\+3000/],
     [{ command: "git status", cwd: "missing" }, /no folder .*missing/],
   ];
@@ -47,8 +64,12 @@ test("what cannot start is -1 for proc_run and an error for debug_run", async (b
     assert.match(stderr, cause);
     assert.match(await mcp.error("debug_run", { ...args, reason }), cause);
   }
-  const quoted = await mcp.json("debug_run", { command: `printf "%s|" "a b" c`, reason, env: { A: "1" } });
-  assert.equal(quoted.stdout, "a b|c|");
+  const quoted = await mcp.json("debug_run", {
+    command: `"${Deno.execPath()}" eval -p "Deno.args.join()" "a b" c`,
+    reason,
+    env: { A: "1" },
+  });
+  assert.equal(quoted.stdout, "a b,c\n");
 });
 
 test("all five tools that start programs apply the policy and the user's rules", async (box) => {
@@ -65,15 +86,15 @@ test("all five tools that start programs apply the policy and the user's rules",
   }
   assert.ok(!box.exists("x"));
   assert.match(
-    await mcp.text("proc_run", { command: "git --version", reason }),
-    /^exit 0 in .*\ngit version/,
+    await mcp.text("proc_run", { command: [Deno.execPath(), "--version"], reason }),
+    /^exit 0 in .*\ndeno \d/,
   );
 });
 
 test("a child reads EOF, never the protocol", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
   const [{ stdout }] = await Promise.all([
-    mcp.json("proc_run", { command: "wc -c", reason }),
+    mcp.json("proc_run", { command: COUNT_INPUT, reason }),
     mcp.client.ping(),
   ]);
   assert.equal(stdout.trim(), "0");
@@ -81,8 +102,8 @@ test("a child reads EOF, never the protocol", async (box) => {
 
 test("a timeout ends a grandchild that holds stdout, and returns the output so far", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const command = shell(`sh -c 'trap "" TERM; sleep 600' & echo pids $$ $!; wait`);
-  const result = await mcp.json("proc_run", { command, reason, timeout_sec: 1 });
+  const command = IS_WINDOWS ? FAMILY : shell(`sh -c 'trap "" TERM; sleep 600' & echo pids $$ $!; wait`);
+  const result = await mcp.json("proc_run", { command, reason, timeout_sec: IS_WINDOWS ? 5 : 1 });
   assert.deepEqual([result.timed_out, result.returncode], [true, null]);
   assert.ok(!pidsIn(result.stdout).some(isAlive));
 });
@@ -95,20 +116,20 @@ test("what a finished command leaves behind is ended and reported", async (box) 
     assert.match(text, /^exit 0[^]*left running were ended/);
     assert.ok(!pidsIn(text).some(isAlive));
   }
-});
+}, posixOnly("process groups"));
 
 test("output in another encoding is read as such, or the reply says why it is garbled", async (box) => {
   const mcp = await box.mcp();
-  const command = ["printf", String.raw`\326\320\316\304\r\n`];
+  const command = withIo("print(Uint8Array.of(0xD6, 0xD0, 0xCE, 0xC4, 13, 10))");
   assert.match(await mcp.text("proc_run", { command, reason }), /could not be decoded.*encoding/);
   assert.match(await mcp.text("proc_run", { command, reason, encoding: "GBK" }), /^exit 0.*\n中文$/);
 });
 
 test("a very long command or batch leaves room for the output", async (box) => {
-  const command = shell(`printf done # ${"x".repeat(50_000)}`);
+  const command = withIo(`print("done") // ${"x".repeat(IS_WINDOWS ? 31_000 : 50_000)}`);
   assert.equal((await (await box.mcp(JSON_REPLIES)).json("proc_run", { command, reason })).stdout, "done");
-  const commands = Array(200).fill({ command: "printf done" });
-  const text = await (await box.mcp()).text("proc_run_batch", { commands, reason });
+  const commands = Array(200).fill({ command: printing("done") });
+  const text = await (await box.mcp()).text("proc_run_batch", { commands, reason }, { timeout: 600_000 });
   assert.equal(text.match(/^done$/gm).length, 200);
 });
 
@@ -120,7 +141,7 @@ test("a daemon that escapes with the pipe does not hold the reply up", async (bo
   const { stdout, returncode } = await mcp.json("proc_run", { command, reason });
   Deno.kill(pidsIn(stdout)[0], "SIGKILL");
   assert.equal(returncode, 0);
-});
+}, posixOnly("a process that can leave its tree"));
 
 test("a cancel over MCP ends the tree", async (box) => {
   const mcp = await box.mcp();
@@ -135,7 +156,7 @@ test("a cancel over MCP ends the tree", async (box) => {
 
 test("both streams share the reply, and character limits hold", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const command = shell("seq 100000; printf oops >&2");
+  const command = withIo('print(numbers(100000)); print("oops", Deno.stderr)');
   const reply = await mcp.text("proc_run", { command, reason });
   const whole = JSON.parse(reply);
   assert.ok(reply.length > 25_000 && reply.length <= 32_000 && !whole.reply_cut);
@@ -160,15 +181,15 @@ test("a batch is vetted whole, then runs in order", async (box) => {
   assert.match(await mcp.error("proc_run_batch", batch([marker, { ...marker, encoding: "?" }])), /encoding/);
   assert.ok(!box.exists("ran"));
 
-  const commands = [{ command: "seq 100000" }, { command: "sleep 600", timeout_sec: 1 }, {
-    command: "printf last",
+  const commands = [{ command: counting(100000) }, { command: SLEEP, timeout_sec: 1 }, {
+    command: printing("last"),
   }];
   const all = await mcp.json("proc_run_batch", batch(commands));
   assert.deepEqual(all.results.map((run) => [run.index, run.returncode]), [[0, 0], [1, null], [2, 0]]);
   assert.deepEqual([all.failed_count, all.aborted, all.results[2].stdout], [1, false, "last"]);
   const stopped = await mcp.json(
     "proc_run_batch",
-    batch([{ command: "false" }, marker], { continue_on_error: "false" }),
+    batch([{ command: exiting(1) }, marker], { continue_on_error: "false" }),
   );
   assert.deepEqual([stopped.requested_count, stopped.executed_count, stopped.aborted], [2, 1, true]);
   assert.ok(!box.exists("ran"));
@@ -192,19 +213,28 @@ test("what a command or a batch changed is named, and can be undone", async (box
 
 test("the CLI passes on the child's bytes and exit code", async (box) => {
   const run = (...words) => box.cli(["proc-run", "--reason", reason, ...words]);
-  assert.deepEqual(await run("--", ...shell(String.raw`printf 'a\r\n\033[1mb'; printf c >&2; exit 42`)), {
-    code: 42,
-    signal: null,
-    stdout: "a\r\n\x1b[1mb",
-    stderr: "c",
-  });
-  assert.equal((await run("--", "seq 100000")).stdout.length, 588_895);
+  assert.deepEqual(
+    await run("--", ...withIo(String.raw`print("a\r\n\x1b[1mb"); print("c", Deno.stderr); Deno.exit(42)`)),
+    {
+      code: 42,
+      signal: null,
+      stdout: "a\r\n\x1b[1mb",
+      stderr: "c",
+    },
+  );
+  assert.equal((await run("--", ...counting(100000))).stdout.length, 588_895);
   assert.equal((await run("--", "no-such-program")).code, 127);
-  assert.equal((await run("--timeout-sec", "1", "--", "sleep", "600")).code, 124);
+  assert.equal((await run("--timeout-sec", "1", "--", ...SLEEP)).code, 124);
   assert.equal((await run("--", "git log | head")).code, 3);
   assert.equal((await run("--deny-command", "git push", "--", "git", "push")).code, 3);
   assert.equal((await box.cli(["proc-run", "--", "true"])).code, 2);
-  const batch = await box.cli(["proc-run-batch", "--reason", reason, "--commands", '[{"command":"false"}]']);
+  const batch = await box.cli([
+    "proc-run-batch",
+    "--reason",
+    reason,
+    "--commands",
+    JSON.stringify([{ command: exiting(1) }]),
+  ]);
   assert.equal(batch.code, 1);
 });
 
@@ -215,11 +245,17 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
     Deno.kill(child.pid, signal);
     assert.equal((await done).code, signal === "SIGINT" ? 130 : 143);
     assert.ok(!pidsIn(output.stdout).some(isAlive));
-  });
+  }, posixOnly("signals"));
 }
 
 test("a closed pipe ends the command quietly", async (box) => {
-  const { child, output, done } = box.start(["proc-run", "--reason", reason, "--", "yes"]);
+  const { child, output, done } = box.start([
+    "proc-run",
+    "--reason",
+    reason,
+    "--",
+    ...withIo('for (;;) print("y\\n")'),
+  ]);
   await eventually(() => output.stdout);
   child.stdout.destroy();
   const { code, stderr } = await done;

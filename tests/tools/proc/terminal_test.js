@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { inputOfKey } from "../../../tools/proc/_lib/terminal/keys.ts";
-import { findProgram } from "../../support/machine.js";
+import { findProgram, posixOnly } from "../../support/machine.js";
 import { installedPackages } from "../../support/packages.js";
 import { eventually, test } from "../../support/sandbox.js";
-import { allGone, pidsIn, repository, shell } from "./programs.js";
+import { allGone, pidsIn, repository, script, shell } from "./programs.js";
 
 const reason = "test";
 
@@ -136,11 +136,15 @@ test("real programs are driven on a terminal", async (box, t) => {
     }
     await eventually(() => open() <= before, "the descriptors to close");
   });
-});
+}, posixOnly("vim, gdb, bash and stty"));
 
 test("the CLI drives a terminal through the host", async (box) => {
   box.defer(() => box.cli(["host", "stop"]));
-  const command = shell('printf "Name? "; read name; tput clear; echo "Hello, $name"; read more');
+  const command = script(String.raw`
+    const lines = (await import("node:readline/promises")).createInterface(process.stdin, process.stdout);
+    const name = await lines.question("Name? ");
+    console.log("\x1b[H\x1b[2JHello, " + name);
+    await lines.question("");`);
   await box.cli([
     "proc-start",
     "--reason",

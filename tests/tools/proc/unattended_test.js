@@ -1,13 +1,15 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { serve } from "../../support/machine.js";
+import { posixOnly, serve } from "../../support/machine.js";
 import { isAlive, test } from "../../support/sandbox.js";
-import { repository, script, shell } from "./programs.js";
+import { COUNT_INPUT, exiting, printing, repository, script, withIo } from "./programs.js";
 
 const JSON_REPLIES = ["--format", "json"];
 const reason = "test";
 /** As an editor or a password window does, it waits for ever. */
 const WAITS = "#!/bin/sh\nsleep 600\n";
+const UNTIL_GO =
+  'while (!await Deno.stat("go").catch(() => {})) await new Promise((r) => setTimeout(r, 50));';
 
 function writeScript(box, name, text) {
   const path = `${box.home}/${name}`;
@@ -51,7 +53,7 @@ test("git's editors fail at once with the cure, unless the call names one", asyn
     (await box.cli(["proc-run", "--reason", reason, "git commit --amend"])).stderr,
     /nobody is there/,
   );
-});
+}, posixOnly("sh scripts as editors"));
 
 test("a credential prompt fails at once, unless the call names a script", async (box) => {
   const offered = [];
@@ -70,7 +72,7 @@ test("a credential prompt fails at once, unless the call names a script", async 
     env: { GIT_ASKPASS: writeScript(box, "x", "#!/bin/sh\necho x\n") },
   });
   assert.equal(offered.at(-1), `Basic ${btoa("x:x")}`);
-});
+}, posixOnly("sh scripts as prompts"));
 
 test("a failure that a shell or a terminal would have avoided says so", async (box) => {
   box.write({ "src/a.ts": "" });
@@ -83,24 +85,26 @@ test("a failure that a shell or a terminal would have avoided says so", async (b
   assert.match(await run("vi src/a.ts"), /would wait for a person.*tty/);
   assert.match(await run("stty size"), /need a terminal.*tty/);
   assert.doesNotMatch(await run("find . -name *.ts") + await run("grep -r a.*b src"), /not expanded/);
-});
+}, posixOnly("ls, wc and stty"));
 
 test("stdin feeds a command, in its encoding, whether or not it reads", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
   const run = async (args) => (await mcp.json("proc_run", { reason, ...args })).stdout.trim();
-  assert.equal(await run({ command: "wc -c", stdin: "中".repeat(400_000) }), "1200000");
-  assert.equal(await run({ command: "wc -c", stdin: "中", encoding: "gbk" }), "2");
-  assert.equal(await run({ command: "printf done", stdin: "x".repeat(1_000_000) }), "done");
-  const commands = [{ command: "sort", stdin: "b\na\n" }, { command: "wc -c" }];
+  assert.equal(await run({ command: COUNT_INPUT, stdin: "中".repeat(400_000) }), "1200000");
+  assert.equal(await run({ command: COUNT_INPUT, stdin: "中", encoding: "gbk" }), "2");
+  assert.equal(await run({ command: printing("done"), stdin: "x".repeat(1_000_000) }), "done");
+  const commands = [{ command: withIo("print([readLine(), readLine()].sort().join(''))"), stdin: "b\na\n" }, {
+    command: COUNT_INPUT,
+  }];
   const { results } = await mcp.json("proc_run_batch", { commands, reason });
   assert.deepEqual(results.map((each) => each.stdout.trim()), ["a\nb", "0"]);
 });
 
 test("a command that times out can go on in the background", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
-  const command = shell("echo before; until [ -e go ]; do sleep 0.1; done; echo after >&2; exit 4");
+  const command = script(`console.log("before"); ${UNTIL_GO} console.error("after"); Deno.exit(4);`);
   const slow = { command, timeout_sec: 1, on_timeout: "background" };
-  const batch = await mcp.json("proc_run_batch", { commands: [slow, { command: "true" }], reason });
+  const batch = await mcp.json("proc_run_batch", { commands: [slow, { command: exiting(0) }], reason });
   assert.deepEqual([batch.executed_count, batch.aborted], [1, true]);
   const { pid } = (await mcp.json("proc_list")).processes[0];
   await mcp.json("proc_stop", { process_id: batch.results[0].process_id });
@@ -118,7 +122,7 @@ test("a command that times out can go on in the background", async (box) => {
 
 test("on the CLI, the host keeps a command that goes on", async (box) => {
   box.defer(() => box.cli(["host", "stop"]));
-  const command = shell("until [ -e go ]; do sleep 0.1; done; echo after");
+  const command = script(`${UNTIL_GO} console.log("after");`);
   const flags = ["--reason", reason, "--timeout-sec", "1", "--on-timeout", "background"];
   const { code, stderr } = await box.cli(["proc-run", ...flags, "--", ...command]);
   assert.equal(code, 124);
