@@ -32,7 +32,7 @@ export function failureHints({ command, terminal }: CommandLaunch, log: Log, ctx
     ? "It wanted to ask for credentials, and nobody is there. The user can sign in or set up a credential " +
       `helper; or name a script in env as GIT_ASKPASS, or ${onTerminal}.`
     : WANTS_TERMINAL.test(output) &&
-      `It seems to need a terminal: pass its answers as flags, or ${onTerminal}.`;
+      `It seems to need a terminal: pass its answers as flags or stdin, or ${onTerminal}.`;
   return [
     !terminal && withoutTerminal,
     unexpanded !== undefined &&
