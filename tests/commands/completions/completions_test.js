@@ -23,7 +23,7 @@ test("commands, flags and values come from the definitions", async (box) => {
       ["help compl", ["completions"]],
       ["install --command x c", ["codex", "claude", "cursor"]],
       ["install codex ", []],
-      ["install --u", ["--user", "--uninstall"]],
+      ["install --u", ["--user", "--unattended", "--uninstall"]],
       ["fs-stat --max-level ", ["L1", "L2", "L3", "L4"]],
       ["fs-stat --format=j", ["--format=json"]],
       ["mcp --tools fs,p", ["fs,proc"]],
