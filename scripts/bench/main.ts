@@ -9,22 +9,32 @@ import { nodeSays } from "./peers.ts";
 import { type Measurement, TABLE_HEAD, tableLine } from "./report.ts";
 import { Rig } from "./rig.ts";
 import { browse, snapshot } from "./rows/browser.ts";
+import { taskFind, taskRename } from "./rows/code_tasks.ts";
 import { taskFailure, taskFormat } from "./rows/command_tasks.ts";
+import { run, sandbox } from "./rows/commands.ts";
 import { start, toolsList } from "./rows/listing.ts";
 import { log } from "./rows/log.ts";
 import { replace, search, tinySearch } from "./rows/many_files.ts";
 import { mixed } from "./rows/mixed.ts";
-import { edit, read } from "./rows/one_file.ts";
+import { edit, editSource, read } from "./rows/one_file.ts";
+import { recording } from "./rows/recording.ts";
 import { scaleList, scaleReplace, scaleSearch } from "./rows/scale.ts";
+import { codeRead, codeSearch } from "./rows/syntax.ts";
 
 const ROWS = new Map<string, (rig: Rig) => Promise<Measurement[]>>(Object.entries({
   start,
   read,
   edit,
+  "edit-source": editSource,
   search,
   "tiny-search": tinySearch,
   log,
   replace,
+  "code-search": codeSearch,
+  "code-read": codeRead,
+  run,
+  sandbox,
+  recording,
   browse,
   snapshot,
   "tools-list": toolsList,
@@ -32,6 +42,8 @@ const ROWS = new Map<string, (rig: Rig) => Promise<Measurement[]>>(Object.entrie
   "scale-list": scaleList,
   "scale-replace": scaleReplace,
   mixed,
+  "task-find": taskFind,
+  "task-rename": taskRename,
   "task-failure": taskFailure,
   "task-format": taskFormat,
 }));
