@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
+import { invocationOf } from "../../tools/_engines/process/windows/invocation.ts";
 import { notUnderWine } from "../support/machine.js";
 import { isAlive, test } from "../support/sandbox.js";
 import { bytes } from "../support/trees.js";
@@ -70,6 +71,15 @@ test("programs, batch files and cmd.exe get what they were given", async (box, t
     assert.match(await refusal("notes.txt"), /not an executable file/);
     assert.match(await refusal("no-such-program"), /was not found/);
   });
+}, ON_WINDOWS);
+
+test("a .ps1 file goes to PowerShell, and cmd.exe to no network folder", (box) => {
+  box.write({ "my build.ps1": "" });
+  const { file, line } = invocationOf({ command: ["my build.ps1", "a b"], cwd: box.dir, env: {} }, false);
+  assert.match(file, /\\powershell\.exe$/);
+  assert.equal(line, `"${file}" -NoProfile -File "${box.path("my build.ps1")}" "a b"`);
+  const onShare = { command: ["cmd", "/c", "dir"], cwd: "\\\\localhost\\no-such-share\\app", env: {} };
+  assert.throws(() => invocationOf(onShare, true), /cannot work in the network folder/);
 }, ON_WINDOWS);
 
 test("Chinese output is readable under any code page", async (box, t) => {

@@ -3,9 +3,10 @@ import fs from "node:fs";
 import { GENERIC_READ, INVALID_HANDLE, kernel32, OPEN_EXISTING, wide } from "../../policy/_base/win32.ts";
 import { notUnderWine } from "../support/machine.js";
 import { test } from "../support/sandbox.js";
-import { ON_WINDOWS } from "./support.js";
+import { snapshot } from "../support/trees.js";
+import { ON_WINDOWS, runner } from "./support.js";
 
-const [SHARE_NOTHING, SHARE_READ, SHARE_READ_AND_WRITE] = [0, 1, 3];
+const [SHARE_NOTHING, SHARE_READ, SHARE_READ_AND_WRITE, SHARE_ALL] = [0, 1, 3, 7];
 const HIDDEN = 2;
 
 /** Opens a file as an editor would. Returns the function that closes it. */
@@ -100,6 +101,14 @@ test("a file that another program holds open", async (box, t) => {
     assert.deepEqual([box.read("held.txt"), box.read("free.txt")], ["the old text", "old"]);
   });
 
+  await t.step("is edited also where its holder would let it be deleted", async () => {
+    box.write({ "shared.txt": "old" });
+    hold(box, "shared.txt", SHARE_ALL);
+    await text("fs_replace_batch", { edits: [edit("free.txt"), edit("shared.txt")] });
+    assert.deepEqual([box.read("shared.txt"), box.read("free.txt")], ["new", "new"]);
+    await text("fs_undo");
+  });
+
   await t.step("is said to be in use if nobody may write, and nothing is lost", async () => {
     box.write({ "locked.txt": "old", "shut.txt": "old" });
     const close = hold(box, "locked.txt", SHARE_READ);
@@ -111,7 +120,7 @@ test("a file that another program holds open", async (box, t) => {
     assert.match(await error("fs_write_text", { path: "locked.txt", content: "x", append: true }), /in use/);
     assert.match(await error("fs_replace_text", edit("shut.txt")), /in use/);
     assert.deepEqual([box.read("locked.txt"), box.read("free.txt")], ["old", "old"]);
-    assert.deepEqual(names(box), ["free.txt", "held.txt", "locked.txt", "shut.txt"]);
+    assert.deepEqual(names(box), ["free.txt", "held.txt", "locked.txt", "shared.txt", "shut.txt"]);
     close();
     await text("fs_replace_batch", { edits });
   });
@@ -160,4 +169,23 @@ test("a name keeps the letter case that it has on disk", async (box, t) => {
     },
     ...notUnderWine("ignores a rename that changes only the case"),
   });
+}, ON_WINDOWS);
+
+test("a command's changes and a checkpoint are taken back, letter case included", async (box) => {
+  box.write({ "a.txt": "a\r\n", "d/报告.txt": "b", "gone.txt": "c" });
+  const before = snapshot(box.dir);
+  box.configure({ allow_shell: true });
+  const { run, json } = await runner(box);
+  const { change_id } = await run(["cmd", "/c", "echo x>>a.txt & del gone.txt & md new & echo y>new\\y.txt"]);
+  assert.notDeepEqual(snapshot(box.dir), before);
+  await json("fs_undo", { change_id });
+  assert.deepEqual(snapshot(box.dir), before);
+
+  const { checkpoint_id } = await json("fs_checkpoint");
+  for (const name of ["a.txt", "d"]) {
+    fs.renameSync(box.path(name), box.path("between"));
+    fs.renameSync(box.path("between"), box.path(name.toUpperCase()));
+  }
+  await json("fs_undo", { to: checkpoint_id });
+  assert.deepEqual(snapshot(box.dir), before);
 }, ON_WINDOWS);

@@ -12,7 +12,7 @@ import {
   sameMode,
   type Step,
 } from "./steps.ts";
-import { addAttributes, whenFree } from "./windows_files.ts";
+import { addAttributes, replace, whenFree } from "./windows_files.ts";
 
 export const UMASK: number = IS_WINDOWS ? 0 : Deno.umask();
 
@@ -55,7 +55,7 @@ export async function apply({ step, content }: PlannedStep, temp: string): Promi
   if (step.op === "rename") return whenFree(step.from, () => Deno.renameSync(step.from, step.path));
   if (step.op === "rewrite") return await rewrite(step, content!);
   const { path, before, after } = step;
-  if (needsTemp(step)) return whenFree(path, () => Deno.renameSync(temp, path));
+  if (needsTemp(step)) return replace(path, temp);
   if (after.kind === "absent" && before.kind !== "absent") return whenFree(path, () => Deno.removeSync(path));
   if (after.kind === "directory" && before.kind === "absent") {
     Deno.mkdirSync(path, { mode: after.mode });

@@ -13,6 +13,7 @@ import type { Plan } from "./plan.ts";
 import { PATHS_IN_SUMMARY, type RecordWriter } from "./record.ts";
 import { completeChange, recover } from "./recovery.ts";
 import { newBytesOf, oldBytesOf, type PlannedStep, type Step } from "./steps.ts";
+import { mayRewriteInstead } from "./windows_files.ts";
 import { listPaths } from "../text/change_text.ts";
 
 /** New contents up to this size are kept too, for showing the change later. They fit the record's one write. */
@@ -161,5 +162,6 @@ async function afterRollingBack(error: unknown, journal: Journal, { file, writer
   });
   if (problems.length > 0) return new ToolError(code, message, problems.join(" "));
   if (error instanceof StalePlan) return error;
+  if (mayRewriteInstead(error)) return Object.assign(new StalePlan(""), { message, next });
   return Object.assign(new ToolError(code, message, `Nothing was changed. ${next}`.trim()), { cause: error });
 }

@@ -21,6 +21,9 @@ const ERROR_SHARING_VIOLATION = 32;
 const PATIENCE_MS = 1000;
 const RETRY_MS = 25;
 
+/** Files that looked free, and yet could not be replaced. Some volumes refuse that of any open file. */
+const notReplaced = new Set<string>();
+
 /** With this prefix a path may be longer than 260 characters. */
 function widePath(path: string): Uint16Array<ArrayBuffer> {
   return wide(path.startsWith("\\\\") ? `\\\\?\\UNC${path.slice(1)}` : `\\\\?\\${path}`);
@@ -46,12 +49,10 @@ function isKeptOut(path: string, access: number, sharing: number): boolean {
   return false;
 }
 
-export function inUse(shown: string): ToolError {
-  return new ToolError(
-    "conflict",
-    `${shown} is in use by another program.`,
-    "Close it there, and try again.",
-  );
+class InUse extends ToolError {
+  constructor(readonly path: string, shown = path) {
+    super("conflict", `${shown} is in use by another program.`, "Close it there, and try again.");
+  }
 }
 
 /**
@@ -60,14 +61,17 @@ export function inUse(shown: string): ToolError {
  */
 export async function heldOpen(paths: string[], show: (path: string) => string): Promise<Set<string>> {
   let held = IS_WINDOWS ? paths : [];
+  // Sharing nothing finds every holder, but would fail a program that opens the file in that moment.
+  const sharing = held.filter((path) => notReplaced.delete(path)).length > 0 ? 0 : SHARE_ALL;
   const deadline = performance.now() + PATIENCE_MS;
   while (
-    (held = held.filter((path) => isKeptOut(path, DELETE, 0))).length > 0 && performance.now() < deadline
+    (held = held.filter((path) => isKeptOut(path, DELETE, sharing))).length > 0 &&
+    performance.now() < deadline
   ) {
     await sleep(RETRY_MS);
   }
   const locked = held.find((path) => isKeptOut(path, GENERIC_READ | GENERIC_WRITE, SHARE_ALL));
-  if (locked) throw inUse(show(locked));
+  if (locked) throw new InUse(locked, show(locked));
   return new Set(held);
 }
 
@@ -82,9 +86,24 @@ export async function whenFree(path: string, act: () => void): Promise<void> {
       const isBusy = systemCode(error) === "EBUSY";
       if (!isBusy && !(error instanceof Deno.errors.PermissionDenied)) throw error;
       if (performance.now() < deadline) continue;
-      if (isBusy || isKeptOut(path, DELETE, 0)) throw inUse(path);
+      if (isBusy || isKeptOut(path, DELETE, 0)) throw new InUse(path);
       const next = "A file in it may be in use by another program. Otherwise, check its permissions.";
       throw new ToolError("failed", `Windows denies access to ${path}.`, next);
     }
   }
+}
+
+/** Renames `temp` over the file. */
+export async function replace(path: string, temp: string): Promise<void> {
+  try {
+    await whenFree(path, () => Deno.renameSync(temp, path));
+  } catch (error) {
+    if (error instanceof InUse) notReplaced.add(path);
+    throw error;
+  }
+}
+
+/** Whether a change that failed so would now rewrite the file in place, if it were planned again. */
+export function mayRewriteInstead(error: unknown): boolean {
+  return error instanceof InUse && notReplaced.has(error.path);
 }

@@ -40,6 +40,10 @@ const systemProgram = (path: string): string => join(windowsFolder(), "System32"
 /** `isRead` says that its output is wanted as text. Throws `Deno.errors.NotFound` if there is no such program. */
 export function invocationOf(launch: Launch, isRead: boolean): Invocation {
   const [name, ...args] = launch.command;
+  // Windows would take it for the end of the line, or of a variable.
+  if ([...launch.command, ...Object.entries(launch.env ?? {}).flat()].some((text) => text?.includes("\0"))) {
+    throw new Error("an argument or a variable holds a NUL character");
+  }
   const place = { cwd: onMappedDrive(resolve(launch.cwd ?? ".")), env: completeEnvironment(launch) };
   const file = locate(name, place);
   const invocation = { ...place, ...lineFor(file, args, place) };
