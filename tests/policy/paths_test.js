@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
+import { HAS_LINKS, needsLinks } from "../support/machine.js";
 import { test } from "../support/sandbox.js";
 import { snapshot } from "../support/trees.js";
 
 const BLOCKED = /^Error \(refused\): .* is blocked by policy/;
+const ALIAS = HAS_LINKS ? ["alias"] : [];
 
 function outsideFolder(box, name = "outside") {
   const folder = join(box.root, name);
@@ -13,7 +15,19 @@ function outsideFolder(box, name = "outside") {
   return folder;
 }
 
-test("over MCP no tool writes outside the workspace, by any route", async (box) => {
+test("over MCP no tool writes outside the workspace", async (box) => {
+  const outside = outsideFolder(box, "work-next-door");
+  const mcp = await box.mcp();
+  for (const path of ["../work-next-door/new", join(outside, "theirs"), "~/x"]) {
+    assert.match(
+      await mcp.error("fs_write_text", { path, content: "x" }),
+      /outside the workspace.*--allow-dir/s,
+    );
+  }
+  assert.deepEqual(fs.readdirSync(outside), ["theirs"]);
+});
+
+test("no link leads a write outside the workspace", async (box) => {
   const outside = outsideFolder(box, "work-next-door");
   box.write({ mine: "mine" });
   fs.symlinkSync(outside, box.path("link"));
@@ -23,12 +37,9 @@ test("over MCP no tool writes outside the workspace, by any route", async (box) 
   const mcp = await box.mcp();
   for (
     const path of [
-      "../work-next-door/new",
-      join(outside, "theirs"),
       "link/new",
       "dangling",
       "file-link",
-      "~/x",
     ]
   ) {
     assert.match(
@@ -50,7 +61,7 @@ test("over MCP no tool writes outside the workspace, by any route", async (box) 
   for (const [tool, args] of calls) assert.match(await mcp.error(tool, args), BLOCKED, tool);
   assert.deepEqual([snapshot(outside), snapshot(box.dir)], before);
   assert.equal(await mcp.text("fs_read_text", { path: "link/theirs" }), "1\ttheirs");
-});
+}, needsLinks());
 
 test("--allow-dir widens MCP and confines the CLI, and the scratch folder is always open", async (box) => {
   const [allowed, other] = [outsideFolder(box, "allowed"), outsideFolder(box, "other")];
@@ -72,7 +83,7 @@ test("a workspace that is itself a link is allowed", async (box) => {
   await mcp.text("fs_write_text", { path: "a", content: "1" });
   await mcp.text("fs_write_text", { path: join(link, "b"), content: "2" });
   assert.deepEqual([box.read("a"), box.read("b")], ["1", "2"]);
-});
+}, needsLinks());
 
 test("no tool changes the settings or the state, also when they lie in the workspace", async (box) => {
   box.write({ ".codextools.json": "{}", "conf/config.json": "{}", plain: "{}" });
@@ -84,7 +95,7 @@ test("no tool changes the settings or the state, also when they lie in the works
   const mcp = await box.mcp([], { env });
   await mcp.text("fs_write_text", { path: "other", content: "" });
   const calls = [
-    ...[".codextools.json", "alias", "sub/.codextools.json", "conf/config.json", "var/state/x"].map((
+    ...[".codextools.json", ...ALIAS, "sub/.codextools.json", "conf/config.json", "var/state/x"].map((
       path,
     ) => ["fs_write_text", { path, content: "" }]),
     ...[".codextools.json", "conf", "var"].map((path) => ["fs_delete", { path, recursive: true }]),
@@ -106,7 +117,7 @@ test("a denied path is never read, searched, listed, copied or written", async (
   box.write({ ".env": "token", "app/.env": "token", "secrets/key": "token", "app/secrets/open": "token" });
   fs.symlinkSync("secrets/key", box.path("alias"));
   const mcp = await box.mcp(["--deny", ".env", "--deny", "secrets/**"]);
-  for (const path of [".env", "app/.env", "app/../.env", "secrets/key", "alias"]) {
+  for (const path of [".env", "app/.env", "app/../.env", "secrets/key", ...ALIAS]) {
     assert.match(await mcp.error("fs_read_text", { path }), BLOCKED);
     assert.match(await mcp.error("fs_search_text", { path, query: "token" }), BLOCKED);
     assert.match(await mcp.error("fs_write_text", { path, content: "" }), BLOCKED);

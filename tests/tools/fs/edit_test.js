@@ -4,6 +4,7 @@ import fs from "node:fs";
 import * as fc from "fast-check";
 import { applyPatch } from "diff";
 import iconv from "iconv-lite";
+import { posixOnly } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
 import { bytes } from "../../support/trees.js";
 
@@ -142,7 +143,7 @@ test("modes, owners, symbolic links and hard links survive an edit", async (box)
   assert.deepEqual(["script", "target", "one", "two"].map((name) => box.read(name)), ["b", "b", "b", "b"]);
   await mcp.text("fs_undo");
   assert.equal(box.read("two"), "a long line");
-});
+}, posixOnly("POSIX modes and owners"));
 
 test("edits sent at once, from two servers and the CLI, are all applied", async (box) => {
   const numbers = [...Array(24).keys()];

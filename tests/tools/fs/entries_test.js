@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { HAS_LINKS, needsLinks, posixOnly, UNDER_WINE } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { snapshot } from "../../support/trees.js";
 
@@ -11,7 +12,7 @@ test("deleting or moving a link affects the link alone", async (box) => {
   assert.equal(fs.readlinkSync(box.path("moved")), "dir");
   await mcp.json("fs_delete", { path: "moved/", recursive: true });
   assert.deepEqual(Object.keys(snapshot(box.dir)), ["dir/", "dir/f"]);
-});
+}, needsLinks());
 
 test("a move or delete that would lose something is refused", async (box) => {
   box.write({ "a/b/f": "x", file: "y" });
@@ -23,7 +24,11 @@ test("a move or delete that would lose something is refused", async (box) => {
     ["fs_move", { source: "a", destination: "a/b/c" }, /inside the other/],
     ["fs_move", { source: "a", destination: "a/c", copy: true }, /inside the other/],
     ["fs_move", { source: "file", destination: "file", overwrite: true }, /the same/],
-    ["fs_move", { source: "link", destination: "file", overwrite: true }, /the same/],
+    [
+      "fs_move",
+      { source: "link", destination: "file", overwrite: true },
+      HAS_LINKS ? /the same/ : /not exist/,
+    ],
     ["fs_move", { source: "file", destination: "a/b/f" }, /already exists/],
     ["fs_move", { source: "a", destination: "file/x" }, /not a folder/],
     ["fs_move", { source: "gone", destination: "file", overwrite: true }, /does not exist/],
@@ -65,9 +70,9 @@ test("copies keep modes, times and links, and the results have the original's ke
   assert.equal((await mcp.json("fs_stat", { path: "c" })).exists, false);
   assert.equal((await mcp.json("fs_create", { path: "a", kind: "directory" })).created, false);
   assert.equal((await mcp.json("fs_delete", { path: "c" })).reason, "not found");
-});
+}, posixOnly("POSIX modes"));
 
-const OTHER_DISK = "/dev/shm";
+const OTHER_DISK = UNDER_WINE ? "Z:/tmp" : "/dev/shm";
 
 test("a move to another file system is a copy and a delete, and can be undone", async (box) => {
   const far = fs.mkdtempSync(`${OTHER_DISK}/ct-`);

@@ -62,7 +62,7 @@ async function interruptPatch(box, isFarEnough, from = 1) {
   for (let step = from;; step++) {
     fs.rmSync(join(box.state, "journal", "under-way"), { force: true, recursive: true });
     const before = reset(box);
-    assert.equal((await withFault(box, CHANGES["a patch"], `kill ${step}`)).signal, "SIGKILL");
+    assert.match((await withFault(box, CHANGES["a patch"], `kill ${step}`)).stderr, /injected/);
     if (isFarEnough()) return { before, step };
   }
 }

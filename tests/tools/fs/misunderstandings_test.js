@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { pathToFileURL } from "node:url";
+import { needsGit } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { bytes } from "../../support/trees.js";
 
@@ -71,4 +72,4 @@ test("--dry-run --diff prints a patch that git applies, also from a subfolder", 
   for (const [name, text] of Object.entries(before)) {
     assert.equal(box.read(name, "latin1"), text.replace("old", "new"));
   }
-});
+}, needsGit());

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { dirname } from "node:path";
 import * as fc from "fast-check";
+import { needsGit, needsLinks, posixOnly } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { bytes, emptyFolder, snapshot } from "../../support/trees.js";
 
@@ -135,31 +136,37 @@ test("a loose match says so, and its added lines are indented as the file is", a
   }
 });
 
-test("a piped diff is applied byte for byte, and one of git's that is cut off never silently", async (box) => {
-  const git = (...args) => execFileSync("git", args, { cwd: box.dir, env: box.env, stdio: "pipe" });
-  const before = "caf\xE9\n\xE4\xB8\xAD\na\nb\n" + "-\n".repeat(8) + "c\nd\n";
-  const after = before.replace("a\nb", "th\xE9\nB").replace("c\nd", "C\nD");
-  git("init");
-  box.write({ f: bytes(before) });
-  git("add", "f");
-  box.write({ f: bytes(after) });
-  const patch = git("diff");
-  git("checkout", "f");
-  assert.equal((await box.cli(["fs-apply-patch"], { stdin: patch })).stderr, "");
-  assert.equal(box.read("f", "latin1"), after);
+test(
+  "a piped diff is applied byte for byte, and one of git's that is cut off never silently",
+  async (box) => {
+    const git = (...args) => execFileSync("git", args, { cwd: box.dir, env: box.env, stdio: "pipe" });
+    const before = "caf\xE9\n\xE4\xB8\xAD\na\nb\n" + "-\n".repeat(8) + "c\nd\n";
+    const after = before.replace("a\nb", "th\xE9\nB").replace("c\nd", "C\nD");
+    git("init");
+    box.write({ f: bytes(before) });
+    git("add", "f");
+    box.write({ f: bytes(after) });
+    const patch = git("diff");
+    git("checkout", "f");
+    assert.equal((await box.cli(["fs-apply-patch"], { stdin: patch })).stderr, "");
+    assert.equal(box.read("f", "latin1"), after);
 
-  const ascii = (text) => text.replace(/[^ -~\n]/g, "?");
-  box.write({ f: ascii(before) });
-  git("add", "f");
-  box.write({ f: ascii(after) });
-  const lines = String(git("diff")).split(/(?<=\n)/);
-  const mcp = await box.mcp();
-  for (let count = 1; count < lines.length; count++) {
+    const ascii = (text) => text.replace(/[^ -~\n]/g, "?");
     box.write({ f: ascii(before) });
-    const { isError, content } = await mcp.call("fs_apply_patch", { patch: lines.slice(0, count).join("") });
-    assert.ok(isError || /cut off/.test(content[0].text), `${count}: ${content[0].text}`);
-  }
-});
+    git("add", "f");
+    box.write({ f: ascii(after) });
+    const lines = String(git("diff")).split(/(?<=\n)/);
+    const mcp = await box.mcp();
+    for (let count = 1; count < lines.length; count++) {
+      box.write({ f: ascii(before) });
+      const { isError, content } = await mcp.call("fs_apply_patch", {
+        patch: lines.slice(0, count).join(""),
+      });
+      assert.ok(isError || /cut off/.test(content[0].text), `${count}: ${content[0].text}`);
+    }
+  },
+  needsGit(),
+);
 
 test("thousands of hunks find their places in a repetitive file", async (box) => {
   const count = 5000;
@@ -179,7 +186,7 @@ test("a link that a patch replaces with a folder is not followed", async (box) =
     patch: codex("*** Add File: l/f\n+x\n*** Delete File: l"),
   });
   assert.deepEqual(Object.keys(snapshot(box.dir)), ["elsewhere/", "l/", "l/f"]);
-});
+}, needsLinks());
 
 const line = fc.tuple(
   fc.constantFrom("", "a", "b", "-- c", "++ d", "@@", " e", "中", "\\ f", "g\t"),
@@ -260,7 +267,7 @@ test("property: git's diff of two random trees turns the first into the second",
     ),
     { seed: 3, numRuns: 100, endOnFailure: true },
   );
-});
+}, posixOnly("git, with POSIX modes and links"));
 
 test("property: a mangled patch gives a result or a clear error", async (box) => {
   const mcp = await box.mcp(["--format", "json"]);

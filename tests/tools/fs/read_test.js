@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import * as fc from "fast-check";
 import { strToU8, zipSync } from "fflate";
+import { posixOnly } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { bytes } from "../../support/trees.js";
 
@@ -51,14 +52,11 @@ test("limits are counted in lines and whole characters", async (box) => {
 
 test("invalid text is read with a warning, and other things are refused by name", async (box) => {
   box.write({ gbk: bytes("\xD6\xD0\n"), real: "\ufffd", "p.png": bytes("\x89PNG\r\n\x1a\n\0\0"), "d/x": "" });
-  execFileSync("mkfifo", [box.path("fifo")]);
   const mcp = await box.mcp();
   assert.match(await mcp.text("fs_read_text", { path: "gbk" }), /Warning: gbk is not valid utf-8/);
   assert.equal(await mcp.text("fs_read_text", { path: "gbk", encoding: "cp936" }), "1\t中");
   assert.equal(await mcp.text("fs_read_text", { path: "real" }), "1\t\ufffd");
   const kinds = {
-    fifo: /a FIFO/,
-    "/dev/zero": /a device/,
     "p.png": /PNG.*img_read/s,
     d: /a folder/,
     nothing: /does not exist/,
@@ -66,6 +64,13 @@ test("invalid text is read with a warning, and other things are refused by name"
   for (const [path, kind] of Object.entries(kinds)) {
     assert.match(await mcp.error("fs_read_text", { path }), kind);
   }
+});
+
+test("a FIFO or a device is refused by name, without waiting", async (box) => {
+  execFileSync("mkfifo", [box.path("fifo")]);
+  const mcp = await box.mcp();
+  assert.match(await mcp.error("fs_read_text", { path: "fifo" }), /a FIFO/);
+  assert.match(await mcp.error("fs_read_text", { path: "/dev/zero" }), /a device/);
   for (const tool of ["fs_write_text", "fs_patch_lines"]) {
     assert.match(
       await mcp.error(tool, {
@@ -76,7 +81,7 @@ test("invalid text is read with a warning, and other things are refused by name"
       /FIFO/,
     );
   }
-});
+}, posixOnly("FIFOs"));
 
 test("a large log is read exactly, at any line and from its end", async (box) => {
   const line = (number) => `${number} ${"x".repeat(number * 7919 % 240)}\n`;

@@ -30,7 +30,10 @@ test("odd search arguments get an answer or their cure", async (box) => {
   for (const [args, answer] of answers) {
     assert.match(await mcp.text("fs_search_text", { query: "one", ...args }), answer);
   }
-  assert.match(await mcp.error("fs_search_text", { query: "one", pattern: "a\0" }), /invalid_arguments.*NUL/);
+  assert.match(
+    await mcp.error("fs_search_text", { query: "one", exclude_globs: ["a\0"] }),
+    /invalid_arguments.*NUL/,
+  );
   assert.match(await mcp.error("fs_search_text", { query: "x".repeat(1_100_000) }), /too_large/);
 });
 

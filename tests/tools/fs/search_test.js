@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { dirname } from "node:path";
 import * as fc from "fast-check";
+import { HAS_LINKS } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { bytes, emptyFolder, snapshot } from "../../support/trees.js";
 
@@ -154,6 +155,7 @@ test("lists are sorted, show links and empty folders, and continue", async (box)
   box.write({ ".gitignore": "gen/\n", "gen/x": "", "src/(a)/b.ts": "12", "src/c d.js": "", ".git/HEAD": "" });
   fs.mkdirSync(box.path("empty"));
   fs.symlinkSync("src", box.path("link"));
+  const links = HAS_LINKS ? ["link/ -> src"] : [];
   const mcp = await box.mcp();
   const entries = async (tool, args) => (await mcp.text(tool, args)).split("\n").slice(0, -1);
   assert.deepEqual(await entries("fs_list", {}), [
@@ -161,13 +163,13 @@ test("lists are sorted, show links and empty folders, and continue", async (box)
     ".gitignore",
     "empty/",
     "gen/",
-    "link/ -> src",
+    ...links,
     "src/",
   ]);
   assert.deepEqual(await entries("fs_list", { recursive: true }), [
     ".gitignore",
     "empty/",
-    "link/ -> src",
+    ...links,
     "src/",
     "src/(a)/",
     "src/(a)/b.ts",

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { IS_WINDOWS } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { emptyFolder, snapshot } from "../../support/trees.js";
 
@@ -30,7 +31,9 @@ test("undo walks back across entrances and restarts, and an undo can be undone",
   assert.match((await box.cli(["fs-undo"])).stderr, /nothing to undo/);
   assert.deepEqual(Object.keys(snapshot(box.dir)), ["AGENTS.md"]);
   assert.equal((await box.json(["fs-history"])).changes.at(-1).tool, "rules");
-  for (const path of [box.state, ...stateFiles(box)]) assert.equal(fs.statSync(path).mode & 0o077, 0, path);
+  for (const path of IS_WINDOWS ? [] : [box.state, ...stateFiles(box)]) {
+    assert.equal(fs.statSync(path).mode & 0o077, 0, path);
+  }
 });
 
 test("undo refuses what has changed since, and a forced one loses nothing", async (box) => {
