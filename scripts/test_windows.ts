@@ -4,15 +4,17 @@ import { readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
-import { CHECKOUT, DENO, LAB, refreshLab, runInWine, TIMED_OUT } from "./windows/lab.ts";
+import { CHECKOUT, DENO, LAB, onThisMachine, refreshLab, run, runInWine, TIMED_OUT } from "./windows/lab.ts";
 
 /** Each file runs in a Wine of its own, so that one which hangs is ended and counts as a failure. */
 const MAX_SECONDS_A_FILE = Number(Deno.env.get("CODEXTOOLS_WINE_TIMEOUT") ?? 600);
 const JOBS = Number(Deno.env.get("DENO_JOBS") ?? navigator.hardwareConcurrency);
 const LOGS = join(LAB, "logs");
 
-/** These build or install things for the machine that runs them. */
-const LEFT_OUT = /^tests\/(release|clients)\//;
+/** These install packages, and the lab has no network. */
+const LEFT_OUT = /^tests\/(clients\/|release\/(?!portable))/;
+const PORTABLE_TEST = "tests/release/portable_test.js";
+const PORTABLE_ZIP = "C:\\codextools.zip";
 
 interface Counts {
   passed: number;
@@ -52,7 +54,11 @@ async function runFile(file: string, flags: string[]): Promise<Counts> {
   const startedAt = performance.now();
   const code = await runInWine([DENO, "test", "-A", "--no-check", ...flags, file], {
     cwd: CHECKOUT,
-    env: { CODEXTOOLS_TEST_PROGRAM: `${CHECKOUT}\\dist\\main.js`, CODEXTOOLS_TEST_WINE: "1" },
+    env: {
+      CODEXTOOLS_TEST_PROGRAM: `${CHECKOUT}\\dist\\main.js`,
+      CODEXTOOLS_TEST_WINE: "1",
+      CODEXTOOLS_TEST_ZIP: PORTABLE_ZIP,
+    },
     log,
     timeoutSeconds: MAX_SECONDS_A_FILE,
   });
@@ -72,6 +78,10 @@ const { positionals, values } = parseArgs({
 });
 const waiting = testFiles(positionals);
 await refreshLab();
+if (waiting.includes(PORTABLE_TEST)) {
+  const compile = ["run", "-A", "scripts/compile.ts", "--target", "windows"];
+  console.log((await run(Deno.execPath(), [...compile, "--output", onThisMachine(PORTABLE_ZIP)])).trim());
+}
 Deno.mkdirSync(LOGS, { recursive: true });
 const total: Counts = { passed: 0, failed: 0, skipped: 0 };
 await Promise.all(Array.from({ length: JOBS }, async () => {

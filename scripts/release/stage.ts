@@ -28,7 +28,7 @@ const unusedOn = (platform: string): RegExp[] => [
   // The older engine; we use the LSTM one.
   /^tesseract\.js-core\/tesseract-core(-\w*simd)?\.(js|wasm)$/,
   // For installing and compiling.
-  /^(node-addon-api|opencollective-postinstall|robotjs\/src|bmp-js\/test)$/,
+  /^(detect-libc|node-addon-api|opencollective-postinstall|robotjs\/src|bmp-js\/test)$/,
   // Of node-pty we load only the addon.
   /^node-pty\/(?!prebuilds|package\.json|LICENSE)/,
   // For other systems. On Windows the launcher makes its own terminals.

@@ -66,7 +66,12 @@ export async function runInWine(command: string[], options: WineRun): Promise<nu
   return (await new Deno.Command("sh", { args, stdin: "null" }).spawn().status).code;
 }
 
-async function run(program: string, args: string[], variables: Record<string, string> = {}): Promise<string> {
+/** Runs a program of this machine in the checkout, and returns what it printed. */
+export async function run(
+  program: string,
+  args: string[],
+  variables: Record<string, string> = {},
+): Promise<string> {
   const { success, stdout } = await new Deno.Command(program, {
     args,
     cwd: PACKAGE_ROOT,

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { BROWSER_SETTINGS, CHROMIUM, needs, serve, startDisplay, XVFB } from "../support/machine.js";
 import { eventually, isAlive, test } from "../support/sandbox.js";
+import { assertShippedPartsRun } from "../support/shipped_parts.js";
 
 test("ripgrep searches, and a regex replaces", async (box) => {
   box.write({ "src/a.txt": "one\nneedle 12\n" });
@@ -10,6 +11,8 @@ test("ripgrep searches, and a regex replaces", async (box) => {
   await box.json(["fs-replace-regex", "--input", JSON.stringify(edit)]);
   assert.equal(box.read("src/a.txt"), "one\nneedle 21\n");
 });
+
+test("a terminal, a code tool and a document work", (box) => assertShippedPartsRun(box));
 
 test("the canvas draws what OCR reads back, in both languages", async (box) => {
   const shapes = JSON.stringify([

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { ROOT, test } from "../support/sandbox.js";
+import { assertShippedPartsRun } from "../support/shipped_parts.js";
 import { BROKEN_PROJECT, run } from "./support.js";
 
 const COMPILE = [Deno.execPath(), "run", "-A", join(ROOT, "scripts/compile.ts")];
@@ -33,9 +34,9 @@ test("without denort, compile builds the self-unpacking form", async (box, t) =>
   const unpacked = () => join(cache, fs.readdirSync(cache).sort()[0]);
   box.write(BROKEN_PROJECT);
 
-  await t.step("and says so; it is below 90 MB", () => {
+  await t.step("and says so; it is at most 95 MB", () => {
     assert.match(stdout, /self-unpacking form/);
-    assert.ok(fs.statSync(file).size < 90e6);
+    assert.ok(fs.statSync(file).size <= 95e6);
   });
 
   await t.step("a download that was cut short is an error, and leaves nothing", async () => {
@@ -54,6 +55,18 @@ test("without denort, compile builds the self-unpacking form", async (box, t) =>
       fs.readFileSync(join(unpacked(), "dist/THIRD-PARTY-LICENSES.txt"), "utf8"),
       /^zod .*\n\nMIT/m,
     );
+  });
+
+  await t.step("it runs a terminal, a code tool and a document, and has their licences", async () => {
+    await assertShippedPartsRun(box, options);
+    const read = (path) => fs.readFileSync(join(unpacked(), path), "utf8");
+    for (
+      const name of ["@ast-grep/cli", "@xterm/headless", "mammoth", "read-excel-file", "unpdf", "pdfjs-dist"]
+    ) {
+      assert.match(read("dist/THIRD-PARTY-LICENSES.txt"), new RegExp(`^${name} \\d.*\n\n\\s*[^-\\s]`, "m"));
+    }
+    assert.match(read("dist/cmaps/LICENSE"), /Adobe/);
+    assert.match(read("node_modules/node-pty/LICENSE"), /Permission is hereby granted/);
   });
 
   await t.step("it recovers when the cache was cleaned, and unpacking leaves stdin alone", async () => {
@@ -88,6 +101,9 @@ test("deno compile accepts the project and embeds every asset", async (box) => {
   for (
     const pattern of [
       "@vscode/ripgrep-*/bin/rg",
+      "@ast-grep/cli-*/ast-grep",
+      `node-pty/prebuilds/${platform}-${arch}/*`,
+      "pdfjs-dist/cmaps/GBK-EUC-H.bcmap",
       "@napi-rs/canvas-*/*.node",
       "node-screenshots-*/*.node",
       `robotjs/prebuilds/${platform}-${arch}/*.node`,
@@ -107,5 +123,5 @@ test("deno compile accepts the project and embeds every asset", async (box) => {
   assert.ok(modules.includes("regex.worker.js"));
   const names = new Set(payload.toString("latin1").match(/(?<=")[\w.-]+\.js(?=")/g));
   assert.deepEqual(modules.filter((name) => !names.has(name)), []);
-  assert.ok(payload.length - fs.statSync(Deno.execPath()).size < 90e6, "development packages stay out");
+  assert.ok(payload.length - fs.statSync(Deno.execPath()).size < 160e6, "development packages stay out");
 });

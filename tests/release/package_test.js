@@ -40,7 +40,14 @@ test("the package from npm pack", async (box, t) => {
 
   await t.step("holds the bundle, its data and licences, and neither source nor the executable", () => {
     const paths = files.map(({ path }) => path);
-    for (const path of ["dist/main.js", "dist/ocr/chi_sim.traineddata.gz", "dist/THIRD-PARTY-LICENSES.txt"]) {
+    for (
+      const path of [
+        "dist/main.js",
+        "dist/ocr/chi_sim.traineddata.gz",
+        "dist/cmaps/LICENSE",
+        "dist/THIRD-PARTY-LICENSES.txt",
+      ]
+    ) {
       assert.ok(paths.includes(path), path);
     }
     assert.deepEqual(paths.filter((path) => /\.ts$|dist\/codextools|^tests/.test(path)), []);
