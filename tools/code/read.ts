@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { realLocation } from "../../policy/_base/location.ts";
 import { counted, leadingWithin, replySize, takeBytes } from "../../policy/_base/text.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
+import { markAsRead } from "../_engines/change/read_marks.ts";
 import { locateSymbol } from "./_lib/locate_symbol.ts";
 import { entryOf, lineRange } from "./_lib/outline_entry.ts";
 import { sourceFields, SourceFiles } from "./_lib/source_files.ts";
@@ -27,6 +29,10 @@ export default defineTool({
     const files = new SourceFiles(args, ctx);
     const [{ source, symbol }, ...rest] = await locateSymbol(files, args, ctx);
     files.warn();
+    // A later write warns if the file has changed since. Only a server lives long enough for that.
+    if (ctx.view.entrance === "mcp") {
+      await markAsRead(realLocation(source.path), Deno.statSync(source.path), Deno.readFileSync(source.path));
+    }
     const { format } = ctx.settings;
     const others = leadingWithin(
       rest.slice(0, MAX_OTHERS).map((other) => entryOf(other.source, other.symbol)),

@@ -60,6 +60,9 @@ export default defineTool({
     offset: rare(
       z.number().int().min(0).default(0).describe("Matches to pass over, to continue a cut reply"),
     ),
+    expect_none: rare(
+      z.boolean().default(false).describe("Exit with 0 only if all was searched and nothing was found"),
+    ),
     ...sourceFields,
   }),
   examples: [
@@ -103,6 +106,7 @@ export default defineTool({
       matched_files: fileCount,
       truncated,
       ...next && { next },
+      ...args.expect_none && { found_none: seen === 0 && search.isComplete },
       note,
       matches,
       [LINES]: lines,
@@ -110,7 +114,7 @@ export default defineTool({
   },
   cli: {
     positionals: ["pattern", "path"],
-    exitCode: ({ match_count }) => match_count > 0 ? 0 : 1,
+    exitCode: ({ match_count, found_none = match_count > 0 }) => found_none ? 0 : 1,
   },
   render: (result) => result[LINES].join("\n"),
   notes: ({ note }) => [`[${note}]`],

@@ -105,5 +105,7 @@ test("a folder's map fits one reply, and leaves out what is ignored or denied", 
   assert.match(await text("code_outline", { path: "notes" }), /No file here is in TypeScript/);
   assert.match(await error("code_outline", { path: "notes/a.md" }), /known language/);
   assert.match(await error("code_outline", { path: "app/secret.py" }), /blocked by policy/);
+  box.write({ "big.min.js": "function a(){}".repeat(10_000) });
+  assert.match(await error("code_outline", { path: "big.min.js" }), /minified and over 128 KB/);
   assert.match(await error("code_outline", { path: "gone.ts" }), /does not exist/);
 });

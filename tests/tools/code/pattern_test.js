@@ -110,6 +110,8 @@ test("code_search covers a folder, pages, and explains finding nothing", async (
   assert.deepEqual([match.start_column, match.end_column, match.captures], [8, 17, { A: "1", B: "2" }]);
   assert.equal((await box.cli(["code-search", "log(5)"])).stdout, "c d/-e.py:1:log(5)\n");
   assert.equal((await box.cli(["code-search", "log()"])).code, 1);
+  assert.equal((await box.cli(["code-search", "log()", "--expect-none"])).code, 0);
+  assert.equal((await box.cli(["code-search", "log($A) || $B", "--expect-none"])).code, 1);
 });
 
 /** The ending, the text, the pattern, the rewrite, and the text afterwards. */

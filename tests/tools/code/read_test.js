@@ -57,3 +57,18 @@ test("a long symbol is cut with the way to continue, and the CLI prints it whole
   assert.equal(Number(next), Number(last) + 1);
   assert.match((await box.cli(["code-read", "long"])).stdout, /\n2001\t {4}step\("一"\)\n$/);
 });
+
+test("among many files that use a name, the few that define it are found", async (box) => {
+  for (let index = 0; index < 20; index++) {
+    box.write({ [`use${index}.ts`]: "const a = load(1);\nb.odd(2);\n" });
+  }
+  box.write({ "a.ts": "export async function load() {}\n", "b.ts": "register({ odd() {} });\n" });
+  const { text } = await box.mcp();
+  assert.match(await text("code_read", { symbol: "odd" }), /^b\.ts:1 method odd/);
+  assert.match(await text("code_read", { symbol: "load" }), /^a\.ts:1 function load/);
+  box.write({ "a.ts": "export function load() {}\n" });
+  assert.match(
+    await text("code_edit", { path: "a.ts", symbol: "load", action: "delete" }),
+    /changed since it was read/,
+  );
+});

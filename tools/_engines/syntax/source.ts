@@ -6,7 +6,10 @@ import { formOf, UTF8 } from "../text/encoding.ts";
 import { CR_ENDINGS, endsLinesWithCr, withLf } from "../text/splice.ts";
 import { type Grammar, grammarOf, LANGUAGE_LIST } from "./languages.ts";
 
-export const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
+const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
+
+/** ast-grep prints a match's whole line with each match, so the cost of a long line grows with its square. */
+const MAX_MINIFIED_CHARS = 128 * 1024;
 
 /** ast-grep passes over some files above this size in silence, unless they come on stdin. */
 const MAX_BYTES_BY_PATH = 3_000_000;
@@ -136,5 +139,10 @@ export async function decodeSource(
 /** A file's decoded text as a source. Refuses one whose lines cannot be told apart. */
 export function sourceOf(path: string, shown: string, grammar: Grammar, raw: string): Source {
   if (endsLinesWithCr(raw)) throw new ToolError("unsupported", `${shown} ${CR_ENDINGS}`);
-  return new Source(path, grammar, raw);
+  const source = new Source(path, grammar, raw);
+  if (raw.length <= MAX_MINIFIED_CHARS || !source.isMinified) return source;
+  const cause = `${shown} is minified and over ${
+    formatBytes(MAX_MINIFIED_CHARS)
+  }, the limit for such a file.`;
+  throw new ToolError("too_large", cause, "Work on its source, or format it first.");
 }

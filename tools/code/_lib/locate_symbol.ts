@@ -1,6 +1,7 @@
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { shorten } from "../../../policy/_base/text.ts";
 import type { Context } from "../../tool.ts";
+import { encodingArgs } from "../../_engines/search/encoding_args.ts";
 import { relativeOf, sortByPath } from "../../_engines/search/selection.ts";
 import {
   candidatesFor,
@@ -73,6 +74,8 @@ async function filesMentioning(
   files: SourceFiles,
 ): Promise<Record<"likely" | "others", string[]>> {
   const { selection } = files;
+  const decoding = encodingArgs(files.spec.encoding);
+  if (!decoding) return { likely: await files.list(word), others: [] };
   const mayDefine = definitionTest(word);
   const isLikely = new Map<string, boolean>();
   const args = [
@@ -80,7 +83,9 @@ async function filesMentioning(
     "--word-regexp",
     "--max-columns=400",
     "--max-columns-preview",
-    ...files.argsToFind(word),
+    "--fixed-strings",
+    `--regexp=${word}`,
+    ...decoding,
   ];
   do {
     for await (const lines of selection.walk(args, "\n")) {

@@ -89,6 +89,11 @@ export class PatternSearch {
     this.files.warn();
   }
 
+  /** Whether every file that could hold a match was searched. */
+  get isComplete(): boolean {
+    return !this.files.skippedAny && [...this.#parsed.values()].every(Boolean);
+  }
+
   /** Why nothing may have been found. */
   async explanation(): Promise<string> {
     const { language } = this.spec;

@@ -36,7 +36,6 @@ export class RewritePlanner {
   readonly #leftAlone: string[] = [];
   readonly #visited = new Set<string>();
   #diffRoom: number;
-  #skipsFiles = false;
 
   constructor(
     private readonly plan: Plan,
@@ -63,7 +62,6 @@ export class RewritePlanner {
           const error = toToolError(thrown);
           if (this.#search.files.isOneFile || error.code !== "encoding") throw error;
           this.#search.files.skip(error.message);
-          this.#skipsFiles = true;
         });
       }
     }
@@ -117,8 +115,8 @@ export class RewritePlanner {
     const { replacements, spec: { expected_count }, ctx: { view } } = this;
     if (replacements === (expected_count ?? (replacements || 1))) return;
     if (replacements === 0) {
-      if (this.#leftAlone.length > 0 || this.#skipsFiles) {
-        throw new ToolError("no_match", "No match could be rewritten.");
+      if (this.#leftAlone.length > 0 || this.#search.files.skippedAny) {
+        throw new ToolError("no_match", "Nothing was rewritten; the warnings say what was left out.");
       }
       throw new ToolError("no_match", "The pattern matches nothing.", await this.#search.explanation());
     }

@@ -4,7 +4,7 @@ import { counted } from "../../../policy/_base/text.ts";
 import { Turn } from "../../../policy/_base/waiting.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
-import { encodingArgs } from "../../_engines/search/encoding_args.ts";
+import { candidateFiles } from "../../_engines/search/candidates.ts";
 import { Selection, selectionFields } from "../../_engines/search/selection.ts";
 import { globOf, grammarOf, type Language, LANGUAGES } from "../../_engines/syntax/languages.ts";
 import { readSource, type Source } from "../../_engines/syntax/source.ts";
@@ -32,7 +32,7 @@ export class SourceFiles {
   readonly #skipped: string[] = [];
   readonly #lossy: string[] = [];
 
-  constructor(private readonly spec: SourceSpec, private readonly ctx: Context) {
+  constructor(readonly spec: SourceSpec, private readonly ctx: Context) {
     const { path, exclude_globs, respect_common_ignores, language } = spec;
     const selected = {
       path,
@@ -50,14 +50,8 @@ export class SourceFiles {
 
   /** Relative paths in order. With `text`, files that do not hold it may be left out. */
   list(text?: string): Promise<string[]> {
-    return this.selection.files(
-      text === undefined ? undefined : ["--files-with-matches", ...this.argsToFind(text)],
-    );
-  }
-
-  /** The arguments with which ripgrep finds this text. */
-  argsToFind(text: string): string[] {
-    return ["--fixed-strings", `--regexp=${text}`, ...encodingArgs(this.spec.encoding) ?? []];
+    if (text === undefined) return this.selection.files();
+    return candidateFiles(this.selection, { texts: [text], regex: false, flags: "" }, this.spec.encoding);
   }
 
   /** In a folder, a file that cannot be parsed is left out and remembered. A named one is an error. */
@@ -97,6 +91,10 @@ export class SourceFiles {
 
   skip(reason: string): void {
     this.#skipped.push(reason);
+  }
+
+  get skippedAny(): boolean {
+    return this.#skipped.length + this.selection.problems.length > 0;
   }
 
   /** Warns of the files that were left out or read in part. */

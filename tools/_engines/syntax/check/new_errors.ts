@@ -75,7 +75,9 @@ function problemsOf(source: Source, matches: Match[]): Problem[] {
     !(end && found[index + 1]?.offset < end && found[index + 1].offset >= offset)
   );
   const problems = [...new Map(innermost.map((problem) => [problem.offset, problem])).values()];
-  const indentation = source.grammar === "python" && problems.length === 0 && indentationProblem(source.text);
+  // To the parser, a block that is not indented is one missing token.
+  const mayBeIndentation = source.grammar === "python" && problems.length <= 1 && !problems[0]?.end;
+  const indentation = mayBeIndentation && indentationProblem(source.text);
   return indentation ? [{ ...indentation, isExact: true }] : problems.sort((a, b) => a.offset - b.offset);
 }
 
