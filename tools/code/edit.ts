@@ -5,7 +5,7 @@ import { defineTool, type View } from "../tool.ts";
 import { openTextFile, saveSplices } from "../_engines/change/text_file.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { ambiguous, candidatesFor } from "../_engines/syntax/find_symbol.ts";
-import { cutsConditional, hasPreprocessor } from "../_engines/syntax/macros.ts";
+import { cutsConditional, hasPreprocessor } from "../_engines/syntax/preprocessor.ts";
 import { requireSourceFile, type Source, sourceOf } from "../_engines/syntax/source.ts";
 import { type CodeSymbol, symbolsOf } from "../_engines/syntax/symbols.ts";
 import { renderChange } from "../_engines/text/change_text.ts";

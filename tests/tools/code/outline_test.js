@@ -109,3 +109,13 @@ test("a folder's map fits one reply, and leaves out what is ignored or denied", 
   assert.match(await error("code_outline", { path: "big.min.js" }), /minified and over 128 KB/);
   assert.match(await error("code_outline", { path: "gone.ts" }), /does not exist/);
 });
+
+test("a large file with many outermost variables is outlined", async (box) => {
+  const lines = (line) =>
+    Array.from({ length: 5000 }, (_, index) => line(`name${index}`.padEnd(60, "x"))).join("\n");
+  box.write({ "a.ts": lines((name) => `const ${name} = 1;`), "a.py": lines((name) => `${name} = 1`) });
+  const { json } = await box.mcp(["--format", "json"]);
+  for (const path of ["a.ts", "a.py"]) {
+    assert.equal((await json("code_outline", { path, offset: 4999 })).symbols[0].start_line, 5000);
+  }
+});

@@ -77,9 +77,14 @@ class 订单:
 }
 interface Shape
 fun String.shout() = uppercase()
+actual open class B
+// Not for users.
+internal constructor(val y: Int) {
+  fun run() {}
+}
 `,
     `1-8 class A, 2-2 field A.size, 3-3 constructor A.constructor, 5-6 method A.make, 9-9 interface Shape,
-    10-10 function shout`,
+    10-10 function shout, 11-15 class B, 14-14 method B.run`,
   ],
   "a.go": [
     `package a
@@ -113,8 +118,18 @@ typedef struct node { struct node *next; } node;
 static int count = MAX;
 char **names(void);
 char **names(void) { int local; return 0; }
+int split(void) {
+#if A
+  if (a) {
+#else
+  if (b) {
+#endif
+  }
+}
+int last(void) {}
 `,
-    "1-1 macro MAX, 2-2 struct node, 2-2 field node.next, 3-3 variable count, 4-4 function names, 5-5 function names",
+    `1-1 macro MAX, 2-2 struct node, 2-2 field node.next, 3-3 variable count, 4-4 function names,
+    5-5 function names, 6-13 function split, 14-14 function last`,
   ],
   "a.h": [
     `namespace db {

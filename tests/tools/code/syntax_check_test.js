@@ -87,9 +87,7 @@ test("every tool that edits warns, and one that only moves content does not", as
     null,
   );
   for (const [path, [content]] of Object.entries(SAMPLES)) {
-    if (path !== "a.kt") {
-      assert.doesNotMatch(await text("fs_write_text", { path: `new/${path}`, content }), /syntax/, path);
-    }
+    assert.doesNotMatch(await text("fs_write_text", { path: `new/${path}`, content }), /syntax/, path);
   }
 });
 

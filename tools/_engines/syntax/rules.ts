@@ -14,12 +14,24 @@ export function any(...rules: Rule[]): Rule {
   return { any: rules };
 }
 
-/** Its parent is of one of these kinds, and fits `more`. */
+/**
+ * ast-grep prints each node that `inside` or `has` has found, which for an outermost variable would be the whole
+ * file. What is found under `not` is forgotten.
+ */
+function unprinted(rule: Rule): Rule {
+  return { not: { not: rule } };
+}
+
+/** Its parent is of one of these kinds, and fits `more`, which captures nothing. */
 export function childOf(list: string, more: Rule = {}): Rule {
-  return { inside: { ...kinds(list), ...more } };
+  return unprinted({ inside: { ...kinds(list), ...more } });
 }
 
 /** Its child in this field is of one of these kinds. */
 export function fieldIs(field: string, list: string): Rule {
-  return { has: { field, ...kinds(list) } };
+  return unprinted({ has: { field, ...kinds(list) } });
+}
+
+export function hasChild(rule: Rule): Rule {
+  return unprinted({ has: rule });
 }

@@ -1,7 +1,7 @@
 import type { Form, SymbolKind } from "./definitions/model.ts";
 import { DEFINITIONS } from "./definitions/table.ts";
 import type { Grammar } from "./languages.ts";
-import { withoutMisleadingMacros } from "./macros.ts";
+import { withoutMisleadingCode } from "./misleading.ts";
 import { plainName } from "./names.ts";
 import { kinds } from "./rules.ts";
 import { type Match, type Rule, scan } from "./scan.ts";
@@ -64,7 +64,7 @@ export async function symbolsOf(
 ): Promise<CodeSymbol[][]> {
   const rules = (grammar: Grammar) => rulesOf(grammar, withComments);
   const matches = await scan(
-    sources.map(withoutMisleadingMacros),
+    sources.map(withoutMisleadingCode),
     (grammar) => rules(grammar).map(([, rule]) => rule),
     signal,
   );

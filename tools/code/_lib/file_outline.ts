@@ -25,8 +25,14 @@ interface Detail {
   hides?: string;
 }
 
+/** A namespace often holds a whole file, so its name is not repeated on every line. */
+function withinNamespace({ parent, ownName }: CodeSymbol): string {
+  return parent && parent.kind !== "namespace" ? `${withinNamespace(parent)}.${ownName}` : ownName;
+}
+
 /** The signature with the qualified name in the place of the plain one. */
-function qualifiedSignature({ symbol, entry: { signature, name } }: Row): string {
+function qualifiedSignature({ symbol, entry: { signature } }: Row): string {
+  const name = withinNamespace(symbol);
   if (name === lastPart(name)) return signature;
   const own = new RegExp(
     `(?<![\\w$#~.:@])${RegExp.escape(symbol.ownName).replaceAll("\\.", "(?:\\.|::)")}(?![\\w$])`,
@@ -53,7 +59,7 @@ const DETAILS: Detail[] = [
   { label: ({ entry }) => entry.signature, hidesData: true },
   { label: (row) => briefSignature(row, 80), hidesData: true, hides: "parts of signatures" },
   { label: (row) => briefSignature(row, 30), hidesData: true, hides: "parts of signatures" },
-  { label: ({ symbol }) => symbol.name, hidesData: true, hides: "signatures" },
+  { label: ({ symbol }) => withinNamespace(symbol), hidesData: true, hides: "signatures" },
   { label: ({ symbol }) => symbol.ownName, hidesData: true, hides: "signatures" },
   {
     label: ({ symbol }) => symbol.ownName,

@@ -112,9 +112,10 @@ export class SourceFiles {
   }
 }
 
-/** Whether a relative path is that of a test, an example, or generated or vendored code. */
+/** Whether a relative path is that of a test, an example, a build script, or generated or vendored code. */
 export function isSecondary(file: string): boolean {
   const folder =
-    /(^|\/)(_*(tests?|specs?|mocks?)_*|testdata|fixtures|examples?|vendor|third_party|dist|build|node_modules)\//i;
-  return folder.test(file) || /(^|\/)test_|[._](test|spec|d|pb)\.\w+$|Tests?[./]/.test(file);
+    /(^|\/)(_*(tests?|specs?|mocks?)_*|testdata|fixtures|examples?|samples?|benchmarks?|vendor|third_party|dist|build|node_modules)\//i;
+  return folder.test(file) ||
+    /(^|\/)test_|[._](test|spec|d|pb)\.\w+$|\.(gradle\.kts|config\.\w+)$|Tests?[./]/.test(file);
 }

@@ -2,6 +2,7 @@ import { once } from "../../../../policy/_base/once.ts";
 import { counted, shorten } from "../../../../policy/_base/text.ts";
 import type { Context } from "../../../tool.ts";
 import type { Grammar } from "../languages.ts";
+import { withoutMisleadingCode } from "../misleading.ts";
 import { all, any, kinds } from "../rules.ts";
 import { type Match, type Rule, scan } from "../scan.ts";
 import { decodeSource, type Source } from "../source.ts";
@@ -130,7 +131,10 @@ async function newProblem(
   signal: AbortSignal,
 ): Promise<Problem | undefined> {
   const problemsIn = async (source: Source): Promise<Problem[]> =>
-    problemsOf(source, (await scan([source], (grammar) => errorRules(grammar, true), signal))[0]);
+    problemsOf(
+      source,
+      (await scan([withoutMisleadingCode(source)], (grammar) => errorRules(grammar, true), signal))[0],
+    );
   const [old, fresh] = edit.grammar
     ? await Promise.all([before, after].map(problemsIn))
     : (await loadJson()).jsonProblems(edit.path, before.text, after.text);

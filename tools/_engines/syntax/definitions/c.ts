@@ -1,6 +1,6 @@
-import { all, any, childOf, kinds } from "../rules.ts";
+import { all, any, childOf, hasChild, kinds } from "../rules.ts";
 import type { Rule } from "../scan.ts";
-import { type Definitions, type Form, named, WHOLE } from "./model.ts";
+import { type Definitions, type Form, named, partOf, WHOLE } from "./model.ts";
 
 const DECLARATORS =
   "function_declarator pointer_declarator array_declarator parenthesized_declarator attributed_declarator init_declarator";
@@ -22,8 +22,8 @@ function formsOf(names: string, declarators: string): Form[] {
   const withBody = (list: string): Rule =>
     all(
       named(list),
-      { has: { field: "body", regex: "" } },
-      any(childOf("type_definition", WHOLE), { not: childOf("type_definition") }),
+      hasChild({ field: "body", regex: "" }),
+      any(partOf("type_definition"), { not: childOf("type_definition") }),
     );
   return [
     ["function", all(childOf(declarators), declaredBy(kinds("function_definition")))],
@@ -35,7 +35,7 @@ function formsOf(names: string, declarators: string): Form[] {
     ["variable", declaredBy(outsideFunctions)],
     ["macro", named("preproc_function_def")],
     // One without a value is a switch or an include guard.
-    ["macro", all(named("preproc_def"), { has: { kind: "preproc_arg" } })],
+    ["macro", all(named("preproc_def"), hasChild({ kind: "preproc_arg" }))],
   ];
 }
 
@@ -47,14 +47,14 @@ export const CPP: Definitions = {
       `${NAMES} qualified_identifier destructor_name operator_name template_function`,
       `${DECLARATORS} reference_declarator`,
     ),
-    ["function", all(kinds("operator_cast"), childOf("function_definition declaration", WHOLE))],
+    ["function", all(kinds("operator_cast"), partOf("function_definition declaration"))],
     [
       "function",
       all(named("function_definition", "declarator"), {
         has: { field: "declarator", kind: "qualified_identifier" },
       }),
     ],
-    ["class", all(named("class_specifier"), { has: { kind: "field_declaration_list" } })],
+    ["class", all(named("class_specifier"), hasChild({ kind: "field_declaration_list" }))],
     ["namespace", named("namespace_definition")],
     ["type", named("alias_declaration concept_definition")],
   ],

@@ -1,5 +1,5 @@
-import { all, any, childOf, fieldIs, kinds } from "../rules.ts";
-import { type Definitions, type Form, NAME, named, namedByKeyword, WHOLE } from "./model.ts";
+import { all, any, childOf, fieldIs } from "../rules.ts";
+import { type Definitions, type Form, NAME, named, namedByKeyword, partOf } from "./model.ts";
 
 const FUNCTIONS = "arrow_function function_expression generator_function";
 const DECLARATIONS = "lexical_declaration variable_declaration";
@@ -7,7 +7,7 @@ const DECLARATIONS = "lexical_declaration variable_declaration";
 const declarator = (declaration = {}) => ({
   kind: "variable_declarator",
   has: { field: "name", kind: "identifier", ...NAME },
-  ...childOf(DECLARATIONS, { ...WHOLE, ...declaration }),
+  ...partOf(DECLARATIONS, declaration),
 });
 const defaultExport = namedByKeyword("export_statement", "default");
 const isGivenAName = childOf("variable_declarator pair assignment_expression");
@@ -53,7 +53,7 @@ const isMemberOfType = any(
 );
 const isOutermost = any(
   childOf("program export_statement ambient_declaration"),
-  childOf("statement_block", { inside: kinds("internal_module module ambient_declaration") }),
+  childOf("statement_block", childOf("internal_module module ambient_declaration")),
 );
 
 export const TYPESCRIPT: Definitions = {

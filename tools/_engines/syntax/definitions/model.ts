@@ -41,6 +41,11 @@ export interface Definitions {
 export const NAME: Rule = { pattern: "$NAME" };
 export const WHOLE: Rule = { pattern: "$WHOLE" };
 
+/** Its parent is of one of these kinds, fits `more`, and is the whole definition. */
+export function partOf(list: string, more: Rule = {}): Rule {
+  return { inside: { ...kinds(list), ...more, ...WHOLE } };
+}
+
 /** A node of one of these kinds whose name is in this field. */
 export function named(list: string, field = "name"): Rule {
   return { ...kinds(list), has: { field, ...NAME } };

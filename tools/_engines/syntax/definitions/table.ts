@@ -1,9 +1,9 @@
 import type { Grammar } from "../languages.ts";
-import { all, any, childOf, fieldIs, kinds } from "../rules.ts";
+import { all, any, childOf, fieldIs, hasChild, kinds } from "../rules.ts";
 import type { Rule } from "../scan.ts";
 import { C, CPP } from "./c.ts";
 import { JAVASCRIPT, TYPESCRIPT } from "./javascript.ts";
-import { type Definitions, NAME, named, namedByKeyword, WHOLE } from "./model.ts";
+import { type Definitions, NAME, named, namedByKeyword, partOf } from "./model.ts";
 
 const assignment = (place: Rule): Rule => ({
   kind: "assignment",
@@ -30,7 +30,7 @@ const JAVA: Definitions = {
     ["enum", named("enum_declaration")],
     ["method", named("method_declaration annotation_type_element_declaration")],
     ["constructor", named("constructor_declaration compact_constructor_declaration")],
-    ["field", all(named("variable_declarator"), childOf("field_declaration constant_declaration", WHOLE))],
+    ["field", all(named("variable_declarator"), partOf("field_declaration constant_declaration"))],
     // It names the methods in its body.
     ["object", all(named("enum_constant"), fieldIs("body", "class_body"))],
   ],
@@ -50,7 +50,7 @@ const kotlinProperty = (places: string): Rule => ({
 const KOTLIN: Definitions = {
   forms: [
     ["interface", all(kotlinClass, { has: { regex: "^interface$" } })],
-    ["enum", all(kotlinClass, { has: { kind: "enum_class_body" } })],
+    ["enum", all(kotlinClass, hasChild({ kind: "enum_class_body" }))],
     ["class", kotlinClass],
     ["object", withChild("object_declaration companion_object", "type_identifier")],
     ["function", withChild("function_declaration", "simple_identifier")],
@@ -78,10 +78,10 @@ const GO: Definitions = {
     ["struct", all(named("type_spec"), fieldIs("type", "struct_type"))],
     ["interface", all(named("type_spec"), fieldIs("type", "interface_type"))],
     ["type", named("type_spec type_alias")],
-    ["field", all(kinds("field_identifier"), childOf("field_declaration", WHOLE), outsideGoFunctions)],
+    ["field", all(kinds("field_identifier"), partOf("field_declaration"), outsideGoFunctions)],
     [
       "variable",
-      all(kinds("identifier"), childOf("const_spec var_spec", WHOLE), outsideGoFunctions, {
+      all(kinds("identifier"), partOf("const_spec var_spec"), outsideGoFunctions, {
         not: { regex: "^_$" },
       }),
     ],
@@ -129,7 +129,7 @@ const CSHARP: Definitions = {
       "field",
       all(
         named("variable_declarator"),
-        childOf("variable_declaration", childOf("field_declaration event_field_declaration", WHOLE)),
+        { inside: { kind: "variable_declaration", ...partOf("field_declaration event_field_declaration") } },
       ),
     ],
   ],
