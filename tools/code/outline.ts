@@ -29,8 +29,7 @@ export default defineTool({
   name: "code_outline",
   level: "L1",
   everyday: true,
-  description:
-    "List a source file's symbols with signatures and lines, or map a folder. Cheaper than reading.",
+  description: "List a source file's symbols with signatures and lines, or map a folder.",
   details: `It knows ${LANGUAGE_LIST}. A file's outline gives up detail to stay under a sixth of the file, ` +
     "and a folder's to fit one reply. Both say what they left out.",
   input,

@@ -16,7 +16,7 @@ export default defineTool({
   name: "code_read",
   level: "L1",
   everyday: true,
-  description: "Read one function, class or other symbol with its doc comment. Finds it without a path.",
+  description: "Read one function, class or other symbol, with or without its path.",
   details: "Where several symbols fit, the likeliest is shown and the others are listed.",
   input: z.object({
     symbol: z.string().trim().min(1).max(1000).describe("As name or Class.method"),

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
-import { dryRunField, pathField } from "../fields.ts";
+import { dryRunField, pathField, rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/change/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
@@ -13,7 +13,7 @@ const input = z.object({
   pattern: patternField,
   rewrite: z.string().describe("May use the pattern's $A and $$$A"),
   path: pathField("write").default("."),
-  language: languageField,
+  language: rare(languageField),
   expected_count: z.number().int().min(0).optional(),
   dry_run: dryRunField,
   ...sourceFields,

@@ -103,18 +103,24 @@ function bareSymbol(source: Source, match: Match, [kind, , prefix = ""]: Form): 
   const { NAME: nameSpan = match, WHOLE: whole = match, OWNER: owner } = match.captures;
   const { start, end } = trimmed(source, whole);
   const name = plainName(`${owner ? `${source.slice(owner)}.` : ""}${prefix}${source.slice(nameSpan)}`);
-  // Grammars differ in whether a closing semicolon belongs to the definition.
-  const semicolon = source.text[end] === ";" ? 1 : 0;
   return {
     name,
     ownName: name,
     kind,
     nameSpan: { start: nameSpan.start, end: nameSpan.end },
     start,
-    end: end + semicolon,
+    end: endOf(source, kind, end),
     headStart: start,
     docStart: start,
   };
+}
+
+/** Where a definition ends, given where its node does. */
+function endOf({ text, grammar }: Source, kind: SymbolKind, end: number): number {
+  // `namespace A;` holds the rest of its file.
+  if (grammar === "csharp" && kind === "namespace" && text[end - 1] === ";") return text.trimEnd().length;
+  // Grammars differ in whether a closing semicolon is part of the node. That after an enum constant ends the list.
+  return text[end] === ";" && kind !== "object" ? end + 1 : end;
 }
 
 /** A wrapper belongs to the first definition in it, if that reaches its end. */

@@ -112,7 +112,7 @@ export class PatternSearch {
     return `The pattern was read as ${[...kinds].join(" or ")}, and tried on ${
       counted(this.#searchedFiles, "file")
     }${holding}. ` +
-      `$A is exactly one node and $$$A any number; modifiers and types count.${this.#nameAdvice}${left}`;
+      `$A is exactly one node and $$$A any number; modifiers, types and quotes count.${this.#nameAdvice}${left}`;
   }
 
   /**

@@ -104,7 +104,8 @@ export class RewritePlanner {
       );
     }
     const fitted = [...fitSplices(file.raw, splices)];
-    await saveSplices(this.plan, file, fitted, this.ctx.signal);
+    const changes = fitted.some(({ start, end, text }) => file.raw.slice(start, end) !== text);
+    if (changes) await saveSplices(this.plan, file, fitted, this.ctx.signal);
     const lines = this.#diffRoom === Infinity ? Infinity : SHORT_DIFF_LINES;
     const diff = this.#diffRoom > 0 ? diffOfSplices(file.raw, fitted, lines) : "";
     this.#diffRoom -= diff.length;

@@ -11,6 +11,11 @@ const COMMENTS = /^(?:(?:\/\/.*|\/\*[^]*?\*\/)\s*)+/;
 const PYTHON_COMMENTS = /^(?:#.*\s*)+/;
 const DECORATOR = /^(@(?!interface\b)|#\[|\[[A-Za-z][^\]]*\](?!\s*[(:=]))/;
 
+/** The code with or without a closing comma, which stands before a comment that ends the last line. */
+function withComma(code: string, isWanted: boolean): string {
+  return code.replace(/,?((?:[ \t]+\/\/[^\n"'`]*)?)$/, isWanted ? ",$1" : "$1");
+}
+
 /** Works out the splices of one edit. */
 export class SymbolEdit {
   /** What a replacement left of the old symbol. */
@@ -34,7 +39,7 @@ export class SymbolEdit {
   async splices(action: typeof ACTIONS[number], content: string, signal: AbortSignal): Promise<Splice[]> {
     if (action === "delete") return [this.#deletion()];
     const code = await this.#fit(content, signal);
-    const item = this.#isListItem ? code.replace(/,$/, "") : code;
+    const item = this.#isListItem ? withComma(code, false) : code;
     if (action === "replace") return this.#replacement(item);
     return action === "insert_before" ? [this.#insertionBefore(item)] : this.#insertionAfter(item);
   }
@@ -63,16 +68,22 @@ export class SymbolEdit {
     const from = DECORATOR.test(definition) || definition === "" ? start : headStart;
     if (!comments && docStart < start) this.kept.push("doc comment");
     if (from > start) this.kept.push("decorators");
+    // A comment at the end of the new code must not swallow the comma.
+    const [last, text] = this.#end > end ? [this.#end, withComma(definition, true)] : [end, definition];
     return [...comments ? [{ start: docStart, end: start, text: comments }] : [], {
       start: from,
-      end,
-      text: definition,
+      end: last,
+      text,
     }];
   }
 
   #insertionBefore(code: string): Splice {
     const { docStart } = this.symbol;
-    return { start: docStart, end: docStart, text: code + (this.#isListItem ? "," : "") + this.#gap(code) };
+    return {
+      start: docStart,
+      end: docStart,
+      text: (this.#isListItem ? withComma(code, true) : code) + this.#gap(code),
+    };
   }
 
   #insertionAfter(code: string): Splice[] {
@@ -80,7 +91,11 @@ export class SymbolEdit {
     const at = this.#endWithComment() ?? this.#end;
     const hasComma = this.#end > end;
     const closing = this.#ownsLines || !/\/\/|#/.test(code) ? "" : `\n${this.#margin}`;
-    const insertion = { start: at, end: at, text: this.#gap(code) + code + (hasComma ? "," : "") + closing };
+    const insertion = {
+      start: at,
+      end: at,
+      text: this.#gap(code) + (hasComma ? withComma(code, true) : code) + closing,
+    };
     return this.#isListItem && !hasComma ? [{ start: end, end, text: "," }, insertion] : [insertion];
   }
 

@@ -109,7 +109,7 @@ const RUST: Definitions = {
 
 const CSHARP: Definitions = {
   forms: [
-    ["namespace", named("namespace_declaration")],
+    ["namespace", named("namespace_declaration file_scoped_namespace_declaration")],
     ["class", named("class_declaration record_declaration")],
     ["struct", named("struct_declaration")],
     ["interface", named("interface_declaration")],
