@@ -41,7 +41,12 @@ function answer(params) {
   return isIndexing ? found.slice(0, 1) : found;
 }
 
-rpc.onRequest("initialize", () => {
+rpc.onRequest("initialize", ({ capabilities }) => {
+  if (behaviour === "endless") {
+    rpc.sendNotification("window/logMessage", { type: 3, message: "Found 2 source files" });
+    if (capabilities.window.workDoneProgress) progress({ kind: "begin", title: "" });
+    return { capabilities: {} };
+  }
   if (behaviour === "garbage") fs.writeSync(1, "Welcome!\r\n\r\n");
   if (behaviour === "write") fs.writeFile(argument, "", () => {});
   isIndexing = behaviour === "index";

@@ -58,6 +58,12 @@ test("a call waits for the index and reports progress, and a timeout does not lo
   assert.equal(started().length, 1);
 });
 
+// The real one does this once it has many open files to check.
+test("pyright's progress, which may never end, is not waited for", async (box) => {
+  toyProject(box, ["endless", "pyright-langserver"]);
+  assert.match(await (await box.mcp()).text("code_references", TOTAL), /^3 references/);
+});
+
 for (
   const [behaviour, name, cause] of [
     ["garbage", "a program that does not speak the protocol", /does not speak the protocol/],

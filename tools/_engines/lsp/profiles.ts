@@ -22,6 +22,8 @@ export interface ServerProfile {
   settings?: Record<string, unknown>;
   /** Whether a notification says that it is ready or busy. With this, it is busy until it has said otherwise. */
   readiness?(method: string, notice: StatusNotice): boolean | undefined;
+  /** Its progress is that of checking the open files, which no answer depends on, and it may never end. */
+  hasEndlessProgress?: boolean;
   /** How long after its start it may take to announce that it is indexing. */
   progressDueMs?: number;
   /** It knows an opened file only once it has published its diagnostics, and those need no index. */
@@ -44,6 +46,7 @@ const pyright = ({ virtualEnvironment: venv }: ServedProject): Partial<ServerPro
   settings: {
     python: { pythonPath: venv && join(venv, VENV_PROGRAMS, IS_WINDOWS ? "python.exe" : "python") },
   },
+  hasEndlessProgress: true,
   readiness: (method, { message = "" }) =>
     (method === "window/logMessage" && /^(Found \d+ source file|No source files found)/.test(message)) ||
     undefined,

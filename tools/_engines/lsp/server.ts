@@ -21,11 +21,11 @@ export function changedMeanwhile(shown: string): ToolError {
   return new ToolError("conflict", `${shown} changed while the language server was working.`, "Try again.");
 }
 
-function clientCapabilities({ hasTsserver, splitsRenames }: ServerProfile): object {
+function clientCapabilities({ hasEndlessProgress, hasTsserver, splitsRenames }: ServerProfile): object {
   const canRegister = { dynamicRegistration: true };
   return {
     general: { positionEncodings: ["utf-16"] },
-    window: { workDoneProgress: true },
+    window: { workDoneProgress: !hasEndlessProgress },
     workspace: {
       configuration: true,
       workspaceFolders: true,

@@ -61,7 +61,9 @@ export async function wholeAnswer<Answer>(
   const chosen = spreadOverFolders(missing).slice(0, server.maxOpened);
   if (chosen.length < missing.length) {
     ctx.warn(
-      `${counted(missing.length - chosen.length, "more file")} hold "${word}". ` +
+      `"${word}" also stands in ${
+        counted(missing.length - chosen.length, "file")
+      } beyond the limit for opening. ` +
         `Uses in them are found only if ${profile.name} counts them as part of the project.`,
     );
   }

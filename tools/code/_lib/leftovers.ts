@@ -13,8 +13,8 @@ import { applySplices, type Splice, withLf } from "../../_engines/text/splice.ts
 import type { Context } from "../../tool.ts";
 import { definitionsOf } from "./name_target.ts";
 
-/** Beyond this many questions to the server, namesakes are listed with the rest. */
-const MAX_QUESTIONS = 3000;
+/** After this long, namesakes are listed with the rest, so that sorting them out cannot time a rename out. */
+const MAX_ASKING_MS = 30_000;
 const MAX_OCCURRENCES = 50_000;
 
 export interface Leftovers {
@@ -45,13 +45,17 @@ export async function findLeftovers(
   server: LanguageServer,
   ctx: Context,
 ): Promise<Leftovers> {
-  let questions = 0;
+  const askUntil = performance.now() + MAX_ASKING_MS;
   const isRenamed = ({ uri, range: { start } }: Location): boolean =>
     texts.get(pathOfUri(uri) ?? "")?.some(({ range }) =>
       range.start.line === start.line && range.start.character === start.character
     ) ?? false;
   const isNamesake = async (source: SourceText, offset: number): Promise<boolean> => {
-    if (!server.sourceOf(source.path) || ++questions > MAX_QUESTIONS) return false;
+    if (!server.sourceOf(source.path)) return false;
+    if (performance.now() > askUntil) {
+      ctx.warn("Not all of the remaining places were looked up, so some may be other symbols.");
+      return false;
+    }
     const definitions = await definitionsOf({ source, offset }, server, ctx.signal).catch((error) =>
       error instanceof DeclinedRequest ? [] : Promise.reject(error)
     );
