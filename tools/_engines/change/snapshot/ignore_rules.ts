@@ -2,14 +2,20 @@ import { dirname, join } from "node:path";
 import ignore from "ignore";
 import { IGNORES_CASE, slashed } from "../../../../policy/_base/location.ts";
 import { excludesOf, repositoryAbove, textOrNothing } from "./repository.ts";
+import { TrackedPaths } from "./tracked.ts";
 
 /** The rules of git that are in force in one folder. They remember their answers from one walk to the next. */
 export class IgnoreRules {
   readonly #matcher = ignore({ ignorecase: IGNORES_CASE, allowRelativePaths: true });
   readonly #inner = new Map<string, { text: string; rules: IgnoreRules }>();
 
-  /** `top` is the folder that paths are judged from. */
-  constructor(private readonly top: string = "", outer?: IgnoreRules, patterns: string[] = []) {
+  /** `top` is the folder that paths are judged from, and `tracked` belongs to the repository there. */
+  constructor(
+    private readonly top: string = "",
+    outer?: IgnoreRules,
+    patterns: string[] = [],
+    private readonly tracked: TrackedPaths | undefined = outer?.tracked,
+  ) {
     if (outer) this.#matcher.add(outer.#matcher);
     this.#matcher.add(patterns);
   }
@@ -21,10 +27,16 @@ export class IgnoreRules {
     const text = `${excludes}\n${textOrNothing(join(folder, ".gitignore")).replace(/^\ufeff/, "")}`;
     const key = `${isRepository} ${folder}`;
     const known = this.#inner.get(key);
+    if (isRepository) known?.rules.tracked?.expire();
     if (known?.text === text) return known.rules;
     const lines = text.split(/\r?\n/);
     const rules = isRepository || this.top === ""
-      ? new IgnoreRules(folder, undefined, lines)
+      ? new IgnoreRules(
+        folder,
+        undefined,
+        lines,
+        isRepository ? new TrackedPaths(join(folder, ".git")) : undefined,
+      )
       : new IgnoreRules(this.top, this, lines.flatMap((line) => movedDown(line, this.#relative(folder))));
     this.#inner.set(key, { text, rules });
     return rules;
@@ -38,10 +50,15 @@ export class IgnoreRules {
       folder === top ? this.inside(top, true, true) : at(dirname(folder)).inside(folder, true, false);
     const rules = at(dirname(workspace));
     // Whoever works in an ignored folder wants it recorded.
-    return rules.ignores(workspace, true) ? this : rules;
+    return rules.#matches(workspace, true) ? this : rules;
   }
 
+  /** As in git, no rule applies to what is tracked: `git reset --hard` would destroy an edit there too. */
   ignores(path: string, isFolder: boolean): boolean {
+    return this.#matches(path, isFolder) && !this.tracked?.has(this.#relative(path));
+  }
+
+  #matches(path: string, isFolder: boolean): boolean {
     return this.top !== "" && this.#matcher.ignores(this.#relative(path) + (isFolder ? "/" : ""));
   }
 

@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, join, relative, sep } from "node:path";
 import { lstat } from "../../../../policy/_base/entries.ts";
 import { toToolError } from "../../../../policy/_base/errors.ts";
 import { isWithin, realLocation } from "../../../../policy/_base/location.ts";
@@ -23,6 +23,7 @@ import {
   snapshotsInUse,
 } from "./running.ts";
 import { Store } from "./store.ts";
+import { entryNamed, type TreeEntry } from "./tree.ts";
 
 const PATHS_IN_REPLY = 8;
 const MAX_LABEL = 200;
@@ -60,13 +61,9 @@ export async function startRecording(
   ctx: Context,
   { commands, folders = [] }: CommandFacts,
 ): Promise<() => Promise<CommandChanges>> {
-  const { roots, stateDir } = ctx.settings;
   try {
     return await withStore(ctx, async (store) => {
-      const outside = folders.find((folder) =>
-        folder && !roots.some((root) => isWithin(realLocation(folder), root))
-      );
-      const journal = new Journal(stateDir);
+      const journal = new Journal(ctx.settings.stateDir);
       const command: RunningCommand = {
         tool: ctx.toolName,
         label: shorten(commands.map(labelOf).join("; "), MAX_LABEL),
@@ -76,7 +73,9 @@ export async function startRecording(
         before: await store.snapshot(ctx),
       };
       const mark = new RunningMark(store.folder, command);
-      if (outside) ctx.warn(`${outside} is outside the workspace, so changes there are not recorded.`);
+      for (const folder of new Set(folders)) {
+        if (folder) await warnIfUnrecorded(realLocation(folder), command.before, store, ctx);
+      }
       return () => finish(store, command, mark, ctx);
     });
   } catch (error) {
@@ -84,6 +83,24 @@ export async function startRecording(
     const { message, next = "" } = toToolError(error);
     ctx.warn(`The command ran unrecorded, so it cannot be undone. ${message} ${next}`.trim());
     return () => Promise.resolve({});
+  }
+}
+
+/** Says so if the snapshot does not cover the folder in which a command is about to run. */
+async function warnIfUnrecorded(
+  folder: string,
+  snapshot: string,
+  { listings }: Store,
+  ctx: Context,
+): Promise<void> {
+  const root = (await listings.read(snapshot)).find(({ name }) => isWithin(folder, name));
+  if (!root) return ctx.warn(`${folder} is outside the workspace, so changes there are not recorded.`);
+  let [entry, path]: [TreeEntry | undefined, string] = [root, root.name];
+  for (const name of relative(root.name, folder).split(sep).filter(Boolean)) {
+    [entry, path] = [entryNamed(await listings.below(entry), name), join(path, name)];
+    if (entry?.kind === "ignored") {
+      return ctx.warn(`${ctx.view.path(path)} is an ignored folder, so changes there are not recorded.`);
+    }
   }
 }
 

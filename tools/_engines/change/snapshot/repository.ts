@@ -27,7 +27,7 @@ export function repositoryAbove(folder: string): string | undefined {
 }
 
 /** In a submodule or a second worktree, `.git` is a file that names the real folder. */
-function foldersOf(dotGit: string): { own: string; common: string } {
+export function foldersOf(dotGit: string): { own: string; common: string } {
   const own = resolve(dirname(dotGit), textOrNothing(dotGit).match(/^gitdir: (.*)/)?.[1] ?? dotGit);
   return { own, common: resolve(own, textOrNothing(join(own, "commondir")).trim()) };
 }
