@@ -77,6 +77,29 @@ test("a progress bar costs its last state, and its log has every one", async (bo
   );
 });
 
+test("a script gets every state of a line as long as that fits the reply", async (box) => {
+  const command = withIo(String.raw`print("a\rb\r\rc\bd\n"); print("1\r2\n", Deno.stderr)`);
+  const [stdout, stderr] = ["a\nb\n\nc\bd\n", "1\n2\n"];
+  const kept = (
+    { stdout, stderr, output, redraws, log_path },
+  ) => [output ?? stdout + stderr, redraws, log_path];
+  const mcp = await box.mcp(JSON_REPLIES);
+  for (
+    const result of [
+      await mcp.json("proc_run", { command, reason }),
+      await mcp.json("proc_run", { command, reason, max_stdout_chars: stdout.length }),
+      (await mcp.json("proc_run_batch", { commands: [{ command }], reason })).results[0],
+      await mcp.json("proc_start", { command, reason, wait_for: "never" }),
+      await box.json(["proc-run", "--reason", reason, "--", ...command]),
+    ]
+  ) assert.deepEqual(kept(result), [stdout + stderr, undefined, undefined]);
+  for (const limit of [{}, { max_stdout_chars: 100 }]) {
+    const long = await mcp.json("proc_run", { command: PROGRESS, reason, ...limit });
+    assert.deepEqual([long.stdout, long.redraws], ["step 2000 of 2000\n", 1999]);
+    assert.ok(fs.existsSync(long.log_path));
+  }
+});
+
 test("a background log's file has what the memory has lost, and follows the process", async (box) => {
   const mcp = await box.mcp(JSON_REPLIES);
   const command = withIo("print(numbers(1000000)); print(readLine())");

@@ -5,6 +5,7 @@ import type { Context } from "../../tool.ts";
 import { sleep, within } from "../../../policy/_base/waiting.ts";
 import type { Background } from "./background.ts";
 import type { Log } from "./output/log.ts";
+import { everyState } from "./output/plain_text.ts";
 import type { Screen } from "./terminal/screen.ts";
 
 const loadFinder = once(() => import("../../_engines/regex/finder.ts"));
@@ -124,6 +125,5 @@ function unsearched(log: Log, from: number, searched: number): string {
   const start = Math.max(from, searched - OVERLAP_BYTES);
   const seen = log.text(start, searched);
   const text = seen.slice(start > from ? seen.search(/[\r\n]/) + 1 : 0) + log.text(searched);
-  // Every state of a redrawn line can match.
-  return text.replaceAll("\r", "\n");
+  return everyState(text);
 }

@@ -23,16 +23,28 @@ export function fitRuns(runs: Run[], { budget, settings }: Context): RunResult[]
   let room = budget - runs.reduce((sum, run) => sum + frameSize(run), 0);
   const streams = runs
     .flatMap(({ result, outputs, log }) =>
-      outputs.map((each) => ({ ...each, result, log, size: each.output.size(format, each.maxChars) }))
+      outputs.map((each) => {
+        const size = (each.whole ?? each.output).size(format, each.maxChars);
+        return { ...each, result, log, size };
+      })
     )
     .sort((a, b) => a.size - b.size);
-  streams.forEach(({ result, log, channel, output, maxChars, size }, index) => {
+  streams.forEach(({ result, log, channel, output, redraws, whole, maxChars, size }, index) => {
     const share = Math.max(0, room / (streams.length - index));
-    const forLogName = log && size > share ? replySize(logFolder(settings)) + LOG_NAME_BYTES : 0;
+    if (whole?.fits(share, format, maxChars)) {
+      result[channel] = whole.head;
+      room -= size;
+      return;
+    }
+    const forLogName = log && (size > share || redraws > 0)
+      ? replySize(logFolder(settings)) + LOG_NAME_BYTES
+      : 0;
     const { text, dropped } = output.cut(Math.max(0, share - forLogName), format, maxChars);
     result[channel] = text;
-    if (dropped > 0) Object.assign(result, { [`${channel}_dropped_bytes`]: dropped }, log?.save());
-    room -= Math.min(size, share);
+    if (dropped > 0) result[`${channel}_dropped_bytes`] = dropped;
+    if (redraws > 0) result.redraws = (result.redraws ?? 0) + redraws;
+    if (dropped > 0 || redraws > 0) Object.assign(result, log?.save());
+    room -= Math.min(output.size(format, maxChars) + forLogName, share);
   });
   return runs.map(({ result }) => result);
 }

@@ -8,6 +8,7 @@ import { failureHints } from "./failure_hints.ts";
 import { Capture, Output } from "./output/capture.ts";
 import { Log, type SavedLog } from "./output/log.ts";
 import { logFolder } from "./output/log_file.ts";
+import { isForModel } from "./output/plain_text.ts";
 import { requireNoEditor } from "./unattended.ts";
 
 /** Kept of each end of a stream when no reply limit asks for less. */
@@ -52,7 +53,8 @@ export interface RunResult extends SavedLog {
 /** A run whose output is not yet cut to its share of the reply. `fitRuns` completes `result`. */
 export interface Run {
   result: RunResult;
-  outputs: { channel: Channel; output: Output; maxChars: number }[];
+  /** `output` leaves out `redraws` earlier states of lines, and `whole` takes its place if that fits. */
+  outputs: { channel: Channel; output: Output; redraws: number; whole?: Output; maxChars: number }[];
   /** Until it is known whether the reply holds all of it. */
   log?: Log;
 }
@@ -76,7 +78,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   const isUnlimited = Math.min(limits.stdout, limits.stderr) === Infinity;
   const stream = options.stream && isUnlimited ? ctx.stream : undefined;
   // JSON has a key for each stream, and the CLI has two streams of its own.
-  const mergeOutput = isUnlimited && settings.format === "text" && settings.entrance === "mcp";
+  const mergeOutput = isUnlimited && isForModel(settings);
   const launch = { ...await launchFor(request, ctx), mergeOutput };
   const input = await inputOf(request, launch);
   const mayGoOn = request.on_timeout === "background";
@@ -108,7 +110,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
     // A missing sandbox is no fault of this program, and would stop every other too.
     if (!options.tolerant || !(error instanceof ToolError) || error.code === "unavailable") throw error;
     const output = new Output(`${[error.message, error.next].filter(Boolean).join(" ")}\n`);
-    return { result, outputs: [{ channel: "stderr", output, maxChars: Infinity }] };
+    return { result, outputs: [{ channel: "stderr", output, redraws: 0, maxChars: Infinity }] };
   }
   if (input) child.feed(input);
   const running = { launch, reason: request.reason, startedAt: Date.now(), child, log };
@@ -120,13 +122,14 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   const outputs = CHANNELS.map((channel) => ({
     channel,
     output: captures[channel].finish(),
+    redraws: captures[channel].redraws,
+    whole: isForModel(settings) ? undefined : captures[channel].whole,
     maxChars: limits[channel],
   }));
   const hints = result.returncode !== 0 && !result.process_id ? failureHints(launch, log, ctx) : [];
-  const redraws = captures.stdout.redraws + captures.stderr.redraws;
-  Object.assign(result, hints.length > 0 && { hints }, redraws > 0 && { redraws });
+  if (hints.length > 0) result.hints = hints;
   // What surely needs a file gets it now, so that a batch does not hold every log in memory.
-  if (redraws === 0 && log.end <= budget) return { result, outputs, log };
+  if (log.end <= budget) return { result, outputs, log };
   return { result: { ...result, ...log.save() }, outputs };
 }
 

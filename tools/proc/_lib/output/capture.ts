@@ -6,7 +6,7 @@ import {
   takeBytes,
   takeChars,
 } from "../../../../policy/_base/text.ts";
-import { LastStates } from "./plain_text.ts";
+import { everyState, LastStates } from "./plain_text.ts";
 
 type Format = "text" | "json";
 
@@ -16,15 +16,24 @@ export class Capture {
   #head = "";
   #tail = "";
   #dropped = 0;
+  #whole: string | undefined = "";
 
   /** Each end keeps at least `endLength` UTF-16 units. */
   constructor(private readonly endLength: number) {}
+
+  /** The stream with every state of its lines, unless it is longer than both ends together. */
+  get whole(): Output | undefined {
+    return this.#whole === undefined ? undefined : new Output(everyState(this.#whole));
+  }
 
   get redraws(): number {
     return this.#lines.redraws;
   }
 
   add(text: string): void {
+    if (this.#whole !== undefined) {
+      this.#whole = this.#whole.length + text.length <= this.endLength * 2 ? this.#whole + text : undefined;
+    }
     this.#keep(this.#lines.next(text));
   }
 
@@ -56,12 +65,14 @@ export class Output {
     return replySize(this.cut(Infinity, format, maxChars).text, format);
   }
 
+  fits(bytes: number, format: Format, maxChars: number): boolean {
+    return this.dropped === 0 && replySize(this.head, format) <= bytes && countChars(this.head) <= maxChars;
+  }
+
   /** At most `bytes` of a reply and `maxChars` characters, the marker for the missing middle included. */
   cut(bytes: number, format: Format, maxChars: number): { text: string; dropped: number } {
     const { head, tail, dropped } = this;
-    if (dropped === 0 && replySize(head, format) <= bytes && countChars(head) <= maxChars) {
-      return { text: head, dropped };
-    }
+    if (this.fits(bytes, format, maxChars)) return { text: head, dropped };
     const total = byteLength(head) + byteLength(tail) + dropped;
     if (Math.min(bytes, maxChars) < MARKER_ROOM * 2) {
       const text = takeBytes(takeChars(head, maxChars), bytes, format);

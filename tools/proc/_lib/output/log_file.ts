@@ -5,6 +5,7 @@ import { lstat } from "../../../../policy/_base/entries.ts";
 import { utf8 } from "../../../../policy/_base/text.ts";
 import type { Settings } from "../../../../policy/settings.ts";
 import { makePrivateFolder } from "../../../_engines/process/private_folder.ts";
+import { everyState } from "./plain_text.ts";
 
 export const LOG_FILE_BYTES = 256 * 1024 * 1024;
 const KEPT = { days: 7, files: 1000, bytes: 1024 * 1024 * 1024 };
@@ -28,9 +29,9 @@ export class LogFile {
     this.#file = Deno.openSync(this.path, { write: true, createNew: true, mode: 0o600 });
   }
 
-  /** Each state of a redrawn line gets a line of its own. A NUL would make the file binary to the file tools. */
+  /** A NUL would make the file binary to the file tools. */
   write(text: string): void {
-    let bytes = utf8(text.replaceAll("\r", "\n").replaceAll("\0", "␀"));
+    let bytes = utf8(everyState(text).replaceAll("\0", "␀"));
     while (bytes.length > 0) bytes = bytes.subarray(this.#file.writeSync(bytes));
   }
 

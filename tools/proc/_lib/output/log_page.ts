@@ -4,7 +4,7 @@ import type { Background, ProcessState } from "../background.ts";
 import { failureHints } from "../failure_hints.ts";
 import type { ScreenView } from "../terminal/screen.ts";
 import { describeLog, type Log, LOG_BYTES, type SavedLog } from "./log.ts";
-import { encodingAdvice, isRedrawn, lastState } from "./plain_text.ts";
+import { encodingAdvice, everyState, isForModel, isRedrawn, lastState } from "./plain_text.ts";
 
 const TAIL_HINT_BYTES = 4000;
 
@@ -44,7 +44,8 @@ export async function takePage(
   const seen = (withScreen ?? screen?.isDrawn) ? screen?.look() : undefined;
   const room = ctx.budget - (seen ? replySize(JSON.stringify(seen)) : 0);
   const offset = log.align(from);
-  const { output, next, redraws } = linesWithin(log, offset, Math.max(0, room), format);
+  const whole = screen || isForModel(ctx.settings) ? undefined : restWithin(log, offset, room, format);
+  const { output, next, redraws } = whole ?? linesWithin(log, offset, Math.max(0, room), format);
   process.shown = seen ? log.end : Math.max(process.shown, next);
   const dropped_bytes = Math.max(0, log.start - from);
   const truncated = next < log.end;
@@ -63,13 +64,26 @@ export async function takePage(
   };
 }
 
+interface Lines {
+  output: string;
+  next: number;
+  redraws: number;
+}
+
+/** All from an offset on, with every state of its lines, if that fits. */
+function restWithin(log: Log, offset: number, room: number, format: "text" | "json"): Lines | undefined {
+  if (log.end - offset > room) return undefined;
+  const output = everyState(log.text(offset));
+  return replySize(output, format) <= room ? { output, next: log.end, redraws: 0 } : undefined;
+}
+
 /** The lines from an offset that fit, each in its last state. A line is torn only if it would fill half the room. */
 function linesWithin(
   log: Log,
   offset: number,
   room: number,
   format: "text" | "json",
-): { output: string; next: number; redraws: number } {
+): Lines {
   const page = { output: "", next: offset, redraws: 0 };
   // Redraws take no room, so with them there is no telling how far a page reaches.
   const near = log.text(offset, offset + room + 1);

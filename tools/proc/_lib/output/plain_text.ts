@@ -2,6 +2,7 @@
 // deno-lint-ignore-file no-control-regex
 import stripAnsi from "strip-ansi";
 import { sliceWhole } from "../../../../policy/_base/text.ts";
+import type { Settings } from "../../../../policy/settings.ts";
 import type { View } from "../../../tool.ts";
 
 /** The start of a colour code, or a CR whose LF may be in the next chunk. */
@@ -30,7 +31,17 @@ export class PlainText {
 
 function withoutCodes(raw: string): string {
   const text = stripAnsi(raw.includes("\x1b") ? raw.replace(TO_FIRST_COLUMN, "\r") : raw);
-  return text.includes("\r") ? text.replace(/\r+/g, "\r").replaceAll("\r\n", "\n") : text;
+  return text.includes("\r") ? text.replace(/\r+\n?/g, (run) => run.endsWith("\n") ? "\n" : run) : text;
+}
+
+/** Gives each state that followed a CR a line of its own. */
+export function everyState(text: string): string {
+  return text.replaceAll("\r", "\n");
+}
+
+/** Whether a model reads the reply. A script gets every state that fits, as a CR may separate its data. */
+export function isForModel({ entrance, format }: Settings): boolean {
+  return entrance === "mcp" && format === "text";
 }
 
 /** Whether the text goes back over itself, with a CR or a backspace. */
