@@ -16,6 +16,9 @@ import { LineTransport } from "./transport.ts";
 /** Two short lines, because Codex's code mode repeats them in the description of every tool. */
 const INSTRUCTIONS = `Prefer these tools to a shell: fs_undo takes back their edits and recorded commands.
 More arguments: codextools://capabilities/tools/{name}`;
+/** The tools' descriptions are fixed, and cannot say whether the setting is on. */
+const SHELL_IS_ALLOWED =
+  "allow_shell is on: pipes and file utilities run, and shell: true expands globs and $NAME.";
 
 /** A script that pipes requests in and closes stdin still gets its quick answers. */
 const GRACE_AFTER_EOF_MS = 1000;
@@ -46,7 +49,7 @@ export async function serve(origin: Origin): Promise<number> {
   await recoverAtStart(startScope.settings);
   const server = new Server({ name: "CodexTools", version: VERSION }, {
     capabilities: { tools: {}, resources: {}, prompts: {}, experimental: SANDBOX_CAPABILITY },
-    instructions: INSTRUCTIONS,
+    instructions: startScope.settings.allowShell ? `${INSTRUCTIONS}\n${SHELL_IS_ALLOWED}` : INSTRUCTIONS,
   });
   const connection = new Connection(server, origin, startScope);
   const ended = Promise.withResolvers<void>();

@@ -15,7 +15,8 @@ export default defineTool({
   name: "proc_run",
   level: "L3",
   everyday: true,
-  description: "Run a program and return its exit code and output. No shell: nothing is expanded, and " +
+  description:
+    "Run a program and return its exit code and output. Without allow_shell, nothing is expanded, and " +
     "pipes, redirection, && and file utilities (cat, sed, rm...) are refused. " +
     "Long output keeps its head and tail, and all of it is in log_path.",
   details: "The command is a list of words, or one string that is split by POSIX quoting. `env` adds to " +
