@@ -66,7 +66,7 @@ export default defineTool({
     change_id: withRole("id", z.string()).optional(),
     since: z.string().min(1).optional().describe("A checkpoint's id or name"),
     path: pathField("read", "Only at or below this").optional(),
-    cursor: z.string().regex(/^\d+:\d+$/, "must be a next_cursor, such as 3:120").optional().describe(
+    cursor: z.string().regex(/^\d+:\d+$/).optional().describe(
       "Where the last page ended",
     ),
   }),

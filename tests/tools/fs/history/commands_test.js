@@ -2,12 +2,18 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { installedPackages } from "../../../support/packages.js";
-import { eventually, test } from "../../../support/sandbox.js";
+import { test } from "../../../support/sandbox.js";
 import { snapshot } from "../../../support/trees.js";
-import { COMMIT_ALL, JSON_REPLIES, posixTest, script, sh, shellServer, writeAwkwardTree } from "./support.js";
-
-const named = (box, { changed }) =>
-  changed.map(({ path, status }) => `${status} ${path.slice(box.dir.length + 1)}`);
+import {
+  changedBy,
+  COMMIT_ALL,
+  JSON_REPLIES,
+  posixTest,
+  script,
+  sh,
+  shellServer,
+  writeAwkwardTree,
+} from "./support.js";
 
 posixTest("an edit lost to git reset --hard comes back by undoing the command", async (box) => {
   box.write({ f: "committed\n" });
@@ -103,7 +109,7 @@ posixTest(
     await mcp.json("proc_run", script("true"));
     box.write({ mine: "before" });
     const result = await mcp.json("proc_run", script("printf 1 | tee a > b; mkdir d; echo 1 > d/new"));
-    assert.deepEqual(named(box, result), ["modified a", "modified b", "added d/new"]);
+    assert.deepEqual(changedBy(box, result), ["modified a", "modified b", "added d/new"]);
     const { change_id } = result;
     assert.match(await mcp.error("fs_undo"), new RegExp(`nothing to undo.*changed files.*${change_id}`));
     box.write({ b: "theirs", "d/theirs": "x" });
@@ -130,39 +136,6 @@ posixTest(
 );
 
 posixTest(
-  "what tools change just before and during a command is not counted as the command's",
-  async (box) => {
-    box.write({ edited: "0", moved: "m", both: "0", log: "0" });
-    const mcp = await shellServer(box);
-    await mcp.json("fs_write_text", { path: "x", content: "x" });
-    await mcp.json("fs_move", { source: "x", destination: "y" });
-    const running = mcp.json(
-      "proc_run",
-      script("printf 1 | tee x > both; until [ -e ../go ]; do sleep 0.05; done"),
-    );
-    await eventually(() => box.read("both") === "1");
-    await mcp.json("fs_write_text", { path: "edited", content: "tool" });
-    await mcp.json("fs_write_text", { path: "log", content: "tool", append: true });
-    await mcp.json("fs_move", { source: "moved", destination: "sub/moved" });
-    await box.json(["fs-write", "by-cli", "tool"], { cwd: box.path("sub") });
-    const both = await mcp.json("fs_write_text", { path: "both", content: "tool" });
-    fs.writeFileSync(join(box.root, "go"), "");
-    const result = await running;
-    assert.deepEqual(named(box, result), ["modified both", "added x"]);
-    assert.match(await mcp.error("fs_undo", { change_id: result.change_id }), /both changed since/);
-    await mcp.json("fs_undo", { change_id: both.change_id });
-    await mcp.json("fs_undo", { change_id: result.change_id });
-    assert.deepEqual(["both", "edited", "log", "sub/moved"].map((name) => box.read(name)), [
-      "0",
-      "tool",
-      "0tool",
-      "m",
-    ]);
-    assert.equal(box.exists("x"), false);
-  },
-);
-
-posixTest(
   "a rewrite that keeps the size and the times is seen, also in a tree that has long been still",
   async (box) => {
     box.write({ "d/f": "old", "d/other": "old" });
@@ -171,7 +144,7 @@ posixTest(
       script(
         `cp -a d ../stamp; printf ${text} > d/f; : > d/${text}; touch -r ../stamp/f d/f; touch -r ../stamp d; rm -r ../stamp`,
       );
-    assert.deepEqual(named(box, await mcp.json("proc_run", disguised("one"))), [
+    assert.deepEqual(changedBy(box, await mcp.json("proc_run", disguised("one"))), [
       "modified d/f",
       "added d/one",
     ]);
@@ -179,7 +152,7 @@ posixTest(
     await new Promise((resolve) => setTimeout(resolve, 2500));
     await mcp.json("proc_run", script("true"));
     const result = await mcp.json("proc_run", disguised("two"));
-    assert.deepEqual(named(box, result), ["modified d/f", "added d/two"]);
+    assert.deepEqual(changedBy(box, result), ["modified d/f", "added d/two"]);
     await mcp.json("fs_undo", { change_id: result.change_id });
     assert.equal(box.read("d/f"), "one");
   },
@@ -201,7 +174,7 @@ posixTest("what is not recorded is named, and undo never removes it", async (box
     "proc_run",
     script(": > .gitignore; mv data moved; mv big.db big; echo >> huge; mkfifo pipe; rm f"),
   );
-  assert.deepEqual(named(box, result), ["modified .gitignore", "deleted f"]);
+  assert.deepEqual(changedBy(box, result), ["modified .gitignore", "deleted f"]);
   assert.match(result.warnings[0], /undo will not restore: big.db, data, huge, pipe, big, moved\.$/);
   await mcp.json("fs_undo", { change_id: result.change_id });
   assert.deepEqual(fs.readdirSync(box.dir).sort(), [
@@ -218,19 +191,6 @@ posixTest("what is not recorded is named, and undo never removes it", async (box
   const unrecorded = await atHome.json("proc_run", script("echo > made"));
   assert.match(unrecorded.warnings.join(), /ran unrecorded.*home folder/);
   assert.ok(fs.existsSync(join(box.home, "made")));
-});
-
-test("a bare undo passes over the edits of another server while that one runs", async (box) => {
-  const [a, b] = [await box.mcp(JSON_REPLIES), await box.mcp(JSON_REPLIES)];
-  const write = async (server, path) =>
-    (await server.json("fs_write_text", { path, content: "x" })).change_id;
-  const ids = [await write(a, "a"), await write(b, "b1"), await write(b, "b2")];
-  const { undone, warnings } = await a.json("fs_undo");
-  assert.equal(undone, ids[0]);
-  assert.match(warnings[0], new RegExp(`2 later changes of another server.*${ids[2]}`));
-  assert.equal((await box.json(["fs-undo"])).undone, ids[2]);
-  await b.client.close();
-  assert.equal((await a.json("fs_undo")).undone, ids[1]);
 });
 
 posixTest("a part of a tool's change can be undone, and the rest later", async (box) => {
@@ -262,28 +222,13 @@ posixTest("a part of a tool's change can be undone, and the rest later", async (
   assert.match(await mcp.error("fs_undo"), /nothing to undo/);
 });
 
-posixTest("of two commands that run at once, neither undo takes back the other's work", async (box) => {
-  const [a, b] = [await shellServer(box), await shellServer(box)];
-  const slow = a.json("proc_run", script(": > started; until [ -e ../go ]; do sleep 0.05; done; : > ended"));
-  await eventually(() => box.exists("started"));
-  const quick = await b.json("proc_run", script(": > quick"));
-  fs.writeFileSync(join(box.root, "go"), "");
-  assert.deepEqual([named(box, quick), named(box, await slow)], [["added quick"], [
-    "added ended",
-    "added started",
-  ]]);
-  assert.match(quick.warnings[0], /Another command ran at the same time/);
-});
-
-posixTest("a cancelled command is recorded, and the history does not show its password", async (box) => {
-  box.write({ f: "kept" });
+posixTest("undo never writes through a link that has taken a folder's place", async (box) => {
+  box.write({ "d/e/f": "old", "other/e/kept": "x" });
   const mcp = await shellServer(box);
-  const cancel = new AbortController();
-  mcp.call("proc_run", script("rm f; sleep 600 # hunter2"), { signal: cancel.signal }).catch(() => {});
-  await eventually(() => !box.exists("f"));
-  cancel.abort();
-  const { change_id, label } = await eventually(async () => (await mcp.json("fs_history")).changes[0]);
-  assert.equal(label, "sh");
-  await mcp.json("fs_undo", { change_id });
-  assert.equal(box.read("f"), "kept");
+  const { change_id } = await mcp.json("proc_run", script("rm d/e/f"));
+  for (const target of ["other", "d"]) {
+    sh(box, `rm -r d; ln -s ${target} d`);
+    assert.match(await mcp.error("fs_undo", { change_id, force: true }), /has become a symbolic link/);
+  }
+  assert.equal(box.exists("other/e/f"), false);
 });

@@ -93,6 +93,7 @@ test("over MCP the diff comes in pages that add up, and hides denied paths", asy
   assert.ok(pages.length > 3);
   assert.equal(pages.map(({ diff }) => diff).join(""), whole);
   assert.equal(pages[0].file_count, 4);
+  assert.match(await mcp.error("fs_diff", { since: "c", cursor: "9:0" }), /past the end/);
 
   box.write({ a: "x".repeat(50_000), b: "\0" });
   const replies = [await mcp.json("fs_diff", { since: "c", path: "a", cursor: "0:104" })];

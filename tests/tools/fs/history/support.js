@@ -69,3 +69,7 @@ export function makePruningDue(box, oldId) {
   fs.renameSync(record, record.replace(oldId, "0a0000000"));
   for (const index of storeFiles(box, /index$/)) fs.appendFileSync(index, "pruned 0 0\n");
 }
+
+/** What a command's result lists, as "added d/f". */
+export const changedBy = (box, { changed }) =>
+  changed.map(({ path, status }) => `${status} ${path.slice(box.dir.length + 1)}`);

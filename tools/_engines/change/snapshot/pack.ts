@@ -183,7 +183,8 @@ export class Pack {
 
 function decompressed(frame: Uint8Array): Uint8Array | undefined {
   try {
-    return zstdDecompressSync(frame);
+    // A small result is part of a far larger buffer, which a plan of many files must not keep alive.
+    return new Uint8Array(zstdDecompressSync(frame));
   } catch {
     return undefined;
   }

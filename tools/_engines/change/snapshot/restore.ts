@@ -1,5 +1,6 @@
 import { dirname } from "node:path";
 import { lstat } from "../../../../policy/_base/entries.ts";
+import { systemCode } from "../../../../policy/_base/errors.ts";
 import { entryLocation } from "../../../../policy/_base/location.ts";
 import { Turn } from "../../../../policy/_base/waiting.ts";
 import type { Plan } from "../plan.ts";
@@ -64,7 +65,7 @@ export class Restoration {
   /** Removes what is at the path if it is of another kind than is wanted. False if the path is to stay as it is. */
   async #clear({ path, before, after }: Difference): Promise<boolean> {
     if (this.#turn.isOver) await this.#turn.pass();
-    if (!this.plan.isReplaced(path) && entryLocation(path) !== path) throw belowNewLink(this.plan, path);
+    if (!this.plan.isReplaced(path) && isBelowLink(path)) throw belowNewLink(this.plan, path);
     this.plan.paths.checkReal(path, "write");
     const otherSpelling = this.#removed.get(folded(path));
     if (otherSpelling && onlyChangesCase({ from: otherSpelling, path })) this.plan.assumeRemoved(path);
@@ -121,5 +122,14 @@ export class Restoration {
     if (now.kind !== "directory" || (now.mode & OWNER_MAY_CHANGE) === OWNER_MAY_CHANGE) return;
     await this.plan.put(folder, { ...now, mode: now.mode | OWNER_MAY_CHANGE });
     this.#finalModes.set(folder, now.mode);
+  }
+}
+
+function isBelowLink(path: string): boolean {
+  try {
+    return entryLocation(path) !== path;
+  } catch (error) {
+    if (systemCode(error) === "ELOOP") return true;
+    throw error;
   }
 }

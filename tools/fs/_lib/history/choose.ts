@@ -51,7 +51,7 @@ export function latestChange(places: Selection | undefined, ctx: Context): Histo
   const entry = historyOf(stateDir, workspace).find((each) =>
     each.kind !== "checkpoint" && each.summary.tool !== RULES_TOOL && touches(each, places)
   );
-  if (!entry) throw notFound(`No such change is recorded for ${workspace}.`, ctx);
+  if (!entry) throw notFound(`No change is recorded for ${places ? "that path" : workspace}.`, ctx);
   return entry;
 }
 
@@ -78,9 +78,8 @@ export function latestToUndo(places: Selection | undefined, ctx: Context): Histo
   });
   const byId = ([{ summary }]: HistoryEntry[]): string => `pass ${view.args({ change_id: summary.id })}`;
   if (commands.length > 0) {
-    const which = commands.length === 1 ? "The command" : `${commands.length} commands, last`;
-    const when = entry ? " since" : "";
-    ctx.warn(`${which} ${nameOf(commands[0])} changed files${when}. To undo that, ${byId(commands)}.`);
+    const count = `${counted(commands.length, "command")} changed files${entry ? " since" : ""}`;
+    ctx.warn(`${count}, last ${nameOf(commands[0])}. To undo that, ${byId(commands)}.`);
   }
   if (ofOthers.length > 0) {
     const changes = counted(ofOthers.length, "later change");

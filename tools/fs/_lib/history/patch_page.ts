@@ -1,11 +1,15 @@
 import { parse } from "node:path";
+import { ToolError } from "../../../../policy/_base/errors.ts";
 import { below, slashed } from "../../../../policy/_base/location.ts";
 import { replySize, takeBytes } from "../../../../policy/_base/text.ts";
 import { Turn } from "../../../../policy/_base/waiting.ts";
 import type { Context } from "../../../tool.ts";
 import { listPaths } from "../../../_engines/text/change_text.ts";
+import { paintDiff } from "../../../_engines/text/diff.ts";
 import { gitPatchOf, type PatchSide } from "../../../_engines/text/git_patch.ts";
 import type { ChangedFile, Version } from "./changed_files.ts";
+
+const LINES_PER_WRITE = 2000;
 
 /** Where a page starts: the number of the file, and of the line in its patch. */
 export type Cursor = [file: number, line: number];
@@ -25,13 +29,20 @@ async function patchOf({ before, after }: ChangedFile, ctx: Context): Promise<st
     : gitPatchOf(old, fresh, ctx.budget === Infinity && !ctx.colour);
 }
 
-/** As much of the patch as fits into `room`. Only the files on this page are read. */
+/** As much of the patch as fits into `room`. Only the files on this page are read, and a long patch is streamed. */
 export async function patchPage(
   files: ChangedFile[],
   [firstFile, firstLine]: Cursor,
   room: number,
   ctx: Context,
 ): Promise<{ diff: string; next?: Cursor }> {
+  if (firstFile > 0 && firstFile >= files.length) {
+    throw new ToolError(
+      "invalid_arguments",
+      "The cursor lies past the end of this diff.",
+      "Start again without it.",
+    );
+  }
   const { format } = ctx.settings;
   const turn = new Turn(ctx.signal);
   const shown: string[] = [];
@@ -51,6 +62,9 @@ export async function patchPage(
         ctx.warn("A line that is longer than a whole reply is cut short.");
       }
       room = left;
+    }
+    if (ctx.stream && shown.length > LINES_PER_WRITE) {
+      await ctx.stream("stdout", paintDiff(shown.splice(0).join(""), ctx.view));
     }
   }
   if (missing.length > 0) {

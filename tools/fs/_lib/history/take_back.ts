@@ -35,7 +35,7 @@ function requireUnchanged(changedSince: Set<string>, entry: HistoryEntry, { forc
   const later = laterChangeAt(paths, entry, ctx);
   const next = later
     ? `Undo ${nameOf(later)} first, with ${view.args({ change_id: later.summary.id })}.`
-    : `Leave that out with the argument paths, or pass ${view.args({ force: true })} to overwrite.`;
+    : `Name other paths to undo only those, or pass ${view.args({ force: true })} to overwrite.`;
   throw new ToolError("conflict", cause, `Nothing was changed. ${next}`);
 }
 
