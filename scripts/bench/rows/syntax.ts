@@ -15,11 +15,11 @@ const CALLS = 2 * FILES / FILES_PER_USE;
 
 /** One file defines the needle, and one in a hundred calls it. */
 function codeTree(rig: Rig): string {
-  return kept(rig.cache, `code-${FILES}-v1`, (root) => {
+  return kept(rig.cache, `code-${FILES}-v2`, (root) => {
     for (let index = 0; index < FILES; index++) {
       const folder = join(root, `module${Math.floor(index / 50)}`);
       const definition = index === FILES / 2 + 1
-        ? `export function ${NEEDLE}(n: number) {\n  return n;\n}\n`
+        ? `export function ${NEEDLE}(n: number) {\n  return common(n, n, n);\n}\n`
         : "";
       const calls = sourceText(index, index % FILES_PER_USE === 0 ? NEEDLE : "common");
       Deno.mkdirSync(folder, { recursive: true });
@@ -54,7 +54,7 @@ function assertAllCalls(output: string): void {
   assert.equal(output.split(`= ${NEEDLE}(`).length - 1, CALLS, "The search missed calls.");
 }
 
-/** We parse only the files that hold the pattern's longest word, so the second line shows the case without that gain. */
+/** We parse only the files that hold the pattern's words, so the second line shows the case without that gain. */
 export async function codeSearch(rig: Rig): Promise<Measurement[]> {
   const measure = async (
     which: string,
@@ -73,8 +73,8 @@ export async function codeSearch(rig: Rig): Promise<Measurement[]> {
     await measure("for a name in 1% of them", `${NEEDLE}($A, $B)`, assertAllCalls),
     await measure(
       "for a name in 99% of them",
-      "common(2501, $B)",
-      (output) => assert.equal(output.split("= common(2501").length - 1, 2, "The search missed calls."),
+      "common($A, $B, $C)",
+      (output) => assert.equal(output.split("common(n, n, n)").length - 1, 1, "The search missed calls."),
     ),
   ];
 }
@@ -82,7 +82,7 @@ export async function codeSearch(rig: Rig): Promise<Measurement[]> {
 export async function codeRead(rig: Rig): Promise<Measurement[]> {
   const [ours, samples] = await besideProgram(
     rig,
-    ["code_read", { symbol: NEEDLE }, (reply) => assert.match(reply, /file2501\.ts:21-23 [^]*return n;/)],
+    ["code_read", { symbol: NEEDLE }, (reply) => assert.match(reply, /file2501\.ts:21-23 [^]*return common/)],
     [[ripgrepPath(), "--line-number", "--fixed-strings", NEEDLE, "."], assertAllCalls],
   );
   const beside = { name: "bare ripgrep, searching for the name", samples };

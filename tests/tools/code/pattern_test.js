@@ -207,3 +207,11 @@ test("code_rewrite leaves a match alone rather than drop what the pattern does n
     assert.ok(reply.includes(`does not cover: a.js:2 (${token})`), reply);
   }
 });
+
+test("comments that are meant for ast-grep hide nothing", async (box) => {
+  const code = "// ast-grep-ignore\nfunction f() { a.b; }\n// ast-grep-ignore: other\nconst c = 1;\n";
+  box.write({ "a.ts": code, "b.ts": code });
+  const { json } = await box.mcp(["--format", "json"]);
+  assert.deepEqual((await json("code_outline")).symbols.map(({ name }) => name), ["f", "c", "f", "c"]);
+  assert.equal((await json("code_search", { pattern: "$A.b" })).match_count, 2);
+});

@@ -7,6 +7,10 @@ import type { Source, Span } from "./source.ts";
 /** The paths that fit on one command line beside the rules. */
 const MAX_PATH_CHARS = IS_WINDOWS ? 16_000 : 120_000;
 
+/** `scan` finds nothing on the line after a comment that holds this. */
+const SUPPRESSION = "ast-grep-ignore";
+const DISARMED = "x".repeat(SUPPRESSION.length);
+
 /** A rule object, as https://ast-grep.github.io/reference/rule.html describes it. */
 export type Rule = Record<string, unknown>;
 
@@ -23,7 +27,7 @@ interface PrintedNode {
 
 interface PrintedMatch extends PrintedNode {
   file: string;
-  ruleId: string;
+  ruleId?: string;
   metaVariables?: { single: Record<string, PrintedNode>; multi: Record<string, PrintedNode[]> };
 }
 
@@ -35,18 +39,18 @@ export async function scan(
 ): Promise<Match[][]> {
   const matches = new Map(sources.map((source): [Source, Match[]] => [source, []]));
   for (const [language, group] of Map.groupBy(sources, ({ grammar }) => grammar)) {
-    // Without `labels`, each match would be printed twice.
-    const rules = rulesFor(language).map((rule, index) =>
-      JSON.stringify({ id: `r${index}`, language, rule, labels: {} })
-    );
+    const rules = rulesFor(language);
     if (rules.length === 0) continue;
+    const command = commandFor(language, rules);
     for (const batch of batchesOf(group)) {
       const byPath = new Map(batch.map((source) => [source.path, source]));
       const onStdin = batch.length === 1;
       const input = onStdin ? ["--stdin"] : ["--", ...byPath.keys()];
       const { code, stderr } = await astGrep({
-        args: ["scan", "--json=stream", `--inline-rules=${rules.join("\n---\n")}`, ...input],
-        stdin: onStdin ? batch[0].text : undefined,
+        args: [...command, "--json=stream", ...input],
+        stdin: onStdin
+          ? batch[0].text.replaceAll(SUPPRESSION, command[0] === "scan" ? DISARMED : SUPPRESSION)
+          : undefined,
         signal,
         onLine(line) {
           const printed: PrintedMatch = JSON.parse(line);
@@ -54,12 +58,28 @@ export async function scan(
           matches.get(source)!.push(matchOf(printed, source, !onStdin && source.onDisk!.hasBom));
         },
       });
-      if (code !== 0) throw new ToolError("failed", `ast-grep ended with code ${code}. ${causeIn(stderr)}`);
+      // `run` exits with 1 when nothing matches.
+      if (code > 1 || (code === 1 && stderr.startsWith("Error"))) {
+        throw new ToolError("failed", `ast-grep ended with code ${code}. ${causeIn(stderr)}`);
+      }
     }
   }
   return sources.map((source) =>
     matches.get(source)!.sort((a, b) => a.start - b.start || b.end - a.end || a.rule - b.rule)
   );
+}
+
+/** `run` takes only one pattern, but needs a fifth less time than `scan`. */
+function commandFor(language: Grammar, rules: Rule[]): string[] {
+  const { context, selector } = (rules[0].pattern ?? {}) as Record<string, string | undefined>;
+  if (rules.length === 1 && context) {
+    return ["run", `--lang=${language}`, `--pattern=${context}`, `--selector=${selector}`];
+  }
+  // Without `labels`, each match would be printed twice.
+  const documents = rules.map((rule, index) =>
+    JSON.stringify({ id: `r${index}`, language, rule, labels: {} })
+  );
+  return ["scan", `--inline-rules=${documents.join("\n---\n")}`];
 }
 
 /** Files that ast-grep can read go together, by path. Each of the others goes alone, on stdin. */
@@ -68,7 +88,7 @@ function batchesOf(sources: Source[]): Source[][] {
   let open: Source[] = [];
   let room = 0;
   for (const source of sources) {
-    if (!source.onDisk) {
+    if (!source.onDisk || source.text.includes(SUPPRESSION)) {
       batches.push([source]);
       continue;
     }
@@ -97,7 +117,7 @@ function matchOf(printed: PrintedMatch, source: Source, sawBom: boolean): Match 
       captures[name] = spanOf(multi[name][0], multi[name].at(-1));
     }
   }
-  return { ...spanOf(printed), rule: Number(printed.ruleId.slice(1)), captures };
+  return { ...spanOf(printed), rule: Number(printed.ruleId?.slice(1) ?? 0), captures };
 }
 
 /** The innermost cause in one of ast-grep's error reports. */

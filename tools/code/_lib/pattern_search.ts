@@ -29,8 +29,8 @@ export interface FileMatches {
 export class PatternSearch {
   readonly files: SourceFiles;
   readonly #pattern: string;
-  /** The pattern's longest word, which every file with a match must hold. */
-  readonly #word: string | undefined;
+  /** The pattern's words, the longest first. A file with a match must hold them all. */
+  readonly #words: string[];
   readonly #parsed = new Map<Grammar, ParsedPattern | undefined>();
   #searchedFiles = 0;
 
@@ -51,14 +51,20 @@ export class PatternSearch {
         next,
       );
     }
-    this.#word = literal.match(/\w+/g)?.reduce((best, word) => word.length > best.length ? word : best);
+    this.#words = [...new Set(literal.match(/\w+/g))].sort((a, b) => b.length - a.length);
   }
 
   /** The files that have matches, a batch at a time and in the order of their paths. */
   async *batches(): AsyncGenerator<FileMatches[]> {
     const { language } = this.spec;
-    const [candidates] = await Promise.all([this.files.list(this.#word), language && this.#parse(language)]);
-    for await (const all of this.files.readInBatches(candidates)) {
+    const [candidates] = await Promise.all([
+      this.files.list(this.#words[0]),
+      language && this.#parse(language),
+    ]);
+    for await (const read of this.files.readInBatches(candidates)) {
+      const all = read.filter(({ text }) =>
+        this.files.isOneFile || this.#words.every((word) => text.includes(word))
+      );
       await Promise.all(
         [...new Set(all.map(({ grammar }) => grammar))].map((grammar) => this.#parse(grammar)),
       );
@@ -97,6 +103,8 @@ export class PatternSearch {
   /** Why nothing may have been found. */
   async explanation(): Promise<string> {
     const { language } = this.spec;
+    const words = this.#words.length > 0 &&
+      `the word${this.#words.length > 1 ? "s" : ""} ${this.#words.join(", ")}`;
     const left = this.files.isOneFile ? "" : " Ignored files were left out.";
     if (this.#searchedFiles === 0) {
       const all = await this.files.list();
@@ -104,11 +112,11 @@ export class PatternSearch {
       if (all.length === 0) return `There is no ${kind} to search.${left}`;
       await this.#parse(grammarOf(all[0])!);
       const unparsed = [...this.#parsed.values()].some(Boolean) ? "" : " The pattern does not parse, either.";
-      const lacking = this.#word ? ` that can be parsed holds the word ${this.#word}` : " can be parsed";
+      const lacking = words ? ` that can be parsed holds ${words}` : " can be parsed";
       return `None of the ${counted(all.length, kind)}${lacking}.${unparsed}${this.#nameAdvice}${left}`;
     }
     const kinds = new Set([...this.#parsed.values()].flatMap((parsed) => parsed?.kinds ?? []));
-    const holding = this.#word && !this.files.isOneFile ? ` with the word ${this.#word}` : "";
+    const holding = words && !this.files.isOneFile ? ` with ${words}` : "";
     return `The pattern was read as ${[...kinds].join(" or ")}, and tried on ${
       counted(this.#searchedFiles, "file")
     }${holding}. ` +

@@ -50,18 +50,20 @@ const CONTAINERS: Record<Grammar, string[]> = {
   csharp: ["compilation_unit", "block declaration_list"],
 };
 
+/** The kinds of node that are rightly empty, as in an empty raw string. */
+const MAY_BE_EMPTY: Partial<Record<Grammar, string>> = {
+  go: "raw_string_literal_content",
+  rust: "string_content doc_comment",
+  cpp: "raw_string_content",
+};
+
 /**
  * The parser marks what it cannot place as ERROR, but it often repairs a text by inventing an empty token.
  * A rule cannot match such a token, only a node around it, and then tells of the first alone.
  */
 function errorRules(grammar: Grammar, inEveryBlock: boolean): Rule[] {
   const [root, blocks] = CONTAINERS[grammar];
-  const mayBeEmpty = {
-    go: "raw_string_literal_content",
-    rust: "string_content doc_comment",
-    cpp: "raw_string_content",
-  };
-  const exception = mayBeEmpty[grammar as "go"];
+  const exception = MAY_BE_EMPTY[grammar];
   const invented = all({ regex: "^$" }, ...exception ? [{ not: kinds(exception) }] : [], { pattern: "$$AT" });
   const container = kinds(inEveryBlock ? `${root} ${blocks}` : root);
   return [any({ kind: "ERROR" }, { ...container, has: { ...invented, stopBy: "end" } })];
