@@ -72,10 +72,10 @@ export async function startRecording(
         underWay: namesIn(journal.underWay),
         before: await store.snapshot(ctx),
       };
-      const mark = new RunningMark(store.folder, command);
       for (const folder of new Set(folders)) {
         if (folder) await warnIfUnrecorded(realLocation(folder), command.before, store, ctx);
       }
+      const mark = new RunningMark(store.folder, command);
       return () => finish(store, command, mark, ctx);
     });
   } catch (error) {
