@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { constants, createDeflate } from "node:zlib";
-import { zipSync } from "fflate";
+import { strToU8, zipSync } from "fflate";
 import { CHROMIUM, findProgram, needs, OFFLINE_BROWSER_FLAGS } from "../../support/machine.js";
 import { pdfWith } from "../../support/pdf.js";
 import { test } from "../../support/sandbox.js";
@@ -158,4 +158,47 @@ test("damaged, oversized and inflating files get a clear error while other calls
     }),
   );
   assert.notEqual(order[0], "bomb.pdf");
+});
+
+test("errors, uncalculated formulas, durations and equations leave no silent gap", async (box) => {
+  const office = "http://schemas.openxmlformats.org";
+  const zipOf = (parts) =>
+    zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])));
+  const relation = (type, target) =>
+    `<Relationship Id="${type}" Type="${office}/officeDocument/2006/relationships/${type}" Target="${target}"/>`;
+  const cells = [
+    ['t="e"', "<f>1/0</f><v>#DIV/0!</v>"],
+    ['s="0"', '<f>IF(A1&lt;1,"是")</f><v/>'],
+    ['t="str"', '<f>""</f><v></v>'],
+    ['s="1"', "<v>1.5</v>"],
+    ['s="2"', "<f>1</f><v>100.01</v>"],
+    ['s="3"', "<v>0.5</v>"],
+  ].map(([attribute, content], at) => `<c r="${"ABCDEF"[at]}1" ${attribute}>${content}</c>`);
+  box.write({
+    "a.xlsx": zipOf({
+      "xl/workbook.xml": '<workbook><sheets><sheet name="S" r:id="worksheet"/></sheets></workbook>',
+      "xl/_rels/workbook.xml.rels": `<Relationships>${relation("worksheet", "worksheets/1.xml")}${
+        relation("styles", "styles.xml")
+      }</Relationships>`,
+      "xl/styles.xml":
+        '<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[hh]:mm"/></numFmts><cellXfs>' +
+        [0, 46, 164, 21].map((id) => `<xf numFmtId="${id}"/>`).join("") + "</cellXfs></styleSheet>",
+      "xl/worksheets/1.xml": `<worksheet><sheetData><row r="1">${
+        cells.join("")
+      }</row></sheetData></worksheet>`,
+      "xl/comments1.xml": "<comments/>",
+    }),
+    "a.docx": zipOf({
+      "word/document.xml": `<w:document xmlns:w="${office}/wordprocessingml/2006/main" ` +
+        `xmlns:m="${office}/officeDocument/2006/math"><w:body><w:p><w:r><w:t>角是</w:t></w:r>` +
+        "<m:oMath><m:r><m:t>x</m:t></m:r></m:oMath><w:r><w:t>。</w:t></w:r></w:p></w:body></w:document>",
+    }),
+  });
+  const workbook = await box.json(["fs-read-document", "a.xlsx"]);
+  assert.equal(
+    workbook.content.split("\n").at(-1),
+    '| 1 | #DIV/0! | [not calculated: =IF(A1<1,"是")] |  | 36:00:00 | 2400:14:24 | 12:00:00 |',
+  );
+  assert.deepEqual(workbook.warnings, ["Its comments are left out."]);
+  assert.equal((await box.json(["fs-read-document", "a.docx"])).content, "角是[equation]。");
 });

@@ -25,8 +25,9 @@ async function extract(request: ExtractRequest): Promise<Extract> {
     return (await import("./notebook.ts")).extractNotebook(bytes, request);
   }
   if (start.includes("%PDF-")) return (await import("./pdf.ts")).extractPdf(bytes, request);
-  const what = bytes.length === 0 ? "empty" : "no PDF, .docx, .xlsx or .ipynb file";
-  throw new ToolError("unsupported", `${shown} is ${what}.`, "fs_read_text reads text files and archives.");
+  if (bytes.length === 0) throw new ToolError("unsupported", `${shown} is empty.`);
+  const cause = `${shown} is not a PDF, .docx, .xlsx or .ipynb file.`;
+  throw new ToolError("unsupported", cause, "fs_read_text reads text files and archives.");
 }
 
 /** It unpacks nothing. An archive that understates its sizes meets the reader's limit on memory instead. */

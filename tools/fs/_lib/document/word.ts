@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { Extract } from "./extract.ts";
+import { packParts, unpackParts } from "./office_parts.ts";
 import { markdownTable } from "./table.ts";
 
 /** What we use of mammoth's model of a document. Its own Markdown has no tables, and its HTML embeds pictures. */
@@ -21,6 +22,10 @@ interface WordDocument extends WordElement {
   comments: { authorName?: string; body: WordElement[] }[];
 }
 
+/** mammoth drops an equation, and the sentence around it would seem whole. */
+const EQUATION = /<(m:oMath(?:Para)?)(?: [^<>]*)?(?<!\/)>.*?<\/\1>/gs;
+const EQUATION_MARK = "<w:r><w:t>[equation]</w:t></w:r>";
+
 export async function extractWord(bytes: Uint8Array): Promise<Extract> {
   // mammoth assigns to `__proto__`, which Deno leaves out. This thread runs nothing else.
   Object.defineProperty(Object.prototype, "__proto__", {
@@ -30,13 +35,15 @@ export async function extractWord(bytes: Uint8Array): Promise<Extract> {
   });
   const { default: mammoth } = await import("mammoth");
   let text = "";
-  const { messages } = await mammoth.convertToHtml({ buffer: Buffer.from(bytes) }, {
+  const marked = packParts(unpackParts(bytes), (xml) => xml.replace(EQUATION, EQUATION_MARK));
+  const { messages } = await mammoth.convertToHtml({ buffer: Buffer.from(marked) }, {
     transformDocument(document: WordDocument) {
       text = new MarkdownWriter(document).write();
       return { ...document, children: [] };
     },
   });
-  const hasEquations = messages.some(({ message }) => message.includes("oMath"));
+  const hasEquations = text.includes("[equation]") ||
+    messages.some(({ message }) => message.includes("oMath"));
   return { kind: "docx", parts: [{ text }], warnings: hasEquations ? ["Its equations are left out."] : [] };
 }
 

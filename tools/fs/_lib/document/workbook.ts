@@ -1,10 +1,23 @@
 import readWorkbook from "read-excel-file/universal";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import type { Extract, ExtractRequest } from "./extract.ts";
+import { packParts, unpackParts } from "./office_parts.ts";
+import { durationStyles, withSpecialCellsAsText } from "./special_cells.ts";
 import { markdownTable } from "./table.ts";
 
 export async function extractWorkbook(bytes: Uint8Array, { shown, sheet }: ExtractRequest): Promise<Extract> {
-  const all = await readWorkbook(new Blob([bytes as BlobPart]));
+  const stored = unpackParts(bytes);
+  const durations = durationStyles(stored.get("xl/styles.xml"));
+  const warnings = stored.keys().some((name) => /^xl\/comments/.test(name))
+    ? ["Its comments are left out."]
+    : [];
+  const amended = packParts(
+    stored,
+    (xml, name) => name.startsWith("xl/worksheets/") ? withSpecialCellsAsText(xml, durations) : xml,
+  );
+  // A large workbook needs the memory.
+  stored.clear();
+  const all = await readWorkbook(new Blob([amended as BlobPart]));
   const sheets = all.map((each) => each.sheet);
   // As in Excel, a sheet's name has no case.
   const chosen = all.filter((each) =>
@@ -18,7 +31,7 @@ export async function extractWorkbook(bytes: Uint8Array, { shown, sheet }: Extra
     );
   }
   const parts = chosen.map(({ sheet, data }) => ({ text: `--- Sheet ${sheet} ---\n${tableOf(data)}` }));
-  return { kind: "xlsx", parts, sheets, warnings: [] };
+  return { kind: "xlsx", parts, sheets, warnings };
 }
 
 /** With column letters and row numbers, so that a cell can be named. Empty rows are left out. */
