@@ -6,6 +6,7 @@ import { loadCommand } from "./find_command.ts";
 
 export const GROUP_HEADINGS: Record<string, string> = {
   fs: "Files",
+  code: "Code",
   proc: "Commands and processes",
   image: "Pictures",
   ui: "Dialogs, charts and sound",

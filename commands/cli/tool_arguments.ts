@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { ToolError } from "../../policy/_base/errors.ts";
 import { isTable } from "../../policy/_base/table.ts";
 import { fieldsOf } from "../../tools/fields.ts";
@@ -13,9 +14,15 @@ export async function gatherArguments(
 ): Promise<Record<string, unknown>> {
   const fields = new Map(fieldsOf(tool.input));
   const args = typeof input === "string" ? await readInputFlag(input) : {};
+  // A flag also wins over the field of `--input` that stands for the same thing.
+  for (const [key, standIn] of Object.entries(tool.cli?.standIns ?? {})) {
+    if (key in values) delete args[standIn];
+    if (standIn in values) delete args[key];
+  }
   for (const [key, value] of Object.entries(values)) {
     // One word may be a whole list in JSON, or a whole command; the pipeline reads both.
-    const only = Array.isArray(value) && value.length === 1 ? value[0] : value;
+    const isOneWord = Array.isArray(value) && value.length === 1;
+    const only = isOneWord && !isBracketedName(value[0]) ? value[0] : value;
     args[key] = fields.get(key)!.schema.def.type === "unknown" ? jsonOrText(only as string) : only;
   }
   const { stdin: piped, stdinOnRequest: requested, stdinKeepsBytes = false } = tool.cli ?? {};
@@ -37,6 +44,11 @@ export async function gatherArguments(
     }
   }
   return args;
+}
+
+/** A folder may be called `[2024]`, which is JSON too. */
+function isBracketedName(word: string): boolean {
+  return word.startsWith("[") && existsSync(word);
 }
 
 function jsonOrText(word: string): unknown {

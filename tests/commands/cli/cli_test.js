@@ -10,6 +10,7 @@ test("help lists every command, and a tool's help has its flags and examples", a
   for (const name of ["mcp", "doctor", "fs-search-text", "proc-run", "browser-click", "computer-use-ocr"]) {
     assert.match(overview.stdout, new RegExp(`^  ${name} `, "m"));
   }
+  assert.doesNotMatch(overview.stdout, /undefined/);
   assert.match(
     help.stdout,
     /--max-matches <N>.*--timeout-sec.*--deny <GLOB>.*Examples:\n {2}codextools fs-search /s,
@@ -28,6 +29,19 @@ test("arguments come from positionals, flags, --input and stdin alike", async (b
   for (const name of "abcdef") assert.equal(box.read(name), "中\n", name);
   assert.equal((await box.cli(["fs-write", "a"])).code, 2);
   assert.equal(box.read("a"), "中\n");
+});
+
+test("a word wins over the field of --input that means the same, and may be a name in brackets", async (box) => {
+  box.write({ "[2024]/f": "x\n", "other/f": "x\ny\n" });
+  for (
+    const [words, input] of [
+      [["x", "[2024]"], { path: "other", queries: ["y"] }],
+      [["-e", "x", "--path", "[2024]"], { paths: ["other"], query: "y" }],
+    ]
+  ) {
+    const { path, queries } = await box.json(["fs-search", ...words, "--input", JSON.stringify(input)]);
+    assert.deepEqual([path, queries], [box.path("[2024]"), ["x"]]);
+  }
 });
 
 test("paths start at the current folder, and --json gives what MCP gives", async (box) => {
