@@ -75,6 +75,8 @@ export function describeLookAlike(path: string, paths: PathPolicy): string | und
     const at = theirs.findIndex((char, index) => char !== ours[index]);
     const cause = found.normalize() === path.normalize()
       ? `it is stored in Unicode's form ${found === found.normalize() ? "NFC" : "NFD"}`
+      : found.toLowerCase() === path.toLowerCase()
+      ? "its letter case differs"
       : at < 0
       ? "it is shorter"
       : `it has ${nameCharacter(theirs[at])}`;

@@ -20,6 +20,9 @@ export default defineTool({
     { query: "debugger", paths: ["src", "tests"], whole_word: true, expect_none: true },
   ],
   async run(args, ctx) {
+    if (args.query !== undefined && args.queries?.includes(args.query) === false) {
+      ctx.warn("query was not searched for, because queries was given.");
+    }
     const { query, page, scanned, skipped, stoppedAtMaxFiles, truncated, remarks } = await runSearch(
       args,
       ctx,

@@ -43,3 +43,26 @@ test("a name that is not UTF-8 is never taken for a missing file", async (box) =
   await mcp.text("fs_delete", { path: "e", recursive: true, permanent: true });
   assert.deepEqual(fs.readdirSync(box.dir), ["real\ufffd"]);
 }, { ignore: Deno.build.os !== "linux" });
+
+test("a glob counts characters in one form, and a new folder's twin is named", async (box) => {
+  const [kana, folder] = ["が.md", "résumé"].map((name) => name.normalize("NFD"));
+  box.write({ [`${folder}/${kana}`]: "x", "中.txt": "x" });
+  const mcp = await box.mcp();
+  for (
+    const [args, names] of [
+      [{ pattern: "が.md" }, `${folder}/${kana}`],
+      [{ pattern: "?.txt" }, "中.txt"],
+      [{ pattern: "*.txt", exclude_globs: ["???.txt"] }, "中.txt"],
+    ]
+  ) {
+    assert.equal(
+      (await mcp.text("fs_search_text", { query: "x", output: "files", ...args })).split("\n")[0],
+      names,
+    );
+  }
+  assert.match(await mcp.error("fs_read_text", { path: "中.TXT" }), /letter case differs/);
+  assert.match(
+    await mcp.text("fs_write_text", { path: "résumé/a/b", content: "" }),
+    /résumé is new, although.*NFD/,
+  );
+}, { ignore: Deno.build.os !== "linux" });

@@ -24,6 +24,8 @@ test("odd search arguments get an answer or their cure", async (box) => {
   const answers = [
     [{ timeout_sec: 1e10 }, /1 match/],
     [{ pattern: "*.ts, *.py" }, /use "\{\*\.ts,\*\.py\}"/],
+    [{ pattern: "src/" }, /use "src\/\*\*"/],
+    [{ queries: ["two"] }, /query was not searched for/],
     [{ pattern: "!*.py" }, /exclude_globs/],
     [{ pattern: box.path("src/*.ts") }, /use "src\/\*\.ts"/],
   ];

@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import * as z from "zod";
 import { globMatcher, type Matcher, subtreeMatcher, tidyGlob } from "../../../policy/globs.ts";
 import { below, IGNORES_CASE, isWithin, realLocation, slashed } from "../../../policy/_base/location.ts";
+import { isAscii } from "../../../policy/_base/text.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { lstat, requireFile, stat } from "../../../policy/_base/entries.ts";
@@ -57,10 +59,10 @@ export class Selection {
     this.#matches = pattern === "*" ? undefined : globMatcher(pattern);
     this.#excluded = (spec.exclude_globs ?? []).map(subtreeMatcher);
     const name = pattern.replace(/^\*\*\//, "");
-    this.#nameGlob =
-      !IGNORES_CASE && /^([^/:\\[\]{}]|\{[^/:\\[\]{}]+,[^/:\\[\]{}]+\})+$/.test(name) && !name.includes("**")
-        ? name
-        : undefined;
+    this.#nameGlob = !IGNORES_CASE && /^([^/:\\[\]{}]|\{[^/:\\[\]{}]+,[^/:\\[\]{}]+\})+$/.test(name) &&
+        !name.includes("**") && meansTheSameToRipgrep(name)
+      ? name
+      : undefined;
   }
 
   /** Whether ripgrep's own walk visits just the selected files, so that nothing need be listed first. */
@@ -112,7 +114,9 @@ export class Selection {
       "--hidden",
       "--no-ignore-messages",
       // A glob that ripgrep might reject is left to `allows`.
-      ...left.filter((glob) => !/[[{\\]/.test(glob)).map((glob) => `--glob=!${glob}`),
+      ...left.filter((glob) => !/[[{\\]/.test(glob) && meansTheSameToRipgrep(glob)).map((glob) =>
+        `--glob=!${glob}`
+      ),
       ...depth === Infinity ? [] : [`--max-depth=${depth}`],
       ...this.heedsIgnores ? [] : ["--no-ignore"],
       ...this.#heedsParents ? [] : ["--no-ignore-parent"],
@@ -202,13 +206,21 @@ export class Selection {
   }
 }
 
+/** ripgrep compares bytes, so its `?` is no Chinese character and its `é` has only one form. */
+function meansTheSameToRipgrep(glob: string): boolean {
+  return isAscii(glob) && !glob.includes("?");
+}
+
 function likelyMistake(glob: string, folder: string): string {
   if (glob.startsWith("!")) return "To leave files out, use exclude_globs.";
   if (/^[^{]*[,|][^{]*$/.test(glob)) return `For several, use "{${glob.split(/\s*[,|]\s*/).join(",")}}".`;
   const relative = isAbsolute(glob) && below(glob, folder);
   if (relative) return `It starts at the given folder, so use "${relative}".`;
+  const name = tidyGlob(glob).replace(/^\//, "");
+  if (existsSync(join(folder, name, sep))) return `That is a folder; for its files use "${name}/**".`;
+  if (/\w\\[\w*]/.test(name)) return "Separate folders with /.";
   if (!glob.includes("/") || glob.startsWith("**/")) return "";
-  return `It starts at the given folder; for any depth use "**/${tidyGlob(glob).replace(/^\//, "")}".`;
+  return `It starts at the given folder; for any depth use "**/${name}".`;
 }
 
 /** A path as ripgrep prints it, without its "./". */

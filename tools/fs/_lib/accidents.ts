@@ -1,4 +1,6 @@
 // Edits that go through as asked, but are likely not what the caller meant.
+import { dirname } from "node:path";
+import { lstat } from "../../../policy/_base/entries.ts";
 import { counted, shorten } from "../../../policy/_base/text.ts";
 import { describeLookAlike } from "../../../policy/look_alike.ts";
 import type { PathPolicy } from "../../../policy/paths.ts";
@@ -47,8 +49,9 @@ export function describeElision(before: string, after: string): string | undefin
     `and ${lost} of the ${counted(oldLines.length, "old line")} are gone.`;
 }
 
-/** Says so if a path that is about to be made looks just like one that exists. */
+/** Says so if a path that is about to be made, or the first new folder above it, looks just like one that exists. */
 export function describeTwin(path: string, paths: PathPolicy): string | undefined {
+  while (dirname(path) !== path && !lstat(dirname(path))) path = dirname(path);
   const lookAlike = describeLookAlike(path, paths);
   return lookAlike && `${paths.show(path)} is new, although ${lookAlike}`;
 }
