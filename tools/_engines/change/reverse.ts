@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { ToolError } from "../../../policy/_base/errors.ts";
 import { Turn } from "../../../policy/_base/waiting.ts";
 import { lstat } from "../../../policy/_base/entries.ts";
+import type { Access } from "../../../policy/paths.ts";
 import { digestOf, type FileRange, headHash, sameDigest } from "./content.ts";
 import type { Plan } from "./plan.ts";
 import { requireIntact, type StoredChange } from "./record.ts";
@@ -48,7 +49,10 @@ export class Reversal {
       const old = oldBytesOf(steps[index]);
       if (old) await requireIntact(stored[index][0], old, summary.id);
       const step = inverseOf(steps[index]);
-      this.#requireInPlace(step.path);
+      // A folder that only gets another mode stays in place, so it may be the workspace itself.
+      const staysFolder = step.op === "put" && step.before.kind === "directory" &&
+        step.after.kind === "directory";
+      this.#requireInPlace(step.path, staysFolder ? "write" : "entry");
       if (step.op === "put") await this.#put(step, stored[index][0], join(linksFolder, String(index)));
       else if (step.op === "rewrite") await this.#rewrite(step, stored[index][0]);
       else await this.#rename(step);
@@ -61,8 +65,8 @@ export class Reversal {
     return this.force;
   }
 
-  #requireInPlace(path: string): void {
-    if (this.plan.locate(path, "entry") !== path) throw belowNewLink(this.plan, path);
+  #requireInPlace(path: string, access: Access = "entry"): void {
+    if (this.plan.locate(path, access) !== path) throw belowNewLink(this.plan, path);
   }
 
   async #put({ path, before, after, incidental }: Put, content: FileRange, keptLink: string): Promise<void> {

@@ -232,3 +232,16 @@ posixTest("undo never writes through a link that has taken a folder's place", as
   }
   assert.equal(box.exists("other/e/f"), false);
 });
+
+posixTest(
+  "debug_run is recorded, and a change of the workspace's own mode is undone and redone",
+  async (box) => {
+    const mcp = await box.mcp(JSON_REPLIES);
+    fs.chmodSync(box.dir, 0o755);
+    let { change_id } = await mcp.json("debug_run", { command: "chmod 700 .", reason: "test" });
+    for (const mode of [0o755, 0o700]) {
+      ({ change_id } = await mcp.json("fs_undo", { change_id }));
+      assert.equal(fs.statSync(box.dir).mode & 0o777, mode);
+    }
+  },
+);

@@ -63,6 +63,19 @@ posixTest("of two commands that run at once, neither undo takes back the other's
   assert.match(quick.warnings[0], /Another command ran at the same time/);
 });
 
+posixTest("a command whose change went to another that ran at once is warned too", async (box) => {
+  const mcp = await shellServer(box);
+  const waitFor = (file) => `until [ -e ../${file} ]; do sleep 0.05; done`;
+  const first = mcp.json("proc_run", script(`: > ../started; ${waitFor("written")}`));
+  await eventually(() => box.exists("../started"));
+  const second = mcp.json("proc_run", script(`: > f; : > ../written; ${waitFor("go")}`));
+  assert.equal((await first).changed_count, 1);
+  fs.writeFileSync(join(box.root, "go"), "");
+  const { change_id, warnings } = await second;
+  assert.equal(change_id, undefined);
+  assert.match(warnings[0], /Another command ran at the same time/);
+});
+
 posixTest("a cancelled command is recorded, and the history does not show its password", async (box) => {
   box.write({ f: "kept" });
   const mcp = await shellServer(box);
@@ -71,7 +84,7 @@ posixTest("a cancelled command is recorded, and the history does not show its pa
   await eventually(() => !box.exists("f"));
   cancel.abort();
   const { change_id, label } = await eventually(async () => (await mcp.json("fs_history")).changes[0]);
-  assert.equal(label, "sh");
+  assert.equal(label, "sh: rm f, sleep");
   await mcp.json("fs_undo", { change_id });
   assert.equal(box.read("f"), "kept");
 });

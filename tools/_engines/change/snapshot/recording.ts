@@ -3,6 +3,7 @@ import { lstat } from "../../../../policy/_base/entries.ts";
 import { toToolError } from "../../../../policy/_base/errors.ts";
 import { isWithin, realLocation } from "../../../../policy/_base/location.ts";
 import { shorten } from "../../../../policy/_base/text.ts";
+import { readScript, scriptOf } from "../../../../policy/commands/scripts.ts";
 import type { Context } from "../../../tool.ts";
 import { listPaths } from "../../text/change_text.ts";
 import { removeIfThere } from "../apply.ts";
@@ -27,6 +28,7 @@ import { entryNamed, type TreeEntry } from "./tree.ts";
 
 const PATHS_IN_REPLY = 8;
 const MAX_LABEL = 200;
+const STEPS_IN_LABEL = 3;
 /** How long a command may go on writing after the last heartbeat of the process that ran it. */
 const OUTLIVES_HEARTBEAT_MS = 2000;
 const RETRY_FOR_MS = 24 * 60 * 60 * 1000;
@@ -104,8 +106,18 @@ async function warnIfUnrecorded(
   }
 }
 
+/** A shell is named with what the first line of its script runs. The other lines may be a file's content. */
+function labelOf(command: string[]): string {
+  const script = scriptOf(command);
+  if (!script) return firstWords(command);
+  const { commands } = readScript({ ...script, text: script.text.trim().split("\n", 1)[0] });
+  const steps = commands.filter(([program]) => /^[a-z./][\w./-]*$/.test(program)).slice(0, STEPS_IN_LABEL)
+    .map((step) => /^(echo|printf)$/.test(step[0]) ? step[0] : firstWords(step));
+  return [basename(command[0]), steps.join(", ")].filter(Boolean).join(": ");
+}
+
 /** The program and its first plain words, such as "git reset --hard". Later ones may hold a password. */
-function labelOf([program, ...words]: string[]): string {
+function firstWords([program, ...words]: string[]): string {
   const plain = words.slice(0, 2).findIndex((word, at) =>
     !/^(--)?[a-z][a-z./_-]*$/.test(word) || words[at - 1]?.startsWith("-")
   );
@@ -130,12 +142,13 @@ async function finish(
       mark.remove();
       await store.tidy(ctx);
       warnOfUnrecorded(comparison, ctx);
-      if (!change_id) return {};
-      if (overlapped || snapshotsInUse(store.folder).length > 0) {
+      // Even a command with no change of its own may have made those that the other was given.
+      if (overlapped || (change_id && snapshotsInUse(store.folder).length > 0)) {
         ctx.warn(
           "Another command ran at the same time. A change is counted for whichever ended first after it.",
         );
       }
+      if (!change_id) return {};
       if (mixed.length > 0) {
         const paths = listPaths(mixed, mixed.length, ctx.view);
         ctx.warn(`Undoing this command also takes back the edits that were made to ${paths} while it ran.`);
