@@ -1,7 +1,7 @@
 // The command policy steers an agent toward the file tools. It is no sandbox: any interpreter gets past it.
 import { type Objection, objectionTo, operatorInList, operatorInString } from "./commands/operators.ts";
 import { readScript, scriptOf } from "./commands/scripts.ts";
-import { throughShell } from "./commands/shell.ts";
+import { mayExpand, throughShell } from "./commands/shell.ts";
 import { objectionByRule } from "./commands/user_rules.ts";
 import { objectionToUtility } from "./commands/utilities.ts";
 import { type Dialect, splitWords } from "./commands/words.ts";
@@ -59,7 +59,8 @@ export function vetCommand(
   const isString = typeof command === "string";
   const operator = isString ? operatorInString(command.trim(), dialect) : operatorInList(command);
   // Unasked, an item of a list never becomes an operator: `["grep", ">", "page.html"]` would empty the file.
-  const usesShell = allowShell && (shell || isString && operator !== undefined);
+  const usesShell = allowShell &&
+    (shell || isString && (operator !== undefined || mayExpand(command, dialect)));
   const words = usesShell
     ? throughShell(command, dialect)
     : isString

@@ -17,8 +17,7 @@ import { LineTransport } from "./transport.ts";
 const INSTRUCTIONS = `Prefer these tools to a shell: fs_undo takes back their edits and recorded commands.
 More arguments: codextools://capabilities/tools/{name}`;
 /** The tools' descriptions are fixed, and cannot say whether the setting is on. */
-const SHELL_IS_ALLOWED =
-  "allow_shell is on: pipes and file utilities run, and shell: true expands globs and $NAME.";
+const SHELL_IS_ALLOWED = "allow_shell is on: a command string may use pipes, redirection and file utilities.";
 
 /** A script that pipes requests in and closes stdin still gets its quick answers. */
 const GRACE_AFTER_EOF_MS = 1000;

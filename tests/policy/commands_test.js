@@ -233,7 +233,10 @@ Deno.test("without allow_shell, a refusal that it would lift names it once, and 
 Deno.test("with allow_shell, scripts go to the shell and the items of a list stay text", () => {
   const run = (command, options) => vet(command, { allowShell: true, ...options });
   assert.deepEqual(run("rm -r x"), ["rm", "-r", "x"]);
-  assert.deepEqual(run("a | b > c"), ["/bin/sh", "-c", "a | b > c"]);
+  for (const script of ["a | b > c", "rm -f *.o", "ls ~", 'echo "$HOME"', "CI=1 make"]) {
+    assert.deepEqual(run(script), ["/bin/sh", "-c", script]);
+  }
+  assert.deepEqual(run(["rm", "*.o"]), ["rm", "*.o"]);
   assert.deepEqual(run(["wc *.ts"], { shell: true }), ["/bin/sh", "-c", "wc *.ts"]);
   assert.deepEqual(run(["echo", "$(a); b", "|", "wc"], { shell: true }), [
     "/bin/sh",
@@ -249,6 +252,7 @@ Deno.test("with allow_shell, a deny rule binds every part of a script", () => {
   for (
     const script of [
       "yes | git push",
+      "CI=1 git push $REMOTE",
       "make && git push | tee log",
       "git push>log",
       ">log git 2>&1 push",
