@@ -7,6 +7,9 @@ const MAX_WORD_LENGTH = 1000;
 /** The word after one of these is a secret. */
 const SECRET_OPTION =
   /^-.*(pass|pwd|secret|token|key|auth|credential|cookie|header|data|body|user)|^-[uHdp]$|(password|secret|token|[_.-]key|apikey)$/i;
+/** In a sentence, as in "with password=x". */
+const NAMED_SECRET =
+  /((?:pass(?:word|wd)?|pwd|secret|token|key)=|(?:password|密码)[:：] ?)(?:"[^"]*"|'[^']*'|\S+)/gi;
 const KNOWN_TOKEN =
   /^(gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(live|test)_|xox.-|eyJ|ya29\.|(A[KS]IA|AIza|AKID|LTAI|npm_|hf_|dop_v1_|pypi-)[\w-]{12})/;
 /** Letters of both cases with digits, or hexadecimal digits that are no git commit's 40. */
@@ -49,6 +52,7 @@ export function redactUrl(url: string): string {
 export function redactSentence(text: string, secrets: string[] = []): string {
   return secrets.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text)
     .replace(/\b(?:[a-z][\w+.-]{1,20}:\/\/|data:|javascript:)\S+/gi, redactUrl)
+    .replace(NAMED_SECRET, `$1${HIDDEN}`)
     .replace(
       /[\w+/-][\w+/=.-]{15,}/g,
       (word) => word.split("=").some(isToken) || isToken(word) ? HIDDEN : word,

@@ -12,7 +12,7 @@ import { BY_HAND, SERVER_NAME } from "./registration.ts";
 
 export interface SideEdit {
   file: string;
-  /** What it sets, to follow "Added" or "Removed". */
+  /** What it sets, to follow "Set" or "Removed". */
   subject: string;
   /** If given, a file without this text is not even parsed, as there is nothing of ours to renew or remove. */
   onlyWith?: string;
@@ -100,7 +100,7 @@ function promptHook({ client, scope, workspace, env, hooks, uninstall }: Install
   const isOurs = (handler: unknown): boolean => String(Object(handler).command).includes(ourWords);
   return {
     file,
-    subject: "a checkpoint before each prompt",
+    subject: "the hook that takes checkpoints",
     onlyWith: hooks && !uninstall ? undefined : ourWords,
     apply(text, entry) {
       const list = listAt(text, keys, file);

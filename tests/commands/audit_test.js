@@ -52,6 +52,7 @@ test("contents, typed text and environment values never reach the log", async (b
     ["proc_run_batch", { commands: JSON.stringify([{ command: "true", env: { KEY: secret } }]), reason }],
     ["proc_run", { command: "true", env: { KEY: secret }, reason: `log in with ${secret}` }],
     ["proc_run", { command: "true", reason: "log in with KEY=ghp_hunter2hunter2hunter2" }],
+    ["proc_run", { command: "true", reason: `log in with password=${secret}` }],
     ["proc_start", { command: "wc -c", process_id: "count", reason }],
     ["proc_write", { process_id: "count", text: secret }],
   ];

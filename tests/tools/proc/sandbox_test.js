@@ -76,6 +76,8 @@ test("a sandboxed command writes only where the tools may, and reads nothing tha
     await mcp.text("proc_run", { command: "wc deep/a.secret", reason }),
     /sandbox may have caused/,
   );
+  await mcp.text("proc_run", { command: "git init", reason });
+  assert.match(await mcp.text("proc_run", { command: "git add -A", reason }), /cannot read a denied file/);
   assert.match(await mcp.text("proc_run", { command: "no-such-program", reason }), /was not found/);
   assert.ok(!box.exists("../outside.txt"));
 }, NEEDS_SANDBOX);

@@ -79,10 +79,12 @@ test("a failure that a shell or a terminal would have avoided says so", async (b
   const mcp = await box.mcp();
   const run = (command) => mcp.text("proc_run", { command, reason });
   assert.match(await run("FOO=1 make"), /as env/);
-  for (const command of ["wc -l src/*.ts", "ls ~/notes", "ls $HOME"]) {
+  for (const command of ["wc -l src/*.ts", "ls ~/notes", "ls $HOME", "ls src/a.{c,h}"]) {
     assert.match(await run(command), /not expanded/);
   }
   assert.match(await run("vi src/a.ts"), /would wait for a person.*tty/);
+  assert.match(await run("source venv/bin/activate"), /program's path/);
+  assert.match(await run(["sh", "-c", 'printf "name: (app) "; read name']), /need a terminal.*stdin/);
   assert.match(await run("stty size"), /need a terminal.*tty/);
   assert.doesNotMatch(await run("find . -name *.ts") + await run("grep -r a.*b src"), /not expanded/);
 }, posixOnly("ls, wc and stty"));

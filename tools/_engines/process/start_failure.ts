@@ -47,6 +47,9 @@ function infoOf(path: string): Deno.FileInfo | undefined {
 function adviceFor(program: string): string {
   if (program === "cd") return "No shell runs the command: pass the folder as cwd.";
   if (/^(\w+=|export$|set$)/.test(program)) return "No shell runs the command: pass variables as env.";
+  if (program === "source") {
+    return "No shell runs the command: give the program's path, such as venv/bin/pytest, or use bash -c.";
+  }
   const space = program.match(/[^\S ]/)?.[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
   if (space) return `Its name holds the invisible character U+${space}; separate words with plain spaces.`;
   if (/\s/.test(program)) return "In a list, the program and each argument are separate items.";

@@ -5,12 +5,15 @@ interface CommandEnd {
   timed_out?: boolean;
   cancelled?: boolean;
   ready?: boolean | null;
+  process_id?: string;
 }
 
 /** How a command ended, for the audit log. */
-export function auditCommand({ returncode, timed_out, cancelled, ready }: CommandEnd): AuditFacts {
+export function auditCommand(
+  { returncode, timed_out, cancelled, ready, process_id }: CommandEnd,
+): AuditFacts {
   const detail = [
-    timed_out && "timed out",
+    timed_out && (process_id ? `went on as ${process_id}` : "timed out"),
     cancelled && "cancelled",
     ready === false && "not ready",
     returncode !== null && (returncode === -1 ? "not started" : `exit ${returncode}`),
