@@ -15,8 +15,7 @@ const selectors = z.array(selectorField).default([]);
 export default defineTool({
   name: "browser_ask_visible_ai",
   level: "L4",
-  description:
-    "Ask an AI chat site in a visible browser, and return its finished answer. The person is asked to log in if need be.",
+  description: "Ask an AI chat site in a visible browser, and return its answer. A login goes to the person.",
   details:
     `The session stays open, and a further prompt in it continues the conversation. It gives up after timeout_ms with no new text, or ${
       MAX_ANSWER_MS / 60_000

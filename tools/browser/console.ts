@@ -34,7 +34,7 @@ function foldRepeats(messages: ConsoleEntry[]): Counted[] {
 export default defineTool({
   name: "browser_console",
   level: "L4",
-  description: "The latest console messages and uncaught errors, source-mapped.",
+  description: "Console messages and uncaught errors, source-mapped.",
   details:
     `The latest ${KEPT_ENTRIES} errors and ${KEPT_ENTRIES} other messages are kept, across navigations and tabs.`,
   input: z.object({

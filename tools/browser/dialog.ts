@@ -10,7 +10,7 @@ import { requireSession } from "./_lib/sessions.ts";
 export default defineTool({
   name: "browser_dialog",
   level: "L4",
-  description: "Answer the page's open alert, confirm, prompt or leave-page dialog.",
+  description: "Answer an alert, confirm, prompt or leave-page dialog.",
   input: z.object({
     ...sessionField,
     action: z.enum(["accept", "dismiss"]),

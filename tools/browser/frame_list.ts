@@ -8,7 +8,8 @@ import { requireSession } from "./_lib/sessions.ts";
 export default defineTool({
   name: "browser_frame_list",
   level: "L4",
-  description: "List the tab's frames. Tools with frame_index also take frame_name or frame_url_contains.",
+  description: "List the tab's frames.",
+  details: "Tools with `frame_index` also take `frame_name` or `frame_url_contains`.",
   input: z.object(sessionField),
   examples: [{}],
   hints: { readOnly: true, destructive: false },

@@ -16,7 +16,7 @@ import { locate } from "./_lib/page/targets.ts";
 export default defineTool({
   name: "browser_hover",
   level: "L4",
-  description: "Scroll to an element and move the mouse over it, or drag it onto another.",
+  description: "Hover over an element, or drag it onto another.",
   input: z.object({
     ...sessionField,
     selector: selectorField,

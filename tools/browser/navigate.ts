@@ -12,7 +12,7 @@ export default defineTool({
   name: "browser_navigate",
   level: "L4",
   description: "Go to a URL or local file, or back, forward or reload. " +
-    "Like every browser action, it reports new errors, failed requests, dialogs, tabs and downloads.",
+    "Every action reports the errors and failed requests it causes.",
   details:
     "A bare host gets http:// when it is local or has a port, else https://. An HTTP error status is a result, with `ok` false.",
   input: z.object({

@@ -18,7 +18,7 @@ import { requireSession } from "./_lib/sessions.ts";
 export default defineTool({
   name: "browser_press_key",
   level: "L4",
-  description: "Press a key or chord, such as Enter, PageDown or Control+a.",
+  description: "Press a key or chord, such as Enter or Control+a.",
   input: z.object({
     ...sessionField,
     key: z.string().min(1),

@@ -10,8 +10,7 @@ import { readSource } from "./_lib/snapshot/take.ts";
 export default defineTool({
   name: "browser_search_visible",
   level: "L4",
-  description:
-    "Search the web in a visible browser, and return titles and links. A CAPTCHA goes to the person.",
+  description: "Search the web in a visible browser. A CAPTCHA goes to the person.",
   details: "The session stays open. The `sites` setting adds engines and corrects their selectors.",
   input: z.object({
     query: z.string().refine((query) => query.trim() !== "", "cannot be blank."),

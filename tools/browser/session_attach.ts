@@ -8,10 +8,10 @@ import { attachSession, renderSession } from "./_lib/sessions.ts";
 export default defineTool({
   name: "browser_session_attach",
   level: "L4",
-  description: "Take over a tab of the user's running Chrome or Edge; by default the last that is not blank.",
+  description: "Take over a tab of the user's running Chrome or Edge.",
   details: "`profile` reaches an everyday browser in which the user has allowed remote debugging at " +
     "chrome://inspect/#remote-debugging. `cdp_url` reaches one that was started with --remote-debugging-port. " +
-    "A filter that matches no tab is an error that lists the tabs. Stopping the session only detaches.",
+    "The default tab is the last that is not blank. A filter that matches no tab is an error that lists the tabs. Stopping the session only detaches.",
   input: z.object({
     ...sessionField,
     ...attachFields,

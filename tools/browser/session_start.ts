@@ -10,8 +10,7 @@ export default defineTool({
   name: "browser_session_start",
   level: "L4",
   description:
-    "Open a browser with a fresh profile. It is visible and paced for a person to follow, unless headless and fast. " +
-    "While it is the only session, browser_* tools need no session_id.",
+    "Open a fresh browser, by default visible and paced for a person. The only session needs no session_id.",
   details:
     `Uses Chrome if it is installed, else Playwright's build, Edge or Chromium. The viewport is ${USUAL_VIEWPORT.width}x${USUAL_VIEWPORT.height} unless given, or less where a visible window would not fit the screen. With no display it runs headless and says so. At most ${MAX_SESSIONS} sessions are open at once.`,
   input: z.object({

@@ -6,7 +6,7 @@ import { allSessions, findSession, requireSession, stopSession } from "./_lib/se
 export default defineTool({
   name: "browser_session_stop",
   level: "L4",
-  description: "Close a session's browser. An attached browser is only detached from, and stays open.",
+  description: "Close a launched browser, or detach from the user's.",
   input: z.object(sessionField),
   examples: [{ session_id: "shop" }],
   hints: { openWorld: false },

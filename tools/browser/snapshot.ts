@@ -14,7 +14,7 @@ import { renderSnapshot, snapshotNotes, takeSnapshot } from "./_lib/snapshot/tak
 export default defineTool({
   name: "browser_snapshot",
   level: "L4",
-  description: "Read the page as an accessibility outline, frames included. Its [refs] work as selectors.",
+  description: "Read the page and its frames as an outline with [refs].",
   details: "A ref lasts until its page is left, or its element is removed or renamed. " +
     "A JSON reply has `html` and `text` too, and what `show` chose in `content`.",
   input: z.object({

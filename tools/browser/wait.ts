@@ -15,7 +15,7 @@ const input = z.object({
   selector: selectorField.optional(),
   text: z.string().min(1).optional(),
   url_contains: z.string().min(1).optional(),
-  expression: z.string().min(1).optional().describe("JavaScript that turns truthy"),
+  expression: z.string().min(1).optional(),
   gone: z.boolean().default(false).describe("Wait for the opposite"),
   duration_ms: wholeNumber(0, 600_000).optional().describe("Or just wait"),
   ...frameFields,
@@ -86,7 +86,7 @@ async function waitFor(step: PageStep, args: Arguments): Promise<void> {
 export default defineTool({
   name: "browser_wait",
   level: "L4",
-  description: "Wait until an element or text is visible, the URL matches or an expression holds.",
+  description: "Wait until an element or text is visible, the URL matches or JavaScript is truthy.",
   details:
     "Every condition given must hold. A dialog that opens meanwhile ends the wait with an error that shows it.",
   input,

@@ -80,6 +80,14 @@ test("trouble gives a clear error and leaks nothing", async (box, t) => {
       new Response(null, { status: Number(search.slice(1)), headers: { "www-authenticate": "Basic" } }),
   });
 
+  await t.step("our list of Chromium's features leaves out none of Playwright's", async () => {
+    await mcp.text("browser_navigate", { url: "chrome://version" });
+    const words = await evaluate("command_line.innerText");
+    const lists = [...words.matchAll(/--enable-features=(\S+)/g)].map(([, list]) => list.split(","));
+    assert.ok(lists.length > 1, words);
+    assert.deepEqual(lists[0].filter((feature) => !lists.at(-1).includes(feature)), []);
+  });
+
   await t.step("an endless script is stopped, and the page lives on", async () => {
     await show("<script>kept = 'yes'</script><button onclick='for (;;);'>Spin</button>");
     const stopped = /timeout.*script kept the page busy/;

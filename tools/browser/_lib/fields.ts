@@ -42,7 +42,7 @@ const pacing = {
 
 /** How a new session paces its actions. */
 export const pacingFields = {
-  fast: z.boolean().default(false).describe("No human pacing or delays"),
+  fast: z.boolean().default(false).describe("No pacing"),
   human_like: rare(pacing.human_like.default(true)),
   bring_to_front: rare(pacing.bring_to_front.default(true)),
   slow_mo_ms: rare(wholeNumber(0, 10_000).default(120).describe("A pause added to each action")),
@@ -89,7 +89,7 @@ export const launchFields = {
 };
 
 export const profileField = z.string().min(1).optional()
-  .describe("chrome, msedge, chromium or a user data folder; replaces cdp_url");
+  .describe("Or chrome, msedge or a user data folder");
 
 /** Which running browser, and which of its tabs, to take over. */
 export const attachFields = {

@@ -5,6 +5,7 @@ import type { Context } from "../../../tool.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore } from "../session/tab.ts";
+import { addHints } from "../snapshot/hints.ts";
 import { act, type Acted } from "./action.ts";
 import { guardLocalFiles } from "./addresses.ts";
 import { firstLine } from "./failures.ts";
@@ -46,6 +47,8 @@ export async function navigate(
   const acted = await act(session, options, ctx, async (step) => {
     step.isCommitted = true;
     response = await go(step, address, wait_until);
+    // Whatever comes next needs Playwright's large script in the page, which can load while the page settles.
+    addHints(step.page.mainFrame()).catch(ignore);
     return response?.status() ?? null;
   });
   if (response && acted.place.url.startsWith("chrome-error:")) {

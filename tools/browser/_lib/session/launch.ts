@@ -21,6 +21,13 @@ export type LaunchChoice = ArgumentsOf<typeof launchFields> & { timeout_ms: numb
 const MIN_LAUNCH_MS = 30_000;
 const CLOSE_MS = 3000;
 
+/**
+ * Chromium builds a tab's frame anew for each page, even within one site. Keeping the frame makes a navigation
+ * markedly cheaper. Only the last such flag counts, so this one repeats the features that Playwright turns on.
+ */
+const FEATURES_FLAG =
+  "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,RenderDocument:level/subframe";
+
 /** Starts a browser with a fresh profile. */
 export async function launch(choice: LaunchChoice, ctx: Context): Promise<BrowserConnection> {
   const noDisplay = whyNoDisplay(ctx.env);
@@ -80,7 +87,11 @@ async function launchChromium(
   const complaints: string[] = [];
   for await (const { path, channel } of chromiumCandidates(ctx, wanted)) {
     const onWayland = !ctx.env.DISPLAY && ctx.env.WAYLAND_DISPLAY && !common.headless;
-    const args = [...onWayland ? ["--ozone-platform=wayland"] : [], ...ctx.settings.browserArgs];
+    const args = [
+      FEATURES_FLAG,
+      ...onWayland ? ["--ozone-platform=wayland"] : [],
+      ...ctx.settings.browserArgs,
+    ];
     const options = { ...common, executablePath: path, args };
     try {
       // Chromium refuses to sandbox itself as root, and cannot where user namespaces are switched off.
