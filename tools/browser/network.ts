@@ -29,8 +29,7 @@ type NetworkResult =
 export default defineTool({
   name: "browser_network",
   level: "L4",
-  description:
-    "List requests and WebSockets, failures first. request_id shows one's headers and bodies, or frames.",
+  description: "List requests and WebSockets, failures first. request_id shows one in full.",
   details:
     `The latest ${KEPT_ENTRIES} failures and ${KEPT_ENTRIES} other requests are kept, and ${KEPT_SOCKETS} WebSockets with their latest ${KEPT_FRAMES} frames. The browser may drop a body once its page is left.`,
   input: z.object({

@@ -73,7 +73,7 @@ async function perform(
 export default defineTool({
   name: "browser_tabs",
   level: "L4",
-  description: "List, select, open, close or resize tabs. Other tools act on the selected one.",
+  description: "List, select, open, close or resize tabs. Tools act on the selected one.",
   details: "`close` and `resize` take the current tab unless another is named.",
   input,
   examples: [{}, { action: "select", page_index: 1 }, {

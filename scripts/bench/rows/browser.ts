@@ -43,14 +43,18 @@ function servePages(): Deno.HttpServer<Deno.NetAddr> {
   });
 }
 
-function chromium(): string {
+export function chromium(): string {
   assert.ok(CHROMIUM, "This row needs Chromium or Chrome on PATH.");
   return CHROMIUM;
 }
 
-async function startOurs(rig: Rig): Promise<BenchClient> {
+export function serveWithBrowser(rig: Rig): Promise<BenchClient> {
   const flags = OFFLINE_BROWSER_FLAGS.map((flag) => `--browser-arg=${flag}`);
-  const server = await rig.serve(rig.folder(), "--browser-path", chromium(), ...flags);
+  return rig.serve(rig.folder(), "--browser-path", chromium(), ...flags);
+}
+
+async function startOurs(rig: Rig): Promise<BenchClient> {
+  const server = await serveWithBrowser(rig);
   const size = { viewport_width: VIEWPORT.width, viewport_height: VIEWPORT.height };
   await server.call("browser_session_start", { headless: true, fast: true, ...size });
   return server;
@@ -91,6 +95,7 @@ export async function browse(rig: Rig): Promise<Measurement[]> {
     {
       ...line,
       beside: { name: "the same, without its 500 ms wait and extra snapshots", samples: atItsFastest },
+      most: 0.75,
     },
   ];
 }
