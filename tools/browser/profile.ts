@@ -15,6 +15,8 @@ import { type BrowserSession, requireSession } from "./_lib/sessions.ts";
 /** After its load event, a page counts as ready once it has asked for nothing for so long. */
 const QUIET_MS = 500;
 const MAX_AFTER_LOAD_MS = 5000;
+/** The browser needs this long to turn a full buffer into JSON on a slow machine. */
+const SAVING_MS = 120_000;
 
 type Profile = Summary & Vitals & { duration_ms: number; trace_path: string };
 
@@ -62,6 +64,7 @@ async function stop(step: PageStep): Promise<Profile> {
     throw new ToolError("not_found", cause, next);
   }
   const { tab, lastRequest } = recording;
+  step.allow(SAVING_MS);
   const json = await recording.stop();
   if (recording.cutShort) ctx.warn(`The profile lacks its end, as ${recording.cutShort}.`);
   // It is a new file that nobody named, so it stays out of the journal, as a download does.

@@ -13,6 +13,8 @@ const PACKAGES = [
   "ag-grid-community@36.3.0",
   "monaco-editor@0.58.0",
   "codemirror@6.0.2",
+  "codemirror5@npm:codemirror@5.65.21",
+  "ace-builds@1.45.2",
   "sortablejs@1.15.7",
 ];
 const PACED = { human_like: true, mouse_move_steps: 4 };
@@ -174,6 +176,18 @@ test("widgets of real packages", async (box, t) => {
       /Warning/,
     );
     assert.equal(await valueOf("view.state.doc.toString()"), text);
+  });
+
+  await t.step("and CodeMirror 5 and Ace", async () => {
+    await show(`<div id=a style="height:200px">old</div><div id=b></div>
+      <link rel=stylesheet href=/node_modules/codemirror5/lib/codemirror.css>
+      <script src=/node_modules/codemirror5/lib/codemirror.js></script>
+      <script src=/node_modules/ace-builds/src-min/ace.js></script>
+      <script>editors = [ace.edit(a), CodeMirror(b, { value: "old" })]</script>`);
+    for (const value of [CODE.repeat(200), ""]) {
+      assert.equal(await fill([{ selector: "#a", value }, { selector: "#b", value }]), "Filled 2 fields.");
+      assert.deepEqual(await valueOf("editors.map((editor) => editor.getValue())"), [value, value]);
+    }
   });
 
   await t.step(

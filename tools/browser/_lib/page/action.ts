@@ -7,6 +7,7 @@ import { checkFrames } from "./addresses.ts";
 import { collectEffects, type Effects } from "./effects.ts";
 import { Settling } from "./settling.ts";
 import { PageStep, requireUsableTab } from "./step.ts";
+import { placeWitness } from "./witness.ts";
 
 export type ActionOptions = Partial<Pacing> & {
   timeout_ms?: number;
@@ -79,7 +80,10 @@ async function perform<Value>(
     await step.tab.ready;
     if (pacing.bring_to_front && !session.connection.provenance.headless) await step.page.bringToFront();
     await step.pause(delays.pre_action_delay_ms + pacing.slow_mo_ms);
-    await Promise.all([options.prepare ? undefined : settling.watchPage(), options.lookFirst?.(step)]);
+    await Promise.all([
+      options.prepare ? undefined : placeWitness(step.tab).catch(ignore),
+      options.lookFirst?.(step),
+    ]);
     return await work(step, pacing);
   });
   if (delays.post_action_delay_ms > 0) await sleep(delays.post_action_delay_ms, ctx.signal);

@@ -59,7 +59,10 @@ export async function typeInto(
   const text = given.replaceAll("\r\n", "\n");
   if (kind === "editor") return await typeIntoEditor(step, element, text, { replaces }, pacing);
   if (/^(role=.*|select|checkbox|radio|file|submit|button)$/.test(kind)) {
-    const next = `Name a text field, or use ${step.ctx.view.tool("browser_fill_form")} for other controls.`;
+    const { toolName, view } = step.ctx;
+    const next = toolName === "browser_fill_form"
+      ? `Name the control itself, or work it with ${view.tool("browser_click")}.`
+      : `Name a text field, or use ${view.tool("browser_fill_form")} for other controls.`;
     throw new ToolError(
       "unsupported",
       `${step.selector} takes no text: it is a ${kind.replace("role=", "")}.`,

@@ -48,7 +48,7 @@ export async function navigate(
     step.isCommitted = true;
     response = await go(step, address, wait_until);
     // Whatever comes next needs Playwright's large script in the page, which can load while the page settles.
-    addHints(step.page.mainFrame()).catch(ignore);
+    addHints(step.tab).catch(ignore);
     return response?.status() ?? null;
   });
   if (response && acted.place.url.startsWith("chrome-error:")) {

@@ -1,23 +1,14 @@
-import type { JSHandle } from "playwright-core";
 import { sleep, within } from "../../../../policy/_base/waiting.ts";
 import type { Context } from "../../../tool.ts";
 import type { Exchange } from "../session/activity_log.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, type Tab } from "../session/tab.ts";
-import type { Dom } from "./dom.ts";
-
-declare const window: Dom;
-declare const document: Dom;
+import { askWitness, type Witnessed } from "./witness.ts";
 
 /** The longest wait for the requests that an action set off, and for a page, tab or download that it began. */
 const REQUESTS_MS = 1000;
 const ARRIVAL_MS = 5000;
 const POLL_MS = 4;
-
-interface Witnessed {
-  downloads: number;
-  invalid: string[];
-}
 
 /**
  * Waits for the consequences of one action, and only for those that are known to be coming.
@@ -33,7 +24,7 @@ export class Settling {
     downloads: number;
     fileChoosers: number;
   };
-  #witness: JSHandle<Witnessed & { stop(): void }> | undefined;
+  readonly #began = performance.now();
   /** The fields that the browser's form validation rejected, each with its message. */
   invalidFields: string[] = [];
   #expectedDownloads = 0;
@@ -68,22 +59,6 @@ export class Settling {
     return this.session.activity.unfinished(this.#before.request, ["document", "fetch", "xhr", "script"]);
   }
 
-  /** Playwright sees neither a link with a `download` attribute nor a rejected form, so the page must tell. */
-  async watchPage(): Promise<void> {
-    this.#witness = await this.#tab.page.evaluateHandle(() => {
-      const watch = new AbortController();
-      const seen = { downloads: 0, invalid: [] as string[], stop: () => watch.abort() };
-      const noteDownload = (event: Dom): unknown => event.downloadRequest === null || seen.downloads++;
-      const noteInvalid = ({ target: field }: Dom): void => {
-        const name = field.labels?.[0]?.innerText.trim() || field.ariaLabel || field.name || field.id;
-        seen.invalid.push(`${name || field.localName}: ${field.validationMessage}`);
-      };
-      window.navigation?.addEventListener("navigate", noteDownload, { signal: watch.signal });
-      window.addEventListener("invalid", noteInvalid, { capture: true, signal: watch.signal });
-      return seen;
-    }).catch(ignore);
-  }
-
   async finish(ctx: Context): Promise<void> {
     const { signal } = ctx;
     const { session } = this;
@@ -112,7 +87,6 @@ export class Settling {
       // What began during the look has not been waited for yet.
       isLast = progress() === before || wasLate || Boolean(session.dialog || session.trouble(ctx, tab));
     }
-    this.#stopWatching();
     const expected = this.#attachments() + this.#expectedDownloads;
     const { opened, downloads } = session.news;
     // In an attached browser, downloads are the browser's own business and never arrive here.
@@ -124,28 +98,16 @@ export class Settling {
     await until(ARRIVAL_MS, () => !isDownloading() && !isOpening());
   }
 
-  /** Lets the page run what its handlers have queued. Their errors and requests reach us before the answer does. */
   async #look(): Promise<void> {
     this.#title = undefined;
     if (this.session.dialog) return;
-    const ask = (witness: JSHandle<Witnessed> | undefined) =>
-      this.#tab.page.evaluate(async (seen) => {
-        await new Promise((resolve) => setTimeout(resolve));
-        // An element that is named "title" hides the document's own.
-        const title = typeof document.title === "string" ? document.title : undefined;
-        return { title, downloads: seen?.downloads, invalid: seen?.invalid };
-      }, witness);
-    // The witness is gone once its document has been left.
-    const { title, downloads = 0, invalid } = await ask(this.#witness).catch(() => ask(undefined));
+    const ask = (): Promise<Witnessed> => askWitness(this.#tab, this.#began);
+    // The first question is lost if its document is left meanwhile.
+    const { title, downloads, invalid } = await ask().catch(ask);
     this.#title = title;
     if (title !== undefined) this.#tab.lastTitle = title;
-    this.#expectedDownloads = downloads;
-    this.invalidFields = [...new Set(invalid)];
-  }
-
-  #stopWatching(): void {
-    const witness = this.#witness;
-    witness?.evaluate(({ stop }) => stop()).finally(() => witness.dispose()).catch(ignore);
+    this.#expectedDownloads += downloads;
+    this.invalidFields = [...new Set([...this.invalidFields, ...invalid])];
   }
 
   /** A navigation that is answered with a file is given up, and the download follows a moment later. */

@@ -8,7 +8,7 @@ import { ignore, type Tab } from "../session/tab.ts";
 
 export const MAX_RECORDING_MS = 120_000;
 /** The trace is several times larger as JSON, and must fit into one string. */
-const BUFFER_KB = 50_000;
+const BUFFER_KB = 25_000;
 
 /** What DevTools' Performance panel needs, without its screenshots. */
 const CATEGORIES = [

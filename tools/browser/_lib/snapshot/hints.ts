@@ -2,6 +2,7 @@
 // These hints tell it of them. They exist only in its isolated world, so the page sees no change.
 import type { Frame } from "playwright-core";
 import type { Dom } from "../page/dom.ts";
+import type { Tab } from "../session/tab.ts";
 
 declare const window: Dom;
 
@@ -29,9 +30,16 @@ export function loadPlaywright(): Promise<typeof import("playwright-core")> {
   });
 }
 
+/** By tab, the count of its navigations when its main frame last got the hints. */
+const hinted = new WeakMap<Tab, number>();
+
 /** Puts the hints into the frame's present document. */
-export async function addHints(frame: Frame): Promise<void> {
+export async function addHints(tab: Tab, frame: Frame = tab.page.mainFrame()): Promise<void> {
+  const { navigations } = tab;
+  const isMain = !frame.parentFrame();
+  if (isMain && hinted.get(tab) === navigations) return;
   await frame.locator(`${ENGINE}=`).count();
+  if (isMain) hinted.set(tab, navigations);
 }
 
 function install([editorText, targetRole, detailRole]: string[]): void {

@@ -178,7 +178,7 @@ async function outlineOf(
 ): Promise<OutlineLine[]> {
   const scope = element ??
     (frame === step.page.mainFrame() ? undefined : frame.locator("body, frameset").first());
-  await inEveryFrame(step, addHints);
+  await inEveryFrame(step, (frame) => addHints(step.tab, frame));
   const part = scope && await treeOf(step, scope);
   // Only the refs of Playwright's latest snapshot work, so the whole page comes last. An element keeps its ref.
   const whole = await treeOf(step, step.page);

@@ -69,5 +69,6 @@ function sendClipboardEvent(input: Dom, [type, text]: string[]): string {
   const clipboardData = new DataTransfer();
   if (text) clipboardData.setData("text/plain", text);
   input.dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true }));
-  return clipboardData.getData("text/plain");
+  // CodeMirror 5 leaves the copying to the browser, from a field that holds the selection.
+  return input.closest(".CodeMirror") ? input.value : clipboardData.getData("text/plain");
 }

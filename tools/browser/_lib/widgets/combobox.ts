@@ -85,6 +85,11 @@ export async function chooseInList(
     for (const option of view?.isMultiple ? options : []) {
       if (option.isSelected && !chosen.includes(option)) await list.set(option, false);
     }
+    if (view?.isMultiple && chosen.length > 0 && !await list.offers(chosen.at(-1)!.label)) {
+      step.ctx.warn(
+        `${step.selector} hides the options that are chosen, so any earlier ones are still chosen.`,
+      );
+    }
   } finally {
     await list.close().catch(ignore);
   }
@@ -103,10 +108,10 @@ class OpenableList {
     let view = await viewList(step, widget);
     if (!view) {
       await widget.scrollIntoViewIfNeeded(step.limits);
-      // Its own decoration, such as the chosen option's text, may lie over it and take the click for it.
-      const force = await widget.evaluate(isUnderOwnPart, undefined, step.limits);
-      if (!force) await reach(step, widget, this.pacing);
-      await widget.click({ ...step.limits, force });
+      const access = await widget.evaluate(accessTo, undefined, step.limits);
+      if (access === "open") await reach(step, widget, this.pacing);
+      if (access === "keyboard") await widget.press("ArrowDown", step.limits);
+      else await widget.click({ ...step.limits, force: access === "under its own part" });
       await comeToRest(step);
     }
     for (let waited = 0;; waited += POLL_MS) {
@@ -167,6 +172,11 @@ class OpenableList {
     }
   }
 
+  async offers(label: string): Promise<boolean> {
+    await this.open(0);
+    return named(await this.scan(label), label) !== undefined;
+  }
+
   async close(): Promise<void> {
     // Escape would otherwise close the dialog that the widget is in.
     const isOpen = await askIfPresent(
@@ -199,11 +209,17 @@ class OpenableList {
   }
 }
 
-/** Runs in the page. */
-function isUnderOwnPart(widget: Dom): boolean {
+/**
+ * Runs in the page. A widget's own decoration, such as the chosen option's text, may lie over it and take the
+ * click for it. One that is shrunk to nothing is there only for the keyboard.
+ */
+function accessTo(widget: Dom): "open" | "under its own part" | "keyboard" {
   const { x, y, width, height } = widget.getBoundingClientRect();
+  if (widget.disabled || !widget.checkVisibility()) return "open";
+  if (width < 1 || height < 1) return "keyboard";
   const cover = widget.getRootNode().elementFromPoint(x + width / 2, y + height / 2);
-  const wrapper = widget.parentElement?.parentElement;
-  return Boolean(cover) && !widget.disabled && !widget.contains(cover) && wrapper?.contains(cover) &&
+  const isOwnPart = cover && !widget.contains(cover) &&
+    widget.parentElement?.parentElement?.contains(cover) &&
     cover.offsetHeight <= Math.max(height, 20) * 3;
+  return isOwnPart ? "under its own part" : "open";
 }

@@ -6,9 +6,9 @@ import type { PageStep } from "../page/step.ts";
 /** The roots of Monaco, CodeMirror 6, CodeMirror 5 and Ace, and the elements in them that take the keyboard. */
 const EDITOR_ROOT = ".monaco-editor, .cm-editor, .CodeMirror, .ace_editor";
 export const EDITOR_INPUT =
-  ".native-edit-context, textarea.inputarea, .cm-content, .CodeMirror textarea, .ace_text-input";
+  ".native-edit-context, textarea.inputarea, .cm-content, textarea[autocorrect=off][tabindex], .ace_text-input";
 
-const WIDGETS = "[role=combobox], [role=listbox], [role=slider], [role=switch]";
+const WIDGETS = "[role=combobox], [role=listbox], [role=slider], [role=switch], input[type=range]";
 
 export interface Control {
   /** An input's type, `select`, `textarea`, `editor`, or `role=` with an ARIA role or a tag's name. */
@@ -45,7 +45,7 @@ function classify(
   }
   const labelled = isField ? undefined : node.closest("label")?.control;
   const isWrapper = !isField && !labelled && !node.isContentEditable && !node.matches(widgets);
-  if (isWrapper && onlyOne(input)) return { kind: "editor", role: null, path: root };
+  if (isWrapper && onlyOne(input)?.closest(root)) return { kind: "editor", role: null, path: root };
   const wrapped = isWrapper ? onlyOne(widgets) : undefined;
   const control = labelled ?? wrapped ?? node;
   const role = control.getAttribute("role");
