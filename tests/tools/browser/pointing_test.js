@@ -91,9 +91,9 @@ test("finding elements, and using the mouse at a point", async (box, t) => {
   });
 
   await t.step("a list that opens only by key and hides what is chosen says so", async () => {
-    await show(`<input id=pick role=combobox readonly aria-controls=list style="transform:scale(0.001)"
-        onkeydown="list.hidden = event.key !== 'ArrowDown'">
-      <ul id=list role=listbox aria-multiselectable=true hidden onclick="chosen = event.target.innerText; event.target.remove()">
+    await show(`<input id=pick role=combobox readonly aria-controls=menu style="transform:scale(0.001)"
+        onkeydown="menu.hidden = event.key !== 'ArrowDown'">
+      <ul id=menu role=listbox aria-multiselectable=true hidden onclick="chosen = event.target.innerText; event.target.remove()">
         <li role=option>a<li role=option>b</ul><p id=wrapper><input id=range type=range></p><p id=plain>Text</p>`);
     const fields = [{ selector: "#pick", values: ["b"] }, { selector: "#wrapper", value: 42 }];
     assert.match(await mcp.text("browser_fill_form", { fields }), /#pick hides the options that are chosen/);

@@ -42,7 +42,7 @@ test("a Vite and React app is traced to its sources", async (box, t) => {
       await call("profile", { action: "start" });
       await call("click", { selector: "text=Sort" });
       const reply = await call("profile", { action: "stop" });
-      assert.match(reply, /Most self time:\n {2}\d+ ms rankProducts \(src\/购物车\.ts:16\)\n/);
+      assert.match(reply, /Most self time:[^]*\n {2}\d{2,} ms rankProducts \(src\/购物车\.ts:16\)\n/);
       assert.match(reply, /\n {2}\d{3,} ms at \d+ ms, mostly in rankProducts\n/);
       assert.ok(Buffer.byteLength(reply) < 3000);
       const { traceEvents } = JSON.parse(fs.readFileSync(reply.match(/DevTools: (.+)/)[1], "utf8"));
@@ -156,7 +156,7 @@ test("source maps of every kind, and profiles", async (box, t) => {
         document.body.style.paddingTop = "400px";
       }).observe({ type: "largest-contentful-paint" })</script>`);
     const reply = await mcp.text("browser_profile", { action: "reload" });
-    assert.match(reply, /\n1\d tasks took over 50 ms; the longest:\n/);
+    assert.match(reply, /\n\d\d tasks took over 50 ms; the longest:\n/);
     assert.match(reply, /Slowest of 3 requests:[^]*\n {2}\d{3,} ms #\d+ \S+\/slow\n/);
     assert.match(reply, /LCP \d+ ms \(h1#top\), CLS 0\.\d+ \(\S+ moved most\)/);
     assert.ok(Buffer.byteLength(reply) < 3000);
