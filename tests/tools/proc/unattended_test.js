@@ -140,3 +140,11 @@ test("the CLI passes on its own stdin only when asked, and then byte for byte", 
   assert.equal((await run("--stdin", "-")).stdout, `${stdin.join()}\n`);
   assert.equal((await run()).stdout, "\n");
 });
+
+test("with a shell allowed, the model is told so and a string's globs are expanded", async (box) => {
+  box.write({ "a.o": "", "a.c": "" });
+  box.configure({ allow_shell: true });
+  const mcp = await box.mcp();
+  assert.match(mcp.client.getInstructions(), /\nallow_shell is on/);
+  assert.match(await mcp.text("proc_run", { command: "rm -f *.o", reason }), /Changed: a\.o \(deleted\)/);
+}, posixOnly("a POSIX shell"));
