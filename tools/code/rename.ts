@@ -33,6 +33,7 @@ import {
   unknownTarget,
 } from "./_lib/name_target.ts";
 import { fittingItems, renderPlaces } from "./_lib/place_list.ts";
+import { addUnlistedUses } from "./_lib/unlisted_uses.ts";
 
 /** Some servers put in whatever text they are given. The prefix is of a private or a raw name. */
 const IDENTIFIER = /^(r?#)?[\p{ID_Start}_$][\p{ID_Continue}$]*$/u;
@@ -60,10 +61,15 @@ async function askForEdit(
   const edit = await wholeAnswer(server, {
     about: [target.source],
     word: target.name,
-    ask: async () =>
-      projectEditOf(
+    async ask() {
+      const edit = projectEditOf(
         await server.connection.request<WorkspaceEdit | null>("textDocument/rename", params, ctx.signal),
-      ),
+      );
+      if (server.profile.renamesOnlyListedFiles && edit.texts.size > 0) {
+        await addUnlistedUses(edit, target, newName, server, ctx);
+      }
+      return edit;
+    },
     filesIn: ({ texts }) => [...texts.keys()],
   }, ctx);
   if (edit.texts.size === 0) throw unknownTarget(target, server, ctx);

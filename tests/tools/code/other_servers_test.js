@@ -19,7 +19,8 @@ const PROJECTS = {
   "pyright-langserver": {
     prepare: (box) => install(box, PYRIGHT),
     files: {
-      "pyproject.toml": "",
+      "pyproject.toml": '[tool.pyright]\ninclude = ["shop"]\n',
+      "tests/outside.py": "from shop.cart import Cart\nCart().«add»(1)\n",
       "shop/__init__.py": "",
       "shop/cart.py": "class Cart:\n    def «add»(self, price):\n        return price\n\nset().add(1)\n",
       "shop/windows.py": '\ufefffrom shop.cart import Cart; 名 = "😀"; Cart().«add»(1)\r\nCart().«add»(2)',

@@ -32,6 +32,8 @@ export interface ServerProfile {
   hasTsserver?: boolean;
   /** Asked to rename an imported name, it only gives that one import an alias. */
   aliasesImports?: boolean;
+  /** It finds references in every open file, but renames only in those that the project's settings list. */
+  renamesOnlyListedFiles?: boolean;
   /** If the client says that it announces moves, a module's rename comes as a move alone, without the edits. */
   splitsRenames?: boolean;
   /** Paths below the root at which it takes in a new file only some time later, without saying so. */
@@ -43,6 +45,7 @@ export interface ServerProfile {
 }
 
 const pyright = ({ virtualEnvironment: venv }: ServedProject): Partial<ServerProfile> => ({
+  renamesOnlyListedFiles: true,
   settings: {
     python: { pythonPath: venv && join(venv, VENV_PROGRAMS, IS_WINDOWS ? "python.exe" : "python") },
   },
