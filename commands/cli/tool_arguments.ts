@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { ToolError } from "../../policy/_base/errors.ts";
 import { isTable } from "../../policy/_base/table.ts";
 import { fieldsOf } from "../../tools/fields.ts";
@@ -48,7 +47,11 @@ export async function gatherArguments(
 
 /** A folder may be called `[2024]`, which is JSON too. */
 function isBracketedName(word: string): boolean {
-  return word.startsWith("[") && existsSync(word);
+  try {
+    return word.startsWith("[") && Boolean(Deno.lstatSync(word));
+  } catch {
+    return false;
+  }
 }
 
 function jsonOrText(word: string): unknown {

@@ -90,6 +90,7 @@ function describe(
   const hasDefault = defaultValue !== undefined && defaultValue !== false && typeof defaultValue !== "object";
   const remarks = [
     key === tool.cli?.stdin ? "read from stdin if not given" : required && "required",
+    key === tool.cli?.stdinOnRequest && "- reads it from stdin",
     hasDefault &&
     (defaultValue === true
       ? `on; --no-${dashed(key)} turns it off`

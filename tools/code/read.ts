@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { stat } from "../../policy/_base/entries.ts";
+import { ToolError } from "../../policy/_base/errors.ts";
 import { realLocation } from "../../policy/_base/location.ts";
 import { counted, leadingWithin, replySize, takeBytes } from "../../policy/_base/text.ts";
 import { pathField } from "../fields.ts";
@@ -26,6 +28,11 @@ export default defineTool({
   }),
   examples: [{ symbol: "Cart.total" }, { symbol: "parse", path: "src/parser.py" }],
   async run(args, ctx) {
+    // The other code tools take the path first, so on the command line the two are easily swapped.
+    if (ctx.view.entrance === "cli" && !stat(args.path)) {
+      const next = "The symbol comes first, and its path second. To search for it, leave the path out.";
+      throw new ToolError("not_found", `${ctx.view.path(args.path)} does not exist.`, next);
+    }
     const files = new SourceFiles(args, ctx);
     const [{ source, symbol }, ...rest] = await locateSymbol(files, args, ctx);
     files.warn();

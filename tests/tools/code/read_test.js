@@ -55,6 +55,7 @@ test("a long symbol is cut with the way to continue, and the CLI prints it whole
   const [, last, next] = (await text("code_read", { symbol: "long" }))
     .match(/(\d+)\t.*\n\[It is cut.*fs_read_text with \{"start_line":(\d+),"end_line":2001\}\.\]$/);
   assert.equal(Number(next), Number(last) + 1);
+  assert.match((await box.cli(["code-read", "a.py", "long"])).stderr, /The symbol comes first/);
   assert.match((await box.cli(["code-read", "long"])).stdout, /\n2001\t {4}step\("一"\)\n$/);
 });
 

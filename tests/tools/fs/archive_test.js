@@ -21,6 +21,7 @@ test("archives are read as real programs write them, and damage is reported", as
     "marked.zip": marked,
     "run.jar": Buffer.concat([Buffer.from('#!/bin/sh\nexec java -jar "$0"\n'), marked]),
     "damaged.zip": Buffer.from(marked.toString("latin1").replace(" text", " test"), "latin1"),
+    "odd.zip": zipSync({ "/a": strToU8("x"), "./b": strToU8("x"), "e\u0301": strToU8("x") }),
     "spec.docx": zipSync({ "word/document.xml": strToU8("<w/>") }),
   });
   const mcp = await box.mcp();
@@ -30,5 +31,11 @@ test("archives are read as real programs write them, and damage is reported", as
   assert.match(await read("gbk.zip!/中.txt", { encoding: "gbk" }), /^1\t内容 text\nWarning: .* valid UTF-8/);
   for (const name of ["marked.zip", "run.jar"]) assert.equal(await read(`${name}!/中.txt`), "1\t内容 text");
   assert.match(await mcp.error("fs_read_text", { path: "damaged.zip!/中.txt" }), /CRC/);
+  for (const name of ["a", "b", "./b", "\xe9"]) assert.equal(await read(`odd.zip!/${name}`), "1\tx");
   assert.match(await read("spec.docx"), /word\/document.xml[^]*fs_read_document/);
+  box.write({ "big.docx": zipSync({ "[Content_Types].xml": strToU8("<t/>") }) });
+  assert.match(
+    await mcp.error("fs_replace_text", { path: "big.docx", old: "a", new: "b" }),
+    /fs_read_document/,
+  );
 });

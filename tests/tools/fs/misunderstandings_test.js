@@ -28,6 +28,18 @@ test("a write over a change that was not read gets a warning, and one's own chan
   }
 });
 
+test("an overwrite that changes a file's encoding says so", async (box) => {
+  const gbk = bytes("\xD6\xD0\n");
+  box.write({ a: gbk, b: gbk, c: gbk });
+  const mcp = await box.mcp();
+  const write = (path, content, encoding) => mcp.text("fs_write_text", { path, content, encoding });
+  assert.match(await write("a", "文"), /Warning: a was not UTF-8, and now is.*fs_undo/);
+  assert.doesNotMatch(
+    await write("a", "字") + await write("b", "文", "gbk") + await write("c", "x"),
+    /Warning/,
+  );
+});
+
 test("a JSON number keeps its spelling as text, and an object is written as JSON", async (box) => {
   box.write({ f: "v=1.0 v=1.0" });
   const mcp = await box.mcp();

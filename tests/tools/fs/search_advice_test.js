@@ -36,6 +36,8 @@ test("odd search arguments get an answer or their cure", async (box) => {
     await mcp.error("fs_search_text", { query: "one", exclude_globs: ["a\0"] }),
     /invalid_arguments.*NUL/,
   );
+  assert.match(await mcp.error("fs_search_text", { query: "one", path: "src/*.ts" }), /glob as pattern/);
+  assert.match(await mcp.error("fs_list", { path: "src/*.ts" }), /glob as pattern/);
   assert.match(await mcp.error("fs_search_text", { query: "x".repeat(1_100_000) }), /too_large/);
 });
 
@@ -43,6 +45,9 @@ test("every match of a line has its own column", async (box) => {
   box.write({ f: "x😀x中xy\n😀x" });
   const { matches } = await box.json(["fs-search", "--queries", "x", "--queries", "xy"]);
   assert.deepEqual(matches.map(({ column }) => column), [1, 3, 5, 5, 2]);
+  box.write({ f: "中😀x\n" });
+  const { matches: empty } = await box.json(["fs-search", "-E", "x?"]);
+  assert.deepEqual(empty.map(({ column }) => column), [1, 2, 3]);
 });
 
 test("JSON that would repeat a long line without end is refused", async (box) => {

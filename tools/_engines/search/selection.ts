@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import * as z from "zod";
 import { globMatcher, type Matcher, subtreeMatcher, tidyGlob } from "../../../policy/globs.ts";
 import { below, IGNORES_CASE, isWithin, realLocation, slashed } from "../../../policy/_base/location.ts";
 import { isAscii } from "../../../policy/_base/text.ts";
+import { ToolError } from "../../../policy/_base/errors.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { lstat, requireFile, stat } from "../../../policy/_base/entries.ts";
@@ -34,6 +34,15 @@ export function sortByPath<Item>(items: Item[], pathOf: (item: Item) => string):
   return keyed.sort((a, b) => a.key < b.key ? -1 : a.key > b.key ? 1 : 0).map(({ item }) => item);
 }
 
+export function requireFileOrFolder(path: string, { view }: Context): Deno.FileInfo {
+  const info = stat(path);
+  if (!info && /[*?]/.test(view.path(path))) {
+    const next = "A path takes no wildcards. Pass the folder as path, and the glob as pattern.";
+    throw new ToolError("not_found", `${view.path(path)} does not exist.`, next);
+  }
+  return info?.isDirectory ? info : requireFile(info, view.path(path));
+}
+
 /** The files that a search, a recursive list or a batch replace works on. Paths are relative to `folder`, with `/`. */
 export class Selection {
   readonly folder: string;
@@ -50,10 +59,9 @@ export class Selection {
   #isIgnoredItself: boolean | undefined;
 
   constructor(private readonly spec: SelectionSpec, private readonly ctx: Context) {
-    const info = stat(spec.path);
-    if (!info?.isDirectory) requireFile(info, ctx.view.path(spec.path));
-    this.folder = info!.isDirectory ? spec.path : dirname(spec.path);
-    this.onlyFile = info!.isDirectory ? undefined : basename(spec.path);
+    const info = requireFileOrFolder(spec.path, ctx);
+    this.folder = info.isDirectory ? spec.path : dirname(spec.path);
+    this.onlyFile = info.isDirectory ? undefined : basename(spec.path);
     this.#realFolder = realLocation(this.folder);
     const pattern = tidyGlob(spec.pattern || "*");
     this.#matches = pattern === "*" ? undefined : globMatcher(pattern);
@@ -217,10 +225,19 @@ function likelyMistake(glob: string, folder: string): string {
   const relative = isAbsolute(glob) && below(glob, folder);
   if (relative) return `It starts at the given folder, so use "${relative}".`;
   const name = tidyGlob(glob).replace(/^\//, "");
-  if (existsSync(join(folder, name, sep))) return `That is a folder; for its files use "${name}/**".`;
+  if (isFolder(join(folder, name))) return `That is a folder; for its files use "${name}/**".`;
   if (/\w\\[\w*]/.test(name)) return "Separate folders with /.";
   if (!glob.includes("/") || glob.startsWith("**/")) return "";
   return `It starts at the given folder; for any depth use "**/${name}".`;
+}
+
+/** A glob need not be a valid path, so any error means no. */
+function isFolder(path: string): boolean {
+  try {
+    return Deno.statSync(path).isDirectory;
+  } catch {
+    return false;
+  }
 }
 
 /** A path as ripgrep prints it, without its "./". */

@@ -5,12 +5,14 @@ import type { TextForm } from "./encoding.ts";
 export const SNIFFED_BYTES = 8000;
 
 const LOOK_AT_IT = "Use img_read to look at it.";
+const READ_IT = "Use fs_read_document to read it.";
 const SIGNATURES: [start: string, kind: string, next?: string][] = [
   ["\x89PNG", "a PNG image", LOOK_AT_IT],
   ["\xff\xd8\xff", "a JPEG image", LOOK_AT_IT],
   ["GIF8", "a GIF image", LOOK_AT_IT],
-  ["%PDF", "a PDF document", "Use fs_read_document to read it."],
+  ["%PDF", "a PDF document", READ_IT],
   ["PK\x03\x04", "a zip archive", "fs_read_text lists it, and reads an entry as archive!/entry."],
+  ["\xd0\xcf\x11\xe0", "an old or locked Office file", "Save it as .docx or .xlsx for fs_read_document."],
   ["\x1f\x8b", "gzip data"],
   ["\x7fELF", "a program"],
   ["MZ", "a Windows program"],
@@ -25,6 +27,9 @@ export function isBinary(start: Uint8Array, { encoding }: TextForm): boolean {
 /** Refuses a binary, saying what it is. */
 export function requireText(start: Uint8Array, form: TextForm, shown: string): void {
   if (!isBinary(start, form)) return;
+  if (/\.(docx|xlsx)$/i.test(shown)) {
+    throw new ToolError("unsupported", `${shown} is binary, not text: an Office file.`, READ_IT);
+  }
   const opening = String.fromCharCode(...start.subarray(0, 16));
   const [, kind, next] = SIGNATURES.find(([signature]) => opening.startsWith(signature)) ??
     ["", "it holds NUL bytes", 'If it is UTF-16 text without a BOM, pass encoding: "utf-16le".'];

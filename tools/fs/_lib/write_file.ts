@@ -4,7 +4,8 @@ import { isAscii } from "../../../policy/_base/text.ts";
 import { bytesOf } from "../../_engines/change/content.ts";
 import type { Plan } from "../../_engines/change/plan.ts";
 import { lstat, requireFile } from "../../../policy/_base/entries.ts";
-import { encodeExactly, formForWriting, formOf } from "../../_engines/text/encoding.ts";
+import { encodeExactly, formForWriting, formOf, UTF8 } from "../../_engines/text/encoding.ts";
+import { firstNonUtf8Offset } from "../../_engines/text/escaped_bytes.ts";
 import { withLf } from "../../_engines/text/splice.ts";
 import {
   decodeTextFile,
@@ -55,12 +56,12 @@ export async function planTextWrite(
   const wantsCrlf = newline === "crlf" || (newline === "keep" && hadCrlf);
   const text = newline ? withLf(content).replaceAll("\n", wantsCrlf ? "\r\n" : "\n") : content;
   let doubt = info ? undefined : describeTwin(path, plan.paths);
+  const wholeLines = sample.length < SAMPLE_BYTES ? sample : sample.subarray(0, sample.lastIndexOf(0x0a) + 1);
+  // ASCII is the same in all the encodings that the file could have.
+  const dependsOnEncoding = form.bom.length === 0 && form.encoding.unit === 1 && !isAscii(text);
   if (appends) {
-    // ASCII is the same in all the encodings that the file could have; other text could leave it half in one and half in another.
-    const wholeLines = sample.length < SAMPLE_BYTES
-      ? sample
-      : sample.subarray(0, sample.lastIndexOf(0x0a) + 1);
-    if (form.bom.length === 0 && form.encoding.unit === 1 && !isAscii(text)) {
+    // The file must not end up half in one encoding and half in another.
+    if (dependsOnEncoding) {
       const start = decodeTextFile(wholeLines, form, real, shown);
       if (hasUnknownEncoding(start)) throw invalidBytesError(start);
       doubt = invalidBytesWarning(start);
@@ -69,6 +70,9 @@ export async function planTextWrite(
   } else {
     if (info && info.size <= MAX_COMPARED_BYTES && holdsPlaceholder(content)) {
       doubt = describeElision(form.encoding.decode((await plan.readFile(path)).bytes), content);
+    }
+    if (dependsOnEncoding && form.encoding === UTF8 && firstNonUtf8Offset(wholeLines) >= 0) {
+      doubt ??= `${shown} was not UTF-8, and now is. To keep its encoding, pass that as encoding.`;
     }
     await plan.writeFile(real, encodeFile(text, form, shown));
   }

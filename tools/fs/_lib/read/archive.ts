@@ -44,7 +44,7 @@ export async function readArchive(
     }
     const names = [...entries.keys()];
     if (wanted === undefined) return { names, hasLegacyNames };
-    const entry = entries.get(wanted);
+    const entry = entries.get(wanted) ?? entries.get(onlyNameLike(wanted, names));
     if (!entry) {
       const next = hasLegacyNames && encoding === UTF8
         ? 'Its names are not UTF-8, so pass their encoding, such as name_encoding: "gbk".'
@@ -60,6 +60,13 @@ export async function readArchive(
   } finally {
     zip?.close();
   }
+}
+
+/** Archivers store `a` as `./a` or `/a` too, and macOS stores its accents in NFD. Empty if no single name fits. */
+function onlyNameLike(wanted: string, names: string[]): string {
+  const plain = (name: string): string => name.replace(/^(\.?\/)+/, "").normalize();
+  const found = names.filter((name) => plain(name) === plain(wanted));
+  return found.length === 1 ? found[0] : "";
 }
 
 /** An executable jar is a script with an archive appended, whose offsets count from the archive's own start. */

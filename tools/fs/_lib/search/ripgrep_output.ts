@@ -70,9 +70,12 @@ function parseLine(record: string): HitLine {
     byteOffset = byte;
     return Math.min(offset, text.length);
   };
-  const ranges = data.submatches.map((
-    { start, end }: { start: number; end: number },
-  ) => [toOffset(start), toOffset(end)]);
+  // After an empty match ripgrep goes on by one byte, and may find the next one inside a character.
+  const isInsideCharacter = (byte: number): boolean =>
+    !data.lines.bytes && (bytes?.[byte] ?? 0) >> 6 === 0b10;
+  const ranges = (data.submatches as { start: number; end: number }[])
+    .filter(({ start }) => !isInsideCharacter(start))
+    .map(({ start, end }): [number, number] => [toOffset(start), toOffset(end)]);
   // ripgrep reports no range for an empty match at the end of a file that lacks its final newline.
   return {
     number: data.line_number,

@@ -1,10 +1,9 @@
 import { basename, dirname } from "node:path";
-import { requireFile, stat } from "../../../../policy/_base/entries.ts";
 import { ToolError } from "../../../../policy/_base/errors.ts";
 import type { Context, View } from "../../../tool.ts";
 import { encodingArgs } from "../../../_engines/search/encoding_args.ts";
 import { Query } from "../../../_engines/search/query.ts";
-import { Selection } from "../../../_engines/search/selection.ts";
+import { requireFileOrFolder, Selection } from "../../../_engines/search/selection.ts";
 import { requireText } from "../../../_engines/text/binary.ts";
 import { encodingKey } from "../../../_engines/text/encoding.ts";
 import { FilePage } from "./file_page.ts";
@@ -141,11 +140,10 @@ function selectionsOf(args: SearchArgs, ctx: Context): Selection[] {
   const exclude_globs = [...args.exclude_globs ?? [], ...excluded];
   const groups: { path: string; siblings?: string[] }[] = [];
   for (const path of new Set(args.paths ?? [args.path])) {
-    const [info, last] = [stat(path), groups.at(-1)];
-    if (!info?.isDirectory) requireFile(info, ctx.view.path(path));
-    if (info!.isFile && last?.siblings && dirname(last.path) === dirname(path)) {
+    const [info, last] = [requireFileOrFolder(path, ctx), groups.at(-1)];
+    if (info.isFile && last?.siblings && dirname(last.path) === dirname(path)) {
       last.siblings.push(basename(path));
-    } else groups.push({ path, siblings: info!.isFile ? [] : undefined });
+    } else groups.push({ path, siblings: info.isFile ? [] : undefined });
   }
   return groups.map((group) => new Selection({ ...args, ...group, pattern, exclude_globs }, ctx));
 }
