@@ -15,6 +15,8 @@ const ROOT = join(LAB, "root");
 /** The user that make_root.sh adds. */
 const USER_ID = "1500";
 
+const WINE = "/usr/lib/wine/wine64";
+
 export const CHECKOUT = "C:\\codextools";
 export const DENO: string = win32.join(CHECKOUT, WINDOWS_DENO);
 
@@ -39,7 +41,11 @@ export const TIMED_OUT = 124;
  * Runs a Windows program as an ordinary user, with no network but loopback, under code page 936. Each run has
  * its own processes, Wine's server among them, and all of them end with it.
  */
-export async function runInWine(command: string[], options: WineRun): Promise<number> {
+export function runInWine(command: string[], options: WineRun): Promise<number> {
+  return runInLab([WINE, ...command], options);
+}
+
+async function runInLab(command: string[], options: WineRun): Promise<number> {
   const variables = {
     HOME: "/lab",
     USER: "tester",
@@ -60,7 +66,7 @@ export async function runInWine(command: string[], options: WineRun): Promise<nu
     ["--bind", ROOT, "/", "--dev", "/dev", "--proc", "/proc", "--perms", "1777", "--tmpfs", "/tmp"],
     ["--chdir", options.cwd ? onThisMachine(options.cwd).slice(ROOT.length) : "/lab", "--clearenv"],
     Object.entries(variables).flatMap((variable) => ["--setenv", ...variable]),
-    ["setpriv", "--reuid", USER_ID, "--regid", USER_ID, "--clear-groups", "/usr/lib/wine/wine64", ...command],
+    ["setpriv", "--reuid", USER_ID, "--regid", USER_ID, "--clear-groups", ...command],
   ].flat();
   const args = ["-c", 'exec "$@" >"$0" 2>&1', options.log, ...words];
   return (await new Deno.Command("sh", { args, stdin: "null" }).spawn().status).code;
@@ -82,6 +88,10 @@ export async function run(
   return new TextDecoder().decode(stdout);
 }
 
+export async function giveToUser(folder: string): Promise<void> {
+  await run("chown", ["--recursive", "--no-dereference", `${USER_ID}:${USER_ID}`, folder]);
+}
+
 /** Runs `build` unless it was last completed for the same `input`. */
 async function step(name: string, input: string, build: () => unknown): Promise<void> {
   const mark = join(LAB, `${name}.done`);
@@ -100,11 +110,11 @@ async function makeRoot(): Promise<void> {
 }
 
 async function makeDrive(): Promise<void> {
-  await run("chown", [`${USER_ID}:${USER_ID}`, join(ROOT, "lab")]);
+  await giveToUser(join(ROOT, "lab"));
   const log = join(LAB, "wineboot.log");
   // Wine's server writes the registry as it leaves, so the run waits for that.
-  const boot = ["wineboot", "--init", "--shutdown", "--end-session"];
-  if (await runInWine(boot, { log, timeoutSeconds: 600 }) !== 0) throw new Error(`Wine failed; see ${log}.`);
+  const boot = ["sh", "-c", `${WINE} wineboot --init && /usr/lib/wine/wineserver --wait`];
+  if (await runInLab(boot, { log, timeoutSeconds: 600 }) !== 0) throw new Error(`Wine failed; see ${log}.`);
   for (const family of ["liberation", "wqy"]) {
     const fonts = join(ROOT, "usr/share/fonts/truetype", family);
     cpSync(fonts, onThisMachine("C:\\windows\\Fonts"), { recursive: true });
@@ -145,5 +155,5 @@ export async function refreshLab(): Promise<void> {
   const lock = Deno.readTextFileSync(join(PACKAGE_ROOT, "package-lock.json"));
   await step("packages", lock, () => installWindowsPackages(onThisMachine(CHECKOUT), "all"));
   await copyCheckout();
-  await run("chown", ["--recursive", "--no-dereference", `${USER_ID}:${USER_ID}`, join(ROOT, "lab")]);
+  await giveToUser(join(ROOT, "lab"));
 }

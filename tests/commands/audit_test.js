@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { appendEntry, FILE_BYTES, readEntries } from "../../commands/audit/log_file.ts";
 import { redactCommand, redactUrl } from "../../commands/audit/redact.ts";
 import { test } from "../support/sandbox.js";
+import { exiting, printing } from "../tools/proc/programs.js";
 
 const reason = "test";
 
@@ -13,7 +14,7 @@ test("calls above L1 are logged from both entrances, refusals included", async (
   await mcp.text("fs_write_text", { path: "a.txt", content: "x" });
   await mcp.error("fs_write_text", { path: join(box.home, "b.txt"), content: "x" });
   await mcp.error("proc_run", { command: "git push", reason: "publish\n\x1b[2Jforged" });
-  await mcp.text("proc_run", { command: "false", reason });
+  await mcp.text("proc_run", { command: exiting(1), reason });
   await box.cli(["proc-run", "--max-level", "L2", "--reason", reason, "--", "git", "status"], {
     cwd: box.home,
   });
@@ -24,10 +25,11 @@ test("calls above L1 are logged from both entrances, refusals included", async (
       ["mcp", "fs_write_text", [box.path("a.txt")], "ok", undefined],
       ["mcp", "fs_write_text", [join(box.home, "b.txt")], "refused", "it is outside the workspace"],
       ["mcp", "proc_run", ["git push"], "refused", 'it matches the deny rule "git push"'],
-      ["mcp", "proc_run", ["false"], "failed", "exit 1"],
+      ["mcp", "proc_run", [entries[3].target[0]], "failed", "exit 1"],
       ["cli", "proc_run", ["git status"], "refused", "it is L3, and --max-level is L2"],
     ],
   );
+  assert.match(entries[3].target[0], /deno.* eval .*Deno\.exit\(1\)/);
   assert.ok(entries[0].change_id && Date.parse(entries[0].time) <= Date.now());
   const { stdout } = await box.cli(["audit", "--here", "--outcome", "refused", "--limit", "1"]);
   assert.match(
@@ -104,6 +106,6 @@ test("the log is bounded, keeps the latest and survives a torn line", (box) => {
 
 test("a log that cannot be written does not fail the call", async (box) => {
   fs.mkdirSync(join(box.state, "audit.jsonl"), { recursive: true });
-  const { code, stdout } = await box.cli(["proc-run", "--reason", reason, "--", "printf", "ok"]);
+  const { code, stdout } = await box.cli(["proc-run", "--reason", reason, "--", ...printing("ok")]);
   assert.deepEqual([code, stdout], [0, "ok"]);
 });

@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { IS_WINDOWS, UNDER_WINE } from "./machine.js";
 
 const CACHE = Deno.env.get("CODEXTOOLS_TEST_PACKAGES") ??
   join(tmpdir(), `codextools-test-packages-${Deno.uid()}`);
@@ -15,12 +16,16 @@ export function installedPackages(...packages) {
   const folder = join(CACHE, createHash("sha256").update(packages.join(" ")).digest("hex").slice(0, 12));
   if (fs.existsSync(folder)) return folder;
   fs.mkdirSync(CACHE, { recursive: true });
+  if (UNDER_WINE) {
+    fs.writeFileSync(`${folder}.wanted`, packages.join(" "));
+    throw new Error(`The lab lacks ${packages}. Its runner installs them, and runs this file again.`);
+  }
   const fresh = fs.mkdtempSync(`${folder}-`);
   const quietly = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"];
   execFileSync("npm", ["install", ...quietly, "--prefix", fresh, ...packages], {
     cwd: fresh,
     // On Windows, npm is a batch file.
-    shell: Deno.build.os === "windows",
+    shell: IS_WINDOWS,
   });
   fs.chmodSync(fresh, 0o755);
   try {

@@ -5,9 +5,11 @@ import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { parse as parseToml } from "smol-toml";
+import { posixOnly } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 
-const VSCODE_USER = Deno.build.os === "darwin" ? "Library/Application Support" : ".config";
+const VSCODE_USER = { darwin: "Library/Application Support", windows: "AppData/Roaming" }[Deno.build.os] ??
+  ".config";
 const FILES = {
   codex: [".codex/config.toml", ".codex/config.toml", "mcp_servers"],
   claude: [".mcp.json", ".claude.json", "mcpServers"],
@@ -168,7 +170,7 @@ test("a private config that is a link stays private and a link", async (box) => 
   assert.ok(fs.lstatSync(link).isSymbolicLink());
   assert.equal(fs.statSync(real).mode & 0o777, 0o600);
   assert.deepEqual(Object.keys(servers(real, "mcp_servers")), ["CodexTools"]);
-});
+}, posixOnly("POSIX modes"));
 
 test("a file that cannot be understood is left alone, and the cause is named", async (box) => {
   for (

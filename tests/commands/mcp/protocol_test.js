@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { posixOnly } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
 
 const request = (id, method, params) => JSON.stringify({ jsonrpc: "2.0", id, method, params });
@@ -69,7 +70,7 @@ for (const ending of ["EOF", "SIGTERM"]) {
     assert.ok(
       progress.length > 0 && progress.every((value, index) => index === 0 || value > progress[index - 1]),
     );
-  });
+  }, ending === "EOF" ? {} : posixOnly("signals"));
 }
 
 test("calls run side by side, and a cancelled one changes nothing", async (box) => {

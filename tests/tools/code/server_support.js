@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
+import { HAS_LINKS } from "../../support/machine.js";
 import { installedPackages } from "../../support/packages.js";
 
 export const NATIVE_TYPESCRIPT = ["typescript@7.1.2"];
@@ -19,7 +20,9 @@ export const TSCONFIG = JSON.stringify({
 
 /** Gives the workspace these packages as its own. */
 export function install(box, packages) {
-  fs.symlinkSync(join(installedPackages(...packages), "node_modules"), box.path("node_modules"), "junction");
+  const [theirs, ours] = [join(installedPackages(...packages), "node_modules"), box.path("node_modules")];
+  if (HAS_LINKS) fs.symlinkSync(theirs, ours, "junction");
+  else fs.cpSync(theirs, ours, { recursive: true });
 }
 
 /** Places as `path:line:column`. */
