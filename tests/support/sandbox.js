@@ -45,6 +45,8 @@ export class Sandbox {
       APPDATA: join(this.home, "AppData", "Roaming"),
       LOCALAPPDATA: join(this.home, "AppData", "Local"),
     },
+    // Windows and macOS always have a display, except over SSH. A test must not open windows on it.
+    ...Deno.build.os !== "linux" && { SSH_CONNECTION: "test" },
     LANG: "C.UTF-8",
     XDG_CACHE_HOME: CACHE,
     DENO_DIR: join(CACHE, "deno"),

@@ -145,6 +145,14 @@ test("no descendant outlives its command or the server, with nothing on PATH", a
   });
 }, ON_WINDOWS);
 
+test("with the sandbox set, a command is refused rather than run without it", async (box) => {
+  box.configure({ sandbox: "workspace" });
+  const writes = script('Deno.writeTextFileSync("ran", "")');
+  const { code, stderr } = await box.cli(["proc-run", "--reason", "test", "--", ...writes]);
+  assert.match(stderr, /sandbox/);
+  assert.deepEqual([code === 0, box.exists("ran")], [false, false]);
+}, ON_WINDOWS);
+
 test("silent programs do not use up the server's threads", async (box) => {
   const { run, json } = await runner(box);
   // Deno has four threads for each core, and would take one for each of a program's two streams.

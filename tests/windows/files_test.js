@@ -171,7 +171,7 @@ test("a name keeps the letter case that it has on disk", async (box, t) => {
   });
 }, ON_WINDOWS);
 
-test("a command's changes and a checkpoint are taken back, letter case included", async (box) => {
+test("what cmd.exe changed is undone, and a checkpoint restores letter case", async (box) => {
   box.write({ "a.txt": "a\r\n", "d/报告.txt": "b", "gone.txt": "c" });
   const before = snapshot(box.dir);
   box.configure({ allow_shell: true });

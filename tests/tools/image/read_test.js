@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { createCanvas } from "@napi-rs/canvas";
+import { IS_WINDOWS } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { pictureIn } from "./pixels.js";
 
@@ -76,7 +77,7 @@ test("an image over the pixel limit is refused by its header, and other files by
     "heavy.png": "",
   });
   fs.truncateSync(box.path("heavy.png"), 200 * 1024 ** 2);
-  await new Deno.Command("mkfifo", { args: [box.path("pipe.png")] }).output();
+  if (!IS_WINDOWS) await new Deno.Command("mkfifo", { args: [box.path("pipe.png")] }).output();
   const mcp = await box.mcp(["--tools", "img_read"]);
   const refusals = {
     "huge.png": /too_large.*10001x10001, over the limit of 100 million pixels/,
@@ -86,7 +87,7 @@ test("an image over the pixel limit is refused by its header, and other files by
     "cut.png": /damaged PNG/,
     "notes.png": /not an image/,
     "empty.png": /not an image/,
-    "pipe.png": /FIFO/,
+    ...!IS_WINDOWS && { "pipe.png": /FIFO/ },
     ".": /folder/,
     "missing.png": /not_found/,
   };

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
-import { CHROMIUM, OFFLINE_BROWSER_FLAGS } from "../../support/machine.js";
+import { CHROMIUM, OFFLINE_BROWSER_FLAGS, posixOnly } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
 import { choosing, withElicitation } from "./eliciting.js";
 
@@ -195,7 +195,8 @@ test("a browser that fails hands over to the client, unless the ask setting forb
     plain: "",
   });
   fs.chmodSync(box.path("browser"), 0o755);
-  const connect = (...flags) => withElicitation(box, flags, { env: { DISPLAY: "unused" } });
+  const connect = (...flags) =>
+    withElicitation(box, flags, { env: { DISPLAY: "unused", SSH_CONNECTION: "" } });
   const call = async (...flags) =>
     (await (await connect(...flags)).mcp.call("ui_dialog_input")).content[0].text;
   assert.match(await call("--browser-path", "browser"), /^The user chose "OK"/);
@@ -213,14 +214,14 @@ test("a browser that fails hands over to the client, unless the ask setting forb
   );
   assert.match(await call("--ask", "terminal"), /--ask terminal does not work over MCP/);
   assert.deepEqual(profilesLeft(box), []);
-});
+}, posixOnly("an sh script as the browser"));
 
 test("with nobody to ask it says so, and only the timer can answer", async (box) => {
   const mcp = await box.mcp(["--tools", "ui"]);
   for (const [tool, args] of [["ui_dialog_input", {}], ["ui_plan_confirm", { plan_content: "p" }]]) {
     assert.match(
       await mcp.error(tool, args),
-      /^Error \(unavailable\): There is nobody to ask\..*DISPLAY.*no elicitation/,
+      /^Error \(unavailable\): There is nobody to ask\..*(DISPLAY|SSH).*no elicitation/,
     );
   }
   assert.match(

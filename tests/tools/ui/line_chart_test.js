@@ -23,7 +23,7 @@ test("by default a chart goes to the scratch folder, with a preview, and says wh
   assert.ok(result.path.startsWith(box.env.TMPDIR) && result.change_id, result.path);
   assert.deepEqual(fs.readdirSync(box.dir), []);
   assert.deepEqual([result.title, result.point_count, result.shown], ["Line chart", 3, false]);
-  assert.match(result.show_error, /DISPLAY/);
+  assert.match(result.show_error, /DISPLAY|SSH/);
   const [saved, preview] = [await pixelsOf(result.path), await pictureIn(reply)];
   assert.deepEqual([saved.width, saved.height, saved.at(0, 0), preview.hex], [
     960,

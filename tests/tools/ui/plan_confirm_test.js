@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { join } from "node:path";
 import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
+import { needsLinks } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { choosing, withElicitation } from "./eliciting.js";
 
@@ -131,4 +132,4 @@ test("Modify reaches the caller even when the plan file cannot be written", asyn
   assert.equal(action, "modify");
   assert.match(write_error, /outside the workspace/);
   assert.equal(fs.existsSync(join(box.root, "outside.md")), false);
-});
+}, needsLinks());

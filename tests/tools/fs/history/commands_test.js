@@ -14,6 +14,7 @@ import {
   shellServer,
   writeAwkwardTree,
 } from "./support.js";
+import { script } from "../../proc/programs.js";
 
 posixTest("an edit lost to git reset --hard comes back by undoing the command", async (box) => {
   box.write({ f: "committed\n" });
@@ -42,7 +43,10 @@ posixTest("an edit lost to git reset --hard comes back by undoing the command", 
 test("a script's changes are undone on every system, also a rename that changes only case", async (box) => {
   box.write({ "name.txt": "1", "folder/inner": "2", gone: "3", edited: "4" });
   const before = snapshot(box.dir);
-  const code = `Deno.renameSync("name.txt", "NAME.txt"); Deno.renameSync("folder", "Folder");
+  // In two steps, as Wine ignores a rename that changes only the case.
+  const code =
+    `const rename = (from, to) => (Deno.renameSync(from, "between"), Deno.renameSync("between", to));
+    rename("name.txt", "NAME.txt"); rename("folder", "Folder");
     Deno.removeSync("gone"); Deno.writeTextFileSync("edited", "5"); Deno.mkdirSync("new")`;
   const mcp = await box.mcp(JSON_REPLIES);
   const result = await mcp.json("proc_run", { command: [Deno.execPath(), "eval", code], reason: "test" });
