@@ -101,3 +101,26 @@ Deno.test("only the launcher starts programs", () => {
   assert.ok(starting.includes("tools/_engines/process/spawn.ts"));
   assert.deepEqual(starting.filter((file) => engineOf(file) !== "process"), []);
 });
+
+Deno.test("starting, reading, searching and editing load none of Node's modules, which double the start", () => {
+  const loadedWith = Map.groupBy(
+    imports.filter(({ isStatic, typesOnly }) => isStatic && !typesOnly),
+    ({ file }) => file,
+  );
+  const tools = ["read_text", "search_text", "list", "write_text", "replace_text", "replace_batch"];
+  const reached = new Set([
+    "main.ts",
+    "commands/mcp/server.ts",
+    ...tools.map((name) => `tools/fs/${name}.ts`),
+  ]);
+  const costly = [];
+  for (const file of reached) {
+    for (const { target } of loadedWith.get(file) ?? []) {
+      reached.add(target);
+      // The bundler replaces node:path.
+      if (target.startsWith("node:") && target !== "node:path") costly.push(`${file}: ${target}`);
+    }
+  }
+  assert.ok(reached.has("tools/_engines/change/commit.ts"));
+  assert.deepEqual(costly, []);
+});
