@@ -27,6 +27,11 @@ export async function within<Value>(ms: number, work: Promise<Value>): Promise<V
   }
 }
 
+/** As `sleep`, with no way to cancel. The first `setTimeout` loads Node's timers, a tenth of a short CLI call. */
+export function pause(ms: number): Promise<unknown> {
+  return new Promise((resolve) => AbortSignal.timeout(ms).addEventListener("abort", resolve));
+}
+
 const TURN_MS = 40;
 
 /** Paces a long synchronous loop: `if (turn.isOver) await turn.pass()` lets pings and other calls in. */
@@ -41,7 +46,8 @@ export class Turn {
 
   /** Rejects if the signal has fired. */
   async pass(): Promise<void> {
-    await sleep(0, this.signal);
+    await pause(0);
+    this.signal?.throwIfAborted();
     this.#started = performance.now();
   }
 }

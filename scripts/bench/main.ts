@@ -9,6 +9,7 @@ import { nodeSays } from "./peers.ts";
 import { type Measurement, TABLE_HEAD, tableLine } from "./report.ts";
 import { Rig } from "./rig.ts";
 import { browse, snapshot } from "./rows/browser.ts";
+import { taskButton } from "./rows/browser_task.ts";
 import { taskFind, taskRename } from "./rows/code_tasks.ts";
 import { taskFailure, taskFormat } from "./rows/command_tasks.ts";
 import { run, sandbox } from "./rows/commands.ts";
@@ -46,6 +47,7 @@ const ROWS = new Map<string, (rig: Rig) => Promise<Measurement[]>>(Object.entrie
   "task-rename": taskRename,
   "task-failure": taskFailure,
   "task-format": taskFormat,
+  "task-button": taskButton,
 }));
 
 const USAGE = `Usage: npm run bench -- [ROW...] [--program FILE] [--rounds N] [--cache DIR]

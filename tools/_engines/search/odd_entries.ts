@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { nameOfKind, stat } from "../../../policy/_base/entries.ts";
 import { ToolError } from "../../../policy/_base/errors.ts";
-import { sleep } from "../../../policy/_base/waiting.ts";
+import { pause, sleep } from "../../../policy/_base/waiting.ts";
 import type { Context } from "../../tool.ts";
 
 /** In rising order of precedence. */
@@ -47,20 +47,20 @@ export async function* watchingIgnoreFiles<Batch>(
   const ended = new AbortController();
   const signal = AbortSignal.any([ctx.signal, ended.signal]);
   let isSilent = true;
-  const watch = setInterval(() => {
-    if (isSilent) {
-      clearInterval(watch);
-      requirePlainIgnoreFiles(folder, ctx.view.path, signal).catch((error) => ended.abort(error));
-    }
-    isSilent = true;
-  }, SILENCE_MS);
+  const watch = async (): Promise<void> => {
+    do {
+      isSilent = true;
+      await pause(SILENCE_MS);
+    } while (!isSilent);
+    if (!signal.aborted) await requirePlainIgnoreFiles(folder, ctx.view.path, signal);
+  };
+  watch().catch((error) => ended.abort(error));
   try {
     for await (const batch of walk(signal)) {
       isSilent = false;
       yield batch;
     }
   } finally {
-    clearInterval(watch);
     ended.abort();
   }
 }
