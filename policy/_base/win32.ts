@@ -58,6 +58,7 @@ const KERNEL32 = {
     result: "i32",
   },
   ResumeThread: { parameters: [HANDLE], result: "i32" },
+  SetConsoleCtrlHandler: { parameters: ["function", "i32"], result: "i32" },
   SetFileAttributesW: { parameters: ["buffer", "u32"], result: "i32" },
   SetHandleInformation: { parameters: [HANDLE, "u32", "u32"], result: "i32" },
   SetInformationJobObject: { parameters: [HANDLE, "u32", "buffer", "u32"], result: "i32" },

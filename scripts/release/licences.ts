@@ -10,8 +10,13 @@ const COPIED = Object.keys({ ...manifest.dependencies, ...manifest.devDependenci
 /** Where packages keep the licences of the code that they have bundled themselves. */
 const LICENCE_FOLDERS = [".", "dist/licenses"];
 
-/** For packages under the MIT licence that leave its text out, the notice in their source repository. */
-const COPYRIGHTS: Record<string, string> = { "@ast-grep/cli": "Copyright (c) 2022 Herrington Darkholme" };
+/** For packages under the MIT licence that leave its text out, the notice in their source. */
+const COPYRIGHTS: Record<string, string> = {
+  "@ast-grep/cli": "Copyright (c) 2022 Herrington Darkholme",
+  "@xterm/headless": "Copyright (c) 2014-2024 The xterm.js authors\n" +
+    "Copyright (c) 2012-2013 Christopher Jeffrey\nCopyright (c) 2011 Fabrice Bellard",
+  "isarray": "Copyright (c) 2013 Julian Gruber",
+};
 
 const INTRODUCTION = `codextools includes code and data from the packages below.
 Packages that are shipped whole, under node_modules, carry their own licence files.

@@ -134,6 +134,10 @@ test("a hidden file stays hidden through an edit, a deletion and their undoing",
   const state = () => [box.read("a.ini"), kernel32().GetFileAttributesW(path) & HIDDEN];
   await text("fs_replace_text", edit("a.ini"));
   assert.deepEqual(state(), ["new", HIDDEN]);
+  await text("fs_checkpoint", { name: "kept" });
+  await text("fs_write_text", { path: "a.ini", content: "other" });
+  await text("fs_undo", { to: "kept" });
+  assert.deepEqual(state(), ["new", HIDDEN]);
   await text("fs_delete", { path: "a.ini" });
   await text("fs_undo");
   assert.deepEqual(state(), ["new", HIDDEN]);

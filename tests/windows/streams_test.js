@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { eventually, test } from "../support/sandbox.js";
-import { script } from "../tools/proc/programs.js";
+import { UNDER_WINE } from "../support/machine.js";
+import { test } from "../support/sandbox.js";
+import { script, withIo } from "../tools/proc/programs.js";
 import { kernel32, ON_WINDOWS, runner } from "./support.js";
 
 test("large input and output pass whole, and no command has a window", async (box) => {
@@ -13,14 +14,19 @@ test("large input and output pass whole, and no command has a window", async (bo
   assert.equal((await run(script(`console.log(${kernel32("GetConsoleWindow")}())`))).stdout, "0\n");
 }, ON_WINDOWS);
 
-test("a program on a terminal is asked and answers", async (box) => {
+test("a program on a terminal has its size, reads a line and gets Ctrl+C", async (box) => {
   const { json } = await runner(box);
-  const ask = "console.log('tty', Deno.stdin.isTerminal(), Deno.consoleSize().columns); " +
-    "const line = new Uint8Array(99); console.log('got', new TextDecoder().decode(line.slice(0, Deno.stdin.readSync(line))))";
-  const started = { command: script(ask), reason: "test", tty: true, cols: 91, wait_for: "tty true 91" };
-  const { process_id } = await json("proc_start", started);
-  await json("proc_write", { process_id, text: "yes", keys: ["Enter"] });
-  await eventually(async () => {
-    return JSON.stringify(await json("proc_read", { process_id, screen: true })).includes("got yes");
-  });
+  const command = withIo(`
+    Deno.addSignalListener("SIGINT", () => Deno.exit(5));
+    console.log("tty " + Deno.stdin.isTerminal() + " " + Deno.consoleSize().columns);
+    console.log("got " + readLine());
+    setInterval(() => {}, 1000);`);
+  const started = { command, reason: "test", tty: true, cols: 91, wait_for: "tty true 91", timeout_sec: 50 };
+  const { process_id, ready } = await json("proc_start", started);
+  assert.ok(ready);
+  const answer = { process_id, text: "yes", keys: ["Enter"], wait_for: "got yes", timeout_sec: 50 };
+  assert.ok((await json("proc_write", answer)).found);
+  await json("proc_write", { process_id, keys: ["Control+c"] });
+  // Under Wine the program ends with 0 and its handler does not run, whether it is Deno or Node.
+  assert.equal((await json("proc_read", { process_id, wait_for_exit: true })).returncode, UNDER_WINE ? 0 : 5);
 }, ON_WINDOWS);

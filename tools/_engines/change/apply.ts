@@ -42,7 +42,11 @@ export async function stage({ step, content, linkTo }: PlannedStep, temp: string
       const isFolder = IS_WINDOWS && stat(resolve(dirname(step.path), step.after.target))?.isDirectory;
       Deno.symlinkSync(step.after.target, temp, { type: isFolder ? "dir" : "file" });
     } else if (linkTo) Deno.linkSync(linkTo, temp);
-    else await writeNewFile(temp, step.after as FileState, content!);
+    else {
+      // A snapshot knows no attributes, so a file that it restores keeps those that it has.
+      const { attributes } = step.before as Partial<FileState>;
+      await writeNewFile(temp, { attributes, ...step.after as FileState }, content!);
+    }
   } catch (error) {
     // The temp file's name would tell the caller nothing.
     if (error instanceof Error) error.message = error.message.replace(temp, () => step.path);

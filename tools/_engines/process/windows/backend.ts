@@ -48,6 +48,7 @@ async function spawn(launch: Launch, options: SpawnOptions): Promise<Spawned> {
   return { ...start(invocation, launch, options), encoding };
 }
 
+/** The part of `spawn` that waits for nothing. */
 export function start(
   invocation: Invocation,
   { terminal, mergeOutput }: Launch,

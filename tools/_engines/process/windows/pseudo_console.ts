@@ -8,6 +8,8 @@ const unavailable = (why: string): ToolError =>
   new ToolError("unavailable", `No terminal could be made: ${why}.`, "Start the program without tty.");
 
 export function createPseudoConsole({ cols, rows }: TerminalSize, [input, output]: Handle[]): Handle {
+  // Whoever started us may have turned Ctrl+C off, and the program would inherit that.
+  kernel32().SetConsoleCtrlHandler(null, 0);
   const made = new BigInt64Array(1);
   if (kernel32().CreatePseudoConsole?.(rows << 16 | cols, input, output, 0, made) === 0) return made[0];
   throw unavailable("that needs Windows 10 of version 1809 or later");
