@@ -12,7 +12,7 @@ export function jsonSchema(schema: z.ZodType, form: "brief" | "full"): JsonSchem
 }
 
 function fieldSchema(field: Field, form: "brief" | "full"): JsonSchema {
-  const value = field.mcpDefault ?? field.defaultValue;
+  const value = field.mcpDefault ?? field.statedDefault ?? field.defaultValue;
   const goesWithoutSaying = value === false || value === "" || (Array.isArray(value) && value.length === 0);
   return {
     ...typeSchema(field.schema, form),

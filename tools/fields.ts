@@ -24,6 +24,8 @@ export interface Marks {
   rare?: boolean;
   /** The value over MCP when none is given. The CLI has no default for it. */
   mcpDefault?: number;
+  /** A default that is stated but not filled in, so that the tool can tell whether a value was given. */
+  statedDefault?: number;
 }
 
 /** The parts of zod's definitions that hold other schemas, and our marks. */
@@ -82,6 +84,13 @@ export function commandField(description?: string): z.ZodType<string[], string |
 /** Keeps a field out of `tools/list`. */
 export function rare<Schema extends z.ZodType>(schema: Schema): Schema {
   return mark(schema, { rare: true });
+}
+
+export function withStatedDefault<Schema extends z.ZodType>(
+  schema: Schema,
+  statedDefault: number,
+): z.ZodOptional<Schema> {
+  return mark(schema, { statedDefault }).optional();
 }
 
 /** A limit that protects a model's context. It is undefined on the CLI unless asked for. */

@@ -84,7 +84,7 @@ function flagFor(key: string, field: Field, tool: Tool): Flag {
 
 function describe(
   key: string,
-  { description, defaultValue, mcpDefault, required, schema }: Field,
+  { description, statedDefault, defaultValue = statedDefault, mcpDefault, required, schema }: Field,
   tool: Tool,
 ): string {
   const hasDefault = defaultValue !== undefined && defaultValue !== false && typeof defaultValue !== "object";

@@ -27,7 +27,7 @@ test("a rename across a folder is one call, names what it skips, and is undone w
   const reply = await mcp.text("fs_replace_batch", args);
   assert.match(
     reply,
-    /Skipped: blob.ts is binary.*\nSkipped: legacy.ts is not valid utf-8.*\na.ts: 2\nsub\/b.ts: 1$/,
+    /Skipped: blob.ts is binary.*\nSkipped: legacy.ts is not valid utf-8.*\na.ts: 2\nsub\/b.ts: 1\nWarning: New syntax error in a.ts/,
   );
   assert.deepEqual(["a.ts", "sub/twin.ts", "c.md", "gen/d.ts"].map((name) => box.read(name)), [
     "user user(); users(); 中user; user user\r\n",

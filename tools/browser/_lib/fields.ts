@@ -1,6 +1,7 @@
 // Argument sets that several tools share. Spread them into a tool's input.
 import * as z from "zod";
-import { capField, rare, withRole } from "../../fields.ts";
+import { capField, rare, withRole, withStatedDefault } from "../../fields.ts";
+import { USUAL_VIEWPORT } from "./session/window.ts";
 
 /** Types of the values that a set of fields gives to `run`. */
 export type ArgumentsOf<Fields extends z.ZodRawShape> = z.output<z.ZodObject<Fields>>;
@@ -24,7 +25,9 @@ export const rareTimeoutField = { timeout_ms: rare(timeoutField.timeout_ms) };
 /** For tools that take a selector. Left out, it lets a selector that matches nothing on an idle page fail early. */
 export const elementTimeoutField = {
   timeout_ms: rare(
-    timeout.optional().describe(`${DEFAULT_TIMEOUT_MS}, but a missing element fails sooner on an idle page`),
+    withStatedDefault(timeout, DEFAULT_TIMEOUT_MS).describe(
+      "Unless it is given, a missing element fails sooner on an idle page",
+    ),
   ),
 };
 
@@ -80,8 +83,8 @@ export const typingFields = { ...pointerFields, typing_delay_ms: rare(pacing.typ
 export const launchFields = {
   browser: rare(z.enum(["chromium", "firefox", "webkit"]).default("chromium")),
   headless: z.boolean().default(false),
-  viewport_width: wholeNumber(1, 10_000).optional(),
-  viewport_height: wholeNumber(1, 10_000).optional(),
+  viewport_width: withStatedDefault(wholeNumber(1, 10_000), USUAL_VIEWPORT.width),
+  viewport_height: withStatedDefault(wholeNumber(1, 10_000), USUAL_VIEWPORT.height),
   prefer_real_chrome: rare(
     z.boolean().default(true).describe("Try chrome_channel before Playwright's build"),
   ),
