@@ -11,7 +11,9 @@ const FORBIDDEN = /[<>"|?*\x00-\x1f]/;
 export function faultOfName(name: string): [cause: string, next: string] | undefined {
   const sign = name.match(FORBIDDEN)?.[0];
   if (sign) {
-    const next = "*?".includes(sign) ? "A path is not a pattern; name one file." : "Choose another name.";
+    const next = "*?".includes(sign)
+      ? "A path takes no wildcards. To search or list, pass the folder as path, and the glob as pattern."
+      : "Choose another name.";
     return [`Windows does not allow ${JSON.stringify(sign)} in a name`, next];
   }
   if (name.includes(":")) {

@@ -29,7 +29,7 @@ test("calls above L1 are logged from both entrances, refusals included", async (
       ["cli", "proc_run", ["git status"], "refused", "it is L3, and --max-level is L2"],
     ],
   );
-  assert.match(entries[3].target[0], /deno.* eval /);
+  assert.match(entries[3].target[0], / eval --no-config /);
   assert.ok(entries[0].change_id && Date.parse(entries[0].time) <= Date.now());
   const { stdout } = await box.cli(["audit", "--here", "--outcome", "refused", "--limit", "1"]);
   assert.match(

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { posixOnly } from "../support/machine.js";
+import { linuxOnly, posixOnly } from "../support/machine.js";
 import { eventually, isAlive, PROGRAM, test } from "../support/sandbox.js";
 
 const FLOOD = 'Deno.writeTextFileSync("pid", `${Deno.pid}`); while (true) console.log("x".repeat(9999));';
@@ -62,7 +62,7 @@ test("output that cannot be written is a failure", async (box) => {
   });
   assert.equal(code, 1);
   assert.match(stderr, /No space left/);
-}, { ignore: !fs.existsSync("/dev/full") || Deno.build.os !== "linux" });
+}, { ignore: !fs.existsSync("/dev/full"), ...linuxOnly("/dev/full") });
 
 test("request 0 can be cancelled, and a batch gets one answer under the version that has batches", async (box) => {
   const { child, output } = box.start(["mcp", "--no-rules"]);

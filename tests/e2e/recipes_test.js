@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { join as shellWords } from "shlex";
-import { findProgram, needs, posixOnly } from "../support/machine.js";
+import { findProgram, linuxOnly, needs, posixOnly } from "../support/machine.js";
 import { PROGRAM, ROOT, test } from "../support/sandbox.js";
 
 const recipes = [...fs.readFileSync(join(ROOT, "docs/ci.md"), "utf8").matchAll(/```sh\r?\n(.*?)```/gs)];
@@ -48,5 +48,5 @@ test("the recipes for CI scripts pass on a sound project, and fail where they sh
   assert.equal(box.read("src/a.js"), source);
 }, {
   ...posixOnly("a POSIX shell"),
-  ...Deno.build.os === "linux" ? needs({ bubblewrap: findProgram("bwrap") }) : { ignore: true },
+  ...Deno.build.os === "linux" ? needs({ bubblewrap: findProgram("bwrap") }) : linuxOnly("bubblewrap"),
 });

@@ -74,6 +74,13 @@ export function posixOnly(reason) {
   return { ignore: true };
 }
 
+/** As `posixOnly`, for a test that macOS cannot run either. */
+export function linuxOnly(reason) {
+  if (Deno.build.os === "linux") return {};
+  console.warn(`Skipping a test that needs ${reason}.`);
+  return { ignore: true };
+}
+
 /** Test options that skip the test under Wine. `fault` says what Wine gets wrong or lacks. */
 export function notUnderWine(fault) {
   if (!UNDER_WINE) return {};

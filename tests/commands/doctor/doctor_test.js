@@ -2,7 +2,15 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { FAULTY_PROGRAM } from "../../support/faults.js";
-import { BROWSER_SETTINGS, CHROMIUM, needs, posixOnly, startDisplay, XVFB } from "../../support/machine.js";
+import {
+  BROWSER_SETTINGS,
+  CHROMIUM,
+  linuxOnly,
+  needs,
+  posixOnly,
+  startDisplay,
+  XVFB,
+} from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 
 async function doctor(box, flags = [], env = {}) {
@@ -51,7 +59,7 @@ test("what a bare server lacks is a warning with its cure, not a failure", async
   assert.equal(sandbox.status, "failed");
   assert.match(sandbox.cure, /Install the bubblewrap/);
   assert.deepEqual(fs.readdirSync(box.dir), []);
-}, { ignore: Deno.build.os !== "linux" });
+}, linuxOnly("a system that can lack a display"));
 
 test("broken settings fail, and the machine is still checked", async (box) => {
   box.configure({ max_levle: "L1" });

@@ -2,11 +2,14 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
-import { serve } from "../../support/machine.js";
+import { linuxOnly, serve } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 
 /** The stand-in browsers are shell scripts, and a real Chrome in /opt would be found before them. */
-const BARE_LINUX = { ignore: Deno.build.os !== "linux" || fs.existsSync("/opt/google/chrome/chrome") };
+const BARE_LINUX = {
+  ignore: fs.existsSync("/opt/google/chrome/chrome"),
+  ...linuxOnly("a system whose browsers PATH can hide"),
+};
 
 const standIn = (name) => `#!/bin/sh\necho "I am ${name}" >&2\nexit 1\n`;
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { probeDesktop } from "../../../tools/computer/_lib/support.ts";
-import { startDisplay } from "../../support/machine.js";
+import { linuxOnly, startDisplay } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
 import { grantedSession, pngSize, showPage, WITH_DESKTOP, WITH_DISPLAY } from "./desktop_support.js";
 import { inspectDisplay } from "./x11_support.js";
@@ -28,7 +28,7 @@ test("a missing display, a dead one and Wayland are clear errors", async (box) =
   );
   assert.match(await start({ DISPLAY: box.path("no-socket:0") }), /The X display .* cannot be opened/);
   assert.equal((await probeDesktop(box.env)).available, false);
-}, { ignore: Deno.build.os !== "linux" });
+}, linuxOnly("X11"));
 
 test("a crash of the driver is an error of one call, and the driver ends with the server", async (box) => {
   await startDisplay(box, "320x200");

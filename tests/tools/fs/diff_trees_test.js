@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { linuxOnly } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { snapshot } from "../../support/trees.js";
 
@@ -31,14 +32,14 @@ for (const [madeIn, trees, appliedIn, patched] of ways) {
     const { code, stderr } = await box.cli(["fs-apply-patch"], { stdin, cwd: box.path(appliedIn) });
     assert.equal(code, 0, stderr);
     assert.deepEqual(trio(), { ...before, [patched]: before.new });
-  }, { ignore: Deno.build.os !== "linux" });
+  }, linuxOnly("GNU diff"));
 }
 
 test("a file compared with a missing one is added under its own name", async (box) => {
   const stdin = plant(box)("new/src", "-uN", "nothing", "fresh");
   await box.json(["fs-apply-patch"], { stdin });
   assert.equal(box.read("fresh"), "f\n");
-}, { ignore: Deno.build.os !== "linux" });
+}, linuxOnly("GNU diff"));
 
 test("a diff that lacks files, or has another form, says so", async (box) => {
   const diff = plant(box);
@@ -52,4 +53,4 @@ test("a diff that lacks files, or has another form, says so", async (box) => {
     await mcp.text("fs_apply_patch", { patch: diff(".", "-ru", "old", "new") }),
     /Warning: .*no content for 2 files.*Only in old: gone; Only in new\/src: fresh/,
   );
-}, { ignore: Deno.build.os !== "linux" });
+}, linuxOnly("GNU diff"));

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
+import { linuxOnly, posixOnly } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 
 test("a name in a reply is one line, and leads back to its file", async (box) => {
@@ -10,7 +11,7 @@ test("a name in a reply is one line, and leads back to its file", async (box) =>
   assert.match(await mcp.text("fs_read_text", { path: "./~/f" }), /here/);
   const [next] = (await mcp.text("fs_read_text", { path: "two\nlines", max_lines: 1 })).match(/\{.*\}/);
   assert.match(await mcp.text("fs_read_text", JSON.parse(next)), /^2\tb/);
-}, { ignore: Deno.build.os === "windows" });
+}, posixOnly("control characters in names"));
 
 test("a name that is not UTF-8 is never taken for a missing file", async (box) => {
   box.write({ "d/ok": "foo", "real\ufffd": "foo" });
@@ -42,7 +43,7 @@ test("a name that is not UTF-8 is never taken for a missing file", async (box) =
   await mcp.text("fs_move", { source: "d", destination: "e" });
   await mcp.text("fs_delete", { path: "e", recursive: true, permanent: true });
   assert.deepEqual(fs.readdirSync(box.dir), ["real\ufffd"]);
-}, { ignore: Deno.build.os !== "linux" });
+}, linuxOnly("names that are not UTF-8"));
 
 test("a glob counts characters in one form, and a new folder's twin is named", async (box) => {
   const [kana, folder] = ["が.md", "résumé"].map((name) => name.normalize("NFD"));
@@ -65,4 +66,4 @@ test("a glob counts characters in one form, and a new folder's twin is named", a
     await mcp.text("fs_write_text", { path: "résumé/a/b", content: "" }),
     /résumé is new, although.*NFD/,
   );
-}, { ignore: Deno.build.os !== "linux" });
+}, linuxOnly("a volume that compares names by their bytes"));

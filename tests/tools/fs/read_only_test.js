@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
+import { IS_WINDOWS, posixOnly } from "../../support/machine.js";
 import { PROGRAM, test } from "../../support/sandbox.js";
 import { snapshot } from "../../support/trees.js";
 
@@ -40,5 +41,5 @@ test(
     assert.equal((await run("fs-undo", "--to", "c")).stderr, "");
     assert.deepEqual(snapshot(box.dir), before);
   },
-  { ignore: Deno.build.os === "windows" || ![PROGRAM[0], PROGRAM.at(-1)].every(canRun) },
+  IS_WINDOWS ? posixOnly("POSIX modes and users") : { ignore: ![PROGRAM[0], PROGRAM.at(-1)].every(canRun) },
 );

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { needs, posixOnly } from "../../support/machine.js";
+import { linuxOnly, needs, posixOnly } from "../../support/machine.js";
 import { FAULTY_PROGRAM } from "../../support/faults.js";
 import { eventually, PROGRAM, test } from "../../support/sandbox.js";
 import { emptyFolder, snapshot } from "../../support/trees.js";
@@ -90,19 +90,34 @@ function canMount() {
   }
 }
 
-test("a change that cannot be recovered blocks only its own files, and doctor names it", async (box) => {
-  await halfRename(box, "kill", "stuck");
-  const mount = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"';
-  const program = ["unshare", "--map-root-user", "--mount", "sh", "-c", mount, box.path("stuck"), ...PROGRAM];
-  const elsewhere = await box.cli(["fs-write", "x", "x"], { program, cwd: box.home });
-  assert.deepEqual([elsewhere.code, elsewhere.stderr], [0, ""]);
-  const beside = await box.cli(["fs-write", "c", "c"], { program });
-  assert.equal(beside.code, 0);
-  assert.match(beside.stderr, /interrupted change .*stuck cannot be recovered/);
-  assert.match((await box.cli(["doctor"], { program, cwd: box.home })).stdout, /stuck cannot be recovered/);
-  await box.json(["fs-history"]);
-  assert.deepEqual([box.read("stuck/a"), box.read("stuck/b")], ["old", "old"]);
-}, Deno.build.os === "linux" ? needs({ "unshare with user namespaces": canMount() }) : { ignore: true });
+test(
+  "a change that cannot be recovered blocks only its own files, and doctor names it",
+  async (box) => {
+    await halfRename(box, "kill", "stuck");
+    const mount = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"';
+    const program = [
+      "unshare",
+      "--map-root-user",
+      "--mount",
+      "sh",
+      "-c",
+      mount,
+      box.path("stuck"),
+      ...PROGRAM,
+    ];
+    const elsewhere = await box.cli(["fs-write", "x", "x"], { program, cwd: box.home });
+    assert.deepEqual([elsewhere.code, elsewhere.stderr], [0, ""]);
+    const beside = await box.cli(["fs-write", "c", "c"], { program });
+    assert.equal(beside.code, 0);
+    assert.match(beside.stderr, /interrupted change .*stuck cannot be recovered/);
+    assert.match((await box.cli(["doctor"], { program, cwd: box.home })).stdout, /stuck cannot be recovered/);
+    await box.json(["fs-history"]);
+    assert.deepEqual([box.read("stuck/a"), box.read("stuck/b")], ["old", "old"]);
+  },
+  Deno.build.os === "linux"
+    ? needs({ "unshare with user namespaces": canMount() })
+    : linuxOnly("mount namespaces"),
+);
 
 test("a forced undo of an interrupted move reverses only the steps that ran", async (box) => {
   const reset = () => {

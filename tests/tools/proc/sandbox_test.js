@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { findProgram, needs, serve } from "../../support/machine.js";
+import { findProgram, linuxOnly, needs, serve } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
 import { repository, shell } from "./programs.js";
 
 const SANDBOX = ["--sandbox", "workspace"];
 const NEEDS_SANDBOX = Deno.build.os === "linux"
   ? needs({ bubblewrap: findProgram("bwrap") })
-  : { ignore: true };
+  : linuxOnly("bubblewrap");
 const reason = "test";
 
 /** Tries each Python expression in a grandchild, and prints "ok" or the error's name for it. */

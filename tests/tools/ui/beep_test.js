@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { findProgram, needs } from "../../support/machine.js";
+import { findProgram, linuxOnly, needs } from "../../support/machine.js";
 import { eventually, isAlive, PROGRAM, test } from "../../support/sandbox.js";
 import { NEEDS_TERMINAL, onTerminal } from "./terminal.js";
 
-const ON_LINUX = { ignore: Deno.build.os !== "linux" };
+const ON_LINUX = linuxOnly("Linux's sound players");
 const KEEP_THE_AUDIO = '/bin/cp "$1" "$HOME/heard.wav"';
 
 /** Puts stand-ins first on PATH for all the players, so that no real one sounds. Those not named fail. */

@@ -14,7 +14,6 @@ import {
   shellServer,
   writeAwkwardTree,
 } from "./support.js";
-import { script } from "../../proc/programs.js";
 
 posixTest("an edit lost to git reset --hard comes back by undoing the command", async (box) => {
   box.write({ f: "committed\n" });
