@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { appendEntry, FILE_BYTES, readEntries } from "../../commands/audit/log_file.ts";
 import { redactCommand, redactUrl } from "../../commands/audit/redact.ts";
+import { IS_WINDOWS } from "../support/machine.js";
 import { test } from "../support/sandbox.js";
 import { exiting, printing } from "../tools/proc/programs.js";
 
@@ -36,7 +37,7 @@ test("calls above L1 are logged from both entrances, refusals included", async (
     stdout,
     /^.*work\n {2}\S+Z mcp refused proc_run {2}git push .* reason: publish\\x0a\\x1b\[2Jforged\n$/,
   );
-  assert.equal(fs.statSync(join(box.state, "audit.jsonl")).mode & 0o077, 0);
+  if (!IS_WINDOWS) assert.equal(fs.statSync(join(box.state, "audit.jsonl")).mode & 0o077, 0);
   assert.equal((await box.cli(["audit", "--limit", "many"])).code, 2);
 });
 

@@ -128,7 +128,8 @@ test("output in another encoding is read as such, or the reply says why it is ga
 test("a very long command or batch leaves room for the output", async (box) => {
   const command = withIo(`print("done") // ${"x".repeat(IS_WINDOWS ? 31_000 : 50_000)}`);
   assert.equal((await (await box.mcp(JSON_REPLIES)).json("proc_run", { command, reason })).stdout, "done");
-  const commands = Array(200).fill({ command: IS_WINDOWS ? "cmd /c echo done" : "printf done" });
+  box.write({ "say.cmd": "@echo done\r\n" });
+  const commands = Array(200).fill({ command: IS_WINDOWS ? "say" : "printf done" });
   const text = await (await box.mcp()).text("proc_run_batch", { commands, reason }, { timeout: 600_000 });
   assert.equal(text.match(/^done$/gm).length, 200);
 });
