@@ -22,6 +22,7 @@ function sabotage(holder, name, { applies = () => true, partly } = {}) {
 
 for (
   const name of [
+    "rename",
     "renameSync",
     "removeSync",
     "mkdirSync",

@@ -14,13 +14,15 @@ diff --git a/d/x b/new/y\nold mode 100644\nnew mode 100755\nrename from d/x\nren
 const CHANGES = {
   "a patch": ["fs-apply-patch", `--patch=${PATCH}`],
   "a move over a folder": ["fs-move", "a", "d", "--overwrite"],
+  "a replace in several files": ["fs-replace", "x", "y", "d"],
   "an append": ["fs-write", "a", "appended", "--append"],
   "a permanent delete": ["fs-delete", "d", "--recursive", "--permanent"],
 };
 
-function reset(box) {
+function reset(box, manyFiles = false) {
   emptyFolder(box.dir);
   box.write({ a: "one\n", hard: "a long shared line\n", "d/x": "x\n" });
+  if (manyFiles) box.write({ "d/1": "x1", "d/2": "x2", "d/3": "x3" });
   fs.linkSync(box.path("hard"), box.path("twin"));
   return snapshot(box.dir);
 }
@@ -31,12 +33,14 @@ for (const [name, words] of Object.entries(CHANGES)) {
   for (const kind of ["fail", "kill"]) {
     test(`${name} is all or nothing when made to ${kind} at each step`, async (box) => {
       const mcp = await box.mcp();
-      const before = reset(box);
+      // From four files on, they are renamed into place side by side.
+      const manyFiles = words[0] === "fs-replace";
+      const before = reset(box, manyFiles);
       assert.equal((await box.cli(words)).code, 0);
       const after = snapshot(box.dir);
       let step = 1;
       for (;; step++) {
-        reset(box);
+        reset(box, manyFiles);
         const { code, stderr } = await withFault(box, words, `${kind} ${step}`);
         if (!stderr.includes("injected")) break;
         if (kind === "fail" && code !== 0) {

@@ -9,6 +9,7 @@ import type { Journal } from "./journal.ts";
 import { type Claim, claim } from "./claim.ts";
 import { inodeOf } from "./hard_links.ts";
 import { chooseHowToWrite } from "./in_place.ts";
+import { canRunInParallel, MIN_STEPS_FOR_THREADS, ParallelRenames } from "./parallel_renames.ts";
 import type { Plan } from "./plan.ts";
 import { PATHS_IN_SUMMARY, type RecordWriter } from "./record.ts";
 import { completeChange, recover } from "./recovery.ts";
@@ -106,16 +107,22 @@ async function takeSteps(
     if (turn.isOver) await turn.pass();
     if (isReplacement(each)) await stage(each, tempPath(each.step, id, index));
   }
+  await using renames = new ParallelRenames();
   for (const [index, each] of planned.entries()) {
     if (turn.isOver) await turn.pass();
     const temp = tempPath(each.step, id, index);
+    const isParallel = planned.length >= MIN_STEPS_FOR_THREADS && isReplacement(each) &&
+      canRunInParallel(each.step);
+    await (isParallel ? renames.untilRoom() : renames.untilDone());
     if (!isReplacement(each)) await stage(each, temp);
     requireAsSeen(each);
     keepHardLink(each.step, journal.linksFolder(id), index);
     record.mark();
-    await apply(each, temp);
+    if (isParallel) renames.start(temp, each.step.path);
+    else await apply(each, temp);
     if (planned.length > 1) ctx.progress(index + 1, planned.length, "writing");
   }
+  await renames.untilDone();
   record.mark();
 }
 
