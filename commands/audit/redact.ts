@@ -84,5 +84,5 @@ function redactWord(word: string, isProgram: boolean): string {
   const bare = isProgram ? word.replace(/["']/g, "") : word;
   const isPathWithSpaces = isProgram && /^([A-Za-z]:)?[\\/][\p{L}\p{N}_ ()./\\-]+$/u.test(bare);
   if (isPathWithSpaces) return bare;
-  return PLAIN.test(bare) && !isToken(bare) && !/:.*[^/]@/.test(bare) ? bare : HIDDEN;
+  return PLAIN.test(bare) && !isToken(bare) && !/:.*[^/\\]@/.test(bare) ? bare : HIDDEN;
 }

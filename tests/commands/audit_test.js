@@ -72,6 +72,7 @@ Deno.test("commands and URLs keep their shape and lose their secrets", () => {
     ["git commit -m 'two words", "git commit -m ***"],
     ["gh auth ghp_abcdef", "gh auth ***"],
     ["mysql -uroot -phunter2 shop", "mysql -uroot -p*** shop"],
+    [["C:\\@deno\\deno.exe"], "C:\\@deno\\deno.exe"],
     ["env sed s/a/b/ file", "env sed ***"],
     ["docker login -p hunter2 hub", "docker login -p *** hub"],
     ["curl -uadmin:hunter2 host", "curl -u*** host"],
