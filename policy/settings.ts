@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { ToolError } from "./_base/errors.ts";
+import { USER_ID } from "./_base/platform.ts";
 import type { Level } from "./levels.ts";
 import { realLocation } from "./_base/location.ts";
 import {
@@ -101,7 +102,7 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
   const every = [...sources, ...local];
   const limits = [user, ...local];
   // The last part is not resolved, so that a link planted in a shared temp folder grants nothing.
-  const scratchDir = join(locate(temporaryFolder(env)), `codextools-scratch-${Deno.uid() ?? "user"}`);
+  const scratchDir = join(locate(temporaryFolder(env)), `codextools-scratch-${USER_ID ?? "user"}`);
   const confined = entrance === "mcp" || user.allow_dir !== undefined;
   const replyBytes = user.max_output ?? (entrance === "mcp" ? MCP_REPLY_BYTES : Infinity);
   return {

@@ -76,15 +76,15 @@ function precomputedCatalog(catalog: unknown): esbuild.Plugin {
 
 /**
  * esbuild makes a chunk for each set of entry points that share some code, which would cut what every start
- * loads into twenty files. When every lazy module imports all of that code, it stays in one piece.
+ * loads into twenty files, and Deno pays for each file. When every lazy module imports all of that code, it
+ * stays in one piece. The search engine goes with it, as most short calls need it.
  */
 function sharedStartUp({ outputs }: esbuild.Metafile): esbuild.Plugin {
   const lazy = Object.values(outputs).flatMap(({ entryPoint = "" }) =>
-    /^(commands|capabilities|tools|policy)\/(?!.*\.worker\.ts)/.test(entryPoint)
-      ? join(PACKAGE_ROOT, entryPoint)
-      : []
+    /^(main\.ts|commands|capabilities|tools|policy)/.test(entryPoint) ? join(PACKAGE_ROOT, entryPoint) : []
   );
-  const startUp = JSON.stringify(join(PACKAGE_ROOT, "commands", "cli", "run_command.ts"));
+  const startUp = ["commands/cli/run_command.ts", "tools/fs/_lib/search/run_search.ts"]
+    .map((path) => `import ${JSON.stringify(join(PACKAGE_ROOT, path))};`).join("");
   return {
     name: "shared-start-up",
     setup: (build) =>
@@ -92,7 +92,7 @@ function sharedStartUp({ outputs }: esbuild.Metafile): esbuild.Plugin {
         { filter: /\.ts$/ },
         ({ path }) =>
           lazy.includes(path)
-            ? { contents: `import ${startUp};\n${Deno.readTextFileSync(path)}`, loader: "ts" }
+            ? { contents: `${startUp}\n${Deno.readTextFileSync(path)}`, loader: "ts" }
             : undefined,
       ),
   };
@@ -114,12 +114,13 @@ const BANNER = `var require = (name) => globalThis.process.getBuiltinModule(name
 importOnce = (name) => (globalThis.codextoolsImports ??= {})[name] ??= import(name);`;
 
 function build(
+  entryPoint: string,
   folder: string,
   plugins: esbuild.Plugin[],
 ): Promise<esbuild.BuildResult<{ write: false; metafile: true }>> {
   return esbuild.build({
     absWorkingDir: PACKAGE_ROOT,
-    entryPoints: ["./main.ts", "./tools/**/*.worker.ts"],
+    entryPoints: [entryPoint],
     entryNames: "[name]",
     outdir: folder,
     write: false,
@@ -150,14 +151,20 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
   }
   const catalog = precomputedCatalog(await loadCatalog());
   const plugins = [lazyNodeModules, plainEvents, plainPath, noSchemaValidator, catalog];
-  const survey = await build(folder, plugins);
-  const { outputFiles, metafile } = await build(folder, [...plugins, sharedStartUp(survey.metafile)]);
+  const survey = await build("./main.ts", folder, plugins);
+  // Workers are built apart, or what they share with the program would be cut out of its first chunk.
+  const builds = [
+    await build("./main.ts", folder, [...plugins, sharedStartUp(survey.metafile)]),
+    await build("./tools/**/*.worker.ts", folder, plugins),
+  ];
   await esbuild.stop();
-  for (const { path, text } of outputFiles) await Deno.writeTextFile(path, withHiddenImports(text));
+  for (const { path, text } of builds.flatMap(({ outputFiles }) => outputFiles)) {
+    await Deno.writeTextFile(path, withHiddenImports(text));
+  }
   await copyLanguageData(join(folder, "ocr"));
   cpSync(CHARACTER_MAPS, join(folder, "cmaps"), { recursive: true });
   await Deno.copyFile(join(PACKAGE_ROOT, "tools/_engines/syntax/sgconfig.yml"), join(folder, "sgconfig.yml"));
-  return Object.keys(metafile.inputs);
+  return [...new Set(builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)))];
 }
 
 if (import.meta.main) await bundle(Deno.args[0]);

@@ -7,6 +7,28 @@ export type Parsed = { help: string } | { values: Values; settings: Values };
 
 /** Reads a subcommand's words into its own values and the settings. Misuse throws. */
 export function parseWords(name: string, command: Command, words: string[]): Parsed {
+  // Declaring fifty flags is a twentieth of a short call. Only help and an error's suggestion need them all.
+  const dashed = words.filter((word) => word.startsWith("-")).join(" ");
+  try {
+    const parsed = parseWith(
+      name,
+      command,
+      words,
+      (flag) => dashed.includes(flag.name) || dashed.includes(flag.letter ?? "\0"),
+    );
+    if (!("help" in parsed)) return parsed;
+  } catch {
+    // It is thrown again below.
+  }
+  return parseWith(name, command, words, () => true);
+}
+
+function parseWith(
+  name: string,
+  command: Command,
+  words: string[],
+  declares: (flag: Flag) => boolean,
+): Parsed {
   const { flags = [], positionals = [] } = command;
   const values: Values = {};
   const settings: Values = {};
@@ -23,13 +45,13 @@ export function parseWords(name: string, command: Command, words: string[]): Par
   for (const { key, variadic, description } of positionals) {
     parser.argument(`[${key}${variadic ? "..." : ""}]`, description);
   }
-  for (const flag of flags) addFlag(parser, flag, values, "Options:");
+  for (const flag of flags.filter(declares)) addFlag(parser, flag, values, "Options:");
   for (const shorthand of command.shorthands ?? []) {
     parser.addOption(new Option(`-${shorthand.letter}`, shorthand.description).helpGroup("Options:"));
     parser.on(`option:${shorthand.letter}`, () => Object.assign(values, shorthand.values));
   }
   const shared = SETTING_FLAGS.filter((setting) => !flags.some((flag) => flag.name === setting.name));
-  for (const flag of shared) addFlag(parser, flag, settings, "Settings:");
+  for (const flag of shared.filter(declares)) addFlag(parser, flag, settings, "Settings:");
   try {
     parser.parse(spellOutSwitches(words, flags), { from: "user" });
   } catch (error) {

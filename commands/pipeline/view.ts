@@ -19,7 +19,9 @@ export function dashed(name: string): string {
 /** One word for a POSIX shell. */
 export function shellWord(value: unknown): string {
   const text = typeof value === "string" ? value : JSON.stringify(value);
-  return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+  // The second pattern is slow to compile, and most calls never reach it.
+  const isPlain = /^\w+$/.test(text) || /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(text);
+  return isPlain ? text : `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
 /** Arguments as command-line flags. */

@@ -1,5 +1,6 @@
 import { basename, dirname } from "node:path";
 import { isMissing, ToolError } from "./errors.ts";
+import { USER_ID } from "./platform.ts";
 
 /** Deno lists a name that is not UTF-8 with U+FFFD in it, and by that name the entry cannot be reached. */
 export class UnreachableName extends ToolError {
@@ -35,7 +36,7 @@ export function stat(path: string): Deno.FileInfo | undefined {
 /** Whether a folder's mode keeps us from adding and removing names in it. */
 export function isReadOnlyFolder({ uid, mode }: Deno.FileInfo): boolean {
   // Windows has no user id, and root is never kept out.
-  return !!Deno.uid() && !(mode! & (uid === Deno.uid() ? 0o200 : 0o022));
+  return !!USER_ID && !(mode! & (uid === USER_ID ? 0o200 : 0o022));
 }
 
 /** "a folder", "a FIFO" and so on, for messages. */

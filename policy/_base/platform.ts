@@ -9,3 +9,7 @@ export const SYSTEM: typeof Deno.build.os = Deno.build.os;
 export const NPM_PLATFORM = `${IS_WINDOWS ? "win32" : SYSTEM}-${
   Deno.build.arch === "aarch64" ? "arm64" : "x64"
 }`;
+
+/** Null on Windows. Each call to Deno for them is checked against its permissions, which adds up over many files. */
+export const USER_ID: number | null = Deno.uid();
+export const GROUP_ID: number | null = Deno.gid();

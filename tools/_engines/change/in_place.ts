@@ -1,6 +1,7 @@
 // Decides for each file of a plan whether it is replaced by a new one or rewritten in place.
 import { dirname } from "node:path";
 import { isReadOnlyFolder, lstat } from "../../../policy/_base/entries.ts";
+import { USER_ID } from "../../../policy/_base/platform.ts";
 import type { Context } from "../../tool.ts";
 import { bytesOf, digestOf, headHash, sameDigest } from "./content.ts";
 import { inodeOf, withForeignNames } from "./hard_links.ts";
@@ -56,7 +57,7 @@ export async function chooseHowToWrite(
 }
 
 function hasOtherOwner({ owner }: FileState): boolean {
-  return Deno.uid() !== 0 && (owner?.[0] ?? Deno.uid()) !== Deno.uid();
+  return USER_ID !== 0 && (owner?.[0] ?? USER_ID) !== USER_ID;
 }
 
 function isInReadOnlyFolder(real: string, known: Map<string, boolean>): boolean {

@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { systemCode, ToolError } from "../../../policy/_base/errors.ts";
+import { USER_ID } from "../../../policy/_base/platform.ts";
 import type { Access, PathPolicy } from "../../../policy/paths.ts";
 import { formatBytes } from "../../../policy/_base/text.ts";
 import { lstat, requireFile } from "../../../policy/_base/entries.ts";
@@ -251,7 +252,7 @@ export class Plan {
 
 /** Renaming over a file needs no right to the file itself, so its protection is honoured here. */
 function requireWritable(real: string, info: Deno.FileInfo, shown: string): void {
-  if (info.uid === Deno.uid() && (info.mode ?? 0) & 0o200) return;
+  if (info.uid === USER_ID && (info.mode ?? 0) & 0o200) return;
   try {
     Deno.openSync(real, { write: true }).close();
   } catch (error) {

@@ -1,6 +1,7 @@
 // The steps of a change. They are stored in the journal, so their shape is part of its format.
 import { basename, dirname } from "node:path";
 import { lstat } from "../../../policy/_base/entries.ts";
+import { GROUP_ID, USER_ID } from "../../../policy/_base/platform.ts";
 import { type Content, type Digest, digestOf, headHash, sameDigest } from "./content.ts";
 import { attributesOf } from "./windows_files.ts";
 
@@ -83,7 +84,7 @@ export async function stateOf(path: string, info = lstat(path), bytes?: Uint8Arr
   if (!info.isFile) return { kind: "special" };
   const { size, hash } = await digestOf(bytes ?? { file: path, offset: 0, size: info.size });
   const state: FileState = { kind: "file", size, hash, mode: modeOf(info), mtime: info.mtime?.getTime() };
-  if (Deno.uid() !== null && (info.uid !== Deno.uid() || info.gid !== Deno.gid())) {
+  if (USER_ID !== null && (info.uid !== USER_ID || info.gid !== GROUP_ID)) {
     state.owner = [info.uid!, info.gid!];
   }
   if ((info.nlink ?? 1) > 1) state.shared = true;

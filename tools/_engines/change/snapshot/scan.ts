@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isMissing, ToolError } from "../../../../policy/_base/errors.ts";
-import { IS_WINDOWS } from "../../../../policy/_base/platform.ts";
+import { GROUP_ID, IS_WINDOWS, USER_ID } from "../../../../policy/_base/platform.ts";
 import { formatBytes } from "../../../../policy/_base/text.ts";
 import { Turn } from "../../../../policy/_base/waiting.ts";
 import { bytesOf } from "../content.ts";
@@ -253,5 +253,5 @@ function readLink(entry: TreeEntry, path: string): void {
 }
 
 function ownerOf({ uid, gid }: Deno.FileInfo): [number, number] | undefined {
-  return Deno.uid() === null || (uid === Deno.uid() && gid === Deno.gid()) ? undefined : [uid!, gid!];
+  return USER_ID === null || (uid === USER_ID && gid === GROUP_ID) ? undefined : [uid!, gid!];
 }

@@ -1,5 +1,6 @@
 import type { Browser, BrowserType, LaunchOptions } from "playwright-core";
 import { ToolError } from "../../../../policy/_base/errors.ts";
+import { USER_ID } from "../../../../policy/_base/platform.ts";
 import type { Context } from "../../../tool.ts";
 import { whyNoDisplay } from "../../../../policy/_base/display.ts";
 import { within } from "../../../../policy/_base/waiting.ts";
@@ -95,7 +96,7 @@ async function launchChromium(
     const options = { ...common, executablePath: path, args };
     try {
       // Chromium refuses to sandbox itself as root, and cannot where user namespaces are switched off.
-      const chromiumSandbox = Deno.uid() !== 0;
+      const chromiumSandbox = USER_ID !== 0;
       const browser = await type.launch({ ...options, chromiumSandbox }).catch((error) => {
         if (!chromiumSandbox || !/sandboxing failed|No usable sandbox|SUID sandbox/i.test(error.message)) {
           throw error;

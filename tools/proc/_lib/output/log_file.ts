@@ -2,6 +2,7 @@
 // folder, where a sandboxed command could put a link in their way.
 import { dirname, join } from "node:path";
 import { lstat } from "../../../../policy/_base/entries.ts";
+import { USER_ID } from "../../../../policy/_base/platform.ts";
 import { utf8 } from "../../../../policy/_base/text.ts";
 import type { Settings } from "../../../../policy/settings.ts";
 import { makePrivateFolder } from "../../../_engines/process/private_folder.ts";
@@ -14,7 +15,7 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 const LOG_NAME = /^[\da-f]{8}\.txt$/;
 
 export function logFolder({ scratchDir }: Settings): string {
-  return join(dirname(scratchDir), `codextools-logs-${Deno.uid() ?? "user"}`);
+  return join(dirname(scratchDir), `codextools-logs-${USER_ID ?? "user"}`);
 }
 
 /** A new log file. Making or writing one throws if the disk refuses. */
