@@ -22,7 +22,8 @@ function figure(value: number): string {
 }
 
 export function tableLine(row: string, { work, unit, ours, beside, most }: Measurement): string {
-  const amount = (value: number): string => `${figure(value)} ${unit}`;
+  const amount = (value: number): string =>
+    `${figure(value)} ${value === 1 && unit === "calls" ? "call" : unit}`;
   const judged = median(ours) / (beside ? median(beside.samples) : 1);
   const cells = [
     `\`${row}\``,

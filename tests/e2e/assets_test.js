@@ -56,7 +56,10 @@ test("the addons capture the screen and move the pointer", async (box) => {
     capture_after: true,
   });
   assert.deepEqual([screenshot.display_width, screenshot.display_height], [640, 480]);
-  const where = "console.log(JSON.stringify((await import('robotjs')).default.getMousePos()))";
+  // Left to itself robotjs prefers display :0, which may be another test's or a real desktop.
+  const where = `import robot from "robotjs";
+    robot.setXDisplayName(Deno.env.get("DISPLAY"));
+    console.log(JSON.stringify(robot.getMousePos()));`;
   const { stdout } = await box.cli(["eval", where], { program: [Deno.execPath()], cwd: import.meta.dirname });
   assert.deepEqual(JSON.parse(stdout), { x: 123, y: 45 });
 }, needs({ Xvfb: XVFB }));

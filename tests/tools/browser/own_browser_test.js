@@ -13,6 +13,8 @@ function person(box) {
     promisify(execFile)("node", [
       "--eval",
       `const robot = require("robotjs");
+      // Left to itself robotjs prefers display :0, which may be another test's or a real desktop.
+      robot.setXDisplayName(process.env.DISPLAY);
       const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
       const until = async (isWhite) => {
         while ((robot.getPixelColor(100, 700) === "ffffff") !== isWhite) await pause(100);
