@@ -48,7 +48,7 @@ export async function serve(origin: Origin): Promise<number> {
   await recoverAtStart(startScope.settings);
   const server = new Server({ name: "CodexTools", version: VERSION }, {
     capabilities: { tools: {}, resources: {}, prompts: {}, experimental: SANDBOX_CAPABILITY },
-    instructions: startScope.settings.allowShell ? `${INSTRUCTIONS}\n${SHELL_IS_ALLOWED}` : INSTRUCTIONS,
+    instructions: startScope.settings.allowShell ? `${INSTRUCTIONS} ${SHELL_IS_ALLOWED}` : INSTRUCTIONS,
   });
   const connection = new Connection(server, origin, startScope);
   const ended = Promise.withResolvers<void>();

@@ -145,6 +145,6 @@ test("with a shell allowed, the model is told so and a string's globs are expand
   box.write({ "a.o": "", "a.c": "" });
   box.configure({ allow_shell: true });
   const mcp = await box.mcp();
-  assert.match(mcp.client.getInstructions(), /\nallow_shell is on/);
+  assert.match(mcp.client.getInstructions(), /^.*\n.* allow_shell is on.*$/);
   assert.match(await mcp.text("proc_run", { command: "rm -f *.o", reason }), /Changed: a\.o \(deleted\)/);
 }, posixOnly("a POSIX shell"));
