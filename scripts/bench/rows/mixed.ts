@@ -26,7 +26,8 @@ async function tenCalls(server: BenchClient, caller: number, pass: number): Prom
   await expect(path, "fs_list", {});
   await expect(path, "code_search", { path, pattern: `${final}($A, $B)` });
   const command = ["dd", `if=${path}`, `of=copy${caller}.txt`, "status=none"];
-  await expect("change_id", "proc_run", { command, reason: "benchmark" });
+  // Not every reply has a change_id: of commands that overlap, the first to end is given their changes.
+  await expect("exit 0", "proc_run", { command, reason: "benchmark" });
   await expect(final, "fs_read_text", { path, start_line: -5 });
   await assert.rejects(server.call("fs_read_text", { path: "missing.ts" }), /missing\.ts/);
 }
@@ -41,6 +42,7 @@ export async function mixed(rig: Rig): Promise<Measurement[]> {
       }))
     );
     marks.push({ ms, ...usageOf(server.pid) });
+    assert.match(await server.call("fs_history", { limit: 50 }), /proc_run/, "No command was recorded.");
   }
   const line = (
     what: string,
