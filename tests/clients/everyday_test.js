@@ -4,6 +4,8 @@ import { test } from "../support/sandbox.js";
 import { CLAUDE, CODEX, commitAll, converse, EVERY_CLIENT, install } from "./support/clients.js";
 
 const EVERYDAY = [
+  "code_outline",
+  "code_read",
   "fs_apply_patch",
   "fs_read_text",
   "fs_replace_text",
