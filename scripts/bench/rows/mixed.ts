@@ -26,8 +26,10 @@ async function tenCalls(server: BenchClient, caller: number, pass: number): Prom
   await expect(path, "fs_list", {});
   await expect(path, "code_search", { path, pattern: `${final}($A, $B)` });
   const command = ["dd", `if=${path}`, `of=copy${caller}.txt`, "status=none"];
-  // Not every reply has a change_id: of commands that overlap, the first to end is given their changes.
-  await expect("exit 0", "proc_run", { command, reason: "benchmark" });
+  const ran = await server.call("proc_run", { command, reason: "benchmark" });
+  // Of commands that overlap, the first to end is given their changes, and the others must say so.
+  assert.match(ran, /exit 0/);
+  assert.match(ran, /change_id|Another command ran at the same time/);
   await expect(final, "fs_read_text", { path, start_line: -5 });
   await assert.rejects(server.call("fs_read_text", { path: "missing.ts" }), /missing\.ts/);
 }
