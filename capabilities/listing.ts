@@ -1,5 +1,5 @@
 import { isSelected, type Level, selects } from "../policy/levels.ts";
-import { ToolError } from "../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Settings } from "../policy/settings.ts";
 import { TOOL_GROUPS } from "../tools/registry.ts";
 import { type CatalogEntry, loadCatalog } from "./catalog.ts";

@@ -1,6 +1,6 @@
-import { ToolError } from "../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { type Level, LEVEL_INFO, LEVELS } from "../policy/levels.ts";
-import { didYouMean } from "../policy/_base/suggest.ts";
+import { didYouMean } from "#base/text/suggest.ts";
 import { loadTool } from "../tools/registry.ts";
 import { annotationsOf } from "./annotations.ts";
 import type { CatalogEntry } from "./catalog.ts";

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
-import { stat } from "../policy/_base/entries.ts";
-import { selfCommand } from "../policy/_base/installation.ts";
-import { isWithin, realLocation } from "../policy/_base/location.ts";
-import { within } from "../policy/_base/waiting.ts";
+import { stat } from "#base/files/entries.ts";
+import { selfCommand } from "#base/system/installation.ts";
+import { isWithin, realLocation } from "#base/files/location.ts";
+import { within } from "#base/async/waiting.ts";
 import type { Origin } from "../policy/settings.ts";
 import { startDetached } from "../tools/_engines/process/spawn.ts";
 import type { Command } from "./cli/command.ts";

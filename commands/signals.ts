@@ -1,4 +1,4 @@
-import { IS_WINDOWS } from "../policy/_base/platform.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { stopWaitingForReaders } from "./cli/output.ts";
 
 const SIGNAL_NUMBERS: Partial<Record<Deno.Signal, number>> = IS_WINDOWS

@@ -6,8 +6,8 @@ import { objectionByRule } from "./commands/user_rules.ts";
 import { objectionToUtility } from "./commands/utilities.ts";
 import { type Dialect, splitWords } from "./commands/words.ts";
 import { wrappedCommands } from "./commands/wrappers.ts";
-import { ToolError } from "./_base/errors.ts";
-import { IS_WINDOWS } from "./_base/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Settings } from "./settings.ts";
 
 /** A command that a caller wants to run. */

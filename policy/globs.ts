@@ -1,8 +1,8 @@
 // Glob libraries build one backtracking regex, which `*a*a*a*a*a*a*a*a*b` keeps busy for hours. Here a match
 // takes at most the glob's length times the path's.
-import { ToolError } from "./_base/errors.ts";
-import { IGNORES_CASE, slashed } from "./_base/location.ts";
-import { IS_WINDOWS } from "./_base/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { IGNORES_CASE, slashed } from "#base/files/location.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 
 export type Matcher = (relativePath: string) => boolean;
 

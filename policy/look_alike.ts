@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { lstat } from "./_base/entries.ts";
+import { lstat } from "#base/files/entries.ts";
 import type { PathPolicy } from "./paths.ts";
 
 const CHARACTER_NAMES: Record<string, string> = {

@@ -1,7 +1,7 @@
 // Windows gives some names a meaning of their own, by which a path would get past a rule that reads its text.
 import { basename, dirname } from "node:path";
-import { ToolError } from "./_base/errors.ts";
-import { IS_WINDOWS } from "./_base/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 
 const DEVICE = /^(con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[1-9¹²³]) *(\.|$)/i;
 // deno-lint-ignore no-control-regex

@@ -1,12 +1,12 @@
 import { basename, isAbsolute, join, parse, resolve } from "node:path";
-import { ToolError } from "./_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { escapeGlob, slashedGlob, subtreeMatcher, tidyGlob } from "./globs.ts";
-import { below, entryLocation, isWithin, realLocation } from "./_base/location.ts";
-import { absolutePath, CREDENTIAL_STORES, WORKSPACE_SETTINGS_FILE } from "./_base/places.ts";
+import { below, entryLocation, isWithin, realLocation } from "#base/files/location.ts";
+import { absolutePath, CREDENTIAL_STORES, WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import { requirePlainNames } from "./names.ts";
 import type { Settings } from "./settings.ts";
-import { IS_WINDOWS } from "./_base/platform.ts";
-import { shorten } from "./_base/text.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
+import { shorten } from "#base/text/strings.ts";
 
 /** `read` and `write` follow links. `entry` moves or removes the name itself, so it does not. */
 export type Access = "read" | "write" | "entry";

@@ -1,9 +1,9 @@
 import { delimiter, dirname } from "node:path";
-import { isMissing, ToolError } from "./_base/errors.ts";
-import { absolutePath, type Environment } from "./_base/places.ts";
+import { isMissing, ToolError } from "#base/errors.ts";
+import { absolutePath, type Environment } from "#base/files/places.ts";
 import { SETTING_ENTRIES, SETTING_TABLE, type SettingDefinition, type SettingKey } from "./setting_table.ts";
-import { didYouMean } from "./_base/suggest.ts";
-import { isTable } from "./_base/table.ts";
+import { didYouMean } from "#base/text/suggest.ts";
+import { isTable } from "#base/values/table.ts";
 
 interface ValueTypes {
   text: string;

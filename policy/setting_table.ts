@@ -13,7 +13,7 @@ export interface SettingDefinition {
 }
 
 /** From the loosest to the tightest. */
-export const SANDBOX_MODES = ["off", "workspace", "offline"] as const;
+export const SANDBOX_MODES = ["off", "auto", "workspace", "offline"] as const;
 
 /** By config key. The variable is `CODEXTOOLS_` and the key in capitals. */
 export const SETTING_TABLE = {
@@ -37,6 +37,15 @@ export const SETTING_TABLE = {
     placeholder: "WORDS",
     tightens: true,
     description: 'Refuse commands that start with these words, such as "git push" (repeatable)',
+  },
+  allow_commands: {
+    kind: "list",
+    description: "Commands that the guard lets pass without asking, by their first words",
+  },
+  encodings: {
+    kind: "table",
+    tightens: true,
+    description: 'The encodings of files, by glob, such as {"*.java": "gbk"}',
   },
   max_level: {
     kind: "text",

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
-import { ToolError } from "./_base/errors.ts";
-import { USER_ID } from "./_base/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { USER_ID } from "#base/system/platform.ts";
 import type { Level } from "./levels.ts";
-import { realLocation } from "./_base/location.ts";
+import { realLocation } from "#base/files/location.ts";
 import {
   absolutePath,
   configFile,
@@ -11,7 +11,7 @@ import {
   stateFolder,
   temporaryFolder,
   WORKSPACE_SETTINGS_FILE,
-} from "./_base/places.ts";
+} from "#base/files/places.ts";
 import {
   type RawSettings,
   type SettingValues,
@@ -49,6 +49,9 @@ export interface Settings {
   deny: string[];
   denyCredentials: boolean;
   denyCommands: string[];
+  allowCommands: string[];
+  /** From glob to encoding. */
+  encodings: Record<string, unknown>;
   allowShell: boolean;
   sandbox: typeof SANDBOX_MODES[number];
   /** The default of a command's `record`. */
@@ -116,6 +119,8 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
     deny: every.flatMap((values) => values.deny ?? []),
     denyCredentials: entrance === "mcp" && !user.allow_credentials,
     denyCommands: every.flatMap((values) => values.deny_commands ?? []),
+    allowCommands: user.allow_commands ?? [],
+    encodings: Object.assign({}, ...every.map((values) => values.encodings)),
     allowShell: user.allow_shell ?? false,
     sandbox: SANDBOX_MODES.findLast((mode) => limits.some((values) => values.sandbox === mode)) ?? "off",
     recordCommands: user.record_commands ?? entrance === "mcp",

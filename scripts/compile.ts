@@ -3,8 +3,8 @@
 // Usage: npm run compile -- [--form auto|native|unpacking | --target windows] [--output FILE]
 import { basename, dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { IS_WINDOWS } from "../policy/_base/platform.ts";
-import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import { buildNative, RuntimeUnreachable } from "./release/native.ts";
 import { buildPortable } from "./release/portable.ts";
 import { stage } from "./release/stage.ts";

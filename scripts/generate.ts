@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { loadCatalog } from "../capabilities/catalog.ts";
 import { readResource } from "../capabilities/resources.ts";
-import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import { toolReference } from "./tool_reference.ts";
 
 /** Their contents, by path from the package root. */

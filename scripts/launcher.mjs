@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The npm package's `codextools`.
 import { fileURLToPath } from "node:url";
-import { BUNDLE_FLAGS } from "../policy/_base/bundle_flags.mjs";
+import { BUNDLE_FLAGS } from "../policy/_base/system/bundle_flags.mjs";
 import { runDeno } from "./run_deno.mjs";
 
 const main = fileURLToPath(new URL("../dist/main.js", import.meta.url));

@@ -4,7 +4,7 @@ import process from "node:process";
 import { parseArgs } from "node:util";
 import { loadImage } from "@napi-rs/canvas";
 import { recognize } from "../tools/_engines/ocr/recognize.ts";
-import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import { generatePage, PAGE_SETS, type SetName } from "./ocr/pages.ts";
 import { Camera, isFound } from "./ocr/screenshots.ts";
 

@@ -1,6 +1,6 @@
 // What the test tasks do before they run any test.
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 
 export async function run(program: string, args: string[], quiet = false): Promise<number> {
   const output = quiet ? "null" : "inherit";

@@ -3,7 +3,7 @@
 import { readdirSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { PACKAGE_ROOT } from "../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import { CHECKOUT, DENO, LAB, onThisMachine, refreshLab, run, runInWine, TIMED_OUT } from "./windows/lab.ts";
 import { installWantedPackages, TEST_PACKAGES } from "./windows/test_packages.ts";
 

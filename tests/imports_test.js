@@ -13,7 +13,9 @@ const IMPORT = /^(?:import|export) (type )?[^;"]*?from "([^"\s]+)"|(?:\bimport\(
 const imports = sources.flatMap(({ file, text }) =>
   [...text.matchAll(IMPORT)].map(([, type, named, bare]) => {
     const target = named ?? bare;
-    const resolved = target.startsWith(".") ? posix.join(posix.dirname(file), target) : target;
+    const resolved = target.startsWith(".")
+      ? posix.join(posix.dirname(file), target)
+      : target.replace("#base/", "policy/_base/");
     return { file, target: resolved, typesOnly: !!type, isStatic: !!named };
   })
 );
@@ -27,7 +29,7 @@ const LAYERS = [
   /^tools\/registry\.ts/,
   /^tools\/[a-z]+\//,
   /^tools\/_engines\/\w+\//,
-  /^tools\/(tool|fields)\.ts/,
+  /^tools\/(tool|fields|page)\.ts/,
   /^policy\/(?!_base)/,
   /^policy\/_base\//,
 ];
@@ -88,7 +90,7 @@ Deno.test("one module knows the CLI library, and one the MCP SDK", () => {
 });
 
 Deno.test("only the platform module asks which system this is", () => {
-  assert.deepEqual(filesWith(/Deno\.build\.os|process\.platform/), ["policy/_base/platform.ts"]);
+  assert.deepEqual(filesWith(/Deno\.build\.os|process\.platform/), ["policy/_base/system/platform.ts"]);
 });
 
 Deno.test("tools and policy never print or exit", () => {
@@ -121,6 +123,6 @@ Deno.test("starting, reading, searching and editing load none of Node's modules,
       if (target.startsWith("node:") && target !== "node:path") costly.push(`${file}: ${target}`);
     }
   }
-  assert.ok(reached.has("tools/_engines/change/commit.ts"));
+  assert.ok(reached.has("tools/_engines/transaction/commit.ts"));
   assert.deepEqual(costly, []);
 });

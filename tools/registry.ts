@@ -1,5 +1,5 @@
-import { ToolError } from "../policy/_base/errors.ts";
-import { didYouMean } from "../policy/_base/suggest.ts";
+import { ToolError } from "#base/errors.ts";
+import { didYouMean } from "#base/text/suggest.ts";
 import { tools as browser } from "./browser/registry.ts";
 import { tools as code } from "./code/registry.ts";
 import { tools as computer } from "./computer/registry.ts";

@@ -1,9 +1,11 @@
 import type * as z from "zod";
+import type { Advice } from "#base/advice.ts";
 import type { Level } from "../policy/levels.ts";
 import type { PathPolicy } from "../policy/paths.ts";
-import type { Environment } from "../policy/_base/places.ts";
+import type { Environment } from "#base/files/places.ts";
 import type { Entrance, Settings } from "../policy/settings.ts";
 import { requireReachableMarks } from "./fields.ts";
+import type { Page } from "./page.ts";
 
 /** A picture for the reply. It does not count against the reply budget. */
 export interface Picture {
@@ -32,8 +34,18 @@ export interface Answer {
 
 export type Channel = "stdout" | "stderr";
 
+/** Who makes a call. The history keeps it with each change. */
+export interface Actor {
+  /** "cli", or the client's name, such as "codex" or "claude". */
+  client: string;
+  /** The client's id for the conversation, or ours for its connection. The CLI has none. */
+  conversation?: string;
+}
+
 /** What an entrance lends to one call. */
 export interface Caller {
+  /** Absent on the CLI. */
+  actor?: Actor;
   /** Fires on cancel and on shutdown. */
   signal: AbortSignal;
   /** Cheap to call often: the entrance thins the reports out. */
@@ -60,6 +72,8 @@ export interface View {
   args(args: Record<string, unknown>): string;
   /** A tool's name as the reader would call it: `fs_undo` or `codextools fs-undo`. */
   tool(name: string): string;
+  /** Advice as a sentence, with its tools and arguments spelled as above. */
+  advice(advice: Advice | undefined): string;
   paint(style: Style, text: string): string;
 }
 
@@ -83,8 +97,12 @@ export interface Context extends Caller {
   view: View;
   /** The bytes that a tool which pages may fill; a margin for notes is already taken off. May be Infinity. */
   budget: number;
+  /** An empty page with the room of one reply, or with this share of it. A margin for notes is already taken off. */
+  page(share?: number): Page;
   /** The text of a `codextools://` resource. */
   readResource(uri: string): Promise<string>;
+  /** What the guard found that this call's commands will delete or overwrite. The history records it first. */
+  endangered: string[];
   warn(message: string): void;
   showPicture(picture: Picture): void;
   /** For an engine that learns what the call touched. A tool declares its own facts with `audit`. */

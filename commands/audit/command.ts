@@ -1,5 +1,5 @@
-import { ToolError } from "../../policy/_base/errors.ts";
-import { below } from "../../policy/_base/location.ts";
+import { ToolError } from "#base/errors.ts";
+import { below } from "#base/files/location.ts";
 import { loadSettings } from "../../policy/settings.ts";
 import type { Command } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";

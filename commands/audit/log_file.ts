@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { isMissing } from "../../policy/_base/errors.ts";
-import { utf8 } from "../../policy/_base/text.ts";
+import { isMissing } from "#base/errors.ts";
+import { utf8 } from "#base/text/strings.ts";
 
 /** A full file replaces the one before it, so the log takes twice this at most. */
 export const FILE_BYTES = 2 * 1024 * 1024;

@@ -1,7 +1,7 @@
-import type { ToolError } from "../../policy/_base/errors.ts";
+import type { ToolError } from "#base/errors.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { shorten } from "../../policy/_base/text.ts";
-import type { Table } from "../../policy/_base/table.ts";
+import { shorten } from "#base/text/strings.ts";
+import type { Table } from "#base/values/table.ts";
 import { fieldsOf } from "../../tools/fields.ts";
 import type { AuditFacts, Tool } from "../../tools/tool.ts";
 import { type MarkedValue, markedValues, valuesWithRole } from "../pipeline/guard.ts";

@@ -1,5 +1,5 @@
 // What of a command or a URL may be kept. Anything that could be content or a secret is left out.
-import { shorten } from "../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 
 const HIDDEN = "***";
 const MAX_WORDS = 40;

@@ -1,8 +1,8 @@
-import { ToolError } from "../../policy/_base/errors.ts";
-import { didYouMean } from "../../policy/_base/suggest.ts";
+import { ToolError } from "#base/errors.ts";
+import { didYouMean } from "#base/text/suggest.ts";
 import { loadTool, TOOL_GROUPS } from "../../tools/registry.ts";
 import { ALIASES, BUILTINS } from "../builtins.ts";
-import { dashed } from "../pipeline/view.ts";
+import { dashed } from "#base/text/flags.ts";
 import { type Command, SETTING_FLAGS } from "./command.ts";
 import { toolCommand } from "./tool_command.ts";
 

@@ -1,5 +1,5 @@
-import { utf8 } from "../../policy/_base/text.ts";
-import { sleep } from "../../policy/_base/waiting.ts";
+import { utf8 } from "#base/text/strings.ts";
+import { sleep } from "#base/async/waiting.ts";
 import type { Channel } from "../../tools/tool.ts";
 
 const PATIENCE_AFTER_STOP_MS = 500;

@@ -1,6 +1,6 @@
 import { loadCatalog } from "../../capabilities/catalog.ts";
 import { ALIASES, BUILTINS } from "../builtins.ts";
-import { dashed } from "../pipeline/view.ts";
+import { dashed } from "#base/text/flags.ts";
 import { SETTING_FLAGS } from "./command.ts";
 import { loadCommand } from "./find_command.ts";
 

@@ -1,6 +1,6 @@
 // The only module that knows the CLI library.
 import { Command as Commander, CommanderError, Option } from "commander";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { type Command, type Flag, type Positional, SETTING_FLAGS, type Values } from "./command.ts";
 
 export type Parsed = { help: string } | { values: Values; settings: Values };

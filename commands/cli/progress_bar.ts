@@ -1,4 +1,4 @@
-import { shorten } from "../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import { backlog, write } from "./output.ts";
 
 const QUIET_START_MS = 300;

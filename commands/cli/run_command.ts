@@ -1,5 +1,5 @@
-import { toToolError } from "../../policy/_base/errors.ts";
-import { VERSION } from "../../policy/_base/installation.ts";
+import { toToolError } from "#base/errors.ts";
+import { VERSION } from "#base/system/installation.ts";
 import { failureReply } from "../pipeline/reply.ts";
 import { type Invocation, loadCommand } from "./find_command.ts";
 import { flush, print, printError } from "./output.ts";

@@ -1,5 +1,5 @@
 import type { Origin } from "../../policy/settings.ts";
-import { endEverything } from "../../policy/_base/lifetime.ts";
+import { endEverything } from "#base/async/lifetime.ts";
 import type { Caller, Tool } from "../../tools/tool.ts";
 import { callTool, openScope } from "../pipeline/call.ts";
 import { onStopSignal } from "../signals.ts";

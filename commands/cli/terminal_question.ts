@@ -1,6 +1,6 @@
 import process from "node:process";
 import { createInterface, type Interface, type Key } from "node:readline";
-import { IS_WINDOWS } from "../../policy/_base/platform.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Answer, Question } from "../../tools/tool.ts";
 import { isChineseLocale } from "../../tools/_engines/ask/locale.ts";
 import { printable, printableLine } from "../../tools/_engines/ask/printable.ts";

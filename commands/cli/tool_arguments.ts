@@ -1,9 +1,9 @@
-import { ToolError } from "../../policy/_base/errors.ts";
-import { isTable } from "../../policy/_base/table.ts";
+import { ToolError } from "#base/errors.ts";
+import { isTable } from "#base/values/table.ts";
 import { fieldsOf } from "../../tools/fields.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { parseWithSpellings } from "../pipeline/json_numbers.ts";
-import { dashed } from "../pipeline/view.ts";
+import { dashed } from "#base/text/flags.ts";
 import type { Values } from "./command.ts";
 
 /** Joins `--input`, flags, positionals and piped content into the arguments that MCP would send. */

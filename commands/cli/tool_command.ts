@@ -2,7 +2,7 @@ import type * as z from "zod";
 import { type Field, fieldsOf } from "../../tools/fields.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { ALIASES } from "../builtins.ts";
-import { asFlags, dashed, shellWord } from "../pipeline/view.ts";
+import { asFlags, dashed, shellWord } from "#base/text/flags.ts";
 import type { Command, Flag, Positional, Values } from "./command.ts";
 import { runTool } from "./run_tool.ts";
 

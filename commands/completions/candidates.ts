@@ -1,6 +1,6 @@
 import { loadCatalog } from "../../capabilities/catalog.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
-import { shorten } from "../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import { ALIASES, BUILTINS } from "../builtins.ts";
 import { type Command, type Flag, SETTING_FLAGS } from "../cli/command.ts";
 import { commandNames, findCommand, loadCommand } from "../cli/find_command.ts";
@@ -57,7 +57,7 @@ function flagWords(flags: Flag[], current: string, atTop: boolean): Candidate[] 
   const negated = current.startsWith("--no") ? flags.filter((flag) => flag.negatable) : [];
   return [
     ...flags.map(({ name, description }) => ({ word: `--${name}`, description })),
-    ...negated.map(({ name }) => ({ word: `--no-${name}`, description: `Turn off --${name}` })),
+    ...negated.map(({ name }) => ({ word: `--no-${name}`, description: `Pacer off --${name}` })),
     { word: "--help", description: "Show the arguments and examples" },
     ...atTop ? [{ word: "--version", description: "Show the version" }] : [],
   ];

@@ -1,11 +1,11 @@
 // The check of each MCP client that is installed or has this server.
 import { isAbsolute, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { stat } from "../../policy/_base/entries.ts";
-import { toToolError } from "../../policy/_base/errors.ts";
-import { PACKAGE_ROOT, VERSION } from "../../policy/_base/installation.ts";
-import { isWithin, realLocation } from "../../policy/_base/location.ts";
-import type { Table } from "../../policy/_base/table.ts";
+import { stat } from "#base/files/entries.ts";
+import { toToolError } from "#base/errors.ts";
+import { PACKAGE_ROOT, VERSION } from "#base/system/installation.ts";
+import { isWithin, realLocation } from "#base/files/location.ts";
+import type { Table } from "#base/values/table.ts";
 import { findProgram } from "../../tools/_engines/process/find_program.ts";
 import { CLIENTS } from "../install/clients.ts";
 import { earlierFlags, executableFile, mergedEntry } from "../install/entry.ts";

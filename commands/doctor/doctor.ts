@@ -1,8 +1,9 @@
+import { spellAdvice } from "#base/advice.ts";
 import { join } from "node:path";
-import { toToolError } from "../../policy/_base/errors.ts";
+import { toToolError } from "#base/errors.ts";
 import { PathPolicy } from "../../policy/paths.ts";
 import { loadSettings, type Origin } from "../../policy/settings.ts";
-import { PACKAGE_ROOT, VERSION } from "../../policy/_base/installation.ts";
+import { PACKAGE_ROOT, VERSION } from "#base/system/installation.ts";
 import type { Style } from "../../tools/tool.ts";
 import { print } from "../cli/output.ts";
 import { openScope, type Scope } from "../pipeline/call.ts";
@@ -88,7 +89,7 @@ async function attempt(check: Check, scope: Scope): Promise<Finding> {
     return await check(scope);
   } catch (thrown) {
     const { message, next, code } = toToolError(thrown);
-    const cure = next ??
+    const cure = spellAdvice(next, "cli") ||
       (code === "invalid_settings" ? "Correct or remove it." : "Install codextools again.");
     return { status: "failed", detail: message, cure };
   }

@@ -1,8 +1,9 @@
 // The checks of the parts that codextools ships, and of what it needs from the machine.
+import { spellAdvice } from "#base/advice.ts";
 import { join } from "node:path";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { PathPolicy } from "../../policy/paths.ts";
-import { IS_WINDOWS } from "../../policy/_base/platform.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { findChromium, missingBrowser } from "../../tools/_engines/chromium/find_browser.ts";
 import { installedServers } from "../../tools/_engines/lsp/project.ts";
 import { LANGUAGES, OCR_ENGINE, probeOcr } from "../../tools/_engines/ocr/languages.ts";
@@ -10,8 +11,8 @@ import { runProgram } from "../../tools/_engines/process/run_program.ts";
 import { probeSandbox } from "../../tools/_engines/process/sandbox/probe.ts";
 import { probeDesktop } from "../../tools/computer/_lib/support.ts";
 import { missingFontWarning } from "../../tools/_engines/canvas/context.ts";
-import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
-import { whyNoDisplay } from "../../policy/_base/display.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
+import { whyNoDisplay } from "#base/system/display.ts";
 import { findSoundPlayers, PLAYER_NAMES } from "../../tools/ui/_lib/sound/players.ts";
 import { callTool } from "../pipeline/call.ts";
 import { type Check, ok, warning } from "./finding.ts";
@@ -61,7 +62,7 @@ export const browser: Check = async (scope) => {
   const path = await findChromium(scope);
   if (!path) {
     const { message, next } = missingBrowser(scope);
-    return warning(message, next);
+    return warning(message, spellAdvice(next, "cli"));
   }
   // On Windows, --version opens a window.
   if (IS_WINDOWS) return ok(path);

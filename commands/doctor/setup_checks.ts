@@ -1,17 +1,17 @@
 // The checks of how codextools is set up.
 import { accessSync, constants } from "node:fs";
 import { dirname, join } from "node:path";
-import { SYSTEM } from "../../policy/_base/platform.ts";
+import { SYSTEM } from "#base/system/platform.ts";
 import { checkToolLists, offeredTools } from "../../capabilities/listing.ts";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { WORKSPACE_SETTINGS_FILE } from "../../policy/_base/places.ts";
+import { ToolError } from "#base/errors.ts";
+import { WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import { valuesFromFile } from "../../policy/setting_sources.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
-import { stat } from "../../policy/_base/entries.ts";
-import { IS_BUNDLED, PACKAGE_ROOT, VERSION } from "../../policy/_base/installation.ts";
-import { recoverAll } from "../../tools/_engines/change/orphans.ts";
+import { stat } from "#base/files/entries.ts";
+import { IS_BUNDLED, PACKAGE_ROOT, VERSION } from "#base/system/installation.ts";
+import { recoverAll } from "../../tools/_engines/transaction/orphans.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { executableFile } from "../install/entry.ts";
 import { type Check, ok, warning } from "./finding.ts";
 

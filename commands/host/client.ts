@@ -1,6 +1,6 @@
-import { ToolError, toToolError } from "../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
 import type { Origin } from "../../policy/settings.ts";
-import { VERSION } from "../../policy/_base/installation.ts";
+import { VERSION } from "#base/system/installation.ts";
 import type { Caller, Tool } from "../../tools/tool.ts";
 import { printError } from "../cli/output.ts";
 import { callTool, type Scope } from "../pipeline/call.ts";

@@ -1,7 +1,7 @@
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { loadSettings, type Settings } from "../../policy/settings.ts";
 import { endTree } from "../../tools/_engines/process/process_tree.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import type { Command } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";
 import { ALREADY_SERVED, findHost, stopHost } from "./connection.ts";

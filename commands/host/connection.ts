@@ -1,9 +1,9 @@
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Origin, Settings } from "../../policy/settings.ts";
-import { selfCommand } from "../../policy/_base/installation.ts";
+import { selfCommand } from "#base/system/installation.ts";
 import { endTree } from "../../tools/_engines/process/process_tree.ts";
 import { startDetached } from "../../tools/_engines/process/spawn.ts";
-import { sleep, within } from "../../policy/_base/waiting.ts";
+import { sleep, within } from "#base/async/waiting.ts";
 import { JsonSocket } from "./json_socket.ts";
 import type { HostFiles, HostRecord } from "./files.ts";
 import type { FromHost, HostStatus, ToHost } from "./protocol.ts";

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
-import { isMissing, ToolError } from "../../policy/_base/errors.ts";
-import { IS_WINDOWS } from "../../policy/_base/platform.ts";
+import { isMissing, ToolError } from "#base/errors.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { byteLength, utf8 } from "../../policy/_base/text.ts";
+import { byteLength, utf8 } from "#base/text/strings.ts";
 
 /** How to reach a host. Only its owner can read this, and the token keeps others out on every system. */
 export interface HostRecord {

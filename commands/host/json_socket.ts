@@ -1,6 +1,6 @@
 // node:net, because it also speaks named pipes, at which a host of version 1.0 listens on Windows.
 import type { Socket } from "node:net";
-import { recordsOf } from "../../policy/_base/splitter.ts";
+import { recordsOf } from "#base/text/splitter.ts";
 
 /** An address as node:net takes it. */
 export function endpointOf(address: string): { host: string; port: number } | { path: string } {

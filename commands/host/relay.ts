@@ -1,6 +1,6 @@
 // Both ends of one call. What an entrance lends to a tool travels between them.
 import type { Origin } from "../../policy/settings.ts";
-import { utf8 } from "../../policy/_base/text.ts";
+import { utf8 } from "#base/text/strings.ts";
 import type { Answer, Caller } from "../../tools/tool.ts";
 import type { Reply } from "../pipeline/reply.ts";
 import type { JsonSocket } from "./json_socket.ts";

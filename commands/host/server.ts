@@ -1,11 +1,11 @@
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import { ToolError, toToolError } from "../../policy/_base/errors.ts";
-import { IS_WINDOWS } from "../../policy/_base/platform.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { VERSION } from "../../policy/_base/installation.ts";
-import { endEverything, livingCount } from "../../policy/_base/lifetime.ts";
+import { VERSION } from "#base/system/installation.ts";
+import { endEverything, livingCount } from "#base/async/lifetime.ts";
 import type { Caller } from "../../tools/tool.ts";
-import { within } from "../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { callTool, openScope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { onStopSignal, surviveStrayErrors } from "../signals.ts";

@@ -1,7 +1,7 @@
 // Reads the clients' own settings. It is on the way of the first tool call, so parsers load only when needed.
 import { join } from "node:path";
-import { stat } from "../../policy/_base/entries.ts";
-import { type Environment, homeFolder } from "../../policy/_base/places.ts";
+import { stat } from "#base/files/entries.ts";
+import { type Environment, homeFolder } from "#base/files/places.ts";
 
 export const codexFolder = (env: Environment): string => env.CODEX_HOME || join(homeFolder(env), ".codex");
 

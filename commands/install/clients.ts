@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { configHome, type Environment, homeFolder } from "../../policy/_base/places.ts";
-import type { Table } from "../../policy/_base/table.ts";
+import { configHome, type Environment, homeFolder } from "#base/files/places.ts";
+import type { Table } from "#base/values/table.ts";
 import { codexFolder, geminiFolder } from "./client_settings.ts";
 import type { ConfigFormat } from "./config_format.ts";
 import { variablesForCodex, variablesForGemini } from "./forwarded.ts";

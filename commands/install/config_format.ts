@@ -1,4 +1,4 @@
-import type { Table } from "../../policy/_base/table.ts";
+import type { Table } from "#base/values/table.ts";
 
 /**
  * A kind of config file. The libraries' own writers reformat neighbouring lines, unify line endings and

@@ -1,9 +1,9 @@
 import { dirname, isAbsolute, resolve } from "node:path";
-import { absolutePath, type Environment, homeFolder } from "../../policy/_base/places.ts";
+import { absolutePath, type Environment, homeFolder } from "#base/files/places.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import type { Origin } from "../../policy/settings.ts";
-import { isTable, type Table } from "../../policy/_base/table.ts";
-import { PACKAGE_ROOT, selfCommand } from "../../policy/_base/installation.ts";
+import { isTable, type Table } from "#base/values/table.ts";
+import { PACKAGE_ROOT, selfCommand } from "#base/system/installation.ts";
 
 /** The one file that this program was started from, if it was. */
 export function executableFile(env: Environment): string | undefined {

@@ -1,5 +1,5 @@
 // The environment variables that a client would keep from the server, and so from the commands that it runs.
-import type { Environment } from "../../policy/_base/places.ts";
+import type { Environment } from "#base/files/places.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 
 /** They name places and servers. None is a token, though a proxy's address may hold a password. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { quote } from "shlex";
-import { type Environment, homeFolder } from "../../policy/_base/places.ts";
-import { IS_WINDOWS } from "../../policy/_base/platform.ts";
-import { isTable, type Table } from "../../policy/_base/table.ts";
+import { type Environment, homeFolder } from "#base/files/places.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
+import { isTable, type Table } from "#base/values/table.ts";
 import { claudeFolder, codexFolder, geminiFolder } from "./client_settings.ts";
 
 export const HOOK_SUBCOMMAND = "prompt-hook";

@@ -1,8 +1,8 @@
 import { checkToolLists, offeredTools } from "../../capabilities/listing.ts";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
-import { didYouMean } from "../../policy/_base/suggest.ts";
-import type { Table } from "../../policy/_base/table.ts";
+import { didYouMean } from "#base/text/suggest.ts";
+import type { Table } from "#base/values/table.ts";
 import type { Values } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";
 import { type Client, clientFile, CLIENTS, type ClientScope } from "./clients.ts";

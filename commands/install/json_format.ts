@@ -6,7 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { isTable } from "../../policy/_base/table.ts";
+import { isTable } from "#base/values/table.ts";
 import { type ConfigFormat, lineEnding, nested, spaceBefore, splice } from "./config_format.ts";
 
 /** JSON, with the comments and trailing commas that editors allow. */

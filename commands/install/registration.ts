@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { isTable, type Table } from "../../policy/_base/table.ts";
+import { ToolError } from "#base/errors.ts";
+import { isTable, type Table } from "#base/values/table.ts";
 import type { Client } from "./clients.ts";
 import type { ConfigFormat } from "./config_format.ts";
 

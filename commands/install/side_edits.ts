@@ -1,8 +1,8 @@
 // What `install` sets beside the server's entry: rules file names, approvals and hooks. All are in JSON files.
 import { join } from "node:path";
-import { ToolError } from "../../policy/_base/errors.ts";
-import type { Environment } from "../../policy/_base/places.ts";
-import { isTable, type Table } from "../../policy/_base/table.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
+import { isTable, type Table } from "#base/values/table.ts";
 import { claudeFolder, geminiRulesNames } from "./client_settings.ts";
 import { clientFile, CLIENTS, type ClientScope } from "./clients.ts";
 import { HOOK_SUBCOMMAND, hookCommand, HOOKS } from "./hooks.ts";

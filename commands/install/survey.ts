@@ -1,7 +1,7 @@
-import { isMissing, toToolError } from "../../policy/_base/errors.ts";
-import { slashed } from "../../policy/_base/location.ts";
-import type { Environment } from "../../policy/_base/places.ts";
-import { isTable, type Table } from "../../policy/_base/table.ts";
+import { isMissing, toToolError } from "#base/errors.ts";
+import { slashed } from "#base/files/location.ts";
+import type { Environment } from "#base/files/places.ts";
+import { isTable, type Table } from "#base/values/table.ts";
 import { clientFile, CLIENTS, type ClientScope } from "./clients.ts";
 import { isPythonOriginal, ourNames, parseConfig } from "./registration.ts";
 

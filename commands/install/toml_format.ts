@@ -1,6 +1,6 @@
 import { parseDocument } from "@decimalturn/toml-patch";
 import { parse, stringify, TomlError } from "smol-toml";
-import { isTable, type Table } from "../../policy/_base/table.ts";
+import { isTable, type Table } from "#base/values/table.ts";
 import { type ConfigFormat, lineEnding, nested, splice } from "./config_format.ts";
 
 /** A table's header or a `key = value` pair. */

@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
-import { stat } from "../../policy/_base/entries.ts";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { realLocation } from "../../policy/_base/location.ts";
-import { isTable, type Table } from "../../policy/_base/table.ts";
-import { utf8 } from "../../policy/_base/text.ts";
+import { stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { realLocation } from "#base/files/location.ts";
+import { isTable, type Table } from "#base/values/table.ts";
+import { utf8 } from "#base/text/strings.ts";
 import type { Origin } from "../../policy/settings.ts";
-import { transact } from "../../tools/_engines/change/transact.ts";
+import { transact } from "../../tools/_engines/transaction/transact.ts";
 import type { Context } from "../../tools/tool.ts";
 import { createContext, openScope } from "../pipeline/call.ts";
 import type { Client } from "./clients.ts";

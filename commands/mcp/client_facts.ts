@@ -1,4 +1,4 @@
-import { IS_WINDOWS } from "../../policy/_base/platform.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 
 /** The raw `initialize` parameters. The SDK's parsed copy lacks the editor-style keys. */
 export interface InitializeParams {

@@ -1,4 +1,4 @@
-import { within } from "../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { localFolders } from "./client_facts.ts";
 import { ErrorCode, ResultSchema, type Server } from "./sdk.ts";
 

@@ -1,4 +1,4 @@
-import { isWithin, realLocation } from "../../policy/_base/location.ts";
+import { isWithin, realLocation } from "#base/files/location.ts";
 import { localFolders } from "./client_facts.ts";
 
 /** Codex has no roots. A server that declares this gets the state of Codex's sandbox with every call. */

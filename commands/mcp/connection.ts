@@ -1,8 +1,8 @@
-import { ToolError, toToolError } from "../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
 import type { Origin } from "../../policy/settings.ts";
 import { loadTool } from "../../tools/registry.ts";
 import type { Caller, Context } from "../../tools/tool.ts";
-import { within } from "../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { callTool, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { RulesKeeper } from "../rules/keeper.ts";

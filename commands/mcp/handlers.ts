@@ -1,5 +1,6 @@
+import { spellAdvice } from "#base/advice.ts";
 import { offeredTools } from "../../capabilities/listing.ts";
-import { toToolError } from "../../policy/_base/errors.ts";
+import { toToolError } from "#base/errors.ts";
 import type { Caller } from "../../tools/tool.ts";
 import type { Reply } from "../pipeline/reply.ts";
 import { SANDBOX_STATE_KEY } from "./codex_sandbox.ts";
@@ -52,8 +53,8 @@ export function requestHandler(server: Server, connection: Connection): Handler 
     try {
       return { uri, ...await (await resources()).readResource(uri, await offered()) };
     } catch (thrown) {
-      const { message, next = "" } = toToolError(thrown);
-      throw protocolError(RESOURCE_NOT_FOUND, `${message} ${next}`);
+      const { message, next } = toToolError(thrown);
+      throw protocolError(RESOURCE_NOT_FOUND, `${message} ${spellAdvice(next, "mcp")}`);
     }
   }
 

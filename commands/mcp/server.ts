@@ -1,10 +1,10 @@
 import { checkToolLists } from "../../capabilities/listing.ts";
 import type { Origin, Settings } from "../../policy/settings.ts";
-import { hasChangesUnderWay } from "../../tools/_engines/change/under_way.ts";
-import { VERSION } from "../../policy/_base/installation.ts";
-import { endEverything } from "../../policy/_base/lifetime.ts";
+import { hasChangesUnderWay } from "../../tools/_engines/transaction/under_way.ts";
+import { VERSION } from "#base/system/installation.ts";
+import { endEverything } from "#base/async/lifetime.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
-import { sleep } from "../../policy/_base/waiting.ts";
+import { sleep } from "#base/async/waiting.ts";
 import { openScope } from "../pipeline/call.ts";
 import { onStopSignal, surviveStrayErrors } from "../signals.ts";
 import { SANDBOX_CAPABILITY } from "./codex_sandbox.ts";
@@ -30,7 +30,7 @@ const isFileTool = (name: string): boolean => TOOL_GROUPS.get(name) === "fs";
 async function recoverAtStart(settings: Settings): Promise<void> {
   try {
     if (!hasChangesUnderWay(settings.stateDir)) return;
-    const { recoverInterrupted } = await import("../../tools/_engines/change/orphans.ts");
+    const { recoverInterrupted } = await import("../../tools/_engines/transaction/orphans.ts");
     for (const problem of await recoverInterrupted(settings)) console.error(problem);
   } catch (error) {
     console.error(`An interrupted change could not be recovered yet: ${error}`);

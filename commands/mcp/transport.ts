@@ -1,9 +1,9 @@
 import { backlog, flush, write } from "../cli/output.ts";
 import { ErrorCode, type JSONRPCMessage, type Transport } from "./sdk.ts";
 import { restoreSpellings } from "../pipeline/json_numbers.ts";
-import { Splitter } from "../../policy/_base/splitter.ts";
+import { Splitter } from "#base/text/splitter.ts";
 import { Batches, VERSION_WITH_BATCHES } from "./batches.ts";
-import { isTable, type Table } from "../../policy/_base/table.ts";
+import { isTable, type Table } from "#base/values/table.ts";
 
 const MAX_LINE = 256 * 1024 * 1024;
 /** While this much waits for the client to read it, no request is read and no progress is sent. */

@@ -1,4 +1,4 @@
-import { realLocation } from "../../policy/_base/location.ts";
+import { realLocation } from "#base/files/location.ts";
 import { PathPolicy } from "../../policy/paths.ts";
 import type { Origin } from "../../policy/settings.ts";
 import { loadTool, TOOL_GROUPS } from "../../tools/registry.ts";

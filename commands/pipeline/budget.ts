@@ -1,4 +1,4 @@
-import { byteLength, MAX_COST_PER_UNIT, replySize, sliceWhole, takeBytes } from "../../policy/_base/text.ts";
+import { byteLength, MAX_COST_PER_UNIT, replySize, sliceWhole, takeBytes } from "#base/text/strings.ts";
 
 /** Pictures in a JSON reply are useless when cut, so they are outside the budget, as image blocks are. */
 const PICTURE_KEYS = new Set(["image_base64", "image_url"]);

@@ -1,8 +1,9 @@
-import { ToolError, toToolError } from "../../policy/_base/errors.ts";
-import { realLocation } from "../../policy/_base/location.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
+import { realLocation } from "#base/files/location.ts";
 import { PathPolicy } from "../../policy/paths.ts";
-import type { Environment } from "../../policy/_base/places.ts";
+import type { Environment } from "#base/files/places.ts";
 import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
+import { Page } from "../../tools/page.ts";
 import { loadTool } from "../../tools/registry.ts";
 import type { AuditFacts, Caller, Context, Picture, Tool } from "../../tools/tool.ts";
 import { recordCall } from "../audit/record.ts";
@@ -10,7 +11,7 @@ import { guard, markedValues, requireLevel, requireOffered } from "./guard.ts";
 import { failureReply, type Reply, successReply } from "./reply.ts";
 import { validate } from "./validate.ts";
 import { createView } from "./view.ts";
-import { once } from "../../policy/_base/once.ts";
+import { once } from "#base/async/once.ts";
 
 const MAX_PATHS_COMPARED = 20;
 
@@ -41,12 +42,15 @@ export function createContext(
   const warnings: string[] = [];
   const pictures: Picture[] = [];
   const noted: AuditFacts[] = [];
+  const budget = Math.max(settings.maxOutput - 1500, Math.floor(settings.maxOutput * 0.4));
   const ctx: Context = {
     ...caller,
     ...scope,
     toolName,
     view: createView(settings.entrance, (path) => paths.show(path), caller.colour),
-    budget: Math.max(settings.maxOutput - 1500, Math.floor(settings.maxOutput * 0.4)),
+    budget,
+    endangered: [],
+    page: (share = 1) => new Page(budget * share, settings),
     async readResource(uri) {
       const [{ readResource }, { offeredTools }] = await capabilities();
       return (await readResource(uri, await offeredTools(settings))).text;

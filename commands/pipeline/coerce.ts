@@ -1,8 +1,8 @@
 import type * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Entrance } from "../../policy/settings.ts";
-import { didYouMean } from "../../policy/_base/suggest.ts";
-import { isTable } from "../../policy/_base/table.ts";
+import { didYouMean } from "#base/text/suggest.ts";
+import { isTable } from "#base/values/table.ts";
 import { inspectField } from "../../tools/fields.ts";
 import { asJsonFile, parseWithSpellings, SpelledNumber, withPlainNumbers } from "./json_numbers.ts";
 

@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { once } from "../../policy/_base/once.ts";
+import { ToolError } from "#base/errors.ts";
+import { once } from "#base/async/once.ts";
 import { isSelected } from "../../policy/levels.ts";
 import type { Settings } from "../../policy/settings.ts";
 import { definitionOf, type Field, inspectField, type Role } from "../../tools/fields.ts";

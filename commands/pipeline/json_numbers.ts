@@ -1,5 +1,5 @@
 // A model that means the text "1.10" may send the number 1.10, which JSON.parse turns into 1.1.
-import { isTable } from "../../policy/_base/table.ts";
+import { isTable } from "#base/values/table.ts";
 
 /** A JSON number that JavaScript would write in another way. `coerce` takes whichever of the two a field needs. */
 export class SpelledNumber {

@@ -1,6 +1,7 @@
-import { exitCodeFor, type ToolError } from "../../policy/_base/errors.ts";
+import { spellAdvice } from "#base/advice.ts";
+import { exitCodeFor, type ToolError } from "#base/errors.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { replySize } from "../../policy/_base/text.ts";
+import { replySize } from "#base/text/strings.ts";
 import type { Picture, Tool, View } from "../../tools/tool.ts";
 import { fitJson, fitText } from "./budget.ts";
 
@@ -50,7 +51,11 @@ export function successReply(
 
 /** A warning may explain the failure, as that the workspace has changed explains a missing file. */
 export function failureReply(error: ToolError, form: ReplyForm, warnings: string[] = []): Reply {
-  const { code, message, next } = error;
+  const { code, message, cause } = error;
+  const next = spellAdvice(error.next, form.entrance) || undefined;
+  if (cause instanceof Error && Deno.env.get("CODEXTOOLS_DEBUG") === "1") {
+    warnings = [...warnings, `${cause.stack}`];
+  }
   const body = form.format === "json"
     ? {
       text: jsonReply({ error: { code, message, next }, ...warnings.length > 0 && { warnings } }, form),

@@ -1,6 +1,6 @@
 import type * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { shorten } from "../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Tool, View } from "../../tools/tool.ts";
 import { coerce } from "./coerce.ts";
 

@@ -1,7 +1,7 @@
 // Which file a client loads its rules from. tests/clients/rules_test.js holds these facts against the real ones.
 import { basename, dirname, join } from "node:path";
-import { stat } from "../../policy/_base/entries.ts";
-import type { Environment } from "../../policy/_base/places.ts";
+import { stat } from "#base/files/entries.ts";
+import type { Environment } from "#base/files/places.ts";
 import { textOutsideBlock } from "../../policy/rules_block.ts";
 import { claudeFolder, codexFolder, geminiRulesNames, namesInSetting } from "../install/client_settings.ts";
 

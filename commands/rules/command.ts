@@ -1,4 +1,4 @@
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { RULES_TOOL } from "../../policy/rules_block.ts";
 import type { Command } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";

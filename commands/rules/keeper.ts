@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
-import { toToolError } from "../../policy/_base/errors.ts";
-import { realLocation } from "../../policy/_base/location.ts";
-import { once } from "../../policy/_base/once.ts";
+import { toToolError } from "#base/errors.ts";
+import { realLocation } from "#base/files/location.ts";
+import { once } from "#base/async/once.ts";
 import type { Context } from "../../tools/tool.ts";
 
 const chooser = once(() => import("./choose_file.ts"));

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { decideRules, RULES_TOOL, type RulesDecision } from "../../policy/rules_block.ts";
-import { requireFile, stat } from "../../policy/_base/entries.ts";
-import { ABSENT } from "../../tools/_engines/change/steps.ts";
+import { requireFile, stat } from "#base/files/entries.ts";
+import { ABSENT } from "../../tools/_engines/transaction/steps.ts";
 import { formOf } from "../../tools/_engines/text/encoding.ts";
 import { applySplices, withLf } from "../../tools/_engines/text/splice.ts";
 import type { Context } from "../../tools/tool.ts";
@@ -44,7 +44,7 @@ export async function syncRules(file: RulesFile, ctx: Context): Promise<RulesSta
   const { path, hidingFile } = file;
   const status = await checkRules(file);
   if (!hidingFile && (status.state === "current" || status.state === "newer")) return status;
-  const { transact } = await import("../../tools/_engines/change/transact.ts");
+  const { transact } = await import("../../tools/_engines/transaction/transact.ts");
   // It is read again under the lock, as another server may be doing the same.
   const { value: state, change_id } = await transact({ ...ctx, toolName: RULES_TOOL }, {}, async (plan) => {
     const { decision, updated } = await examine(

@@ -1,3 +1,5 @@
+import type { Advice } from "./advice.ts";
+
 /** Stable names for the kinds of failure. Scripts may match on them. */
 export type ErrorCode =
   | "invalid_arguments"
@@ -18,7 +20,7 @@ export type ErrorCode =
 export class ToolError extends Error {
   override name = "ToolError";
 
-  constructor(readonly code: ErrorCode, cause: string, readonly next?: string) {
+  constructor(readonly code: ErrorCode, cause: string, readonly next?: Advice) {
     super(cause);
   }
 }
@@ -55,7 +57,9 @@ export function toToolError(error: unknown): ToolError {
     return new ToolError("too_large", "The resulting text would be over 500 million characters long.");
   }
   const [code, next] = SYSTEM_ERRORS[systemCode(error) ?? ""] ?? ["failed"];
-  return new ToolError(code, error instanceof Error ? error.message : String(error), next);
+  const unexpected = new ToolError(code, error instanceof Error ? error.message : String(error), next);
+  unexpected.cause = error;
+  return unexpected;
 }
 
 /** 2 for usage, 3 for a policy refusal, 1 for everything else. */

@@ -1,4 +1,4 @@
-import { ToolError } from "../_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Objection } from "./operators.ts";
 import { type Dialect, programName, splitWords } from "./words.ts";
 

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { within } from "../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 
 const PATIENCE_AT_CLOSE_MS = 10_000;
 

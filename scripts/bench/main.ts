@@ -2,9 +2,9 @@
 import { cpus, homedir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { IS_LINUX } from "../../policy/_base/platform.ts";
+import { IS_LINUX } from "#base/system/platform.ts";
 import { onStopSignal } from "../../commands/signals.ts";
-import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import { nodeSays } from "./peers.ts";
 import { type Measurement, TABLE_HEAD, tableLine } from "./report.ts";
 import { Rig } from "./rig.ts";

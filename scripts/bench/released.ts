@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import { kept } from "./kept.ts";
 import type { Rig } from "./rig.ts";
 

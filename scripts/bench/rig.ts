@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
+import { BUNDLE_FLAGS } from "#base/system/bundle_flags.mjs";
 import { BenchClient } from "./client.ts";
 
 export interface Finished {

@@ -1,5 +1,5 @@
 // What a task costs a model's user: the calls, and the bytes that pass through the model's context.
-import { byteLength } from "../../policy/_base/text.ts";
+import { byteLength } from "#base/text/strings.ts";
 import type { BenchClient } from "./client.ts";
 import type { Measurement } from "./report.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import manifest from "../../package.json" with { type: "json" };
 
 /** Shipped without a licence file beside them: the runtime, ast-grep, PDF.js (within unpdf) and the OCR data. */

@@ -1,4 +1,4 @@
-import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
+import { BUNDLE_FLAGS } from "#base/system/bundle_flags.mjs";
 
 /** `deno compile` could not download the runtime that it builds on. */
 export class RuntimeUnreachable extends Error {}

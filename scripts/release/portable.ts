@@ -1,8 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { zipSync } from "fflate";
-import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
-import { slashed } from "../../policy/_base/location.ts";
+import { BUNDLE_FLAGS } from "#base/system/bundle_flags.mjs";
+import { slashed } from "#base/files/location.ts";
 import { installWindowsPackages, WINDOWS_DENO } from "../windows/packages.ts";
 import { stage } from "./stage.ts";
 

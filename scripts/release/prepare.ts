@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import { bundle } from "../bundle.ts";
 import { thirdPartyLicences } from "./licences.ts";
 

@@ -1,8 +1,8 @@
 import { cpSync, existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { slashed } from "../../policy/_base/location.ts";
-import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
-import { NPM_PLATFORM } from "../../policy/_base/platform.ts";
+import { slashed } from "#base/files/location.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
+import { NPM_PLATFORM } from "#base/system/platform.ts";
 import manifest from "../../package.json" with { type: "json" };
 import lock from "../../package-lock.json" with { type: "json" };
 import { prepare } from "./prepare.ts";

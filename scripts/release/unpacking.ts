@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { join as shellWords } from "shlex";
-import { IS_WINDOWS } from "../../policy/_base/platform.ts";
-import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
-import { utf8 } from "../../policy/_base/text.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
+import { BUNDLE_FLAGS } from "#base/system/bundle_flags.mjs";
+import { utf8 } from "#base/text/strings.ts";
 import manifest from "../../package.json" with { type: "json" };
 
 /**

@@ -1,8 +1,8 @@
 // The Wine lab: a Debian 13 folder with Wine, and a drive C: that holds this checkout with Windows's packages.
 import { cpSync, existsSync, rmSync } from "node:fs";
 import { join, win32 } from "node:path";
-import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
-import { homeFolder } from "../../policy/_base/places.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
+import { homeFolder } from "#base/files/places.ts";
 import { prepare } from "../release/prepare.ts";
 import { installWindowsPackages, WINDOWS_DENO } from "./packages.ts";
 

@@ -1,6 +1,6 @@
 import { execSync } from "node:child_process";
 import { join } from "node:path";
-import { PACKAGE_ROOT } from "../../policy/_base/installation.ts";
+import { PACKAGE_ROOT } from "#base/system/installation.ts";
 
 /** Deno's program among the packages for Windows. */
 export const WINDOWS_DENO = "node_modules/@deno/win32-x64/deno.exe";

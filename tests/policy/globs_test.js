@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import picomatch from "picomatch";
-import { IGNORES_CASE } from "../../policy/_base/location.ts";
+import { IGNORES_CASE } from "#base/files/location.ts";
 import { escapeGlob, globMatcher, subtreeMatcher } from "../../policy/globs.ts";
 
 /** A glob, the paths that it matches, and some that it does not. */

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { BUNDLE_FLAGS } from "../../policy/_base/bundle_flags.mjs";
+import { BUNDLE_FLAGS } from "#base/system/bundle_flags.mjs";
 import { assertOriginalKeys, ORIGINAL_TOOLS } from "./original.js";
 
 const { spawn, StdioClientTransport } = Deno.build.os === "windows" ? await import("./windows_child.js") : {

@@ -3,7 +3,7 @@
 import { EventEmitter } from "node:events";
 import { Readable, Writable } from "node:stream";
 import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
-import { within } from "../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { start } from "../../tools/_engines/process/windows/backend.ts";
 import { invocationOf } from "../../tools/_engines/process/windows/invocation.ts";
 

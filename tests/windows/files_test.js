@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { GENERIC_READ, INVALID_HANDLE, kernel32, OPEN_EXISTING, wide } from "../../policy/_base/win32.ts";
+import { GENERIC_READ, INVALID_HANDLE, kernel32, OPEN_EXISTING, wide } from "#base/system/win32.ts";
 import { notUnderWine } from "../support/machine.js";
 import { test } from "../support/sandbox.js";
 import { snapshot } from "../support/trees.js";

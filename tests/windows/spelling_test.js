@@ -1,7 +1,7 @@
 // How words and paths are spelled for Windows. These are pure functions, so they are tested on every system.
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { withDriveLetter } from "../../policy/_base/location.ts";
+import { withDriveLetter } from "#base/files/location.ts";
 import { splitWords } from "../../policy/commands/words.ts";
 import { faultOfName } from "../../policy/names.ts";
 import { onMappedDrive } from "../../tools/_engines/process/windows/drives.ts";

@@ -1,9 +1,9 @@
 import { Buffer } from "node:buffer";
 import { extname, join } from "node:path";
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { pathField } from "../fields.ts";
-import { formatBytes } from "../../policy/_base/text.ts";
+import { formatBytes } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { allRare, elementTimeoutField, frameFields, selectorField, sessionField } from "./_lib/fields.ts";
 import { MAX_FILE_HEIGHT, MAX_PREVIEW_HEIGHT, previewOf, screenshot } from "./_lib/page/screenshot.ts";
@@ -48,7 +48,7 @@ export default defineTool({
     const preview = isBlock ? await previewOf(data, size) : undefined;
     if (preview) ctx.showPicture(preview.picture);
     const saved = path &&
-      await (await import("../_engines/change/transact.ts")).transact(
+      await (await import("../_engines/transaction/transact.ts")).transact(
         ctx,
         // A picture that nobody named must not become the change that `fs_undo` takes back.
         { permanent: !args.path },

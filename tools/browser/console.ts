@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { capField, rare } from "../fields.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { sessionField } from "./_lib/fields.ts";
 import { checkFrames, mayRead } from "./_lib/page/addresses.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { shorten } from "../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { sessionField } from "./_lib/fields.ts";
 import { act } from "./_lib/page/action.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Point } from "../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { capField, rare } from "../fields.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { sessionField, wholeNumber } from "./_lib/fields.ts";
 import { checkFrames } from "./_lib/page/addresses.ts";

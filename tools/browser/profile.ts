@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { sleep } from "../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { sleep } from "#base/async/waiting.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { rareTimeoutField, sessionField } from "./_lib/fields.ts";
 import { navigate } from "./_lib/page/navigation.ts";

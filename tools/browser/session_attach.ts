@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { rare } from "../fields.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { attachFields, pacingFields, profileField, rareTimeoutField, sessionField } from "./_lib/fields.ts";
 import { attachSession, renderSession } from "./_lib/sessions.ts";

@@ -1,9 +1,9 @@
 import type { Page } from "playwright-core";
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { rare, withRole } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { within } from "../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { rareTimeoutField, sessionField, wholeNumber } from "./_lib/fields.ts";
 import { resolveAddress } from "./_lib/page/addresses.ts";
 import { type Effects, withEffects } from "./_lib/page/effects.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { countChars, counted } from "../../policy/_base/text.ts";
+import { countChars, counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import {
   elementTimeoutField,

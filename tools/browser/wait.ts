@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { defineTool } from "../tool.ts";
 import { frameFields, selectorField, sessionField, timeoutField, wholeNumber } from "./_lib/fields.ts";
 import { collectEffects, withEffects } from "./_lib/page/effects.ts";

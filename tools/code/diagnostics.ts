@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { counted, shorten } from "../../policy/_base/text.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import { diagnose } from "../_engines/lsp/diagnostics.ts";
 import { withServer } from "../_engines/lsp/pool.ts";
 import { ProjectFinder } from "../_engines/lsp/project.ts";

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { dryRunField, pathField, rare } from "../fields.ts";
 import { defineTool, type View } from "../tool.ts";
-import { openTextFile, saveSplices } from "../_engines/change/text_file.ts";
-import { transact } from "../_engines/change/transact.ts";
+import { openTextFile, saveSplices } from "../_engines/transaction/text_file.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { ambiguous, candidatesFor } from "../_engines/syntax/find_symbol.ts";
 import { cutsConditional, hasPreprocessor } from "../_engines/syntax/preprocessor.ts";
 import { requireSourceFile, type Source, sourceOf } from "../_engines/syntax/source.ts";

@@ -1,11 +1,11 @@
 import * as z from "zod";
-import { stat } from "../../policy/_base/entries.ts";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { realLocation } from "../../policy/_base/location.ts";
-import { counted, leadingWithin, replySize, takeBytes } from "../../policy/_base/text.ts";
+import { stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { realLocation } from "#base/files/location.ts";
+import { counted, leadingWithin, replySize, takeBytes } from "#base/text/strings.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { markAsRead } from "../_engines/change/read_marks.ts";
+import { markAsRead } from "../_engines/transaction/read_marks.ts";
 import { locateSymbol } from "./_lib/locate_symbol.ts";
 import { entryOf, lineRange } from "./_lib/outline_entry.ts";
 import { sourceFields, SourceFiles } from "./_lib/source_files.ts";

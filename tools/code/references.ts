@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Location } from "vscode-languageserver-protocol";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { withServer } from "../_engines/lsp/pool.ts";
 import { ProjectFinder } from "../_engines/lsp/project.ts";
 import type { LanguageServer } from "../_engines/lsp/server.ts";

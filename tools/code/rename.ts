@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { counted } from "../../policy/_base/text.ts";
-import { transact } from "../_engines/change/transact.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { editedFiles, renderEditedFiles } from "../_engines/lsp/edited_files.ts";
 import { withServer } from "../_engines/lsp/pool.ts";
 import { ProjectFinder } from "../_engines/lsp/project.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
+import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
 import { dryRunField, pathField, rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/change/transact.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { paintDiff } from "../_engines/text/diff.ts";
 import { languageField, patternField } from "./_lib/pattern_search.ts";

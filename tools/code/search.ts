@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { countChars, counted, replySize, shorten } from "../../policy/_base/text.ts";
+import { countChars, counted, replySize, shorten } from "#base/text/strings.ts";
 import { capField, pathField, rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
 import type { Match } from "../_engines/syntax/scan.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ToolError, toToolError } from "../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { Batch } from "./_lib/actions/batch.ts";

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { allRare } from "../browser/_lib/fields.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import {
   consentFields,

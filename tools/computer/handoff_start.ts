@@ -1,5 +1,6 @@
+import { advice } from "#base/advice.ts";
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import {
   allRare,
   attachFields,
@@ -63,7 +64,7 @@ async function handOffDesktop(
     throw new ToolError(
       error.code,
       cause,
-      `${cdpFailure.next} Or launch a browser with ${ctx.view.args({ mode: "visible" })}.`,
+      advice`${cdpFailure.next} Or launch a browser with ${{ args: { mode: "visible" } }}.`,
     );
   });
   return {

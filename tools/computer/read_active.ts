@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { allRare, frameFields, rareTimeoutField, snapshotCapFields } from "../browser/_lib/fields.ts";
 import * as browsers from "../browser/_lib/sessions.ts";
 import { renderSnapshot, type Snapshot, snapshotNotes, takeSnapshot } from "../browser/_lib/snapshot/take.ts";

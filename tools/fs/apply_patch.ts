@@ -1,9 +1,9 @@
 import * as z from "zod";
 import { dryRunField, rare } from "../fields.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { Turn } from "../../policy/_base/waiting.ts";
-import { transact } from "../_engines/change/transact.ts";
+import { Pacer } from "#base/async/waiting.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { leftOutOf, parsePatch } from "./_lib/patch/parse.ts";
 import { type PatchedFile, PatchPlanner } from "./_lib/patch/plan_patch.ts";
@@ -40,10 +40,10 @@ export default defineTool({
       { permanent, dryRun: dry_run },
       async (plan) => {
         const planner = new PatchPlanner(parsed, plan, options, ctx);
-        const turn = new Turn(ctx.signal);
+        const pacer = new Pacer(ctx.signal);
         const files: PatchedFile[] = [];
         for (const file of parsed) {
-          if (turn.isOver) await turn.pass();
+          if (pacer.isOver) await pacer.pass();
           files.push(await planner.add(file));
         }
         await planner.finish();

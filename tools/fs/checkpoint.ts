@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { withStore } from "../_engines/change/snapshot/recording.ts";
+import { withStore } from "../_engines/history/snapshots/recording.ts";
 import { openHistory } from "./_lib/history/workspace.ts";
 
 export default defineTool({

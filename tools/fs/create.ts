@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { pathField, rare, withRole } from "../fields.ts";
-import { countChars } from "../../policy/_base/text.ts";
+import { countChars } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/change/transact.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { describeTwin, warnWithUndo } from "./_lib/accidents.ts";
 import { encodingField, endsInSlash, permanentField } from "./_lib/shared_fields.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { asStored } from "../../policy/_base/location.ts";
+import { ToolError } from "#base/errors.ts";
+import { asStored } from "#base/files/location.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/change/transact.ts";
-import { removeTree } from "../_engines/change/trees.ts";
+import { transact } from "../_engines/transaction/transact.ts";
+import { removeTree } from "../_engines/transaction/trees.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 
 export default defineTool({

@@ -1,12 +1,12 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
 import { pathField, withRole } from "../fields.ts";
 import { type Context, defineTool, type View } from "../tool.ts";
-import type { HistoryEntry } from "../_engines/change/history.ts";
-import { Journal } from "../_engines/change/journal.ts";
-import { warnOfUnrecorded, withStore } from "../_engines/change/snapshot/recording.ts";
-import type { Store } from "../_engines/change/snapshot/store.ts";
+import type { HistoryEntry } from "../_engines/history/entries.ts";
+import { Journal } from "../_engines/transaction/journal.ts";
+import { warnOfUnrecorded, withStore } from "../_engines/history/snapshots/recording.ts";
+import type { Store } from "../_engines/history/snapshots/store.ts";
 import { paintDiff } from "../_engines/text/diff.ts";
 import {
   type ChangedFile,

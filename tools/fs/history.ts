@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { historyOf, pathsOf } from "../_engines/change/history.ts";
+import { historyOf, pathsOf } from "../_engines/history/entries.ts";
 import { listPaths } from "../_engines/text/change_text.ts";
 import { Selection } from "./_lib/history/selection.ts";
 import { openHistory } from "./_lib/history/workspace.ts";

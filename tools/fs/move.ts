@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { type EditedFiles, renderEditedFiles } from "../_engines/lsp/edited_files.ts";
 import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
 import { pathField } from "../fields.ts";

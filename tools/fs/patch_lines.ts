@@ -1,16 +1,16 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { pathField } from "../fields.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/change/transact.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { warnOfEdit } from "./_lib/accidents.ts";
 import { encodingField, permanentField } from "./_lib/shared_fields.ts";
 import { diffOfSplices, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
 import { Lines } from "../_engines/text/lines.ts";
 import { fitSplices, linesOf, type Splice, withLf } from "../_engines/text/splice.ts";
-import { openTextFile, saveSplices } from "../_engines/change/text_file.ts";
+import { openTextFile, saveSplices } from "../_engines/transaction/text_file.ts";
 
 /** Replaces the lines from index `from` up to `to`. Whether the text ends in a newline does not change. */
 function spliceLines(lines: Lines, from: number, to: number, content: string): Splice {

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { requireFile, stat } from "../../policy/_base/entries.ts";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { counted, formatBytes, replySize, sliceWhole, takeBytes } from "../../policy/_base/text.ts";
+import { requireFile, stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted, formatBytes, replySize, sliceWhole, takeBytes } from "#base/text/strings.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { type DocumentPart, MAX_FILE_BYTES, PART_GAP } from "./_lib/document/extract.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { toToolError } from "../../policy/_base/errors.ts";
+import { toToolError } from "#base/errors.ts";
 import { capField, pathField, rare } from "../fields.ts";
-import { counted, replySize } from "../../policy/_base/text.ts";
+import { counted, replySize } from "#base/text/strings.ts";
 import { describeLookAlike } from "../../policy/look_alike.ts";
 import { defineTool, type View } from "../tool.ts";
 import { describeEntry, type EntryFacts, renderEntry } from "./_lib/entry_facts.ts";

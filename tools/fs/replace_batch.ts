@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ToolError, toToolError } from "../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
 import { dryRunField, pathField, rare } from "../fields.ts";
-import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
+import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
 import { defineTool, type View } from "../tool.ts";
 import { BatchEdit, type BatchSpec } from "./_lib/batch_edit.ts";
-import { transact } from "../_engines/change/transact.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { selectionFields } from "../_engines/search/selection.ts";
 import { encodingField, expectedCountField, permanentField } from "./_lib/shared_fields.ts";

@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { type Context, defineTool } from "../tool.ts";
-import type { HistoryEntry } from "../_engines/change/history.ts";
-import type { Plan } from "../_engines/change/plan.ts";
-import { withStore } from "../_engines/change/snapshot/recording.ts";
-import { transact } from "../_engines/change/transact.ts";
+import type { HistoryEntry } from "../_engines/history/entries.ts";
+import type { Plan } from "../_engines/transaction/plan.ts";
+import { withStore } from "../_engines/history/snapshots/recording.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { listPaths, renderChange } from "../_engines/text/change_text.ts";
 import { changeById, checkpointBy, latestToUndo } from "./_lib/history/choose.ts";
 import { Selection } from "./_lib/history/selection.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { pathField, rare, withRole } from "../fields.ts";
-import { countChars, counted } from "../../policy/_base/text.ts";
+import { countChars, counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/change/transact.ts";
+import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { warnWithUndo } from "./_lib/accidents.ts";
 import { encodingField, endsInSlash, permanentField } from "./_lib/shared_fields.ts";

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { didYouMean } from "../../policy/_base/suggest.ts";
+import { ToolError } from "#base/errors.ts";
+import { didYouMean } from "#base/text/suggest.ts";
 import { pathField } from "../fields.ts";
-import { counted, formatBytes } from "../../policy/_base/text.ts";
+import { counted, formatBytes } from "#base/text/strings.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { FontFiles } from "./_lib/font_files.ts";
 import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "../_engines/canvas/load.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
 import { IMAGE_LIMITS, loadImageFile } from "../_engines/canvas/load.ts";
-import { counted, leadingWithin, replySize } from "../../policy/_base/text.ts";
+import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { type OcrEntry, plainText, renderEntries } from "../_engines/ocr/entry.ts";
 import { OCR_ENGINE } from "../_engines/ocr/languages.ts";

@@ -3,7 +3,7 @@ import {
   recordCommand,
   recordField,
   renderCommandChanges,
-} from "../_engines/change/snapshot/command_changes.ts";
+} from "../_engines/history/snapshots/command_changes.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 
 const step = z.looseObject({

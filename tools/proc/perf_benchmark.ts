@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";

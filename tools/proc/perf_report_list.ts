@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 
 const item = z.looseObject({

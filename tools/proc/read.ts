@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { formatBytes } from "../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { formatBytes } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { compilePattern, describeWait, WAIT_SECONDS, type Waited, waitOn } from "./_lib/awaiting.ts";
 import {

@@ -3,7 +3,7 @@ import {
   recordCommand,
   recordField,
   renderCommandChanges,
-} from "../_engines/change/snapshot/command_changes.ts";
+} from "../_engines/history/snapshots/command_changes.ts";
 import { defineTool } from "../tool.ts";
 import { FULL_RUN_FIELDS, reasonField } from "./_lib/command_fields.ts";
 import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";

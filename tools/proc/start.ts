@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { rare, withRole } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { within } from "../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { compilePattern, describeWait, isListening, type WaitEnd, waitOn } from "./_lib/awaiting.ts";
 import { describeState, MAX_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
 import { LAUNCH_FIELDS, launchFor, reasonField, secondsField, waitForField } from "./_lib/command_fields.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { counted, formatBytes, utf8 } from "../../policy/_base/text.ts";
-import { sleep, within } from "../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted, formatBytes, utf8 } from "#base/text/strings.ts";
+import { sleep, within } from "#base/async/waiting.ts";
 import { encodeExactly } from "../_engines/text/encoding.ts";
 import { rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { IS_WINDOWS } from "../../policy/_base/platform.ts";
-import { counted, utf8 } from "../../policy/_base/text.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
+import { counted, utf8 } from "#base/text/strings.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { sleep } from "../../policy/_base/waiting.ts";
+import { sleep } from "#base/async/waiting.ts";
 import { playWave } from "./_lib/sound/players.ts";
 import { type Tone, toneAsWave, totalMs } from "./_lib/sound/wave.ts";
 

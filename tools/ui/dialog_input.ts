@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { askPerson, type AskResult } from "../_engines/ask/ask.ts";

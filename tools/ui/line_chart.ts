@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { Canvas } from "@napi-rs/canvas";
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { pathField, rare } from "../fields.ts";
 import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "../_engines/canvas/load.ts";
 import { missingFontWarning } from "../_engines/canvas/context.ts";
 import { makePreview } from "../_engines/canvas/preview.ts";
 import { chooseFormat, savePicture } from "../_engines/canvas/save.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import { type Context, defineTool } from "../tool.ts";
 import {
   gatherLines,

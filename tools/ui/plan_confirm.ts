@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { toToolError } from "../../policy/_base/errors.ts";
+import { toToolError } from "#base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { askPerson } from "../_engines/ask/ask.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { ToolError } from "../../policy/_base/errors.ts";
-import { didYouMean } from "../../policy/_base/suggest.ts";
-import { counted } from "../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { didYouMean } from "#base/text/suggest.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { printableLine } from "../_engines/ask/printable.ts";
 import { padToWidth, widest } from "./_lib/width.ts";

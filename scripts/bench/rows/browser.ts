@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { CHROMIUM, OFFLINE_BROWSER_FLAGS } from "../../../tests/support/machine.js";
-import { byteLength } from "../../../policy/_base/text.ts";
+import { byteLength } from "#base/text/strings.ts";
 import type { BenchClient } from "../client.ts";
 import { labelOf, PLAYWRIGHT, starterOf } from "../peers.ts";
 import type { Measurement } from "../report.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { TOOL_GROUPS } from "../../../tools/registry.ts";
-import { byteLength } from "../../../policy/_base/text.ts";
+import { byteLength } from "#base/text/strings.ts";
 import type { BenchClient } from "../client.ts";
 import { FILESYSTEM, labelOf, starterOf } from "../peers.ts";
 import type { Measurement } from "../report.ts";

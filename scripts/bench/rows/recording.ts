@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { sleep } from "../../../policy/_base/waiting.ts";
+import { sleep } from "#base/async/waiting.ts";
 import { kept } from "../kept.ts";
 import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";

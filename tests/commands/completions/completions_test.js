@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../../commands/pipeline/view.ts";
+import { shellWord } from "#base/text/flags.ts";
 import { findProgram, needs } from "../../support/machine.js";
 import { PROGRAM, test } from "../../support/sandbox.js";
 

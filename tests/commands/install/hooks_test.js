@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { FileLock } from "../../../tools/_engines/change/file_lock.ts";
-import { storeFolder } from "../../../tools/_engines/change/snapshot/records.ts";
+import { FileLock } from "#base/files/file_lock.ts";
+import { storeFolder } from "../../../tools/_engines/history/snapshots/records.ts";
 import { posixOnly } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { relative } from "node:path";
 import { chooseRulesFile, rulesReaderFor } from "../../../commands/rules/choose_file.ts";
-import { slashed } from "../../../policy/_base/location.ts";
+import { slashed } from "#base/files/location.ts";
 import { decideRules } from "../../../policy/rules_block.ts";
 import { TOOL_GROUPS } from "../../../tools/registry.ts";
 import { test } from "../../support/sandbox.js";

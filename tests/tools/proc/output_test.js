@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Capture } from "../../../tools/proc/_lib/output/capture.ts";
 import { Log, LOG_BYTES } from "../../../tools/proc/_lib/output/log.ts";
-import { byteLength, countChars, replySize, utf8 } from "../../../policy/_base/text.ts";
+import { byteLength, countChars, replySize, utf8 } from "#base/text/strings.ts";
 
 function inChunks(text, size) {
   const bytes = utf8(text);

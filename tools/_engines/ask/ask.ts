@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Answer, Context, Question } from "../../tool.ts";
 import { isChineseLocale } from "./locale.ts";
 import { type AutoAnswer, questionPage, type WindowLook } from "./question_page.ts";

@@ -1,5 +1,5 @@
-import { IS_MACOS } from "../../../policy/_base/platform.ts";
-import type { Environment } from "../../../policy/_base/places.ts";
+import { IS_MACOS } from "#base/system/platform.ts";
+import type { Environment } from "#base/files/places.ts";
 import { readSystemProgram } from "../process/spawn.ts";
 
 /** Whether default labels should be Chinese. The variables rank as gettext ranks them. */

@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Context } from "../../tool.ts";
 import { askPerson } from "./ask.ts";
 import { isChineseLocale } from "./locale.ts";

@@ -1,4 +1,4 @@
-import { IS_MACOS } from "../../../policy/_base/platform.ts";
+import { IS_MACOS } from "#base/system/platform.ts";
 import type { Answer, Question } from "../../tool.ts";
 import { QUESTION_STYLE } from "./question_style.ts";
 import type { WindowPage } from "../chromium/show_page.ts";

@@ -1,6 +1,6 @@
 import type { Canvas, SKRSContext2D } from "@napi-rs/canvas";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { shorten } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 
 export type CanvasContext = SKRSContext2D;
 

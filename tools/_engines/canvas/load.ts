@@ -1,7 +1,7 @@
 import type { Image } from "@napi-rs/canvas";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { requireFile, stat } from "../../../policy/_base/entries.ts";
-import { formatBytes } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { requireFile, stat } from "#base/files/entries.ts";
+import { formatBytes } from "#base/text/strings.ts";
 import { isCutShort } from "./cut_short.ts";
 
 /** Decoded, a pixel takes four bytes, so this many take 400 MB. */

@@ -1,4 +1,4 @@
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { CanvasContext } from "./context.ts";
 
 const MIN_BATCH = 1000;
@@ -9,12 +9,12 @@ const PIXELS_PER_STROKE = 10_000;
  * so it must be read now and then. Each reading copies every pixel, so a larger canvas gets larger batches.
  */
 export class Pace {
-  readonly #turn: Turn;
+  readonly #pacer: Pacer;
   readonly #batch: number;
   #noted = 0;
 
   constructor(private readonly context: CanvasContext, signal: AbortSignal) {
-    this.#turn = new Turn(signal);
+    this.#pacer = new Pacer(signal);
     this.#batch = Math.max(MIN_BATCH, context.canvas.width * context.canvas.height / PIXELS_PER_STROKE);
   }
 
@@ -25,6 +25,6 @@ export class Pace {
       this.context.getImageData(0, 0, 1, 1);
       this.#noted = 0;
     }
-    if (this.#turn.isOver) await this.#turn.pass();
+    if (this.#pacer.isOver) await this.#pacer.pass();
   }
 }

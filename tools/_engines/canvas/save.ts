@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import type { Canvas } from "@napi-rs/canvas";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { transact } from "../change/transact.ts";
+import { ToolError } from "#base/errors.ts";
+import { transact } from "../transaction/transact.ts";
 import type { Context } from "../../tool.ts";
 import { createCanvasContext } from "./context.ts";
 import { makePreview } from "./preview.ts";

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
-import { IS_LINUX, IS_WINDOWS } from "../../../policy/_base/platform.ts";
-import { temporaryFolder } from "../../../policy/_base/places.ts";
-import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
+import { IS_LINUX, IS_WINDOWS } from "#base/system/platform.ts";
+import { temporaryFolder } from "#base/files/places.ts";
+import { endOnShutdown } from "#base/async/lifetime.ts";
 import { spawnWithExtraPipes } from "../process/extra_pipes.ts";
 import { endTree } from "../process/process_tree.ts";
-import { shorten } from "../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { within } from "../../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { DevToolsPipe } from "./devtools_pipe.ts";
 
 /** The title is one invisible character, or the title bar would show this address while the page loads. */

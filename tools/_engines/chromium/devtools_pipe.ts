@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import { Splitter } from "../../../policy/_base/splitter.ts";
+import { Splitter } from "#base/text/splitter.ts";
 
 interface DevToolsMessage {
   id?: number;

@@ -1,7 +1,7 @@
 import { delimiter, join } from "node:path";
-import { IS_MACOS, IS_WINDOWS } from "../../../policy/_base/platform.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { absolutePath, type Environment, homeFolder } from "../../../policy/_base/places.ts";
+import { IS_MACOS, IS_WINDOWS } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { absolutePath, type Environment, homeFolder } from "#base/files/places.ts";
 import type { Context } from "../../tool.ts";
 
 type Machine = Pick<Context, "settings" | "env">;

@@ -1,8 +1,8 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { findChromium, missingBrowser } from "./find_browser.ts";
 import type { Context } from "../../tool.ts";
-import { within } from "../../../policy/_base/waiting.ts";
-import { whyNoDisplay } from "../../../policy/_base/display.ts";
+import { within } from "#base/async/waiting.ts";
+import { whyNoDisplay } from "#base/system/display.ts";
 import type { DevToolsPipe } from "./devtools_pipe.ts";
 
 const OPENING_MS = 60_000;

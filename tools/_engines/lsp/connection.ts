@@ -7,9 +7,9 @@ import {
   StreamMessageReader,
   StreamMessageWriter,
 } from "vscode-jsonrpc/node";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { shorten } from "../../../policy/_base/text.ts";
-import { sleep, within } from "../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
+import { sleep, within } from "#base/async/waiting.ts";
 import { Child } from "../process/child.ts";
 import type { Launch } from "../process/launch.ts";
 

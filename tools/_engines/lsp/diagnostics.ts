@@ -1,6 +1,6 @@
 // Gets a file's diagnostics in whichever way its server offers them.
 import type { Diagnostic, FullDocumentDiagnosticReport } from "vscode-languageserver-protocol";
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Context } from "../../tool.ts";
 import type { LanguageServer } from "./server.ts";
 import { type SourceText, uriOf } from "./source_text.ts";

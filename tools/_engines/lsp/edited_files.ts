@@ -1,5 +1,5 @@
 // The part of a reply that lists the files which a server's edit changed.
-import { counted, leadingWithin, replySize } from "../../../policy/_base/text.ts";
+import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import { diffOfSplices, paintDiff, SHORT_DIFF_LINES } from "../text/diff.ts";
 import { fitSplices } from "../text/splice.ts";

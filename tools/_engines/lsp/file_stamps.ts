@@ -1,9 +1,9 @@
 // Finds what changed by comparing scans. File watchers drop events without saying so; a scan cannot miss any.
 import { join } from "node:path";
-import { stat } from "../../../policy/_base/entries.ts";
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { stat } from "#base/files/entries.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
-import { digestOf } from "../change/content.ts";
+import { digestOf } from "../transaction/content.ts";
 import { Selection } from "../search/selection.ts";
 import { MAX_SOURCE_BYTES } from "./source_text.ts";
 
@@ -69,9 +69,9 @@ export class FileStamps {
     signal: AbortSignal,
   ): Promise<FileStamps> {
     const stamps = new Map<string, Stamp>();
-    const turn = new Turn(signal);
+    const pacer = new Pacer(signal);
     for (const path of paths) {
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
       const stamp = await stampOf(path, earlier?.stamps.get(path));
       if (stamp) stamps.set(path, stamp);
     }

@@ -1,8 +1,8 @@
 // Which files belong to which language server, from the built-in table and the `language_servers` setting.
 import { extname } from "node:path";
 import * as z from "zod";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { splitWords } from "../../../policy/commands/words.ts";
 import type { Settings } from "../../../policy/settings.ts";
 

@@ -1,4 +1,4 @@
-import { isWithin } from "../../../policy/_base/location.ts";
+import { isWithin } from "#base/files/location.ts";
 
 export interface PathMove {
   from: string;

@@ -1,6 +1,6 @@
 // Starts servers on first use, shares them between calls, and ends those that are idle.
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { Queue } from "../../../policy/_base/queue.ts";
+import { ToolError } from "#base/errors.ts";
+import { Queue } from "#base/async/queue.ts";
 import { vetCommand } from "../../../policy/commands.ts";
 import type { Context } from "../../tool.ts";
 import { profileOf } from "./profiles.ts";

@@ -1,8 +1,8 @@
 // How the servers differ. Above all, an early request gets a partial answer that looks complete,
 // and each server has its own way to say that it is ready.
 import { join } from "node:path";
-import { stat } from "../../../policy/_base/entries.ts";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { stat } from "#base/files/entries.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { programName } from "../../../policy/commands/words.ts";
 import { type ServedProject, VENV_PROGRAMS } from "./project.ts";
 

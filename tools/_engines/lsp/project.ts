@@ -1,10 +1,11 @@
 // Finds the project that a file belongs to, and the server that is installed for it.
+import { advice, spellAdvice } from "#base/advice.ts";
 import { dirname, extname, join } from "node:path";
-import { stat } from "../../../policy/_base/entries.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { isWithin, realLocation } from "../../../policy/_base/location.ts";
-import { absolutePath } from "../../../policy/_base/places.ts";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { isWithin, realLocation } from "#base/files/location.ts";
+import { absolutePath } from "#base/files/places.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Context } from "../../tool.ts";
 import { findProgram, pathFolders } from "../process/find_program.ts";
 import { NATIVE_TYPESCRIPT, type ServedLanguage, servedLanguageOf, servedLanguages } from "./languages.ts";
@@ -145,7 +146,7 @@ export class ProjectFinder {
 
   #share(found: ServedProject | ToolError): ServedProject | ToolError {
     if (found instanceof ToolError) {
-      return new ToolError(found.code, found.message, `${found.next} ${this.instead}`);
+      return new ToolError(found.code, found.message, advice`${found.next} ${this.instead}`);
     }
     const key = JSON.stringify(found);
     if (!this.#distinct.has(key)) this.#distinct.set(key, found);
@@ -160,7 +161,7 @@ export function installedServers(
   return servedLanguages(ctx.settings).map((language) => {
     const found = locate(ctx.settings.workspace, language, ctx);
     return found instanceof ToolError
-      ? { language: language.name, advice: found.next }
+      ? { language: language.name, advice: spellAdvice(found.next, ctx.settings.entrance) }
       : { language: language.name, program: found.command[0] };
   });
 }

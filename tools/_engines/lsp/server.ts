@@ -1,8 +1,8 @@
 import { basename, join } from "node:path";
 import type { InitializeResult, ServerCapabilities } from "vscode-languageserver-protocol";
-import { stat } from "../../../policy/_base/entries.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { below } from "../../../policy/_base/location.ts";
+import { stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { below } from "#base/files/location.ts";
 import type { Context } from "../../tool.ts";
 import { childEnvironment } from "../process/launch.ts";
 import { ServerConnection } from "./connection.ts";

@@ -4,7 +4,7 @@ import type {
   PublishDiagnosticsParams,
   RegistrationParams,
 } from "vscode-languageserver-protocol";
-import { shorten } from "../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { ServerListener } from "./connection.ts";
 import type { ServerProfile, StatusNotice } from "./profiles.ts";
 import { pathOfUri } from "./source_text.ts";

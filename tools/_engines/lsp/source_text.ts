@@ -1,10 +1,10 @@
 // Converts between the protocol's URIs and positions and our paths, lines and columns.
 import { fileURLToPath, pathToFileURL } from "node:url";
 import type { Position } from "vscode-languageserver-protocol";
-import { requireFile, stat } from "../../../policy/_base/entries.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { realLocation } from "../../../policy/_base/location.ts";
-import { countChars, formatBytes, shorten, sliceWhole, takeChars } from "../../../policy/_base/text.ts";
+import { requireFile, stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { realLocation } from "#base/files/location.ts";
+import { countChars, formatBytes, shorten, sliceWhole, takeChars } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { formOf, UTF8 } from "../text/encoding.ts";
 

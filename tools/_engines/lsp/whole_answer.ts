@@ -1,5 +1,5 @@
-import { counted } from "../../../policy/_base/text.ts";
-import { stat } from "../../../policy/_base/entries.ts";
+import { counted } from "#base/text/strings.ts";
+import { stat } from "#base/files/entries.ts";
 import type { Context } from "../../tool.ts";
 import { projectFiles } from "./file_stamps.ts";
 import { languageIdOf, sourceGlobs } from "./languages.ts";

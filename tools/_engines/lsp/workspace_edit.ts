@@ -1,12 +1,12 @@
 // Carries out a server's edits on a plan, so that they are one change that passes the policy and can be undone.
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { below } from "../../../policy/_base/location.ts";
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { below } from "#base/files/location.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
-import type { Plan } from "../change/plan.ts";
-import { openTextFile, saveSplices, type TextFile } from "../change/text_file.ts";
-import { copyTree, removeTree } from "../change/trees.ts";
+import type { Plan } from "../transaction/plan.ts";
+import { openTextFile, saveSplices, type TextFile } from "../transaction/text_file.ts";
+import { copyTree, removeTree } from "../transaction/trees.ts";
 import { UTF8 } from "../text/encoding.ts";
 import { fitSplices, type Splice, withLf } from "../text/splice.ts";
 import { LIBRARY_FOLDERS } from "./file_stamps.ts";
@@ -100,9 +100,9 @@ export async function rewrittenFiles(
   ctx: Context,
 ): Promise<RewrittenFile[]> {
   const rewritten: RewrittenFile[] = [];
-  const turn = new Turn(ctx.signal);
+  const pacer = new Pacer(ctx.signal);
   for (const path of [...texts.keys()].sort()) {
-    if (turn.isOver) await turn.pass();
+    if (pacer.isOver) await pacer.pass();
     requireOwnFile(path, server, ctx);
     plan.paths.check(path, "write");
     const file = await openTextFile(plan, path, UTF8.name);

@@ -1,4 +1,4 @@
-import type { Point } from "../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import { around, type Box, heightOf, widthOf } from "./boxes.ts";
 
 /** Where a character starts and ends, as fractions of its line's width, which stay true when the line is scaled. */

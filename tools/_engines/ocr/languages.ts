@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { IS_BUNDLED, PACKAGE_ROOT, packageFile } from "../../../policy/_base/installation.ts";
+import { ToolError } from "#base/errors.ts";
+import { IS_BUNDLED, PACKAGE_ROOT, packageFile } from "#base/system/installation.ts";
 
 export const LANGUAGES = ["eng", "chi_sim"] as const;
 

@@ -1,5 +1,5 @@
 // All the heavy work happens here, so the server keeps answering and a cancel can simply end the thread.
-import { toToolError } from "../../../policy/_base/errors.ts";
+import { toToolError } from "#base/errors.ts";
 import type { Request, Tasks, WorkerReply } from "./pool.ts";
 import { layOut } from "./layout.ts";
 import { readLine } from "./reading.ts";

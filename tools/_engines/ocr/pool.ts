@@ -1,5 +1,5 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { workerUrl } from "../../../policy/_base/installation.ts";
+import { ToolError } from "#base/errors.ts";
+import { workerUrl } from "#base/system/installation.ts";
 import type { ReadLine } from "./entry.ts";
 import { type Language, languageFiles } from "./languages.ts";
 import type { Layout } from "./layout.ts";

@@ -1,5 +1,5 @@
 import type { Canvas, Image } from "@napi-rs/canvas";
-import { Queue } from "../../../policy/_base/queue.ts";
+import { Queue } from "#base/async/queue.ts";
 import { areaOf, type Box, heightOf, widthOf } from "./boxes.ts";
 import { OcrPool, type Progress } from "./pool.ts";
 import { type OcrEntry, toEntries, worth } from "./entry.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { rare } from "../../fields.ts";
-import type { Size } from "../../../policy/_base/geometry.ts";
+import type { Size } from "#base/values/geometry.ts";
 import { heightOf, widthOf } from "./boxes.ts";
 import type { OcrEntry } from "./entry.ts";
 

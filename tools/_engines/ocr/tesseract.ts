@@ -2,7 +2,7 @@
 // in one folder, and runs every model over every word.
 import { createRequire } from "node:module";
 import { gunzipSync } from "node:zlib";
-import { packageFile } from "../../../policy/_base/installation.ts";
+import { packageFile } from "#base/system/installation.ts";
 import type { CharacterSpan } from "./entry.ts";
 import { brokenInstallation, type Language, LANGUAGES } from "./languages.ts";
 import type { Strip } from "./strip.ts";

@@ -1,5 +1,5 @@
 import type { Canvas, Image } from "@napi-rs/canvas";
-import type { Point } from "../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import { type Box, heightOf, widthOf } from "./boxes.ts";
 import type { Adjustment } from "./layout.ts";
 import { BORDER, type Pixels } from "./pixels.ts";

@@ -1,5 +1,5 @@
 // What each system provides to the launcher.
-import { once } from "../../../policy/_base/once.ts";
+import { once } from "#base/async/once.ts";
 import type { Encoding } from "../text/encoding.ts";
 import type { Launch } from "./launch.ts";
 

@@ -1,8 +1,8 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
-import { utf8 } from "../../../policy/_base/text.ts";
-import { within } from "../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { endOnShutdown } from "#base/async/lifetime.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
+import { utf8 } from "#base/text/strings.ts";
+import { within } from "#base/async/waiting.ts";
 import type { Channel } from "../../tool.ts";
 import type { Encoding } from "../text/encoding.ts";
 import type { Spawned, TreeControl } from "./backend.ts";

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Launch } from "./launch.ts";
 
 /**

@@ -1,6 +1,6 @@
 import { basename, delimiter, resolve } from "node:path";
-import type { Environment } from "../../../policy/_base/places.ts";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import type { Environment } from "#base/files/places.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { windowsProgramFiles, windowsVariable } from "./windows/program_files.ts";
 
 /** The folders of an environment's PATH, in order. */

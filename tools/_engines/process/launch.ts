@@ -1,5 +1,5 @@
-import type { Environment } from "../../../policy/_base/places.ts";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import type { Environment } from "#base/files/places.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Context } from "../../tool.ts";
 import type { Encoding } from "../text/encoding.ts";
 

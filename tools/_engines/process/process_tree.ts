@@ -1,4 +1,4 @@
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { type TreeControl, windowsBackend } from "./backend.ts";
 import { POSIX_TREES } from "./posix/tree.ts";
 

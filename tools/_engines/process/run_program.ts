@@ -1,5 +1,5 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { formatBytes, utf8 } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { formatBytes, utf8 } from "#base/text/strings.ts";
 import { Child } from "./child.ts";
 import type { Launch } from "./launch.ts";
 

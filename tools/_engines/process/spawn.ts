@@ -1,5 +1,5 @@
-import { once } from "../../../policy/_base/once.ts";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { once } from "#base/async/once.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { commandOptions, type Spawned, type SpawnOptions, windowsBackend } from "./backend.ts";
 import { isSandboxed, type Launch } from "./launch.ts";
 

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { ToolError, toToolError } from "../../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
 import { findProgram } from "./find_program.ts";
 import type { Launch } from "./launch.ts";
 

@@ -1,5 +1,5 @@
 import { Script } from "node:vm";
-import { systemCode } from "../../../policy/_base/errors.ts";
+import { systemCode } from "#base/errors.ts";
 import type { Splice } from "../text/splice.ts";
 import { type MatchJob, runJob } from "./matching.ts";
 

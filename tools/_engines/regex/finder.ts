@@ -1,5 +1,5 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { Splice } from "../text/splice.ts";
 import { classBody } from "./classes.ts";
 import { differsInJavaScript } from "./differences.ts";
@@ -59,12 +59,12 @@ export class Finder {
   async find(texts: string[], limit: number, signal: AbortSignal): Promise<Splice[][]> {
     const job = { regex: this.#regex, texts, template: this.#template, limit };
     if (this.sought.regex) return await (await import("./pool.ts")).runGuarded(job, signal);
-    const [matchesIn, turn] = [matcherFor(job), new Turn(signal)];
+    const [matchesIn, pacer] = [matcherFor(job), new Pacer(signal)];
     const found: Splice[][] = [];
     for (const text of texts) {
       const splices: Splice[] = [];
       for (const splice of matchesIn(text)) {
-        if (splices.push(splice) % 1000 === 0 && turn.isOver) await turn.pass();
+        if (splices.push(splice) % 1000 === 0 && pacer.isOver) await pacer.pass();
       }
       found.push(splices);
     }

@@ -1,5 +1,5 @@
 // Matches travel from a worker as one string and one array. A million objects would stop the receiver for seconds.
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { Splice } from "../text/splice.ts";
 
 export interface PackedMatches {
@@ -25,7 +25,7 @@ export async function unpack(
   { counts, numbers, replacements }: PackedMatches,
   signal: AbortSignal,
 ): Promise<Splice[][]> {
-  const turn = new Turn(signal);
+  const pacer = new Pacer(signal);
   const found: Splice[][] = [];
   let [next, offset] = [0, 0];
   for (const count of counts) {
@@ -33,7 +33,7 @@ export async function unpack(
     while (splices.length < count) {
       const [start, end, length] = numbers.subarray(next, next += 3);
       splices.push({ start, end, text: replacements.slice(offset, offset += length) });
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
     }
     found.push(splices);
   }

@@ -1,5 +1,5 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { shorten } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import { characterSet, classBody, type RegexDialect, type SetMember } from "./classes.ts";
 import type { RegexNode } from "./tree.ts";
 

@@ -1,6 +1,6 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { workerUrl } from "../../../policy/_base/installation.ts";
-import { sleep } from "../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { workerUrl } from "#base/system/installation.ts";
+import { sleep } from "#base/async/waiting.ts";
 import type { Splice } from "../text/splice.ts";
 import { runJobWithin } from "./deadline.ts";
 import type { MatchJob } from "./matching.ts";

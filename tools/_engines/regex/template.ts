@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Translation } from "./translate.ts";
 
 /** A replacement as literal text and group numbers, 0 being the whole match. */

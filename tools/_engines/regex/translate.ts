@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { RegexDialect } from "./classes.ts";
 import { type ParsedRegex, Parser } from "./parser.ts";
 import { childrenOf, type RegexNode } from "./tree.ts";

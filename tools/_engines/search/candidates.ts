@@ -1,5 +1,5 @@
 // What ripgrep cannot judge itself is matched in our own process. It can still rule most files out.
-import { isAscii, takeChars } from "../../../policy/_base/text.ts";
+import { isAscii, takeChars } from "#base/text/strings.ts";
 import { encodingNamed } from "../text/encoding.ts";
 import { Query } from "./query.ts";
 import { encodingArgs } from "./encoding_args.ts";

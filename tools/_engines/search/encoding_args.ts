@@ -1,4 +1,4 @@
-import { isAscii } from "../../../policy/_base/text.ts";
+import { isAscii } from "#base/text/strings.ts";
 import type { View } from "../../tool.ts";
 import { encodingKey, webNameOf } from "../text/encoding.ts";
 

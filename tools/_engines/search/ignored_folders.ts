@@ -1,9 +1,9 @@
 // ripgrep decides which files are ignored, but says nothing about a folder. That is worked out here.
 import { dirname, join, relative } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { lstat } from "../../../policy/_base/entries.ts";
-import { IGNORES_CASE, isWithin, slashed } from "../../../policy/_base/location.ts";
-import { excludesOf, textOrNothing } from "../change/snapshot/repository.ts";
+import { lstat } from "#base/files/entries.ts";
+import { IGNORES_CASE, isWithin, slashed } from "#base/files/location.ts";
+import { excludesOf, textOrNothing } from "../git/repository.ts";
 import { IGNORE_FILES } from "./odd_entries.ts";
 
 /** The rules that a folder's own files state. */

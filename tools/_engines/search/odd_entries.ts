@@ -1,8 +1,8 @@
 // Looks for what ripgrep does not report: the links that it passes over, and the ignore file on which it hangs.
 import { dirname, join } from "node:path";
-import { nameOfKind, stat } from "../../../policy/_base/entries.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { pause, sleep } from "../../../policy/_base/waiting.ts";
+import { nameOfKind, stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { pause, sleep } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
 
 /** In rising order of precedence. */

@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { classBody } from "../regex/classes.ts";
 import { escapeRegex, Finder } from "../regex/finder.ts";
 import { translate } from "../regex/translate.ts";

@@ -1,6 +1,6 @@
-import { IS_WINDOWS, NPM_PLATFORM } from "../../../policy/_base/platform.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { packageFile } from "../../../policy/_base/installation.ts";
+import { IS_WINDOWS, NPM_PLATFORM } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { packageFile } from "#base/system/installation.ts";
 import type { Spawned } from "../process/backend.ts";
 import { spawn } from "../process/spawn.ts";
 

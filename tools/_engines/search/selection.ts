@@ -1,12 +1,12 @@
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import * as z from "zod";
 import { globMatcher, type Matcher, subtreeMatcher, tidyGlob } from "../../../policy/globs.ts";
-import { below, IGNORES_CASE, isWithin, realLocation, slashed } from "../../../policy/_base/location.ts";
-import { isAscii } from "../../../policy/_base/text.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { below, IGNORES_CASE, isWithin, realLocation, slashed } from "#base/files/location.ts";
+import { isAscii } from "#base/text/strings.ts";
+import { ToolError } from "#base/errors.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
-import { lstat, requireFile, stat } from "../../../policy/_base/entries.ts";
+import { lstat, requireFile, stat } from "#base/files/entries.ts";
 import type { IgnoredFolders } from "./ignored_folders.ts";
 import { firstLink, watchingIgnoreFiles } from "./odd_entries.ts";
 import { ripgrep } from "./ripgrep.ts";

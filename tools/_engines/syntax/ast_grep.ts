@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { packageFile } from "../../../policy/_base/installation.ts";
-import { IS_WINDOWS, NPM_PLATFORM } from "../../../policy/_base/platform.ts";
-import { Splitter } from "../../../policy/_base/splitter.ts";
-import { formatBytes, utf8 } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { packageFile } from "#base/system/installation.ts";
+import { IS_WINDOWS, NPM_PLATFORM } from "#base/system/platform.ts";
+import { Splitter } from "#base/text/splitter.ts";
+import { formatBytes, utf8 } from "#base/text/strings.ts";
 import { spawn } from "../process/spawn.ts";
 
 /** Each match comes with all of its lines, so code on one long line could print without end. */

@@ -1,6 +1,6 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { didYouMean } from "../../../policy/_base/suggest.ts";
-import { shorten } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { didYouMean } from "#base/text/suggest.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import { lastPart, plainName } from "./names.ts";
 import { signatureOf } from "./signature.ts";

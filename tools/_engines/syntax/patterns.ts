@@ -1,6 +1,6 @@
 // Turns a caller's pattern into rules. ast-grep parses a pattern as a whole file, where a fragment often means
 // something else: in C, `f($A)` is a type. So the pattern is also tried in the places where such code can stand.
-import { byteLength } from "../../../policy/_base/text.ts";
+import { byteLength } from "#base/text/strings.ts";
 import { astGrep } from "./ast_grep.ts";
 import type { Grammar } from "./languages.ts";
 import type { Rule } from "./scan.ts";

@@ -1,5 +1,5 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { IS_WINDOWS } from "../../../policy/_base/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { astGrep } from "./ast_grep.ts";
 import type { Grammar } from "./languages.ts";
 import type { Source, Span } from "./source.ts";

@@ -1,4 +1,4 @@
-import { shorten } from "../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Source } from "./source.ts";
 import type { CodeSymbol } from "./symbols.ts";
 

@@ -1,6 +1,6 @@
-import { requireFile, stat } from "../../../policy/_base/entries.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { formatBytes } from "../../../policy/_base/text.ts";
+import { requireFile, stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { formatBytes } from "#base/text/strings.ts";
 import { requireText } from "../text/binary.ts";
 import { formOf, UTF8 } from "../text/encoding.ts";
 import { CR_ENDINGS, endsLinesWithCr, withLf } from "../text/splice.ts";

@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { TextForm } from "./encoding.ts";
 
 /** As far as git looks for a NUL byte. */

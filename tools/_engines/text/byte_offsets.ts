@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { type Encoding, UTF8, UTF8_KEEPING_BYTES } from "./encoding.ts";
 import { utf8Length } from "./escaped_bytes.ts";
 

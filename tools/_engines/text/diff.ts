@@ -1,5 +1,5 @@
 import { structuredPatch, type StructuredPatchHunk } from "diff";
-import { shorten, sliceWhole } from "../../../policy/_base/text.ts";
+import { shorten, sliceWhole } from "#base/text/strings.ts";
 import type { View } from "../../tool.ts";
 import { countLineEnds, type RawSplice, splicedText, withLf } from "./splice.ts";
 

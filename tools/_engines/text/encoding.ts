@@ -1,5 +1,5 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { utf8 } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { utf8 } from "#base/text/strings.ts";
 import { decodeKeepingBytes, encodeKeptBytes, firstNonUtf8Offset } from "./escaped_bytes.ts";
 
 /** A text encoding. None of its methods treats a BOM specially. */

@@ -1,5 +1,5 @@
 // Bytes that are not UTF-8 travel in a string as the lone surrogates U+DC80 to U+DCFF, as they do in Python.
-import { utf8 } from "../../../policy/_base/text.ts";
+import { utf8 } from "#base/text/strings.ts";
 
 const ESCAPE_BASE = 0xdc00;
 /** With the `u` flag, the second half of a whole character does not match. */

@@ -3,7 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
 import { structuredPatch } from "diff";
-import { utf8 } from "../../../policy/_base/text.ts";
+import { utf8 } from "#base/text/strings.ts";
 import { SNIFFED_BYTES } from "./binary.ts";
 
 /** A file before or after the change. */

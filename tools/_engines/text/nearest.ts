@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { counted, shorten } from "../../../policy/_base/text.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import { foldLookAlikes, nameCharacter } from "../../../policy/look_alike.ts";
 import type { Lines } from "./lines.ts";
 import { CR_ENDINGS, endsLinesWithCr } from "./splice.ts";

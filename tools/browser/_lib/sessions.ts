@@ -1,7 +1,7 @@
 // The open browser sessions. To work in one, see `read` and `act` in page/, and `takeSnapshot` in snapshot/.
 import * as z from "zod";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
+import { ToolError } from "#base/errors.ts";
+import { endOnShutdown } from "#base/async/lifetime.ts";
 import type { Context } from "../../tool.ts";
 import {
   type ArgumentsOf,

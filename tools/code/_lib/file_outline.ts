@@ -1,4 +1,4 @@
-import { byteLength, counted, leadingWithin, replySize, shorten } from "../../../policy/_base/text.ts";
+import { byteLength, counted, leadingWithin, replySize, shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { lastPart } from "../../_engines/syntax/names.ts";
 import type { Source } from "../../_engines/syntax/source.ts";

@@ -1,7 +1,7 @@
 // Chooses the files that code_diagnostics checks, and sorts them by their server.
-import { stat } from "../../../policy/_base/entries.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { counted } from "../../../policy/_base/text.ts";
+import { stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
 import { FileStamps, projectFiles } from "../../_engines/lsp/file_stamps.ts";
 import { sourceGlobs } from "../../_engines/lsp/languages.ts";
 import type { ProjectFinder, ServedProject } from "../../_engines/lsp/project.ts";
@@ -26,7 +26,7 @@ function served(paths: string[], finder: ProjectFinder, ctx: Context, mayAllLack
   if (lacking.length > 0 && lacking.length === paths.length && !mayAllLack) throw finder.find(lacking[0]);
   for (const group of Map.groupBy(lacking, (path) => (finder.find(path) as ToolError).message).values()) {
     const { message, next } = finder.find(group[0]) as ToolError;
-    ctx.warn(`${counted(group.length, "file")} went unchecked. ${message} ${next}`);
+    ctx.warn(`${counted(group.length, "file")} went unchecked. ${message} ${ctx.view.advice(next)}`);
   }
   return paths.filter((path) => !(finder.find(path) instanceof ToolError));
 }

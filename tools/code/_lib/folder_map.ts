@@ -1,4 +1,4 @@
-import { counted, leadingWithin, replySize } from "../../../policy/_base/text.ts";
+import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { sortByPath } from "../../_engines/search/selection.ts";
 import { LANGUAGE_LIST } from "../../_engines/syntax/languages.ts";

@@ -1,6 +1,6 @@
 // Finds what will still hold the old name after a rename, and tells it from namesakes, which are rightly left.
 import type { Location } from "vscode-languageserver-protocol";
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import { DeclinedRequest } from "../../_engines/lsp/connection.ts";
 import { projectFiles } from "../../_engines/lsp/file_stamps.ts";
 import { languageIdOf } from "../../_engines/lsp/languages.ts";
@@ -64,9 +64,9 @@ export async function findLeftovers(
 
   const found: { place: SourcePlace; rank: number }[] = [];
   let namesakes = 0;
-  const turn = new Turn(ctx.signal);
+  const pacer = new Pacer(ctx.signal);
   for (const path of await projectFiles(server.project.top, { holding: wordPattern(name) }, ctx)) {
-    if (turn.isOver) await turn.pass();
+    if (pacer.isOver) await pacer.pass();
     if (found.length >= MAX_OCCURRENCES) {
       ctx.warn(`The search for the old name stopped after ${found.length} places.`);
       break;

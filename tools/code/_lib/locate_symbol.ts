@@ -1,5 +1,5 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { shorten } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { encodingArgs } from "../../_engines/search/encoding_args.ts";
 import { relativeOf, sortByPath } from "../../_engines/search/selection.ts";

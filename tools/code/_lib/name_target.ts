@@ -1,4 +1,5 @@
 // The name that code_references and code_rename are asked about.
+import { advice } from "#base/advice.ts";
 import * as z from "zod";
 import type {
   Location,
@@ -6,8 +7,8 @@ import type {
   Range,
   TextDocumentPositionParams,
 } from "vscode-languageserver-protocol";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { takeChars } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { takeChars } from "#base/text/strings.ts";
 import type { LanguageServer } from "../../_engines/lsp/server.ts";
 import { type SourceText, uriOf } from "../../_engines/lsp/source_text.ts";
 import { findSymbol } from "../../_engines/syntax/find_symbol.ts";
@@ -83,7 +84,7 @@ async function definedName(
     throw new ToolError(
       error.code,
       error.message,
-      error.code === "not_found" ? `${error.next}\n${bare}` : bare,
+      error.code === "not_found" ? advice`${error.next}\n${bare}` : bare,
     );
   });
   const [target, ...overloads] = positions.map(({ line, character }) => {

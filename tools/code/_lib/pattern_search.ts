@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { counted } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { type Grammar, grammarOf, type Language, LANGUAGES } from "../../_engines/syntax/languages.ts";
 import { METAVARIABLE, type ParsedPattern, parsePattern } from "../../_engines/syntax/patterns.ts";

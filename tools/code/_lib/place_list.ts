@@ -1,6 +1,6 @@
 // Lists of places in source files, as the tools that use a language server page and print them.
 import * as z from "zod";
-import { leadingWithin, replySize } from "../../../policy/_base/text.ts";
+import { leadingWithin, replySize } from "#base/text/strings.ts";
 import type { SourcePlace } from "../../_engines/lsp/source_text.ts";
 import { rare } from "../../fields.ts";
 import type { Context, View } from "../../tool.ts";

@@ -1,8 +1,8 @@
-import { ToolError, toToolError } from "../../../policy/_base/errors.ts";
-import { counted } from "../../../policy/_base/text.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import type { Plan } from "../../_engines/change/plan.ts";
-import { openTextFile, saveSplices } from "../../_engines/change/text_file.ts";
+import type { Plan } from "../../_engines/transaction/plan.ts";
+import { openTextFile, saveSplices } from "../../_engines/transaction/text_file.ts";
 import type { Source } from "../../_engines/syntax/source.ts";
 import { diffOfSplices, SHORT_DIFF_LINES } from "../../_engines/text/diff.ts";
 import { fitSplices, withLf } from "../../_engines/text/splice.ts";

@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { METAVARIABLE } from "../../_engines/syntax/patterns.ts";
 import type { Match } from "../../_engines/syntax/scan.ts";
 import { Source, type Span } from "../../_engines/syntax/source.ts";

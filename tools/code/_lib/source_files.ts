@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { toToolError } from "../../../policy/_base/errors.ts";
-import { counted } from "../../../policy/_base/text.ts";
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { toToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { candidateFiles } from "../../_engines/search/candidates.ts";
@@ -58,9 +58,9 @@ export class SourceFiles {
   async read(files: string[]): Promise<Source[]> {
     const { ctx, spec: { encoding, language } } = this;
     const sources: Source[] = [];
-    const turn = new Turn(ctx.signal);
+    const pacer = new Pacer(ctx.signal);
     for (const file of files) {
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
       const path = this.selection.absolute(file);
       const shown = ctx.view.path(path);
       // A named file is read as the named language, whatever its ending.

@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { Source } from "../../_engines/syntax/source.ts";
 import { multilineStrings } from "../../_engines/syntax/strings.ts";
 import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";

@@ -1,13 +1,13 @@
-import { IS_MACOS } from "../../../policy/_base/platform.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import type { Environment } from "../../../policy/_base/places.ts";
+import { IS_MACOS } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
 import type { Context } from "../../tool.ts";
-import { sleep } from "../../../policy/_base/waiting.ts";
+import { sleep } from "#base/async/waiting.ts";
 import { holding } from "./actions/gestures.ts";
 import { Driver } from "./driver/client.ts";
 import type { Operations } from "./driver/protocol.ts";
-import type { Point } from "../../../policy/_base/geometry.ts";
-import { Queue } from "../../../policy/_base/queue.ts";
+import type { Point } from "#base/values/geometry.ts";
+import { Queue } from "#base/async/queue.ts";
 import type { Hands, Surface, SurfaceCapture, SurfaceFacts } from "./surface.ts";
 
 /** All sessions share one mouse and one keyboard. */

@@ -1,7 +1,7 @@
-import { IS_MACOS } from "../../../policy/_base/platform.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { didYouMean } from "../../../policy/_base/suggest.ts";
-import { countChars } from "../../../policy/_base/text.ts";
+import { IS_MACOS } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { didYouMean } from "#base/text/suggest.ts";
+import { countChars } from "#base/text/strings.ts";
 
 /** One key in each spelling that we need. The table's own names are Playwright's. */
 interface NamedKey {

@@ -1,4 +1,4 @@
-import type { Point } from "../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import { type CharacterSpan, type OcrEntry, outlined, SPANS } from "../../_engines/ocr/entry.ts";
 
 export type MatchMode = "contains" | "exact" | "starts_with";

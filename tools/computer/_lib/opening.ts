@@ -1,4 +1,4 @@
-import { ToolError, toToolError } from "../../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
 import type { Context, View } from "../../tool.ts";
 import { type ConsentedScreenshot, renderScreenshot, takeScreenshot } from "./pictures.ts";
 import type { ComputerSession } from "./sessions.ts";

@@ -7,8 +7,8 @@ import { ignore } from "../../browser/_lib/session/tab.ts";
 import type { BrowserSession } from "../../browser/_lib/sessions.ts";
 import type { Context } from "../../tool.ts";
 import type { MouseButton } from "./driver/protocol.ts";
-import type { Point, Size } from "../../../policy/_base/geometry.ts";
-import { Queue } from "../../../policy/_base/queue.ts";
+import type { Point, Size } from "#base/values/geometry.ts";
+import { Queue } from "#base/async/queue.ts";
 import type { Hands, Surface, SurfaceCapture, SurfaceFacts } from "./surface.ts";
 
 declare const window: Dom;

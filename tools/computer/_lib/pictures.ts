@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { previewOf } from "../../browser/_lib/page/screenshot.ts";
-import { shorten } from "../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import type { ConsentRecord } from "./consent/consent.ts";
-import type { Point } from "../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import type { ComputerSession } from "./sessions.ts";
 import type { Place, SurfaceCapture, SurfaceFacts } from "./surface.ts";
 
@@ -52,7 +52,7 @@ export async function deliver(
   }
   if (!path && format === "json") return screenshot;
   const file = path ?? join(scratchDir, `screenshot-${Date.now()}.png`);
-  const { transact } = await import("../../_engines/change/transact.ts");
+  const { transact } = await import("../../_engines/transaction/transact.ts");
   const { change_id } = await transact(ctx, {}, (plan) => plan.writeFile(file, capture.png));
   return { ...screenshot, path: file, change_id };
 }

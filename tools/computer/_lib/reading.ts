@@ -1,7 +1,7 @@
-import { counted, replySize } from "../../../policy/_base/text.ts";
+import { counted, replySize } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import type { ConsentRecord } from "./consent/consent.ts";
-import type { Point } from "../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import { inRows, type OcrEntry, plainText, renderEntries } from "../../_engines/ocr/entry.ts";
 import { OCR_ENGINE } from "../../_engines/ocr/languages.ts";
 import { type Area, coveredArea, type Region } from "../../_engines/ocr/region.ts";

@@ -1,7 +1,7 @@
 // The sessions that the computer_use tools work in: the desktop sessions kept here, and every browser session.
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import * as browsers from "../../browser/_lib/sessions.ts";
-import { endOnShutdown } from "../../../policy/_base/lifetime.ts";
+import { endOnShutdown } from "#base/async/lifetime.ts";
 import type { Context } from "../../tool.ts";
 import { Consent } from "./consent/consent.ts";
 import { DesktopSurface } from "./desktop_surface.ts";

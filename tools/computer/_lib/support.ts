@@ -1,6 +1,7 @@
-import { toToolError } from "../../../policy/_base/errors.ts";
-import type { Environment } from "../../../policy/_base/places.ts";
-import { counted } from "../../../policy/_base/text.ts";
+import { spellAdvice } from "#base/advice.ts";
+import { toToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
+import { counted } from "#base/text/strings.ts";
 import { Driver } from "./driver/client.ts";
 
 export interface DesktopSupport {
@@ -19,7 +20,7 @@ export async function probeDesktop(env: Environment): Promise<DesktopSupport> {
     return { available: true, detail: `${counted(monitors, "monitor")}, the primary one ${width}x${height}` };
   } catch (thrown) {
     const { message, next } = toToolError(thrown);
-    return { available: false, detail: message, next };
+    return { available: false, detail: message, next: spellAdvice(next, "cli") || undefined };
   } finally {
     await driver?.close();
   }

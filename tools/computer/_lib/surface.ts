@@ -1,8 +1,8 @@
 import type { Effects } from "../../browser/_lib/page/effects.ts";
 import type { Context } from "../../tool.ts";
 import type { MouseButton } from "./driver/protocol.ts";
-import type { Point, Size } from "../../../policy/_base/geometry.ts";
-import type { Queue } from "../../../policy/_base/queue.ts";
+import type { Point, Size } from "#base/values/geometry.ts";
+import type { Queue } from "#base/async/queue.ts";
 
 export type Place = "desktop" | "browser";
 

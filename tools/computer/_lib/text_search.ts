@@ -1,5 +1,5 @@
-import { didYouMean } from "../../../policy/_base/suggest.ts";
-import { counted } from "../../../policy/_base/text.ts";
+import { didYouMean } from "#base/text/suggest.ts";
+import { counted } from "#base/text/strings.ts";
 import type { OcrEntry } from "../../_engines/ocr/entry.ts";
 import { findText, type OcrMatch, type TextQuery } from "./match_text.ts";
 

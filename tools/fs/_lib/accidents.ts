@@ -1,11 +1,11 @@
 // Edits that go through as asked, but are likely not what the caller meant.
 import { dirname } from "node:path";
-import { lstat } from "../../../policy/_base/entries.ts";
-import { counted, shorten } from "../../../policy/_base/text.ts";
+import { lstat } from "#base/files/entries.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import { describeLookAlike } from "../../../policy/look_alike.ts";
 import type { PathPolicy } from "../../../policy/paths.ts";
 import type { Context } from "../../tool.ts";
-import { invalidBytesWarning, type TextFile } from "../../_engines/change/text_file.ts";
+import { invalidBytesWarning, type TextFile } from "../../_engines/transaction/text_file.ts";
 import { withUndoAdvice } from "../../_engines/text/change_text.ts";
 import { linesOf, type RawSplice } from "../../_engines/text/splice.ts";
 

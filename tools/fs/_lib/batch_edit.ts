@@ -1,8 +1,8 @@
-import { ToolError, toToolError } from "../../../policy/_base/errors.ts";
-import { isAscii } from "../../../policy/_base/text.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
+import { isAscii } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { Turn } from "../../../policy/_base/waiting.ts";
-import type { Plan } from "../../_engines/change/plan.ts";
+import { Pacer } from "#base/async/waiting.ts";
+import type { Plan } from "../../_engines/transaction/plan.ts";
 import { candidateFiles } from "../../_engines/search/candidates.ts";
 import { otherEncodingAdvice } from "../../_engines/search/encoding_args.ts";
 import { Selection, type SelectionSpec } from "../../_engines/search/selection.ts";
@@ -17,7 +17,7 @@ import {
   invalidBytesWarning,
   saveSplices,
   type TextFile,
-} from "../../_engines/change/text_file.ts";
+} from "../../_engines/transaction/text_file.ts";
 
 export type BatchSpec = ReplacementSpec & Omit<SelectionSpec, "recursive"> & {
   encoding: string;
@@ -60,9 +60,9 @@ export class BatchEdit {
       : await candidateFiles(selection, { texts: [old], regex, flags }, encoding);
     const counts = new Map<string, number>();
     const visited = new Set<string>();
-    const turn = new Turn(ctx.signal);
+    const pacer = new Pacer(ctx.signal);
     for (const [index, relative] of candidates.entries()) {
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
       ctx.progress(index, candidates.length, "reading");
       const path = selection.absolute(relative);
       try {

@@ -1,19 +1,19 @@
 import { relative } from "node:path";
-import { slashed } from "../../../policy/_base/location.ts";
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { slashed } from "#base/files/location.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
-import { bytesOf } from "../../_engines/change/content.ts";
-import type { Plan } from "../../_engines/change/plan.ts";
-import { repositoryAbove } from "../../_engines/change/snapshot/repository.ts";
+import { bytesOf } from "../../_engines/transaction/content.ts";
+import type { Plan } from "../../_engines/transaction/plan.ts";
+import { repositoryAbove } from "../../_engines/git/repository.ts";
 import { gitPatchOf } from "../../_engines/text/git_patch.ts";
 
 /** The edits of a plan that is not yet committed, as a patch. Like git, it names files from the repository's top. */
 export async function patchOfEdits(plan: Plan, ctx: Context): Promise<string> {
   const top = repositoryAbove(ctx.paths.base) ?? ctx.paths.base;
-  const turn = new Turn(ctx.signal);
+  const pacer = new Pacer(ctx.signal);
   let patch = "";
   for (const { step, content } of plan.steps) {
-    if (turn.isOver) await turn.pass();
+    if (pacer.isOver) await pacer.pass();
     const side = { name: slashed(relative(top, step.path)), mode: 0o644 };
     const [before, after] = [Deno.readFileSync(step.path), await bytesOf(content!)];
     const lines = gitPatchOf({ ...side, bytes: before }, { ...side, bytes: after }, true);

@@ -1,5 +1,5 @@
-import { lstat, stat } from "../../../policy/_base/entries.ts";
-import { formatBytes } from "../../../policy/_base/text.ts";
+import { lstat, stat } from "#base/files/entries.ts";
+import { formatBytes } from "#base/text/strings.ts";
 import type { View } from "../../tool.ts";
 
 export type EntryKind = "file" | "directory" | "other";

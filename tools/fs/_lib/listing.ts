@@ -1,9 +1,9 @@
 import * as z from "zod";
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { capField, pathField, rare } from "../../fields.ts";
-import { counted, replySize } from "../../../policy/_base/text.ts";
+import { counted, replySize } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
-import { Turn } from "../../../policy/_base/waiting.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import { type EntryKind, kindOf } from "./entry_facts.ts";
 import { Selection, selectionFields } from "../../_engines/search/selection.ts";
 import { entriesOf, type Found, walkTree } from "../../_engines/search/tree_walk.ts";
@@ -54,11 +54,11 @@ export async function list(
     );
   }
   const entries: ListedEntry[] = [];
-  const turn = new Turn(ctx.signal);
+  const pacer = new Pacer(ctx.signal);
   let [seen, count, cost, truncated] = [0, 0, 0, false];
   for await (const batch of recursive ? walkTree(selection) : [entriesOf(selection)]) {
     for (const [relative, kind] of batch) {
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
       if (!selection.matches(relative)) continue;
       const entry = describe(selection.absolute(relative), relative, kind, filesOnly);
       if ((filesOnly && entry.kind !== "file") || seen++ < offset) continue;

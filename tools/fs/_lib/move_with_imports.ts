@@ -1,10 +1,10 @@
 // A move that also corrects the imports of and in what moved, as the language server says.
 import { basename, dirname, extname } from "node:path";
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
-import { lstat, requireFile } from "../../../policy/_base/entries.ts";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { isWithin } from "../../../policy/_base/location.ts";
-import { counted } from "../../../policy/_base/text.ts";
+import { lstat, requireFile } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { isWithin } from "#base/files/location.ts";
+import { counted } from "#base/text/strings.ts";
 import { type EditedFiles, editedFiles } from "../../_engines/lsp/edited_files.ts";
 import { projectFiles } from "../../_engines/lsp/file_stamps.ts";
 import { sourceGlobs } from "../../_engines/lsp/languages.ts";

@@ -1,9 +1,9 @@
-import { counted } from "../../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
-import { transact } from "../../_engines/change/transact.ts";
+import { transact } from "../../_engines/transaction/transact.ts";
 import { renderChange } from "../../_engines/text/change_text.ts";
 import { diffOfSplices, SHORT_DIFF_LINES } from "../../_engines/text/diff.ts";
-import { openTextFile, saveSplices } from "../../_engines/change/text_file.ts";
+import { openTextFile, saveSplices } from "../../_engines/transaction/text_file.ts";
 import { warnOfEdit, warnWithUndo } from "./accidents.ts";
 import { linesOfMatches, Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
 

@@ -1,7 +1,7 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { counted, isAscii, shorten } from "../../../policy/_base/text.ts";
-import { Turn } from "../../../policy/_base/waiting.ts";
-import { invalidBytesError, type TextFile } from "../../_engines/change/text_file.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted, isAscii, shorten } from "#base/text/strings.ts";
+import { Pacer } from "#base/async/waiting.ts";
+import { invalidBytesError, type TextFile } from "../../_engines/transaction/text_file.ts";
 import { Finder } from "../../_engines/regex/finder.ts";
 import { describeNearest } from "../../_engines/text/nearest.ts";
 import { Lines } from "../../_engines/text/lines.ts";
@@ -100,14 +100,14 @@ async function literalSplices(
   signal: AbortSignal,
 ): Promise<Splice[]> {
   const splices: Splice[] = [];
-  const turn = new Turn(signal);
+  const pacer = new Pacer(signal);
   for (
     let start = text.indexOf(old);
     start >= 0 && splices.length < limit;
     start = text.indexOf(old, start + old.length)
   ) {
-    if (splices.push({ start, end: start + old.length, text: fresh }) % 1024 === 0 && turn.isOver) {
-      await turn.pass();
+    if (splices.push({ start, end: start + old.length, text: fresh }) % 1024 === 0 && pacer.isOver) {
+      await pacer.pass();
     }
   }
   return splices;

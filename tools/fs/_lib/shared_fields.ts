@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { slashed } from "../../../policy/_base/location.ts";
+import { slashed } from "#base/files/location.ts";
 import { rare } from "../../fields.ts";
 
 export const encodingField = z.string().default("utf-8");

@@ -1,14 +1,14 @@
 import * as z from "zod";
-import { systemCode, ToolError } from "../../../policy/_base/errors.ts";
-import { asStored, isWithin } from "../../../policy/_base/location.ts";
+import { systemCode, ToolError } from "#base/errors.ts";
+import { asStored, isWithin } from "#base/files/location.ts";
 import { pathField } from "../../fields.ts";
 import type { Context, View } from "../../tool.ts";
-import type { Plan } from "../../_engines/change/plan.ts";
-import { modeOf, onlyChangesCase } from "../../_engines/change/steps.ts";
-import { transact } from "../../_engines/change/transact.ts";
-import { copyTree, moveTree, removeTree } from "../../_engines/change/trees.ts";
+import type { Plan } from "../../_engines/transaction/plan.ts";
+import { modeOf, onlyChangesCase } from "../../_engines/transaction/steps.ts";
+import { transact } from "../../_engines/transaction/transact.ts";
+import { copyTree, moveTree, removeTree } from "../../_engines/transaction/trees.ts";
 import { renderChange } from "../../_engines/text/change_text.ts";
-import { lstat, requireFile, stat } from "../../../policy/_base/entries.ts";
+import { lstat, requireFile, stat } from "#base/files/entries.ts";
 import { endsInSlash, permanentField } from "./shared_fields.ts";
 
 export const destinationFields = {

@@ -1,9 +1,9 @@
 import { dirname } from "node:path";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { isAscii } from "../../../policy/_base/text.ts";
-import { bytesOf } from "../../_engines/change/content.ts";
-import type { Plan } from "../../_engines/change/plan.ts";
-import { lstat, requireFile } from "../../../policy/_base/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { isAscii } from "#base/text/strings.ts";
+import { bytesOf } from "../../_engines/transaction/content.ts";
+import type { Plan } from "../../_engines/transaction/plan.ts";
+import { lstat, requireFile } from "#base/files/entries.ts";
 import { encodeExactly, formForWriting, formOf, UTF8 } from "../../_engines/text/encoding.ts";
 import { firstNonUtf8Offset } from "../../_engines/text/escaped_bytes.ts";
 import { withLf } from "../../_engines/text/splice.ts";
@@ -13,7 +13,7 @@ import {
   hasUnknownEncoding,
   invalidBytesError,
   invalidBytesWarning,
-} from "../../_engines/change/text_file.ts";
+} from "../../_engines/transaction/text_file.ts";
 import { describeElision, describeTwin, holdsPlaceholder } from "./accidents.ts";
 
 export interface TextWrite {

@@ -1,5 +1,5 @@
 import type { FontKey } from "@napi-rs/canvas";
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 
 let aliases = 0;
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { pathField, rare } from "../../fields.ts";
 import { type CanvasContext, requireColour } from "../../_engines/canvas/context.ts";
 

@@ -1,8 +1,8 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { once } from "../../../policy/_base/once.ts";
-import { shorten } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { once } from "#base/async/once.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { sleep, within } from "../../../policy/_base/waiting.ts";
+import { sleep, within } from "#base/async/waiting.ts";
 import type { Background } from "./background.ts";
 import type { Log } from "./output/log.ts";
 import { everyState } from "./output/plain_text.ts";

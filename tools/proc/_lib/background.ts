@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { once } from "../../../policy/_base/once.ts";
-import { utf8 } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { once } from "#base/async/once.ts";
+import { utf8 } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import { Child, type Exit } from "../../_engines/process/child.ts";
 import { Input } from "./input.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { once } from "../../../policy/_base/once.ts";
+import { once } from "#base/async/once.ts";
 import { commandField, pathField, rare, withRole } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { childEnvironment, type Launch, type TerminalSize } from "../../_engines/process/launch.ts";

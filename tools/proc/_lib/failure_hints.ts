@@ -1,5 +1,5 @@
 // Recognises failures that come from how we run a command, and gives the cure.
-import { shorten } from "../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import type { CommandLaunch } from "./command_fields.ts";
 import type { Log } from "./output/log.ts";

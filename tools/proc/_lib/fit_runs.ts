@@ -1,4 +1,4 @@
-import { replySize } from "../../../policy/_base/text.ts";
+import { replySize } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { logFolder } from "./output/log_file.ts";
 import { showCommand } from "./run_report.ts";

@@ -1,5 +1,5 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
-import { formatBytes } from "../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { formatBytes } from "#base/text/strings.ts";
 
 export const MAX_QUEUED_BYTES = 64 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
 import { join as joinWords } from "shlex";
-import { counted, shorten } from "../../../policy/_base/text.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import type { View } from "../../tool.ts";
 import { describeLog } from "./output/log.ts";
 import { encodingAdvice } from "./output/plain_text.ts";

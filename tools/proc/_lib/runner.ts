@@ -1,4 +1,4 @@
-import { ToolError } from "../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Channel, Context } from "../../tool.ts";
 import { Child, type Sink } from "../../_engines/process/child.ts";
 import { encodeKeptBytes, holdsEscapedBytes } from "../../_engines/text/escaped_bytes.ts";
@@ -109,7 +109,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   } catch (error) {
     // A missing sandbox is no fault of this program, and would stop every other too.
     if (!options.tolerant || !(error instanceof ToolError) || error.code === "unavailable") throw error;
-    const output = new Output(`${[error.message, error.next].filter(Boolean).join(" ")}\n`);
+    const output = new Output(`${[error.message, ctx.view.advice(error.next)].filter(Boolean).join(" ")}\n`);
     return { result, outputs: [{ channel: "stderr", output, redraws: 0, maxChars: Infinity }] };
   }
   if (input) child.feed(input);

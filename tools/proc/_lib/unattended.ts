@@ -1,6 +1,6 @@
 // The environment in which a program fails at once where it would wait for a person.
-import { ToolError } from "../../../policy/_base/errors.ts";
-import type { Environment } from "../../../policy/_base/places.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
 import type { Context, View } from "../../tool.ts";
 
 /** No program has this name. So whatever starts an editor fails on every system, and its message shows why. */

@@ -1,7 +1,7 @@
 // File descriptors that Deno did not open, and so has no calls for.
 import type { Socket } from "node:net";
-import { once } from "../../../../policy/_base/once.ts";
-import { IS_MACOS } from "../../../../policy/_base/platform.ts";
+import { once } from "#base/async/once.ts";
+import { IS_MACOS } from "#base/system/platform.ts";
 
 const FIOCLEX = IS_MACOS ? 0x20006601n : 0x5451n;
 

@@ -1,5 +1,5 @@
-import { IS_LINUX } from "../../../../policy/_base/platform.ts";
-import { sleep } from "../../../../policy/_base/waiting.ts";
+import { IS_LINUX } from "#base/system/platform.ts";
+import { sleep } from "#base/async/waiting.ts";
 import type { TreeControl } from "../backend.ts";
 import { watchTree } from "./watchdog.ts";
 

@@ -1,5 +1,5 @@
 import { isAbsolute } from "node:path";
-import { isWithin, realLocation } from "../../../../policy/_base/location.ts";
+import { isWithin, realLocation } from "#base/files/location.ts";
 import { pathFolders } from "../find_program.ts";
 import type { Launch, SandboxScope } from "../launch.ts";
 import { mountsFor, writableFolders } from "./mounts.ts";

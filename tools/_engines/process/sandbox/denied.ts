@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { Turn } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
 
 /** bubblewrap takes 9,000 arguments, and a folder's cover has six. */
@@ -12,7 +12,7 @@ export async function findDenied(paths: PathPolicy, signal?: AbortSignal): Promi
   const { exact, searched } = paths.deniedPlaces();
   const found = new Set(exact.flatMap(realPath));
   const waiting = [...new Set(searched.flatMap(realPath))];
-  const turn = new Turn(signal);
+  const pacer = new Pacer(signal);
   for (let folder, seen = 0; (folder = waiting.pop());) {
     for (const { name, isDirectory, isSymlink } of entriesOf(folder)) {
       const path = join(folder, name);
@@ -21,7 +21,7 @@ export async function findDenied(paths: PathPolicy, signal?: AbortSignal): Promi
       else if (isDirectory) waiting.push(path);
       if (++seen > MAX_SEARCHED_ENTRIES) throw tooMany(`search over ${MAX_SEARCHED_ENTRIES} files for`);
       if (found.size > MAX_DENIED_PATHS) throw tooMany(`cover over ${MAX_DENIED_PATHS}`);
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
     }
   }
   const isCovered = (path: string): boolean =>

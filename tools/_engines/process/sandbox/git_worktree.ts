@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { isWithin } from "../../../../policy/_base/location.ts";
+import { isWithin } from "#base/files/location.ts";
 
 const MAX_POINTER_BYTES = 8192;
 

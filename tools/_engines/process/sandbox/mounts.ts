@@ -1,12 +1,12 @@
 // What a sandboxed program sees on top of a read-only root, as bubblewrap's arguments.
 import { dirname, join } from "node:path";
-import { lstat, stat } from "../../../../policy/_base/entries.ts";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { entryLocation, isWithin, realLocation } from "../../../../policy/_base/location.ts";
-import { WORKSPACE_SETTINGS_FILE } from "../../../../policy/_base/places.ts";
+import { lstat, stat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { entryLocation, isWithin, realLocation } from "#base/files/location.ts";
+import { WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import type { Settings } from "../../../../policy/settings.ts";
 import type { SandboxScope } from "../launch.ts";
-import { makePrivateFolder } from "../private_folder.ts";
+import { makePrivateFolder } from "#base/files/private_folder.ts";
 import { findDenied } from "./denied.ts";
 import { repositoryOfWorktree } from "./git_worktree.ts";
 

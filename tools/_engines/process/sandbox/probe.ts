@@ -1,7 +1,7 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Environment } from "../../../../policy/_base/places.ts";
-import { IS_LINUX } from "../../../../policy/_base/platform.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
+import { IS_LINUX } from "#base/system/platform.ts";
+import { shorten } from "#base/text/strings.ts";
 import { findProgram, pathFolders } from "../find_program.ts";
 
 const PROBE_MS = 20_000;

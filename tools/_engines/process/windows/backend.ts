@@ -1,5 +1,5 @@
-import { sleep } from "../../../../policy/_base/waiting.ts";
-import { type Handle, kernel32 } from "../../../../policy/_base/win32.ts";
+import { sleep } from "#base/async/waiting.ts";
+import { type Handle, kernel32 } from "#base/system/win32.ts";
 import { formOf } from "../../text/encoding.ts";
 import type { Backend, Spawned, SpawnOptions } from "../backend.ts";
 import type { Launch } from "../launch.ts";

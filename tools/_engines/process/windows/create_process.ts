@@ -1,5 +1,5 @@
 // Deno's own launcher can neither hide a console, nor put a program into a job before it runs.
-import { type Handle, kernel32, lastError, wide } from "../../../../policy/_base/win32.ts";
+import { type Handle, kernel32, lastError, wide } from "#base/system/win32.ts";
 import type { Invocation } from "./invocation.ts";
 
 export const CREATE_SUSPENDED = 4;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { below } from "../../../../policy/_base/location.ts";
-import { kernel32, wide } from "../../../../policy/_base/win32.ts";
+import { below } from "#base/files/location.ts";
+import { kernel32, wide } from "#base/system/win32.ts";
 
 const DRIVE_REMOTE = 4;
 

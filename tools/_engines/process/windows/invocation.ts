@@ -1,9 +1,9 @@
 // Turns a command's words into the file, the command line and the variables that Windows is to start.
 import { isUtf8 } from "node:buffer";
 import { basename, extname, join, resolve } from "node:path";
-import { lstat } from "../../../../policy/_base/entries.ts";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { isWithin } from "../../../../policy/_base/location.ts";
+import { lstat } from "#base/files/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { isWithin } from "#base/files/location.ts";
 import { programName } from "../../../../policy/commands/words.ts";
 import { findProgram, pathFolders } from "../find_program.ts";
 import type { Launch } from "../launch.ts";

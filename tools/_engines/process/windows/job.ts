@@ -1,5 +1,5 @@
-import { sleep } from "../../../../policy/_base/waiting.ts";
-import { type Handle, kernel32, lastError } from "../../../../policy/_base/win32.ts";
+import { sleep } from "#base/async/waiting.ts";
+import { type Handle, kernel32, lastError } from "#base/system/win32.ts";
 
 const BASIC_PROCESS_ID_LIST = 3;
 const EXTENDED_LIMIT_INFORMATION = 9;

@@ -1,5 +1,5 @@
 // Pipes to and from a program. Our end is overlapped, so that waiting on it takes no thread.
-import { once } from "../../../../policy/_base/once.ts";
+import { once } from "#base/async/once.ts";
 import {
   GENERIC_READ,
   GENERIC_WRITE,
@@ -9,7 +9,7 @@ import {
   lastError,
   OPEN_EXISTING,
   wide,
-} from "../../../../policy/_base/win32.ts";
+} from "#base/system/win32.ts";
 import { signalled } from "./signalled.ts";
 
 const BUFFER_BYTES = 64 * 1024;

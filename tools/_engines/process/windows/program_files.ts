@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import type { Environment } from "../../../../policy/_base/places.ts";
+import type { Environment } from "#base/files/places.ts";
 
 /** Windows spells its variables in any case, and a copy of the environment no longer ignores that. */
 export function windowsVariable(env: Environment, name: string): string | undefined {

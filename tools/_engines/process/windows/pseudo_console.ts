@@ -1,6 +1,6 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { once } from "../../../../policy/_base/once.ts";
-import { GENERIC_READ, GENERIC_WRITE, type Handle, kernel32 } from "../../../../policy/_base/win32.ts";
+import { ToolError } from "#base/errors.ts";
+import { once } from "#base/async/once.ts";
+import { GENERIC_READ, GENERIC_WRITE, type Handle, kernel32 } from "#base/system/win32.ts";
 import type { TerminalSize } from "../launch.ts";
 import { open } from "./pipes.ts";
 

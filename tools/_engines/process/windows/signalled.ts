@@ -1,5 +1,5 @@
-import { once } from "../../../../policy/_base/once.ts";
-import { type Handle, kernel32, lastError } from "../../../../policy/_base/win32.ts";
+import { once } from "#base/async/once.ts";
+import { type Handle, kernel32, lastError } from "#base/system/win32.ts";
 
 const INFINITE = 0xffff_ffff;
 const WT_EXECUTEONLYONCE = 8;

@@ -1,5 +1,5 @@
-import { once } from "../../../../policy/_base/once.ts";
-import { counted, shorten } from "../../../../policy/_base/text.ts";
+import { once } from "#base/async/once.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import type { Grammar } from "../languages.ts";
 import { withoutMisleadingCode } from "../misleading.ts";

@@ -1,8 +1,8 @@
 // The part of the syntax check that every write loads. The parsers come only when an edit needs them.
-import { lstat } from "../../../../policy/_base/entries.ts";
-import { once } from "../../../../policy/_base/once.ts";
-import { counted } from "../../../../policy/_base/text.ts";
-import { Turn } from "../../../../policy/_base/waiting.ts";
+import { lstat } from "#base/files/entries.ts";
+import { once } from "#base/async/once.ts";
+import { counted } from "#base/text/strings.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../../tool.ts";
 import { grammarOf } from "../languages.ts";
 import type { Edit } from "./new_errors.ts";
@@ -28,9 +28,9 @@ export interface PlannedWrite {
 export async function prepareSyntaxCheck(writes: PlannedWrite[], ctx: Context): Promise<() => Promise<void>> {
   const edits: Edit[] = [];
   let [bytes, unchecked] = [0, 0];
-  const turn = new Turn(ctx.signal);
+  const pacer = new Pacer(ctx.signal);
   for (const write of writes) {
-    if (turn.isOver) await turn.pass();
+    if (pacer.isOver) await pacer.pass();
     const edit = editOf(write);
     if (!edit) continue;
     if (edits.length < MAX_CHECKED.files && (bytes += edit.after.length) <= MAX_CHECKED.bytes) {

@@ -1,5 +1,5 @@
 import type { Context } from "../../../tool.ts";
-import { sleep } from "../../../../policy/_base/waiting.ts";
+import { sleep } from "#base/async/waiting.ts";
 import type { Pacing } from "../fields.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore } from "../session/tab.ts";

@@ -1,8 +1,8 @@
 // What callers mean by an address, and the path policy for `file:` ones.
 import { join } from "node:path";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
-import { IS_WINDOWS } from "../../../../policy/_base/platform.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Context } from "../../../tool.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore } from "../session/tab.ts";

@@ -1,6 +1,6 @@
 // Gives each kind of form control its value.
 import type { Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Context } from "../../../tool.ts";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { Download } from "playwright-core";
 import type { Context } from "../../../tool.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { firstLine } from "./failures.ts";
 
 export interface DownloadFacts {

@@ -1,7 +1,7 @@
 // Drags as libraries expect a hand to, and checks where a dragged element ended up.
 import type { Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Point, Size } from "../../../../policy/_base/geometry.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Point, Size } from "#base/values/geometry.ts";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";

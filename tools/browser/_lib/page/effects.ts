@@ -1,4 +1,4 @@
-import { shorten } from "../../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
 import { hasFailed, summarize } from "../session/activity_log.ts";
 import { renderPlace } from "../session/console_entries.ts";

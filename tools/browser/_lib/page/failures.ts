@@ -1,7 +1,7 @@
 // Turns Playwright's errors, which end in a log of its attempts, into a cause and a next step.
 import stripAnsi from "strip-ansi";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { View } from "../../../tool.ts";
 
 function linesOf(error: unknown): string[] {

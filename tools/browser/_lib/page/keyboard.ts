@@ -1,7 +1,7 @@
 import type { Locator } from "playwright-core";
-import { IS_MACOS } from "../../../../policy/_base/platform.ts";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { IS_MACOS } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Pacing } from "../fields.ts";
 import { typeIntoEditor } from "../widgets/code_editor.ts";
 import type { Control } from "../widgets/kinds.ts";

@@ -1,8 +1,8 @@
 // Waits for a selector to match, and says what was probably meant when it does not.
 import { distance } from "fastest-levenshtein";
 import type { Frame } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { within } from "#base/async/waiting.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";
 import type { PageStep } from "./step.ts";

@@ -1,8 +1,8 @@
 import type { Response } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore } from "../session/tab.ts";
 import { addHints } from "../snapshot/hints.ts";

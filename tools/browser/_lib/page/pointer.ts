@@ -1,4 +1,4 @@
-import type { Point } from "../../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import type { Locator, Page } from "playwright-core";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";

@@ -1,8 +1,8 @@
 // Finds the point that `browser_mouse` names, and says what lies there.
 import type { Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Point, Size } from "../../../../policy/_base/geometry.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Point, Size } from "#base/values/geometry.ts";
+import { shorten } from "#base/text/strings.ts";
 import { ignore } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";
 import type { PageStep } from "./step.ts";

@@ -1,6 +1,6 @@
 import type { Frame, JSHandle, Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import { ignore } from "../session/tab.ts";
 import { foldStack, splitStack } from "../sources/stack.ts";
 import type { Dom } from "./dom.ts";

@@ -1,4 +1,4 @@
-import { sleep, within } from "../../../../policy/_base/waiting.ts";
+import { sleep, within } from "#base/async/waiting.ts";
 import type { Context } from "../../../tool.ts";
 import type { Exchange } from "../session/activity_log.ts";
 import type { BrowserSession } from "../session/session.ts";

@@ -1,9 +1,9 @@
 // Runs work in a tab so that nothing can hang it: not a dialog, a crash, a closed window or an endless script.
 import type { Page } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
-import { sleep } from "../../../../policy/_base/waiting.ts";
+import { sleep } from "#base/async/waiting.ts";
 import { DEFAULT_TIMEOUT_MS } from "../fields.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, type Tab } from "../session/tab.ts";

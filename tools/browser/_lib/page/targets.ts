@@ -1,7 +1,7 @@
 // Finds the frame and the element that a call names.
 import type { Frame, Locator, Page } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { FrameChoice } from "../fields.ts";
 import { ignore, isLoaded, type Tab } from "../session/tab.ts";
 import type { Dom } from "./dom.ts";

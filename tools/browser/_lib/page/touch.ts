@@ -1,5 +1,5 @@
 // Gestures of one finger, for a tab that emulates a touch device.
-import type { Point } from "../../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import { ignore } from "../session/tab.ts";
 import type { PageStep } from "./step.ts";
 

@@ -1,8 +1,8 @@
 // A running trace of one tab.
 import { Buffer } from "node:buffer";
 import type { CDPSession } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { once } from "../../../../policy/_base/once.ts";
+import { ToolError } from "#base/errors.ts";
+import { once } from "#base/async/once.ts";
 import { streamOf } from "../session/devtools_stream.ts";
 import { ignore, type Tab } from "../session/tab.ts";
 

@@ -1,5 +1,5 @@
 // Boils a trace down to the few facts that say why a page is slow.
-import { counted, replySize, takeBytes } from "../../../../policy/_base/text.ts";
+import { counted, replySize, takeBytes } from "#base/text/strings.ts";
 import type { Exchange } from "../session/activity_log.ts";
 import { exchangeFacts } from "../session/exchange_facts.ts";
 import type { SourcePlace } from "../sources/stack.ts";

@@ -1,6 +1,6 @@
 import type { Page, Request } from "playwright-core";
-import { shorten } from "../../../../policy/_base/text.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { shorten } from "#base/text/strings.ts";
+import { within } from "#base/async/waiting.ts";
 import type { TabSources } from "../sources/tab_sources.ts";
 import {
   type ConsoleFacts,

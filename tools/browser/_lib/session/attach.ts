@@ -1,7 +1,7 @@
 import type { BrowserContext, Page } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { counted } from "../../../../policy/_base/text.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
+import { within } from "#base/async/waiting.ts";
 import type { Context } from "../../../tool.ts";
 import type { ArgumentsOf, attachFields } from "../fields.ts";
 import { firstLine, isTimeout } from "../page/failures.ts";

@@ -1,7 +1,7 @@
 // What a page logs or throws, as an entry whose place is filled in a moment later.
 import { format } from "node:util";
 import type { ConsoleMessage } from "playwright-core";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import {
   type CallSite,
   callSiteOf,

@@ -1,8 +1,8 @@
 // The device, colour scheme, network and processor that a session's tabs pretend to have.
 import { distance } from "fastest-levenshtein";
 import type { CDPSession } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Size } from "../../../../policy/_base/geometry.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Size } from "#base/values/geometry.ts";
 import { loadPlaywright } from "../snapshot/hints.ts";
 import type { BrowserSession } from "./session.ts";
 import type { Device, Tab } from "./tab.ts";

@@ -1,8 +1,8 @@
 // A request and its response, as `browser_network` shows them.
 import type { Response } from "playwright-core";
-import { byteLength, formatBytes, replySize, shorten, takeBytes } from "../../../../policy/_base/text.ts";
+import { byteLength, formatBytes, replySize, shorten, takeBytes } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import { checkAddress } from "../page/addresses.ts";
 import { type Exchange, hasFailed, summarize } from "./activity_log.ts";
 import { ignore } from "./tab.ts";

@@ -1,9 +1,9 @@
 import type { Browser, BrowserType, LaunchOptions } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { USER_ID } from "../../../../policy/_base/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { USER_ID } from "#base/system/platform.ts";
 import type { Context } from "../../../tool.ts";
-import { whyNoDisplay } from "../../../../policy/_base/display.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { whyNoDisplay } from "#base/system/display.ts";
+import { within } from "#base/async/waiting.ts";
 import type { ArgumentsOf, launchFields } from "../fields.ts";
 import {
   chromiumCandidates,

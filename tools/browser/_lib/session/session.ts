@@ -1,6 +1,6 @@
 import type { Browser, BrowserContext, Dialog, Download, Page } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { once } from "../../../../policy/_base/once.ts";
+import { ToolError } from "#base/errors.ts";
+import { once } from "#base/async/once.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
 import type { Context } from "../../../tool.ts";
 import type { Pacing } from "../fields.ts";

@@ -1,7 +1,7 @@
 // A page's WebSockets and their latest frames, as `browser_network` shows them.
 import { Buffer } from "node:buffer";
 import type { WebSocket } from "playwright-core";
-import { byteLength, counted, formatBytes, shorten } from "../../../../policy/_base/text.ts";
+import { byteLength, counted, formatBytes, shorten } from "#base/text/strings.ts";
 import type { ExchangeFacts } from "./exchange_facts.ts";
 
 export const KEPT_SOCKETS = 50;

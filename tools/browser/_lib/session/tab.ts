@@ -1,7 +1,7 @@
 import type { CDPSession, Dialog, Frame, Page } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Size } from "../../../../policy/_base/geometry.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Size } from "#base/values/geometry.ts";
+import { within } from "#base/async/waiting.ts";
 
 const TITLE_MS = 2000;
 const PROBE_MS = 2000;

@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
+import { within } from "#base/async/waiting.ts";
 import type { BrowserSession } from "./session.ts";
 import { ignore } from "./tab.ts";
 

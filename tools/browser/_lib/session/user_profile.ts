@@ -1,8 +1,8 @@
 // Finds the debugging address that a person has switched on in their everyday browser.
 import { join } from "node:path";
-import { isMissing, ToolError } from "../../../../policy/_base/errors.ts";
-import { configHome, type Environment, homeFolder } from "../../../../policy/_base/places.ts";
-import { IS_MACOS, IS_WINDOWS } from "../../../../policy/_base/platform.ts";
+import { isMissing, ToolError } from "#base/errors.ts";
+import { configHome, type Environment, homeFolder } from "#base/files/places.ts";
+import { IS_MACOS, IS_WINDOWS } from "#base/system/platform.ts";
 import type { Context } from "../../../tool.ts";
 
 /** By channel, the user data folder below the system's folder for settings. */

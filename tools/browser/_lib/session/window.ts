@@ -1,5 +1,5 @@
 import type { Browser, Page } from "playwright-core";
-import type { Size } from "../../../../policy/_base/geometry.ts";
+import type { Size } from "#base/values/geometry.ts";
 import type { Dom } from "../page/dom.ts";
 import { ignore } from "./tab.ts";
 

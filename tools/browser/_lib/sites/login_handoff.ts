@@ -1,4 +1,4 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { askToAct, type ManualOutcome } from "../../../_engines/ask/manual_step.ts";
 import type { Context } from "../../../tool.ts";
 import { isChineseLocale } from "../../../_engines/ask/locale.ts";

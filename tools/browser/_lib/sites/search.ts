@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { act } from "../page/action.ts";
 import type { Dom } from "../page/dom.ts";

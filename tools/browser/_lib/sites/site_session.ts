@@ -1,6 +1,6 @@
 // The session in which a search or a question runs.
 import * as z from "zod";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { rare } from "../../../fields.ts";
 import type { Context } from "../../../tool.ts";
 import {

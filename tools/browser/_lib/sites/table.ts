@@ -1,6 +1,6 @@
 // The search engines and AI sites. None of these selectors has been run against the real site.
 import * as z from "zod";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Settings } from "../../../../policy/settings.ts";
 
 const address = z.string().refine((url) => /^https?:\/\//i.test(url), "must be an http or https URL");

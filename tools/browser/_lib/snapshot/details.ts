@@ -1,6 +1,6 @@
 // Adds what Playwright's tree leaves out: a slider's value, the lines of code, and whether a dialog is modal.
 import type { Page } from "playwright-core";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import type { Dom } from "../page/dom.ts";
 import { ignore } from "../session/tab.ts";
 import { DETAIL_ROLE } from "./hints.ts";

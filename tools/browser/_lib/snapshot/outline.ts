@@ -1,5 +1,5 @@
 // Turns Playwright's accessibility tree into the fewest lines that still tell a reader what is where.
-import { shorten } from "../../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import { DETAIL_ROLE, EDITOR_TEXT, TARGET_ROLE } from "./hints.ts";
 
 /** A node of `ariaSnapshotJSON`. */

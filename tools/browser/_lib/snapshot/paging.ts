@@ -1,4 +1,4 @@
-import { leadingWithin, replySize, takeChars } from "../../../../policy/_base/text.ts";
+import { leadingWithin, replySize, takeChars } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import type { OutlineLine } from "./outline.ts";
 

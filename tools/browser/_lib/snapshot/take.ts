@@ -1,7 +1,7 @@
 import type { Frame, Locator, Page } from "playwright-core";
-import { countChars, counted, replySize, takeChars } from "../../../../policy/_base/text.ts";
+import { countChars, counted, replySize, takeChars } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { within } from "#base/async/waiting.ts";
 import type { FrameChoice } from "../fields.ts";
 import type { Dom } from "../page/dom.ts";
 import { isTimeout } from "../page/failures.ts";

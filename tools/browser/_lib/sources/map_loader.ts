@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { fileURLToPath } from "node:url";
 import { AnyMap, type TraceMap } from "@jridgewell/trace-mapping";
 import type { CDPSession } from "playwright-core";
-import { formatBytes } from "../../../../policy/_base/text.ts";
+import { formatBytes } from "#base/text/strings.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
 import { mayRead } from "../page/addresses.ts";
 import { streamOf } from "../session/devtools_stream.ts";

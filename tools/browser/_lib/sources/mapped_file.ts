@@ -6,7 +6,7 @@ import {
   sourceContentFor,
   type TraceMap,
 } from "@jridgewell/trace-mapping";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import { mayRead } from "../page/addresses.ts";
 import { declarationOf, functionAround } from "./function_names.ts";
 import { loadMap, type MapAccess } from "./map_loader.ts";

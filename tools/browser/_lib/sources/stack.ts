@@ -1,5 +1,5 @@
 // Stack frames as V8 prints them, and as replies show them.
-import { counted, shorten } from "../../../../policy/_base/text.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 
 /** A position in the code that the browser ran. Lines and columns count from 1. */
 export interface CallSite {

@@ -1,8 +1,8 @@
 // An element's box and values, and for each property the rule that won and those that lost.
 import type { Frame, Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Point, Size } from "../../../../policy/_base/geometry.ts";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Point, Size } from "#base/values/geometry.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { PageStep } from "../page/step.ts";
 import { contest, type Declaration, rankDeclarations } from "./cascade.ts";
 import { describeElement, type ElementFacts } from "./element_facts.ts";

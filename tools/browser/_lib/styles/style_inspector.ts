@@ -1,6 +1,6 @@
 // Asks Chromium for the rules that match an element, and for the files that they stand in.
 import type { CDPSession, Frame, Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Dom } from "../page/dom.ts";
 import type { PageStep } from "../page/step.ts";
 import { ignore } from "../session/tab.ts";

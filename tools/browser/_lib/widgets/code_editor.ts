@@ -1,8 +1,8 @@
 // Sets a code editor's text. Such an editor indents and completes what is typed, but takes a paste as it is.
 import type { Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { IS_MACOS } from "../../../../policy/_base/platform.ts";
-import { counted } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { IS_MACOS } from "#base/system/platform.ts";
+import { counted } from "#base/text/strings.ts";
 import type { Pacing } from "../fields.ts";
 import type { Dom } from "../page/dom.ts";
 import { type Approach, reach } from "../page/pointer.ts";

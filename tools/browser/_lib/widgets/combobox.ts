@@ -1,7 +1,7 @@
 // Chooses options in an ARIA combobox or listbox, as a person would: open it, find the option and click it.
 import type { Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { counted, shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import type { Pacing } from "../fields.ts";
 import type { Dom } from "../page/dom.ts";
 import { comeToRest } from "../page/dragging.ts";

@@ -1,6 +1,6 @@
 // Moves an ARIA slider to a value: with the keys if it is near, and else with the mouse first.
 import type { Locator } from "playwright-core";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Pacing } from "../fields.ts";
 import type { Dom } from "../page/dom.ts";
 import { centreOf, comeToRest } from "../page/dragging.ts";

@@ -1,8 +1,8 @@
-import { ToolError, toToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
 import type { Effects } from "../../../browser/_lib/page/effects.ts";
 import type { Context } from "../../../tool.ts";
-import { sleep } from "../../../../policy/_base/waiting.ts";
-import type { Point } from "../../../../policy/_base/geometry.ts";
+import { sleep } from "#base/async/waiting.ts";
+import type { Point } from "#base/values/geometry.ts";
 import type { OcrEntry } from "../../../_engines/ocr/entry.ts";
 import { readCapture } from "../reading.ts";
 import { deliver, type SurfaceScreenshot } from "../pictures.ts";

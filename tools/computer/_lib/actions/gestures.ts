@@ -1,6 +1,6 @@
 import type { Context } from "../../../tool.ts";
 import type { MouseButton } from "../driver/protocol.ts";
-import type { Point } from "../../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import { KEYS_IN_TEXT } from "../keys.ts";
 import type { Hands } from "../surface.ts";
 

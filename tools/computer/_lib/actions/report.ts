@@ -1,5 +1,5 @@
 import { withEffects } from "../../../browser/_lib/page/effects.ts";
-import { counted, shorten } from "../../../../policy/_base/text.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import type { View } from "../../../tool.ts";
 import type { ExecutedAction } from "./batch.ts";
 import type { Action } from "./schema.ts";

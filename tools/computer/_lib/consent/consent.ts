@@ -1,9 +1,10 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { advice } from "#base/advice.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Answer, Context } from "../../../tool.ts";
 import { askPerson } from "../../../_engines/ask/ask.ts";
-import { sleep } from "../../../../policy/_base/waiting.ts";
+import { sleep } from "#base/async/waiting.ts";
 import type { SafetyCheck } from "../fields.ts";
-import { Queue } from "../../../../policy/_base/queue.ts";
+import { Queue } from "#base/async/queue.ts";
 import type { Place } from "../surface.ts";
 import { unlessAsking, WATCH_MS, whileNothingActs } from "./interlock.ts";
 import { consentQuestion, type Subject } from "./question.ts";
@@ -145,7 +146,7 @@ export class Consent {
       if (!(error instanceof ToolError) || error.code !== "unavailable") throw error;
       const unattended = !ctx.settings.desktopConsent &&
         "For unattended runs, the user can set desktop_consent.";
-      const next = [error.next, unattended].filter(Boolean).join(" ");
+      const next = advice`${error.next} ${unattended || ""}`;
       throw new ToolError("unavailable", `This needs a person's consent. ${error.message}`, next);
     }
   }

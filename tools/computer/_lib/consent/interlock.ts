@@ -2,8 +2,8 @@
 // consent. A question holds `asking.lock`; actions share `acting.lock`, and give it up when they see the other
 // held. They are system locks, so a killed process leaves none behind.
 import { join } from "node:path";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { sleep } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { sleep } from "#base/async/waiting.ts";
 
 /** How often another process's question or revocation is looked for. */
 export const WATCH_MS = 25;

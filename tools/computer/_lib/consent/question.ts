@@ -1,4 +1,4 @@
-import type { Environment } from "../../../../policy/_base/places.ts";
+import type { Environment } from "#base/files/places.ts";
 import type { Question } from "../../../tool.ts";
 import { isChineseLocale } from "../../../_engines/ask/locale.ts";
 import type { SafetyCheck } from "../fields.ts";

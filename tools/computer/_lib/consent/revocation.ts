@@ -1,5 +1,5 @@
 // A mark in the state folder through which one command revokes consent in all of a user's processes.
-import { isMissing } from "../../../../policy/_base/errors.ts";
+import { isMissing } from "#base/errors.ts";
 import { sharedFile } from "./interlock.ts";
 
 /** Changes with every general revocation. */

@@ -1,9 +1,9 @@
-import { IS_LINUX } from "../../../../policy/_base/platform.ts";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Environment } from "../../../../policy/_base/places.ts";
-import { selfCommand } from "../../../../policy/_base/installation.ts";
-import { shorten, utf8 } from "../../../../policy/_base/text.ts";
-import { within } from "../../../../policy/_base/waiting.ts";
+import { IS_LINUX } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
+import { selfCommand } from "#base/system/installation.ts";
+import { shorten, utf8 } from "#base/text/strings.ts";
+import { within } from "#base/async/waiting.ts";
 import type { Spawned } from "../../../_engines/process/backend.ts";
 import { spawn } from "../../../_engines/process/spawn.ts";
 import { type DriverReply, type Operations, readMessages } from "./protocol.ts";

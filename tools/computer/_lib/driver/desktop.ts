@@ -1,7 +1,7 @@
-import { IS_LINUX, SYSTEM } from "../../../../policy/_base/platform.ts";
-import type { Environment } from "../../../../policy/_base/places.ts";
+import { IS_LINUX, SYSTEM } from "#base/system/platform.ts";
+import type { Environment } from "#base/files/places.ts";
 import type { Keyboard, MouseButton, Operations } from "./protocol.ts";
-import type { Point } from "../../../../policy/_base/geometry.ts";
+import type { Point } from "#base/values/geometry.ts";
 import { loadRobot, requireMacPermission, type Robot } from "./robot.ts";
 import { RobotKeyboard } from "./robot_keyboard.ts";
 import { countRealPixels, findScreen, pointerPosition } from "./screen.ts";

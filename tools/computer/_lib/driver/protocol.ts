@@ -1,6 +1,7 @@
-import type { ErrorCode } from "../../../../policy/_base/errors.ts";
-import type { Point, Size } from "../../../../policy/_base/geometry.ts";
-import { recordsOf } from "../../../../policy/_base/splitter.ts";
+import type { Advice } from "#base/advice.ts";
+import type { ErrorCode } from "#base/errors.ts";
+import type { Point, Size } from "#base/values/geometry.ts";
+import { recordsOf } from "#base/text/splitter.ts";
 
 export type MouseButton = "left" | "right" | "middle";
 
@@ -27,7 +28,7 @@ export interface DriverRequest {
 
 export interface DriverReply {
   value?: unknown;
-  error?: { code: ErrorCode; message: string; next?: string };
+  error?: { code: ErrorCode; message: string; next?: Advice };
 }
 
 /** Keys are named as in keys.ts. */

@@ -1,7 +1,7 @@
 import type * as RobotJs from "robotjs";
-import { IS_LINUX, IS_MACOS } from "../../../../policy/_base/platform.ts";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Environment } from "../../../../policy/_base/places.ts";
+import { IS_LINUX, IS_MACOS } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
 
 export type Robot = typeof RobotJs;
 

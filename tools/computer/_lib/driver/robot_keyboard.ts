@@ -1,4 +1,4 @@
-import { IS_MACOS } from "../../../../policy/_base/platform.ts";
+import { IS_MACOS } from "#base/system/platform.ts";
 import { MODIFIERS, NAMED_KEYS } from "../keys.ts";
 import type { Keyboard } from "./protocol.ts";
 import type { Robot } from "./robot.ts";

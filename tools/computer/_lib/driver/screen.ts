@@ -1,8 +1,8 @@
 import type { Monitor } from "node-screenshots";
-import { IS_WINDOWS, SYSTEM } from "../../../../policy/_base/platform.ts";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { counted } from "../../../../policy/_base/text.ts";
-import type { Point, Size } from "../../../../policy/_base/geometry.ts";
+import { IS_WINDOWS, SYSTEM } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
+import type { Point, Size } from "#base/values/geometry.ts";
 
 /** A monitor as the system reports it: X11 and macOS divide by the scale, and Windows does not. */
 export interface Reported extends Point, Size {

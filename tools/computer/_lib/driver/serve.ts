@@ -1,6 +1,6 @@
-import { IS_LINUX } from "../../../../policy/_base/platform.ts";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Environment } from "../../../../policy/_base/places.ts";
+import { IS_LINUX } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
 import { type Desktop, openDesktop } from "./desktop.ts";
 import { type DriverReply, type DriverRequest, readMessages } from "./protocol.ts";
 

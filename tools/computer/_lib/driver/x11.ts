@@ -1,5 +1,5 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { utf8 } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { utf8 } from "#base/text/strings.ts";
 
 // Windows, atoms and keysyms are C longs, which have 64 bits wherever Deno runs with X11.
 const XLIB = {

@@ -1,5 +1,5 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { sleep } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { sleep } from "#base/async/waiting.ts";
 import { KEYS_IN_TEXT, NAMED_KEYS } from "../keys.ts";
 import type { Keyboard } from "./protocol.ts";
 import { cString, takeLongs, type X11 } from "./x11.ts";

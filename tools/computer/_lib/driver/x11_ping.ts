@@ -1,4 +1,4 @@
-import { sleep } from "../../../../policy/_base/waiting.ts";
+import { sleep } from "#base/async/waiting.ts";
 import { cString, takeLongs, type X11 } from "./x11.ts";
 
 const POINTER_ROOT = 1n;

@@ -1,6 +1,6 @@
 import { unzipSync } from "fflate";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { formatBytes } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { formatBytes } from "#base/text/strings.ts";
 import { type Extract, type ExtractRequest, MAX_UNPACKED_BYTES } from "./extract.ts";
 import type { ReaderAnswer } from "./reader.ts";
 

@@ -1,5 +1,5 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { counted } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
 
 /** The numbers that a list such as "1-3,7,10-" names, in its order. A range may reach past the end. */
 export function numbersIn(ranges = "1-", count: number, unit: string): number[] {

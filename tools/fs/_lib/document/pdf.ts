@@ -1,5 +1,5 @@
 import { getDocumentProxy } from "unpdf";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { CHARACTER_MAPS } from "./character_maps.ts";
 import type { DocumentPart, Extract, ExtractRequest } from "./extract.ts";
 import { numbersIn } from "./page_ranges.ts";

@@ -1,7 +1,7 @@
 // A document is parsed in a process of its own, which can be ended however long or large the work turns out.
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { selfCommand, workerUrl } from "../../../../policy/_base/installation.ts";
-import { formatBytes, shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { selfCommand, workerUrl } from "#base/system/installation.ts";
+import { formatBytes, shorten } from "#base/text/strings.ts";
 import { runProgram } from "../../../_engines/process/run_program.ts";
 import { type Extract, type ExtractRequest, MAX_MEMORY_BYTES, MAX_SECONDS } from "./extract.ts";
 

@@ -1,5 +1,5 @@
 import readWorkbook from "read-excel-file/universal";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Extract, ExtractRequest } from "./extract.ts";
 import { packParts, unpackParts } from "./office_parts.ts";
 import { durationStyles, withSpecialCellsAsText } from "./special_cells.ts";

@@ -1,7 +1,7 @@
 // A recorded change as a list of files, each with a way to get its bytes from before and after.
 import { join } from "node:path";
-import { lstat } from "../../../../policy/_base/entries.ts";
-import { utf8 } from "../../../../policy/_base/text.ts";
+import { lstat } from "#base/files/entries.ts";
+import { utf8 } from "#base/text/strings.ts";
 import {
   bytesOf,
   type Digest,
@@ -9,15 +9,15 @@ import {
   type FileRange,
   headHash,
   sameDigest,
-} from "../../../_engines/change/content.ts";
-import type { FiledRecord, Journal } from "../../../_engines/change/journal.ts";
-import { readChange, readWholeChange, requireIntact } from "../../../_engines/change/record.ts";
+} from "../../../_engines/transaction/content.ts";
+import type { FiledRecord, Journal } from "../../../_engines/transaction/journal.ts";
+import { readChange, readWholeChange, requireIntact } from "../../../_engines/transaction/record.ts";
 import {
   type ChangedPath,
   changedPathsOf,
   type Difference,
-} from "../../../_engines/change/snapshot/difference.ts";
-import { MAX_RECORDED_FILE } from "../../../_engines/change/snapshot/limits.ts";
+} from "../../../_engines/history/snapshots/difference.ts";
+import { MAX_RECORDED_FILE } from "../../../_engines/history/snapshots/limits.ts";
 import {
   modeOf,
   newBytesOf,
@@ -26,8 +26,8 @@ import {
   type Rename,
   type Rewrite,
   type State,
-} from "../../../_engines/change/steps.ts";
-import { namesIn } from "../../../_engines/change/under_way.ts";
+} from "../../../_engines/transaction/steps.ts";
+import { namesIn } from "../../../_engines/transaction/under_way.ts";
 
 /** A file or a link at one moment. `read` gives undefined if the bytes are too many or were not kept. */
 export interface Version {

@@ -1,11 +1,11 @@
 // Finds the entry of the history that a call's arguments mean.
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { counted } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
 import { RULES_TOOL } from "../../../../policy/rules_block.ts";
 import type { Context } from "../../../tool.ts";
-import { findEntry, type HistoryEntry, historyOf, pathsOf } from "../../../_engines/change/history.ts";
-import type { Summary } from "../../../_engines/change/record.ts";
-import { isWriterRunning, Writer } from "../../../_engines/change/writer.ts";
+import { findEntry, type HistoryEntry, historyOf, pathsOf } from "../../../_engines/history/entries.ts";
+import type { Summary } from "../../../_engines/transaction/record.ts";
+import { isWriterRunning, Writer } from "../../../_engines/transaction/writer.ts";
 import { Selection } from "./selection.ts";
 import { workspaceAbove } from "./workspace.ts";
 

@@ -1,8 +1,8 @@
 import { parse } from "node:path";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { below, slashed } from "../../../../policy/_base/location.ts";
-import { replySize, takeBytes } from "../../../../policy/_base/text.ts";
-import { Turn } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { below, slashed } from "#base/files/location.ts";
+import { replySize, takeBytes } from "#base/text/strings.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../../tool.ts";
 import { listPaths } from "../../../_engines/text/change_text.ts";
 import { paintDiff } from "../../../_engines/text/diff.ts";
@@ -44,12 +44,12 @@ export async function patchPage(
     );
   }
   const { format } = ctx.settings;
-  const turn = new Turn(ctx.signal);
+  const pacer = new Pacer(ctx.signal);
   const shown: string[] = [];
   const missing: string[] = [];
   let next: Cursor | undefined;
   for (let index = firstFile; index < files.length && !next; index++) {
-    if (turn.isOver) await turn.pass();
+    if (pacer.isOver) await pacer.pass();
     const lines = await patchOf(files[index], ctx);
     if (!lines) missing.push(files[index].path);
     for (let at = index === firstFile ? firstLine : 0; lines && at < lines.length && !next; at++) {

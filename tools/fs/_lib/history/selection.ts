@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { entryLocation, IGNORES_CASE, realLocation } from "../../../../policy/_base/location.ts";
+import { entryLocation, IGNORES_CASE, realLocation } from "#base/files/location.ts";
 
 function keyOf(path: string): string {
   return (IGNORES_CASE ? path.toLowerCase() : path).normalize();

@@ -1,19 +1,19 @@
 // Which workspace's history a call is about, and the rights that it has there.
 import { dirname, join } from "node:path";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { isWithin, realLocation } from "../../../../policy/_base/location.ts";
-import { WORKSPACE_SETTINGS_FILE } from "../../../../policy/_base/places.ts";
+import { ToolError } from "#base/errors.ts";
+import { isWithin, realLocation } from "#base/files/location.ts";
+import { WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import { isSelected, type Level } from "../../../../policy/levels.ts";
 import { PathPolicy } from "../../../../policy/paths.ts";
 import { valuesFromFile } from "../../../../policy/setting_sources.ts";
 import type { Settings } from "../../../../policy/settings.ts";
 import type { Context } from "../../../tool.ts";
-import { historyOf } from "../../../_engines/change/history.ts";
-import { recoverInterrupted } from "../../../_engines/change/orphans.ts";
-import { repositoryAbove } from "../../../_engines/change/snapshot/repository.ts";
-import { withStore } from "../../../_engines/change/snapshot/recording.ts";
-import { storeFolder } from "../../../_engines/change/snapshot/records.ts";
-import { abandonedMarks } from "../../../_engines/change/snapshot/running.ts";
+import { historyOf } from "../../../_engines/history/entries.ts";
+import { recoverInterrupted } from "../../../_engines/transaction/orphans.ts";
+import { repositoryAbove } from "../../../_engines/git/repository.ts";
+import { withStore } from "../../../_engines/history/snapshots/recording.ts";
+import { storeFolder } from "../../../_engines/history/snapshots/records.ts";
+import { abandonedMarks } from "../../../_engines/history/snapshots/running.ts";
 
 function hasHistory(stateDir: string, workspace: string): boolean {
   return !historyOf(stateDir, workspace).next().done ||

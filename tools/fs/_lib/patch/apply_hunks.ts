@@ -1,5 +1,5 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { Turn } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import { Lines } from "../../../_engines/text/lines.ts";
 import { describeNearest } from "../../../_engines/text/nearest.ts";
 import type { RawSplice } from "../../../_engines/text/splice.ts";
@@ -35,12 +35,12 @@ export async function spliceHunks(
   signal: AbortSignal,
 ): Promise<{ splices: RawSplice[]; looseness: string[] }> {
   const lines = new Lines(raw);
-  const turn = new Turn(signal);
-  const locator = new Locator(lines, file, shown, turn);
+  const pacer = new Pacer(signal);
+  const locator = new Locator(lines, file, shown, pacer);
   const placed: PlacedHunk[] = [];
   const looseness: string[] = [];
   for (const [at, hunk] of file.hunks.entries()) {
-    if (turn.isOver) await turn.pass();
+    if (pacer.isOver) await pacer.pass();
     const { index, ignores } = await locator.place(hunk, at + 1);
     const old = oldLinesOf(hunk);
     const fitted = ignores ? reindented(hunk.lines, lines.slice(index, index + old.length)) : hunk.lines;

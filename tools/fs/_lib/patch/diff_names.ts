@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { slashed } from "../../../../policy/_base/location.ts";
+import { slashed } from "#base/files/location.ts";
 import { decodeKeepingBytes, encodeKeptBytes } from "../../../_engines/text/escaped_bytes.ts";
 import type { FilePatch } from "./model.ts";
 

@@ -1,4 +1,4 @@
-import type { Turn } from "../../../../policy/_base/waiting.ts";
+import type { Pacer } from "#base/async/waiting.ts";
 
 const LINE_FACTOR = 0x01000193;
 const RUN_FACTOR = 0x9e3779b1;
@@ -26,7 +26,7 @@ export class LineRuns {
     private readonly lineCount: number,
     runs: string[][],
     private readonly normalise: (line: string) => string,
-    private readonly turn: Turn,
+    private readonly pacer: Pacer,
   ) {
     this.#runsByLength = Map.groupBy(runs, (run) => run.length);
   }
@@ -49,7 +49,7 @@ export class LineRuns {
   async #hashLines(): Promise<Int32Array> {
     const hashes = new Int32Array(this.lineCount);
     for (let index = 0; index < hashes.length; index++) {
-      if (index % LINES_PER_CHECK === 0 && this.turn.isOver) await this.turn.pass();
+      if (index % LINES_PER_CHECK === 0 && this.pacer.isOver) await this.pacer.pass();
       hashes[index] = hashOfLine(this.normalise(this.lineAt(index)));
     }
     return hashes;
@@ -61,7 +61,7 @@ export class LineRuns {
     let leavingFactor = 1;
     for (let power = 0; power < length; power++) leavingFactor = Math.imul(leavingFactor, RUN_FACTOR);
     for (let [index, hash] = [0, 0]; index < hashes.length; index++) {
-      if (index % LINES_PER_CHECK === 0 && this.turn.isOver) await this.turn.pass();
+      if (index % LINES_PER_CHECK === 0 && this.pacer.isOver) await this.pacer.pass();
       const leaving = index < length ? 0 : Math.imul(hashes[index - length], leavingFactor);
       hash = Math.imul(hash, RUN_FACTOR) + hashes[index] - leaving | 0;
       if (index >= length - 1) places.get(hash)?.push(index - length + 1);

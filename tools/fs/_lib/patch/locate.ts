@@ -1,5 +1,5 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Turn } from "../../../../policy/_base/waiting.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Pacer } from "#base/async/waiting.ts";
 import { foldLookAlikes } from "../../../../policy/look_alike.ts";
 import type { Lines } from "../../../_engines/text/lines.ts";
 import { describeNearest } from "../../../_engines/text/nearest.ts";
@@ -52,7 +52,7 @@ export class Locator {
     private readonly lines: Lines,
     private readonly file: FilePatch,
     private readonly shown: string,
-    turn: Turn,
+    pacer: Pacer,
   ) {
     this.#taken = new Uint8Array(lines.length);
     const runs = file.hunks.flatMap((hunk) => [oldLinesOf(hunk), ...hunk.anchors.map((anchor) => [anchor])]);
@@ -60,7 +60,7 @@ export class Locator {
     const lineAt = (index: number): string =>
       lines.endingOf(index) ? lines.at(index)! : lines.at(index)!.replace(/\r$/, "");
     this.#runsByPass = PASSES.map(({ normalise }) =>
-      new LineRuns(lineAt, lines.length, runs, normalise, turn)
+      new LineRuns(lineAt, lines.length, runs, normalise, pacer)
     );
   }
 

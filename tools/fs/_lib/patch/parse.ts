@@ -1,5 +1,5 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { counted, shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import { endsLinesWithCr } from "../../../_engines/text/splice.ts";
 import { parseCodexPatch } from "./codex_format.ts";
 import type { FilePatch } from "./model.ts";

@@ -1,6 +1,6 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { utf8 } from "../../../../policy/_base/text.ts";
-import { decodeTextFile, invalidBytesError, splicedBytes } from "../../../_engines/change/text_file.ts";
+import { ToolError } from "#base/errors.ts";
+import { utf8 } from "#base/text/strings.ts";
+import { decodeTextFile, invalidBytesError, splicedBytes } from "../../../_engines/transaction/text_file.ts";
 import { diffOfSplices } from "../../../_engines/text/diff.ts";
 import { formOf, UTF8, UTF8_KEEPING_BYTES } from "../../../_engines/text/encoding.ts";
 import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";

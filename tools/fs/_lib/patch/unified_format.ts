@@ -1,5 +1,5 @@
 import { gitLinePath, plainDiffPaths, unquoted } from "./diff_names.ts";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import {
   CUT_OFF_ADVICE,
   type FilePatch,

@@ -2,9 +2,9 @@ import { Buffer } from "node:buffer";
 import { crc32 } from "node:zlib";
 // @ts-types="@types/yauzl"
 import yauzl from "yauzl";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { didYouMean } from "../../../../policy/_base/suggest.ts";
-import { formatBytes } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { didYouMean } from "#base/text/suggest.ts";
+import { formatBytes } from "#base/text/strings.ts";
 import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
 import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";
 import { fileSource } from "./source.ts";

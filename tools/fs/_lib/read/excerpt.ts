@@ -1,5 +1,5 @@
-import { countChars, replySize, takeBytes, takeChars } from "../../../../policy/_base/text.ts";
-import { Turn } from "../../../../policy/_base/waiting.ts";
+import { countChars, replySize, takeBytes, takeChars } from "#base/text/strings.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
 import { countLineEnds, withLf } from "../../../_engines/text/splice.ts";
 import type { ByteSource } from "./source.ts";
@@ -45,10 +45,10 @@ export async function readExcerpt(
     hasInvalidBytes: false,
   };
   const decode = encoding.decoder();
-  const turn = new Turn(signal);
+  const pacer = new Pacer(signal);
   let heldBack = "";
   for (let isLast = false, skip = limits.skip; !isLast && excerpt.stoppedBy === "end"; offset += PIECE) {
-    if (turn.isOver) await turn.pass();
+    if (pacer.isOver) await pacer.pass();
     signal.throwIfAborted();
     const bytes = source.slice(offset, PIECE);
     isLast = bytes.length < PIECE;

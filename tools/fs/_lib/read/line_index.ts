@@ -1,4 +1,4 @@
-import { Turn } from "../../../../policy/_base/waiting.ts";
+import { Pacer } from "#base/async/waiting.ts";
 import type { TextForm } from "../../../_engines/text/encoding.ts";
 import { countingBuffer, countNewlines } from "./newline_counter.ts";
 import type { ByteSource } from "./source.ts";
@@ -64,13 +64,13 @@ export class LineIndex {
   /** Counts on until `lineEnds` have been passed. Calls may share the counts, so each turn starts from their end. */
   async #extend(lineEnds: number): Promise<void> {
     const counts = this.#counts;
-    for (const turn = new Turn(this.signal); counts.length <= this.#blocks && counts.at(-1)! < lineEnds;) {
+    for (const pacer = new Pacer(this.signal); counts.length <= this.#blocks && counts.at(-1)! < lineEnds;) {
       const bytes = this.#read(counts.length - 1);
       let found = 0;
       if (this.#newline.length === 1) found = countNewlines(bytes.length);
       else for (let start = 0; (start = this.#nextLineStart(bytes, start)) > 0;) found++;
       counts.push(counts.at(-1)! + found);
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
     }
   }
 

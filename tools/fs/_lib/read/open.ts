@@ -1,9 +1,9 @@
 import { extname } from "node:path";
-import { once } from "../../../../policy/_base/once.ts";
-import { realLocation, slashed } from "../../../../policy/_base/location.ts";
-import { utf8 } from "../../../../policy/_base/text.ts";
+import { once } from "#base/async/once.ts";
+import { realLocation, slashed } from "#base/files/location.ts";
+import { utf8 } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
-import { requireFile, stat } from "../../../../policy/_base/entries.ts";
+import { requireFile, stat } from "#base/files/entries.ts";
 import { isBinary, requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
 import { encodingNamed, formOf, type TextForm, UTF8 } from "../../../_engines/text/encoding.ts";
 import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";
@@ -32,7 +32,7 @@ export interface Opened {
   archive?: ArchiveFacts;
 }
 
-const readMarks = once(() => import("../../../_engines/change/read_marks.ts"));
+const readMarks = once(() => import("../../../_engines/transaction/read_marks.ts"));
 
 const PLAIN: TextForm = { encoding: UTF8, bom: new Uint8Array() };
 

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import { rare } from "../../../fields.ts";
 import type { Context } from "../../../tool.ts";
 import { CR_ENDINGS, endsLinesWithCr } from "../../../_engines/text/splice.ts";

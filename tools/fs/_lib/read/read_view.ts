@@ -1,4 +1,4 @@
-import { counted } from "../../../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import type { View } from "../../../tool.ts";
 import type { RangeRead } from "./read_range.ts";
 

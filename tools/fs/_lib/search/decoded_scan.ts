@@ -1,8 +1,8 @@
-import { stat } from "../../../../policy/_base/entries.ts";
-import { toToolError } from "../../../../policy/_base/errors.ts";
-import { countChars, formatBytes } from "../../../../policy/_base/text.ts";
-import { Turn } from "../../../../policy/_base/waiting.ts";
-import { MAX_EDITED_FILE } from "../../../_engines/change/limits.ts";
+import { stat } from "#base/files/entries.ts";
+import { toToolError } from "#base/errors.ts";
+import { countChars, formatBytes } from "#base/text/strings.ts";
+import { Pacer } from "#base/async/waiting.ts";
+import { MAX_EDITED_FILE } from "../../../_engines/transaction/limits.ts";
 import { candidateFiles } from "../../../_engines/search/candidates.ts";
 import type { Query } from "../../../_engines/search/query.ts";
 import type { Selection } from "../../../_engines/search/selection.ts";
@@ -31,9 +31,9 @@ export class DecodedScan implements Scan {
     const all = await selection.files();
     const candidates = new Set(await candidateFiles(selection, this.query, this.options.encoding));
     this.stoppedAtMaxFiles = all.length > maxFiles;
-    const turn = new Turn(signal);
+    const pacer = new Pacer(signal);
     for (const relative of all.slice(0, maxFiles)) {
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
       this.scanned++;
       const bytes = candidates.has(relative) && this.#read(relative);
       const hits = bytes && await this.#hitsIn(bytes, relative);
@@ -73,9 +73,9 @@ export class DecodedScan implements Scan {
   async #spansWithin(lines: Lines): Promise<Map<number, LineSpan[]>> {
     const { maxHits, signal } = this.options;
     const spansByLine = new Map<number, LineSpan[]>();
-    const turn = new Turn(signal);
+    const pacer = new Pacer(signal);
     for (let from = 0; from < lines.length && spansByLine.size < maxHits; from += LINES_PER_JOB) {
-      if (turn.isOver) await turn.pass();
+      if (pacer.isOver) await pacer.pass();
       const found = await this.query.spansIn(lines.slice(from, from + LINES_PER_JOB), maxHits, signal);
       found.forEach((spans, offset) => spans.length > 0 && spansByLine.set(from + offset, spans));
     }

@@ -1,4 +1,4 @@
-import { replySize } from "../../../../policy/_base/text.ts";
+import { replySize } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import type { FileHits } from "./hits.ts";
 import type { Page, PageLimits } from "./page.ts";

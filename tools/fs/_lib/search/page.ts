@@ -1,5 +1,5 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { countChars, replySize, shorten, sliceWhole, takeChars } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { countChars, replySize, shorten, sliceWhole, takeChars } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
 import { CR_ENDINGS } from "../../../_engines/text/splice.ts";
 import type { FileHits, HitLine, LineSpan } from "./hits.ts";

@@ -1,5 +1,5 @@
 // The sentences that follow a search's results: what was found, how to go on, and what was left out.
-import { counted } from "../../../../policy/_base/text.ts";
+import { counted } from "#base/text/strings.ts";
 import type { View } from "../../../tool.ts";
 import { otherEncodingAdvice } from "../../../_engines/search/encoding_args.ts";
 import type { Selection } from "../../../_engines/search/selection.ts";

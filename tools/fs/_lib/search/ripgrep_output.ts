@@ -1,5 +1,5 @@
 // Reads what ripgrep prints: JSON records for lines, and its much cheaper counts where no line is shown.
-import { isAscii, utf8 } from "../../../../policy/_base/text.ts";
+import { isAscii, utf8 } from "#base/text/strings.ts";
 import { relativeOf } from "../../../_engines/search/selection.ts";
 import { UTF8 } from "../../../_engines/text/encoding.ts";
 import { endsLinesWithCr } from "../../../_engines/text/splice.ts";

@@ -1,6 +1,6 @@
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { IS_WINDOWS } from "../../../../policy/_base/platform.ts";
-import { stat, UnreachableName } from "../../../../policy/_base/entries.ts";
+import { ToolError } from "#base/errors.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
+import { stat, UnreachableName } from "#base/files/entries.ts";
 import { ripgrep } from "../../../_engines/search/ripgrep.ts";
 import { type Selection, sortByPath } from "../../../_engines/search/selection.ts";
 import { isBinary } from "../../../_engines/text/binary.ts";

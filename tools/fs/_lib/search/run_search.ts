@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Context, View } from "../../../tool.ts";
 import { encodingArgs } from "../../../_engines/search/encoding_args.ts";
 import { Query } from "../../../_engines/search/query.ts";

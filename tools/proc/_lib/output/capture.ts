@@ -1,11 +1,4 @@
-import {
-  byteLength,
-  countChars,
-  replySize,
-  sliceWhole,
-  takeBytes,
-  takeChars,
-} from "../../../../policy/_base/text.ts";
+import { byteLength, countChars, replySize, sliceWhole, takeBytes, takeChars } from "#base/text/strings.ts";
 import { everyState, LastStates } from "./plain_text.ts";
 
 type Format = "text" | "json";

@@ -1,5 +1,5 @@
-import { lstat } from "../../../../policy/_base/entries.ts";
-import { formatBytes, utf8 } from "../../../../policy/_base/text.ts";
+import { lstat } from "#base/files/entries.ts";
+import { formatBytes, utf8 } from "#base/text/strings.ts";
 import type { Channel, View } from "../../../tool.ts";
 import { LOG_FILE_BYTES, LogFile } from "./log_file.ts";
 import { PlainText } from "./plain_text.ts";

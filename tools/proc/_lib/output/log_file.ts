@@ -1,11 +1,11 @@
 // The files that hold whole logs. They are not in the state folder, which no tool may read, nor in the scratch
 // folder, where a sandboxed command could put a link in their way.
 import { dirname, join } from "node:path";
-import { lstat } from "../../../../policy/_base/entries.ts";
-import { USER_ID } from "../../../../policy/_base/platform.ts";
-import { utf8 } from "../../../../policy/_base/text.ts";
+import { lstat } from "#base/files/entries.ts";
+import { USER_ID } from "#base/system/platform.ts";
+import { utf8 } from "#base/text/strings.ts";
 import type { Settings } from "../../../../policy/settings.ts";
-import { makePrivateFolder } from "../../../_engines/process/private_folder.ts";
+import { makePrivateFolder } from "#base/files/private_folder.ts";
 import { everyState } from "./plain_text.ts";
 
 export const LOG_FILE_BYTES = 256 * 1024 * 1024;

@@ -1,4 +1,4 @@
-import { byteLength, counted, formatBytes, replySize, takeBytes } from "../../../../policy/_base/text.ts";
+import { byteLength, counted, formatBytes, replySize, takeBytes } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
 import type { Background, ProcessState } from "../background.ts";
 import { failureHints } from "../failure_hints.ts";

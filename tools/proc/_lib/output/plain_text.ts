@@ -1,7 +1,7 @@
 // Turns what a program prints for a terminal into text for a reader.
 // deno-lint-ignore-file no-control-regex
 import stripAnsi from "strip-ansi";
-import { sliceWhole } from "../../../../policy/_base/text.ts";
+import { sliceWhole } from "#base/text/strings.ts";
 import type { Settings } from "../../../../policy/settings.ts";
 import type { View } from "../../../tool.ts";
 

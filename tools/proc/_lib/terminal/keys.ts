@@ -1,6 +1,6 @@
 // What xterm sends for each key.
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { countChars, shorten } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { countChars, shorten } from "#base/text/strings.ts";
 
 const ESCAPE = "\x1b";
 

@@ -1,5 +1,5 @@
 import xterm from "@xterm/headless";
-import { shorten } from "../../../../policy/_base/text.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { TerminalSize } from "../../../_engines/process/launch.ts";
 
 /** With more than this waiting for the emulator, the program has to wait too. */

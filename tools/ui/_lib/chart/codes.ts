@@ -1,5 +1,5 @@
 // matplotlib's codes for colours, line styles and markers, which is how callers describe a line.
-import { ToolError } from "../../../../policy/_base/errors.ts";
+import { ToolError } from "#base/errors.ts";
 
 const PALETTE = {
   blue: "#1f77b4",

@@ -1,6 +1,6 @@
 import * as z from "zod";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import { counted } from "../../../../policy/_base/text.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
 import { cssColour, dashesOf, type Marker, markerOf, seriesColour } from "./codes.ts";
 
 export const MAX_POINTS = 200_000;

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
-import { isMissing } from "../../../../policy/_base/errors.ts";
+import { isMissing } from "#base/errors.ts";
 import type { Settings } from "../../../../policy/settings.ts";
-import { utf8 } from "../../../../policy/_base/text.ts";
+import { utf8 } from "#base/text/strings.ts";
 
 const RECORD_VERSION = 1;
 

@@ -1,10 +1,10 @@
 import { basename, join } from "node:path";
-import { ToolError } from "../../../../policy/_base/errors.ts";
-import type { Plan as Change } from "../../../_engines/change/plan.ts";
-import { transact } from "../../../_engines/change/transact.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Plan as Change } from "../../../_engines/transaction/plan.ts";
+import { transact } from "../../../_engines/transaction/transact.ts";
 import { UTF8 } from "../../../_engines/text/encoding.ts";
 import { withLf } from "../../../_engines/text/splice.ts";
-import { decodeForEditing, encodeFile, type TextFile } from "../../../_engines/change/text_file.ts";
+import { decodeForEditing, encodeFile, type TextFile } from "../../../_engines/transaction/text_file.ts";
 import type { Context } from "../../../tool.ts";
 import { fingerprint, type PlanRecord, readRecord, updateRecord } from "./record.ts";
 

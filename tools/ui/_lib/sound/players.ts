@@ -1,6 +1,6 @@
-import type { ToolError } from "../../../../policy/_base/errors.ts";
-import { IS_MACOS, IS_WINDOWS } from "../../../../policy/_base/platform.ts";
-import { type Environment, temporaryFolder } from "../../../../policy/_base/places.ts";
+import type { ToolError } from "#base/errors.ts";
+import { IS_MACOS, IS_WINDOWS } from "#base/system/platform.ts";
+import { type Environment, temporaryFolder } from "#base/files/places.ts";
 import { findProgram } from "../../../_engines/process/find_program.ts";
 import { runProgram } from "../../../_engines/process/run_program.ts";
 import type { Context } from "../../../tool.ts";

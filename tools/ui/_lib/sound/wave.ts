@@ -1,4 +1,4 @@
-import { utf8 } from "../../../../policy/_base/text.ts";
+import { utf8 } from "#base/text/strings.ts";
 
 export interface Tone {
   frequency: number;

@@ -1,0 +1,58 @@
+import { basename, dirname } from "node:path";
+import { isMissing, ToolError } from "../errors.ts";
+import { USER_ID } from "../system/platform.ts";
+
+/** Deno lists a name that is not UTF-8 with U+FFFD in it, and by that name the entry cannot be reached. */
+export class UnreachableName extends ToolError {
+  constructor(path: string) {
+    const next = "Rename it first, with a program such as convmv.";
+    super("encoding", `The name of ${path} is not valid UTF-8, so it cannot be reached.`, next);
+  }
+}
+
+function orMissing(path: string, look: (path: string) => Deno.FileInfo): Deno.FileInfo | undefined {
+  try {
+    return look(path);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+  if (!path.includes("\ufffd") || !stat(dirname(path))?.isDirectory) return undefined;
+  const isListed = [...Deno.readDirSync(dirname(path))].some(({ name }) => name === basename(path));
+  // A dangling link is listed too, but it can be looked at.
+  if (isListed && (look === Deno.lstatSync || !lstat(path))) throw new UnreachableName(path);
+  return undefined;
+}
+
+/** The entry itself, or undefined when there is none. */
+export function lstat(path: string): Deno.FileInfo | undefined {
+  return orMissing(path, Deno.lstatSync);
+}
+
+/** What the path leads to, or undefined when it leads nowhere. */
+export function stat(path: string): Deno.FileInfo | undefined {
+  return orMissing(path, Deno.statSync);
+}
+
+/** Whether a folder's mode keeps us from adding and removing names in it. */
+export function isReadOnlyFolder({ uid, mode }: Deno.FileInfo): boolean {
+  // Windows has no user id, and root is never kept out.
+  return !!USER_ID && !(mode! & (uid === USER_ID ? 0o200 : 0o022));
+}
+
+/** "a folder", "a FIFO" and so on, for messages. */
+export function nameOfKind(info: Deno.FileInfo): string {
+  if (info.isFile) return "a file";
+  if (info.isDirectory) return "a folder";
+  if (info.isSymlink) return "a symbolic link";
+  return info.isFifo ? "a FIFO" : info.isSocket ? "a socket" : "a device";
+}
+
+/** Checked before opening, because opening a FIFO would wait for ever. */
+export function requireFile(info: Deno.FileInfo | undefined, shown: string): Deno.FileInfo {
+  if (!info) {
+    throw new ToolError("not_found", `${shown} does not exist.`, "Check the path, or find it with fs_list.");
+  }
+  if (info.isFile) return info;
+  const next = info.isDirectory ? "Use fs_list for a folder." : undefined;
+  throw new ToolError("unsupported", `${shown} is ${nameOfKind(info)}, not a regular file.`, next);
+}

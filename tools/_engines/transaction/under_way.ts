@@ -1,0 +1,32 @@
+// Where the records of unfinished changes lie. A server looks here at each start, so this loads little else.
+import { join } from "node:path";
+import { lstat } from "#base/files/entries.ts";
+import { isMissing } from "#base/errors.ts";
+
+export function namesIn(folder: string): string[] {
+  const names: string[] = [];
+  try {
+    for (const { name } of Deno.readDirSync(folder)) names.push(name);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+  return names;
+}
+
+export function journalFolder(stateDir: string): string {
+  return join(stateDir, "journal");
+}
+
+/** One record for each change under way, named by its id. */
+export function underWayFolder(stateDir: string): string {
+  return join(stateDir, "journal", "under-way");
+}
+
+/** Release 1.0.0 made one change at a time, and kept its record here. */
+export function singlePendingFile(stateDir: string): string {
+  return join(stateDir, "journal", "pending");
+}
+
+export function hasChangesUnderWay(stateDir: string): boolean {
+  return namesIn(underWayFolder(stateDir)).length > 0 || lstat(singlePendingFile(stateDir)) !== undefined;
+}
