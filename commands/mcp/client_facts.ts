@@ -13,6 +13,22 @@ export interface InitializeParams {
 
 const MODEL_KEYS = ["model", "model_name", "modelName", "assistant_model", "assistantModel"];
 
+/** Our short names for the clients that we know, by what they call themselves. */
+const SHORT_NAMES: [RegExp, string][] = [
+  [/^codex/i, "codex"],
+  [/^claude[- ]code/i, "claude"],
+  [/^gemini-cli/i, "gemini"],
+  [/^cursor/i, "cursor"],
+  [/^visual studio code/i, "vscode"],
+];
+
+/** The name under which the history lists this client's changes. */
+export function clientName({ clientInfo }: InitializeParams): string {
+  const name = typeof clientInfo?.name === "string" ? clientInfo.name : "";
+  return SHORT_NAMES.find(([pattern]) => pattern.test(name))?.[1] ??
+    (name.replace(/\p{C}/gu, "").trim().slice(0, 60).toWellFormed() || "mcp");
+}
+
 function layers(initializeParams: InitializeParams): InitializeParams[] {
   return [initializeParams, initializeParams.meta ?? {}, initializeParams._meta ?? {}];
 }

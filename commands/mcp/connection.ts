@@ -1,12 +1,12 @@
 import { ToolError, toToolError } from "#base/errors.ts";
 import type { Origin } from "../../policy/settings.ts";
 import { loadTool } from "../../tools/registry.ts";
-import type { Caller, Context } from "../../tools/tool.ts";
+import type { Actor, Caller, Context } from "../../tools/tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { callTool, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { RulesKeeper } from "../rules/keeper.ts";
-import { clientHints, type InitializeParams } from "./client_facts.ts";
+import { clientHints, clientName, type InitializeParams } from "./client_facts.ts";
 import type { Server } from "./sdk.ts";
 import { type Whereabouts, WorkspaceTracker } from "./workspace.ts";
 
@@ -14,6 +14,7 @@ import { type Whereabouts, WorkspaceTracker } from "./workspace.ts";
 export class Connection {
   readonly workspace: WorkspaceTracker;
   #rules = new RulesKeeper([]);
+  readonly #actor: Actor = { client: "mcp", conversation: crypto.randomUUID() };
   /** The workspace of the latest call. */
   #lastWorkspace: string | undefined;
   readonly #running = new Map<Promise<Reply>, { name: string; cancel: AbortController }>();
@@ -24,6 +25,7 @@ export class Connection {
 
   greet(params: InitializeParams): void {
     this.workspace.greet(params);
+    this.#actor.client = clientName(params);
     this.#rules = new RulesKeeper(clientHints(params));
   }
 
@@ -34,7 +36,13 @@ export class Connection {
     const { signal } = cancel;
     const reply = this.workspace.locate(name, signal).then(
       (place) =>
-        callTool(name, given, place.scope, { ...caller, signal }, (ctx) => this.#prepare(place, ctx)),
+        callTool(
+          name,
+          given,
+          place.scope,
+          { ...caller, signal, actor: this.#actor },
+          (ctx) => this.#prepare(place, ctx),
+        ),
       (error) => failureReply(toToolError(error), this.startScope.settings),
     ).finally(() => this.#running.delete(reply));
     this.#running.set(reply, { name, cancel });
