@@ -1,7 +1,4 @@
-// The little that a snapshot needs of a git repository, read from its files: git may not be installed,
-// and running it could write there or start the programs that its settings name.
-import { dirname, join, parse, resolve } from "node:path";
-import { lstat } from "#base/files/entries.ts";
+import { dirname, join, resolve } from "node:path";
 
 /** Entries that belong to a version control system. They are never copied or restored. */
 export const REPOSITORY_NAMES: ReadonlySet<string> = new Set([".git", ".hg", ".svn", ".jj"]);
@@ -18,23 +15,45 @@ export function textOrNothing(path: string): string {
   }
 }
 
-/** The top of the repository that holds this folder, unless that is the folder itself. */
-export function repositoryAbove(folder: string): string | undefined {
-  for (let at = folder; at !== parse(at).root; at = dirname(at)) {
-    if (lstat(join(at, ".git"))) return at === folder ? undefined : at;
+export interface Repository {
+  /** The folder that holds `.git`. */
+  top: string;
+  /** Where this worktree's HEAD and index are. */
+  gitFolder: string;
+  /** Where the objects, refs and config are, which all worktrees of the repository share. */
+  commonFolder: string;
+}
+
+/** The nearest repository at or above a folder, which need not exist. */
+export function repositoryOf(folder: string): Repository | undefined {
+  return repositoryAt(folder) ?? (dirname(folder) === folder ? undefined : repositoryOf(dirname(folder)));
+}
+
+/** The repository whose top is this very folder. */
+export function repositoryAt(top: string): Repository | undefined {
+  try {
+    Deno.lstatSync(join(top, ".git"));
+  } catch {
+    return undefined;
   }
-  return undefined;
+  return { top, ...gitFoldersOf(join(top, ".git")) };
 }
 
 /** In a submodule or a second worktree, `.git` is a file that names the real folder. */
-export function foldersOf(dotGit: string): { own: string; common: string } {
-  const own = resolve(dirname(dotGit), textOrNothing(dotGit).match(/^gitdir: (.*)/)?.[1] ?? dotGit);
-  return { own, common: resolve(own, textOrNothing(join(own, "commondir")).trim()) };
+export function gitFoldersOf(dotGit: string): Omit<Repository, "top"> {
+  const gitFolder = resolve(dirname(dotGit), textOrNothing(dotGit).match(/^gitdir: (.*)/)?.[1] ?? dotGit);
+  return { gitFolder, commonFolder: resolve(gitFolder, textOrNothing(join(gitFolder, "commondir")).trim()) };
+}
+
+/** The top of the repository that holds this folder, unless that is the folder itself. */
+export function repositoryAbove(folder: string): string | undefined {
+  const top = repositoryOf(folder)?.top;
+  return top === folder ? undefined : top;
 }
 
 /** The branch and the commit, as one text that differs whenever HEAD has moved. */
 export function headOf(dotGit: string): string {
-  const { own, common } = foldersOf(dotGit);
+  const { gitFolder: own, commonFolder: common } = gitFoldersOf(dotGit);
   const head = textOrNothing(join(own, "HEAD")).trim();
   const branch = head.match(/^ref: (.*)/)?.[1];
   if (!branch) return head;
@@ -47,5 +66,5 @@ export function headOf(dotGit: string): string {
 
 /** The ignore rules that a repository keeps for itself. */
 export function excludesOf(dotGit: string): string {
-  return textOrNothing(join(foldersOf(dotGit).common, "info", "exclude"));
+  return textOrNothing(join(gitFoldersOf(dotGit).commonFolder, "info", "exclude"));
 }

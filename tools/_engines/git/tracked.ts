@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { lstat } from "#base/files/entries.ts";
-import { foldersOf, textOrNothing } from "./repository.ts";
+import { gitFoldersOf, textOrNothing } from "./repository.ts";
 
 const MAX_INDEX_BYTES = 256 * 1024 * 1024;
 const HEADER_BYTES = 12;
@@ -32,7 +32,7 @@ export class TrackedPaths {
 
   #refresh(): void {
     this.#isChecked = true;
-    const { own, common } = foldersOf(this.dotGit);
+    const { gitFolder: own, commonFolder: common } = gitFoldersOf(this.dotGit);
     try {
       const { ino, size, mtime } = Deno.statSync(join(own, "index"));
       const stamp = `${ino} ${size} ${mtime?.getTime()}`;
