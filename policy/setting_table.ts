@@ -116,7 +116,7 @@ export const SETTING_TABLE = {
   allow_shell: { kind: "switch", description: "Let commands use a shell, pipes and file utilities" },
   record_commands: {
     kind: "switch",
-    description: "Record what commands change, for undo (over MCP: on; on the CLI: off)",
+    description: "Record what commands change, for undo (default: on)",
   },
   language_servers: {
     kind: "table",

@@ -34,6 +34,13 @@ export interface Origin {
   clientRoots?: string[];
 }
 
+/** One entry of the `encodings` setting. Its glob is matched below `folder`. */
+export interface EncodingRule {
+  glob: string;
+  encoding: string;
+  folder: string;
+}
+
 export interface Settings {
   entrance: Entrance;
   /** The main workspace folder, with links resolved. */
@@ -50,8 +57,8 @@ export interface Settings {
   denyCredentials: boolean;
   denyCommands: string[];
   allowCommands: string[];
-  /** From glob to encoding. */
-  encodings: Record<string, unknown>;
+  /** The last rule that matches a file counts. */
+  encodings: EncodingRule[];
   allowShell: boolean;
   sandbox: typeof SANDBOX_MODES[number];
   /** The default of a command's `record`. */
@@ -108,6 +115,10 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
   const scratchDir = join(locate(temporaryFolder(env)), `codextools-scratch-${USER_ID ?? "user"}`);
   const confined = entrance === "mcp" || user.allow_dir !== undefined;
   const replyBytes = user.max_output ?? (entrance === "mcp" ? MCP_REPLY_BYTES : Infinity);
+  const sandboxModes = [
+    user.sandbox ?? (entrance === "mcp" ? "auto" : "off"),
+    ...local.map((values) => values.sandbox),
+  ];
   return {
     entrance,
     workspace,
@@ -120,10 +131,13 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
     denyCredentials: entrance === "mcp" && !user.allow_credentials,
     denyCommands: every.flatMap((values) => values.deny_commands ?? []),
     allowCommands: user.allow_commands ?? [],
-    encodings: Object.assign({}, ...every.map((values) => values.encodings)),
+    encodings: [
+      ...roots.flatMap((root) => encodingRules(user, root)),
+      ...local.flatMap((values, at) => encodingRules(values, roots[at])),
+    ],
     allowShell: user.allow_shell ?? false,
-    sandbox: SANDBOX_MODES.findLast((mode) => limits.some((values) => values.sandbox === mode)) ?? "off",
-    recordCommands: user.record_commands ?? entrance === "mcp",
+    sandbox: SANDBOX_MODES.findLast((mode) => sandboxModes.includes(mode))!,
+    recordCommands: user.record_commands ?? true,
     languageServers: user.language_servers ?? {},
     maxLevel: limits.map((values) => values.max_level ?? "L4").sort()[0] as Level,
     toolLists: limits.flatMap((values) => values.tools ? [values.tools] : []),
@@ -141,6 +155,10 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
     stateDir: locate(stateFolder(env)),
     scratchDir,
   };
+}
+
+function encodingRules({ encodings = {} }: SettingValues, folder: string): EncodingRule[] {
+  return Object.entries(encodings).map(([glob, encoding]) => ({ glob, encoding: String(encoding), folder }));
 }
 
 function requireFolder(workspace: string): void {

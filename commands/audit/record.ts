@@ -1,4 +1,6 @@
 import type { ToolError } from "#base/errors.ts";
+import type { Environment } from "#base/files/places.ts";
+import { harmlessCommand, harmlessSentence, harmlessUrl } from "../../policy/harmless.ts";
 import type { Settings } from "../../policy/settings.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Table } from "#base/values/table.ts";
@@ -6,7 +8,6 @@ import { fieldsOf } from "../../tools/fields.ts";
 import type { AuditFacts, Tool } from "../../tools/tool.ts";
 import { type MarkedValue, markedValues, valuesWithRole } from "../pipeline/guard.ts";
 import { appendEntry, type AuditEntry } from "./log_file.ts";
-import { redactCommand, redactSentence, redactUrl } from "./redact.ts";
 
 /** A call that has ended. `args` is absent when it was refused before validation or failed it. */
 export interface FinishedCall {
@@ -21,8 +22,6 @@ export interface FinishedCall {
 }
 
 const MAX_TARGETS = 20;
-/** A shorter value, such as "1", would hide every word that happens to hold it. */
-const MIN_SECRET = 4;
 
 const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
 
@@ -32,7 +31,7 @@ export function recordCall(call: FinishedCall, settings: Settings): void {
     const { tool, result, error } = call;
     const marked = markedValues(tool, Object(call.args ?? call.given));
     const facts = [...call.noted, result && tool.audit?.(result) || {}];
-    const secrets = valuesWithRole(marked, "secrets").flatMap(secretsIn);
+    const secrets = asSecretVariables(valuesWithRole(marked, "secrets"));
     const [reason] = valuesWithRole(marked, "reason");
     const detail = facts.map((each) => each.detail).filter(isText).join(", ") || undefined;
     appendEntry(settings.stateDir, {
@@ -45,7 +44,7 @@ export function recordCall(call: FinishedCall, settings: Settings): void {
         ...namedTargets(call, marked, secrets),
         ...facts.flatMap((each) => each.targets ?? []),
       ]),
-      reason: isText(reason) ? shorten(redactSentence(reason, secrets), 300) : undefined,
+      reason: isText(reason) ? shorten(harmlessSentence(reason, secrets), 300) : undefined,
       ...error ? outcomeOfError(error) : { outcome: tool.cli?.exitCode?.(result!) ? "failed" : "ok", detail },
       change_id: facts.findLast((each) => each.changeId)?.changeId,
       duration_ms: Date.now() - call.startedAt,
@@ -55,11 +54,15 @@ export function recordCall(call: FinishedCall, settings: Settings): void {
   }
 }
 
-function namedTargets({ tool, result }: FinishedCall, marked: MarkedValue[], secrets: string[]): unknown[] {
+function namedTargets(
+  { tool, result }: FinishedCall,
+  marked: MarkedValue[],
+  secrets: Environment,
+): unknown[] {
   const given = marked.map(({ field: { access, command, role }, holder, key }) => {
     const value = holder[key];
-    if (command) return (isText(value) || Array.isArray(value)) && redactCommand(value, secrets);
-    return role === "url" ? isText(value) && redactUrl(value) : (access || role === "id") && value;
+    if (command) return (isText(value) || Array.isArray(value)) && harmlessCommand(value, secrets);
+    return role === "url" ? isText(value) && harmlessUrl(value) : (access || role === "id") && value;
   });
   const ids = fieldsOf(tool.input).filter(([, { role }]) => role === "id");
   return [...given, ...ids.map(([name]) => (result as Table | undefined)?.[name])];
@@ -71,8 +74,9 @@ function bounded(values: unknown[]): string[] {
   return [...targets.slice(0, MAX_TARGETS).map((target) => shorten(target, 400)), ...more];
 }
 
-function secretsIn(table: unknown): string[] {
-  return Object.values(Object(table)).map(String).filter((value) => value.length >= MIN_SECRET);
+/** Each value of a call's `env` counts as a secret, whatever its name. */
+function asSecretVariables(tables: unknown[]): Environment {
+  return { SECRET: tables.flatMap((table) => Object.values(Object(table))).join("\n") };
 }
 
 type AuditOutcome = Pick<AuditEntry, "outcome" | "detail">;
@@ -81,5 +85,5 @@ type AuditOutcome = Pick<AuditEntry, "outcome" | "detail">;
 function outcomeOfError({ code, message }: ToolError): AuditOutcome {
   if (code !== "refused") return { outcome: "failed", detail: code };
   const why = message.match(/blocked by policy: (.*?)\.?$/s)?.[1];
-  return { outcome: "refused", detail: why && shorten(redactSentence(why), 200) };
+  return { outcome: "refused", detail: why && shorten(harmlessSentence(why), 200) };
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { appendEntry, FILE_BYTES, readEntries } from "../../commands/audit/log_file.ts";
-import { redactCommand, redactUrl } from "../../commands/audit/redact.ts";
+import { harmlessCommand, harmlessUrl } from "../../policy/harmless.ts";
 import { IS_WINDOWS } from "../support/machine.js";
 import { test } from "../support/sandbox.js";
 import { exiting, printing } from "../tools/proc/programs.js";
@@ -64,18 +64,26 @@ test("contents, typed text and environment values never reach the log", async (b
   assert.doesNotMatch(fs.readFileSync(join(box.state, "audit.jsonl"), "utf8"), /hunter/);
 });
 
-Deno.test("commands and URLs keep their shape and lose their secrets", () => {
+Deno.test("commands and URLs keep only what is known to be harmless", () => {
   const commands = [
     ["npm run build -- --watch src/a.ts", "npm run build -- --watch src/a.ts"],
     ["tool --password x --token=y -v", "tool --password *** --token=*** -v"],
     ["git clone https://me:pw@example.test/a.git?k=v", "git clone https://example.test/a.git"],
+    ["redis-cli -a hunter ping", "redis-cli -a ***"],
+    ["ldapsearch -x -w hunter", "ldapsearch -x -w ***"],
+    ["gh secret set NAME -b hunter", "gh secret set *** -b ***"],
+    ["cargo login hunter", "cargo login ***"],
+    ["npm run deploy hunter", "npm run deploy ***"],
+    ["KEY=hunter python3 tools/up.py hunter > out.log", "KEY=*** python3 tools/up.py *** > out.log"],
+    ["cd src && rm -rf old 数据; echo hunter | tee a", "cd src && rm -rf old 数据 ; echo *** | tee a"],
+    ["cat <<END\nhunter\nEND", "cat ***"],
     ["git commit -m 'two words", "git commit -m ***"],
     ["gh auth ghp_abcdef", "gh auth ***"],
-    ["mysql -uroot -phunter2 shop", "mysql -uroot -p*** shop"],
+    ["mysql -uroot -phunter2 shop", "mysql -u*** -p*** ***"],
     [["C:\\@deno\\deno.exe"], "C:\\@deno\\deno.exe"],
     ["env sed s/a/b/ file", "env sed ***"],
-    ["docker login -p hunter2 hub", "docker login -p *** hub"],
-    ["curl -uadmin:hunter2 host", "curl -u*** host"],
+    ["docker login -p hunter2 hub", "docker login -p ***"],
+    ["curl -uadmin:hunter2 host", "curl -u*** ***"],
     ["git clone https://me:hun/ter2@example.test/a.git", "git clone https://***@example.test/a.git"],
     ["git clone me:hun/ter2@example.test/a.git", "git clone ***"],
     ["curl http://host:4873/@scope/a", "curl http://host:4873/@scope/a"],
@@ -83,15 +91,15 @@ Deno.test("commands and URLs keep their shape and lose their secrets", () => {
     ["curl https://chat.test/hook/0b9f6c1e-52aa-4f0d-9c3e-7d1a20c4e8b5", "curl https://chat.test/hook/***"],
     [`curl https://chat.test/bot123:${"aB3-".repeat(8)}/send`, "curl https://chat.test/***/send"],
     ["curl https://a.test/ten-ways-to-test-in-2024/getElementsByTagName.html"],
-    ["aws configure set aws_secret_access_key hunter2", "aws configure set aws_secret_access_key ***"],
-    [`up ASIA${"Q".repeat(16)} AIza${"q-".repeat(17)} LTAI${"q".repeat(20)}`, "up *** *** ***"],
-    [`up ${"aB3/".repeat(10)} ${"0f".repeat(16)}`, "up *** ***"],
+    ["aws configure set aws_secret_access_key hunter2", "aws configure set ***"],
+    [`up ASIA${"Q".repeat(16)} AIza${"q-".repeat(17)} LTAI${"q".repeat(20)}`, "up ***"],
+    [`up ${"aB3/".repeat(10)} ${"0f".repeat(16)}`, "up ***"],
     [`git reset --hard ${"0f".repeat(20)} src/components/Button2/index.tsx`],
     [["C:\\Program Files\\node.exe", "-e", "f(1)"], "C:\\Program Files\\node.exe -e ***"],
   ];
-  for (const [command, kept = command] of commands) assert.equal(redactCommand(command, []), kept);
-  assert.equal(redactUrl("http://me:p@ss@example.test/a#token=1"), "http://example.test/a");
-  assert.equal(redactUrl("data:text/html,<p>private"), "data:***");
+  for (const [command, kept = command] of commands) assert.equal(harmlessCommand(command), kept);
+  assert.equal(harmlessUrl("http://me:p@ss@example.test/a#token=1"), "http://example.test/a");
+  assert.equal(harmlessUrl("data:text/html,<p>private"), "data:***");
 });
 
 test("the log is bounded, keeps the latest and survives a torn line", (box) => {
