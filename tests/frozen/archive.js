@@ -54,6 +54,7 @@ export function generaliser(box, start, otherFolders = {}) {
   return (text) =>
     names.reduce((result, [name, value]) => result.replaceAll(value, `{{${name}}}`), text)
       .replace(/\d{4}-\d\d-\d\dT[\d:.]{12}Z/g, (time) => `{{TIME ${Date.parse(time) - start}}}`)
+      .replace(/\b\d{13}\b/g, (ms) => isRecent(Number(ms)) ? `{{MS ${ms - start}}}` : ms)
       .replace(/\b0[0-9a-z]{8}\b/g, (id) =>
         isRecent(parseInt(id, 36)) ? `{{ID ${parseInt(id, 36) - start}}}` : id);
 }
@@ -61,10 +62,15 @@ export function generaliser(box, start, otherFolders = {}) {
 /** Unpacks an archive's `files` into the sandbox, and returns its other parts with their placeholders filled. */
 export function unpack(box, { files, ...expected }) {
   const start = Date.now() - HOUR_MS;
-  const folders = { ...foldersOf(box), copy: join(box.root, "released-copy") };
+  const folders = {
+    ...foldersOf(box),
+    copy: join(box.root, "released-copy"),
+    runtime: join(box.root, "deno"),
+  };
   const names = derivedNames(box);
   const fillNames = (text) =>
     text.replace(/\{\{TIME (\d+)\}\}/g, (_, ms) => new Date(start + Number(ms)).toISOString())
+      .replace(/\{\{MS (\d+)\}\}/g, (_, ms) => start + Number(ms))
       .replace(/\{\{ID (\d+)\}\}/g, (_, ms) => idAt(start + Number(ms)))
       .replace(/\{\{([A-Z_]+)\}\}/g, (_, name) => names[name]);
   // A path is always stored in a quoted string of JSON or TOML, which escape alike.

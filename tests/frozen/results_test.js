@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
+import { notUnderWine } from "../support/machine.js";
 import { testScenario } from "./scenarios.js";
-import { recorded } from "./surface.js";
+import { recordedByEach } from "./surface.js";
 
 testScenario("file tools");
+testScenario("history tools");
+testScenario("document and code tools");
+testScenario("language server tools", notUnderWine("cannot run the native TypeScript server"));
 testScenario("process tools");
 testScenario("picture and data tools");
 testScenario("resources");
@@ -12,9 +16,12 @@ testScenario("hosted commands");
 testScenario("interrupted commands", { ignore: Deno.build.os === "windows" });
 
 Deno.test("the recording has a result of every tool, and every error code", () => {
-  const calls = Object.values(recorded("results")).flatMap(Object.entries);
+  const calls = recordedByEach("results").flatMap(Object.values).flatMap(Object.entries);
   const answered = calls.filter(([, { error }]) => !error).map(([label]) => label.split(" ")[0]);
-  assert.deepEqual(Object.keys(recorded("tools")).filter((name) => !answered.includes(name)), []);
+  assert.deepEqual(
+    recordedByEach("tools").flatMap(Object.keys).filter((name) => !answered.includes(name)),
+    [],
+  );
   assert.deepEqual([...new Set(calls.flatMap(([, { error }]) => error ?? []))].sort(), [
     "cancelled",
     "conflict",

@@ -5,9 +5,11 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { startDesktop } from "../support/dialogs.js";
 import { BROWSER_SETTINGS, CHROMIUM, OFFLINE_BROWSER_FLAGS, serve } from "../support/machine.js";
+import { installedPackages } from "../support/packages.js";
+import { pdfWith } from "../support/pdf.js";
 import { eventually, isAlive, test } from "../support/sandbox.js";
 import { shapeBreaks } from "./compare.js";
-import { CAPABILITIES, inParallel, readResource, recorded } from "./surface.js";
+import { CAPABILITIES, inParallel, readResource, recorded, recordedByEach } from "./surface.js";
 
 export const PATIENT = { timeout: 600_000 };
 
@@ -32,7 +34,8 @@ export async function observe(name, box) {
 export function testScenario(name, options) {
   test(`${name} keep their result keys, error codes and exit codes`, async (box) => {
     const seen = await observe(name, box);
-    const found = Object.entries(recorded("results")[name]).flatMap(([label, { exit, error, shape }]) => {
+    const calls = recordedByEach("results").flatMap((results) => Object.entries(results[name] ?? {}));
+    const found = calls.flatMap(([label, { exit, error, shape }]) => {
       const now = seen[label];
       if (now.exit !== exit || now.error !== error) {
         return `${label}: expected ${JSON.stringify({ exit, error })}, got ${JSON.stringify(now)}`;
@@ -130,6 +133,71 @@ async function files(box, see) {
   await call("fs_replace_text failing to match", { path, old: "absent", new: "x" });
   await call("fs_move failing on a taken name", { source: path, destination: "new.txt" });
   await call("fs_undo failing on an unknown id", { change_id: "000000000" });
+}
+
+async function histories(box, see) {
+  box.write({ "a.txt": "one\n", "b.txt": "two\n" });
+  const call = await connect(box, see);
+  await call("fs_checkpoint", { name: "start" });
+  const edit = await call("fs_replace_text", { path: "a.txt", old: "one", new: "1" });
+  const command = script(box, "writes", 'Deno.writeTextFileSync("b.txt", "2\\n");').toSpliced(2, 0, "-W");
+  const { change_id } = await call("proc_run", { command, reason });
+  await call("fs_history");
+  await call("fs_diff", { change_id: edit.change_id });
+  await call("fs_diff of a command", { change_id });
+  await call("fs_diff since a checkpoint", { since: "start" });
+  await call("fs_undo as a dry run", { change_id, dry_run: true });
+  await call("fs_undo of a command", { change_id, paths: ["b.txt"] });
+  await call("fs_undo to a checkpoint", { to: "start" });
+  await call("fs_diff failing on an unknown checkpoint", { since: "never" });
+}
+
+const CART = "export function total(price: number) {\n  return Math.max(price, 0);\n}\n";
+
+async function sources(box, see) {
+  const cells = [{ cell_type: "code", source: "1", outputs: [] }];
+  box.write({
+    "src/cart.ts": CART,
+    "a.pdf": await pdfWith("BT /F 12 Tf 20 200 Td <d6d0cec4> Tj ET"),
+    "a.ipynb": JSON.stringify({ nbformat: 4, cells }),
+  });
+  const call = await connect(box, see);
+  const path = "src/cart.ts";
+  await call("fs_read_document", { path: "a.pdf" });
+  await call("fs_read_document of a notebook", { path: "a.ipynb", pages: "1" });
+  await call("fs_read_document failing on a page", { path: "a.pdf", pages: "2" });
+  await call("code_outline", { path });
+  await call("code_outline of a folder", { path: "src" });
+  await call("code_read", { symbol: "total" });
+  await call("code_read failing on a name", { path, symbol: "absent" });
+  const pattern = "Math.max($A, $B)";
+  await call("code_search", { pattern });
+  await call("code_rewrite as a dry run", { pattern, rewrite: "Math.min($A, $B)", dry_run: true });
+  await call("code_rewrite", { pattern, rewrite: "Math.min($A, $B)" });
+  await call("code_edit", { path, symbol: "total", action: "insert_after", content: "function more() {}" });
+}
+
+async function languageServers(box, see) {
+  fs.symlinkSync(
+    join(installedPackages("typescript@7.1.2"), "node_modules"),
+    box.path("node_modules"),
+    "junction",
+  );
+  box.write({
+    "tsconfig.json": JSON.stringify({ compilerOptions: { lib: ["es5"], types: [] }, include: ["src"] }),
+    "src/cart.ts": CART,
+    "src/main.ts": 'import { total } from "./cart";\ntotal("total");\n',
+  });
+  const call = await connect(box, see);
+  const target = { path: "src/cart.ts", symbol: "total" };
+  await call("code_references", target);
+  await call("code_diagnostics", { paths: ["src"] });
+  await call("code_rename", { ...target, new_name: "sum" });
+  await call("fs_move with its imports", {
+    source: target.path,
+    destination: "src/b.ts",
+    update_imports: true,
+  });
 }
 
 async function processes(box, see) {
@@ -359,6 +427,11 @@ async function browsers(box, see) {
     "response_headers",
   ]);
   await call("browser_tabs");
+  await call("browser_mouse", { action: "move", selector: "#send" });
+  await call("browser_styles", { selector: "h1", properties: ["font-size"] });
+  await call("browser_emulate", { color_scheme: "dark" });
+  await call("browser_profile", { action: "start" });
+  await call("browser_profile stopping", { action: "stop" }, ["functions", "long_tasks", "lcp", "cls"]);
   await call("browser_read_active", { source: "browser" });
   const reuse = { session_strategy: "reuse" };
   await call("browser_search_visible", { ...reuse, engine: "local", query: "x" });
@@ -424,6 +497,9 @@ async function screens(box, see) {
 
 export const SCENARIOS = {
   "file tools": files,
+  "history tools": histories,
+  "document and code tools": sources,
+  "language server tools": languageServers,
   "process tools": processes,
   "picture and data tools": pictures,
   "resources": resources,

@@ -8,6 +8,14 @@ export function recorded(name) {
   return JSON.parse(Deno.readTextFileSync(new URL(`data/${name}.json`, import.meta.url)));
 }
 
+/** The folder below `data/` of each release, oldest first. A later surface holds only what is new or differs. */
+export const RELEASES = { "1.0.0": "", "1.1.0": "1.1.0/" };
+
+/** One part of the surface, as each release recorded it. */
+export function recordedByEach(name) {
+  return Object.values(RELEASES).map((folder) => recorded(folder + name));
+}
+
 /** Maps with a few at a time, as each item starts a program. */
 export async function inParallel(items, work) {
   const results = [];

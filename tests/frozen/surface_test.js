@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "../support/sandbox.js";
 import { commandBreaks, schemaBreaks } from "./compare.js";
-import { inParallel, listedTools, readCommand, readResource, readTool, recorded } from "./surface.js";
+import { inParallel, listedTools, readCommand, readResource, readTool, recordedByEach } from "./surface.js";
 
 test("every tool keeps its name, level, group and arguments", async (box) => {
   const { client } = await box.mcp();
   const listed = await listedTools(client);
   const found = [];
-  for (const [name, was] of Object.entries(recorded("tools"))) {
+  for (const [name, was] of recordedByEach("tools").flatMap(Object.entries)) {
     assert.ok(listed.includes(name), `${name} is not listed`);
     const now = await readTool(client, name);
     assert.deepEqual([name, now.level, now.group], [name, was.level, was.group]);
@@ -17,7 +17,9 @@ test("every tool keeps its name, level, group and arguments", async (box) => {
 });
 
 test("the server keeps its name and its resources", async (box) => {
-  const { server, resources, templates } = recorded("resources");
+  const recordings = recordedByEach("resources");
+  const [{ server, templates }] = recordings;
+  const resources = Object.assign({}, ...recordings.map((each) => each.resources));
   const { client } = await box.mcp();
   assert.equal(client.getServerVersion().name, server);
   const listed = (await client.listResources()).resources.map(({ uri }) => uri);
@@ -31,11 +33,14 @@ test("the server keeps its name and its resources", async (box) => {
 });
 
 test("every subcommand and alias keeps its flags and positionals", async (box) => {
-  const { shared, commands } = recorded("commands");
-  const found = await inParallel(
-    Object.entries(commands),
-    async ([name, { flags, positionals }]) =>
-      commandBreaks({ flags: { ...shared, ...flags }, positionals }, await readCommand(box, name), name),
-  );
+  const recordings = recordedByEach("commands");
+  const names = [...new Set(recordings.flatMap(({ commands }) => Object.keys(commands)))];
+  const allShared = Object.assign({}, ...recordings.map(({ shared }) => shared));
+  const found = await inParallel(names, async (name) => {
+    const now = await readCommand(box, name);
+    return recordings.flatMap(({ commands }) => commands[name] ?? []).flatMap(({ flags, positionals }) =>
+      commandBreaks({ flags: { ...allShared, ...flags }, positionals }, now, name)
+    );
+  });
   assert.deepEqual(found.flat(), []);
 });

@@ -3,26 +3,10 @@ import fs from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "../support/sandbox.js";
 import { connectAnswering } from "./answering.js";
-import { IS_WINDOWS, readTree, unpack } from "./archive.js";
+import { IS_WINDOWS, unpack } from "./archive.js";
+import { assertListed, assertRulesUpgrade, assertTree, serverFlags } from "./assertions.js";
 import { valueBreaks } from "./compare.js";
 import { listedTools, recorded } from "./surface.js";
-
-function assertTree(box, expected, when) {
-  const comparable = (tree) =>
-    Object.fromEntries(
-      Object.entries(tree).map(([name, entry]) => [name, IS_WINDOWS ? { ...entry, mode: null } : entry]),
-    );
-  assert.deepEqual({ [when]: comparable(readTree(box, ["work"])) }, { [when]: comparable(expected) });
-}
-
-/** Asserts that a listing has each stored change, whole and in order. */
-function assertListed(stored, { changes }) {
-  const ids = stored.map(({ change_id }) => change_id);
-  assert.deepEqual(
-    valueBreaks(stored, changes.filter(({ change_id }) => ids.includes(change_id)), "changes"),
-    [],
-  );
-}
 
 test("a half-made change is rolled back, and the history is undone byte for byte", async (box) => {
   const { changes, recovered, undos, rules } = unpack(box, recorded("history"));
@@ -31,7 +15,7 @@ test("a half-made change is rolled back, and the history is undone byte for byte
   assertListed(changes, await mcp.json("fs_history", { limit: 100 }));
   assertTree(box, recovered, "after recovery");
   for (const { change_id, tree } of undos) {
-    assert.equal((await mcp.json("fs_undo")).undone, change_id);
+    assert.equal((await mcp.json("fs_undo", { change_id })).undone, change_id);
     assertTree(box, tree, `before ${change_id}`);
   }
   await mcp.json("fs_undo", { change_id: rules.change_id });
@@ -78,19 +62,8 @@ test("the plan record knows what was confirmed, and which plan the person's edit
   assert.equal((await review("A new plan")).plan_source, "argument");
 });
 
-test("a v3 rules block is recognised, and the text around it stays", async (box) => {
-  const { names, before, after } = unpack(box, recorded("rules"));
-  for (const [client, name] of Object.entries(names)) {
-    const state = async () => (await box.json(["rules", "check", "--client", client])).state;
-    assert.match(await state(), /^(current|outdated)$/);
-    await box.json(["rules", "sync", "--client", client]);
-    assert.equal(await state(), "current");
-    const parts = box.read(name).split(/<!-- codextools:auto-agent-rules:v\d+:(?:start|end) -->/);
-    assert.deepEqual(parts.toSpliced(1, 1), [before, after]);
-  }
-});
-
-const serverFlags = ({ args }) => args.slice(args.indexOf("mcp") + 1);
+test("a v3 rules block is recognised, and the text around it stays", (box) =>
+  assertRulesUpgrade(box, unpack(box, recorded("rules"))));
 
 test("each client's entry is recognised, and keeps its flags and its neighbours", async (box) => {
   const { entries } = unpack(box, recorded("clients"));
