@@ -3,6 +3,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import * as esbuild from "esbuild";
 import { loadCatalog } from "../capabilities/catalog.ts";
+import { loadPageFiles } from "../tools/_engines/chromium/page_files.ts";
 import { copyLanguageData } from "../tools/_engines/ocr/languages.ts";
 import { CHARACTER_MAPS } from "../tools/fs/_lib/document/character_maps.ts";
 import { PACKAGE_ROOT } from "#base/system/installation.ts";
@@ -71,6 +72,15 @@ function precomputedCatalog(catalog: unknown): esbuild.Plugin {
   return {
     name: "catalog",
     setup: (build) => build.onLoad({ filter: /capabilities[\\/]catalog\.ts$/ }, () => ({ contents })),
+  };
+}
+
+/** The scripts and styles of the windows, so that the program does not need esbuild. */
+function prebuiltPages(files: Record<string, string>): esbuild.Plugin {
+  const contents = `export const loadPageFiles = async () => (${JSON.stringify(files)});`;
+  return {
+    name: "pages",
+    setup: (build) => build.onLoad({ filter: /chromium[\\/]page_files\.ts$/ }, () => ({ contents })),
   };
 }
 
@@ -150,7 +160,8 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
     if (name.endsWith(".js")) await Deno.remove(join(folder, name));
   }
   const catalog = precomputedCatalog(await loadCatalog());
-  const plugins = [lazyNodeModules, plainEvents, plainPath, noSchemaValidator, catalog];
+  const pages = prebuiltPages(await loadPageFiles());
+  const plugins = [lazyNodeModules, plainEvents, plainPath, noSchemaValidator, catalog, pages];
   const survey = await build("./main.ts", folder, plugins);
   // Workers are built apart, or what they share with the program would be cut out of its first chunk.
   const builds = [

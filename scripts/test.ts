@@ -23,6 +23,7 @@ const DEBIAN_PACKAGES = [
   "python3",
   "python3-pytest",
   "vim-tiny",
+  "xdotool",
 ];
 
 await installSystemPackages(DEBIAN_PACKAGES);
