@@ -1,5 +1,6 @@
 // The command policy steers an agent toward the file tools. It is no sandbox: any interpreter gets past it.
 import { type Objection, objectionTo, operatorInList, operatorInString } from "./commands/operators.ts";
+import type { Script } from "./commands/script_reader.ts";
 import { readScript, scriptOf } from "./commands/scripts.ts";
 import { mayExpand, throughShell } from "./commands/shell.ts";
 import { objectionByRule } from "./commands/user_rules.ts";
@@ -87,6 +88,18 @@ export function vetCommand(
     byUser: (each) => objectionByRule(each, denyCommands, dialect),
   }, 0);
   return objection ? refuse(objection) : words;
+}
+
+/** Throws a refusal if the user's rules deny any part of a script that a client's own shell is to run. */
+export function vetScript(script: Script, denyCommands: string[]): void {
+  if (denyCommands.length === 0) return;
+  const byUser = (each: string[]) => objectionByRule(each, denyCommands);
+  for (const command of readScript(script).commands) {
+    const objection = judge(command, { allowShell: true, byUser }, 1);
+    if (objection) {
+      throw new ToolError("refused", `The command is blocked by policy: ${objection.cause}.`, objection.next);
+    }
+  }
 }
 
 function namingTheSetting({ cause, next }: Objection): Objection {

@@ -1,15 +1,7 @@
-import { type Dialect, maskQuoted, programName, quotedParts, splitWords, withoutComments } from "./words.ts";
-import { ASSIGNMENT } from "./wrappers.ts";
-
-export interface Script {
-  text: string;
-  dialect: Dialect;
-}
-
-interface ScriptContent {
-  operator?: string;
-  commands: string[][];
-}
+import { parseScript, type Script } from "./script_reader.ts";
+import { everyStep, type Step, textOf, type Word, writesFile } from "./steps.ts";
+import { programName } from "./words.ts";
+import { wrappedCommands } from "./wrappers.ts";
 
 const POSIX_SHELLS = /^((ba|da|a|z|k|mk|c|tc)?sh|fish)$/;
 const POWERSHELL_VALUED = /^-(ex\w*|ep|w|wi\w*|wd|wo\w*|o|of|ou\w*|in\w*|if|v|ve\w*|conf\w*|se\w*)$/i;
@@ -42,8 +34,11 @@ function cmdScript(args: string[]): Script | undefined {
   const at = args.findIndex((word) => flag.test(word));
   if (at < 0) return undefined;
   const words = [args[at].replace(flag, ""), ...args.slice(at + 1)].filter(Boolean);
-  // Among several words, one with a space reaches cmd.exe in quotes.
-  const quoted = words.map((word) => words.length > 1 && /\s/.test(word) ? `"${word}"` : word);
+  // A word with a space reaches cmd.exe in quotes. It takes them off the first, unless that is a program's path.
+  const keepsQuotes = (word: string, at: number): boolean => at > 0 || /^(\w:|\.*)\\/.test(word);
+  const quoted = words.map((word, at) =>
+    words.length > 1 && /\s/.test(word) && keepsQuotes(word, at) ? `"${word}"` : word
+  );
   return { text: quoted.join(" "), dialect: "cmd" };
 }
 
@@ -69,82 +64,38 @@ function fromEncoded(base64: string): string {
   }
 }
 
-/** Arithmetic, tests and `case` patterns, in which `<`, `>` and `|` are not operators. */
-const INERT =
-  /\$?\(\([^()]*\)\)|\[\[ [^\]]{0,500} \]\]|\$\{[^{}]*\}|(?<=(?:\sin|;;)\s{1,40})[\w*.|-]+(?=\))/g;
-/** Joining the two streams or discarding one touches no file. */
-const HARMLESS_REDIRECTION =
-  /(?:(?<!\S)[\d*]|&)?(?:>&[\d-]|(?:>>?|<) ?(?:\/dev\/null|nul|\$null)(?![\w./]))/gi;
-/** With its target, which is no word of the command. A `<(` begins a command instead. */
-const REDIRECTION = /(?:(?<!\S)[\d*]|&)?(?:>[>|&]?|<<?[<-]?)[ \t]*[^\s;&|<>()`]+/g;
-const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*['"\\]?(\w+)/;
-const PIPE_OR_REDIRECTION = /(?<!\|)\|(?!\|)|(?:(?<!\S)\d|&)?(?:>>?|<<?<?)/;
-const SIMPLE_COMMAND: Record<Dialect, RegExp> = {
-  posix: /[^;&|\n()`]+/g,
-  windows: /[^;&|\n()`]+/g,
-  cmd: /[^&|\n()]+/g,
-  powershell: /[^;&|\n(){}]+/g,
-};
-const LEADING_SYNTAX =
-  /^\s*(?:@|(?:if\s+(?:not\s+)?exist\s+\S+|if|then|elif|else|do|while|until|call|start(?:\s+\/\w+)*|[!{]|\$\w+\s*=)\s+)*/i;
-
-/** A script's commands, and its first pipe or redirection. It reads common scripts, not the whole grammar. */
-export function readScript({ text, dialect }: Script): ScriptContent {
-  const parts = dialect === "posix" ? cutAtHereDocuments(text) : [text];
-  return joined(parts.map((part) => readPart(part, dialect)));
-}
-
-function joined(parts: ScriptContent[]): ScriptContent {
-  return {
-    operator: parts.find((part) => part.operator)?.operator,
-    commands: parts.flatMap((part) => part.commands),
-  };
-}
-
-/** A here-document is read on its own: it may be a script, and an apostrophe in it quotes nothing after it. */
-function cutAtHereDocuments(text: string): string[] {
-  const parts: string[][] = [[]];
-  let lastLine: string | undefined;
-  const lines = text.split("\n");
-  const lastSeenAt = new Map(lines.map((line, at) => [line.trim(), at]));
-  for (const [at, line] of lines.entries()) {
-    parts.at(-1)!.push(line);
-    const awaited = lastLine;
-    const opened = line.match(HERE_DOCUMENT)?.[1];
-    // Without its last line further down, a "<<" is part of some quoted text.
-    if (awaited === undefined && opened && lastSeenAt.get(opened)! > at) lastLine = opened;
-    else if (line.trim() === awaited) lastLine = undefined;
-    if (lastLine !== awaited) parts.push([]);
+/** Whether the command is a shell that takes its script from its input. */
+export function readsScriptFromInput([program = "", ...args]: string[]): boolean {
+  if (POSIX_SHELLS.test(programName(program))) {
+    return args.includes("-s") || args.every((word) => word.startsWith("-"));
   }
-  return parts.map((part) => part.join("\n"));
+  return /^(sudo|env)$/.test(program) && wrappedCommands([program, ...args.slice(0, 20)]).some(readsScriptFromInput);
 }
 
-function readPart(whole: string, dialect: Dialect): ScriptContent {
-  const text = withoutComments(whole, dialect);
-  const blank = (found: string): string => " ".repeat(found.length);
-  let masked = maskQuoted(text, dialect);
-  if (dialect !== "cmd") masked = masked.replace(INERT, (found) => "_".repeat(found.length));
-  const operator = masked.replace(HARMLESS_REDIRECTION, blank).match(PIPE_OR_REDIRECTION)?.[0];
-  const characters = text.split("");
-  masked = masked.replace(REDIRECTION, (found, index) => {
-    characters.fill(" ", index, index + found.length);
-    return blank(found);
-  });
-  const commands = [...masked.matchAll(SIMPLE_COMMAND[dialect])].flatMap(({ 0: found, index }) => {
-    const start = index + found.match(LEADING_SYNTAX)![0].length;
-    const line = characters.slice(start, index + found.trimEnd().length).join("");
-    const words = splitWords(line, dialect) ?? line.split(/\s+/);
-    const first = words.findIndex((word) => !ASSIGNMENT.test(word));
-    return first < 0 ? [] : [words.slice(first)];
-  });
-  const inner = substitutionsInQuotes(text, dialect).map((each) => readPart(each, dialect));
-  return joined([{ operator, commands }, ...inner]);
+/** The text that a step gets as its input, where the script spells it out. `before` is the step before it. */
+export function inputOf(step: Step, before: Step | undefined): Word | undefined {
+  const hereText = ({ redirections }: Step): Word | undefined =>
+    redirections.find(({ operator }) => operator.includes("<<"))?.target;
+  if (before?.link !== "|") return hereText(step);
+  const isEcho = before.words.length === 2 && textOf(before.words[0]) === "echo";
+  return hereText(step) ?? (isEcho ? before.words[1] : hereText(before));
 }
 
-function substitutionsInQuotes(text: string, dialect: Dialect): string[] {
-  if (dialect === "cmd") return [];
-  return quotedParts(text, dialect)
-    .filter((part) => part.startsWith('"'))
-    .flatMap((part) => [...part.matchAll(/(?<!\\)(?:\$\(([^()]+)\)|`([^`]+)`)/g)])
-    .map((found) => found[1] ?? found[2]);
+/** A script's commands as plain words, and its first pipe or redirection that has to do with a file. */
+export function readScript(script: Script): { operator?: string; commands: string[][] } {
+  const steps = everyStep(parseScript(script).steps);
+  const commands = steps.flatMap((step, at) => {
+    if (step.words.length === 0) return [];
+    const words = step.words.map(textOf);
+    const input = inputOf(step, steps[at - 1]);
+    return input && readsScriptFromInput(words) ? [words, ["sh", "-c", textOf(input)]] : [words];
+  });
+  return { operator: steps.values().map(operatorOf).find(Boolean), commands };
+}
+
+function operatorOf({ redirections, link }: Step): string | undefined {
+  const redirection = redirections.find((each) =>
+    writesFile(each) || (each.operator.includes("<") && !/^(\/dev\/null|nul)$/i.test(textOf(each.target)))
+  );
+  return redirection?.operator ?? (/^\|&?$/.test(link) ? "|" : undefined);
 }

@@ -1,7 +1,10 @@
 import { split } from "shlex";
 
-/** How a command line quotes. `windows` is the way of Windows programs, with single quotes added. */
-export type Dialect = "posix" | "windows" | "cmd" | "powershell";
+/** How a command string quotes. `windows` is the way of Windows programs, with single quotes added. */
+export type Dialect = "posix" | "windows";
+
+/** The language of a script. */
+export type ShellDialect = "posix" | "cmd" | "powershell";
 
 /** The quoted and escaped pieces of a Windows command line. The first kind that fits counts. */
 const WINDOWS_QUOTED = new RegExp(
@@ -19,8 +22,6 @@ const WINDOWS_QUOTED = new RegExp(
 const QUOTED: Record<Dialect, RegExp> = {
   posix: /'[^']*'|"[^"\\]*(?:\\.[^"\\]*)*"|\\./gs,
   windows: WINDOWS_QUOTED,
-  cmd: /"[^"]*"|\^./gs,
-  powershell: /'[^']*'|"[^"`]*(?:`.[^"`]*)*"|`./gs,
 };
 
 /** The pieces of the text that are quoted or escaped. */
@@ -31,13 +32,6 @@ export function quotedParts(text: string, dialect: Dialect): string[] {
 /** The text with everything quoted or escaped blanked by `_`, so that only live syntax shows, in place. */
 export function maskQuoted(text: string, dialect: Dialect): string {
   return text.replace(QUOTED[dialect], (quoted) => "_".repeat(quoted.length));
-}
-
-/** Comments and quotes are sought together, as either may hold the other's sign. */
-export function withoutComments(text: string, dialect: Dialect): string {
-  if (dialect === "cmd") return text;
-  const either = new RegExp(`${QUOTED[dialect].source}|(?<!\\S)#[^\\n]*`, QUOTED[dialect].flags);
-  return text.replace(either, (found) => found.startsWith("#") ? "" : found);
 }
 
 /** Splits into words and expands nothing. Undefined when a quote is left open. The text holds no NUL. */

@@ -45,6 +45,8 @@ const WRAPPERS = new Map<string, Wrapper>(Object.entries({
   "pnpm dlx": NPX,
   "yarn exec": {},
   "yarn dlx": NPX,
+  "dotenv": { valued: "-e -c -v" },
+  "shx": {},
   "bundle exec": {},
   "poetry run": {},
   "pipenv run": {},
