@@ -30,7 +30,8 @@ const GRAMMARS: Record<ShellDialect, Grammar> = {
     gap: /[ \t\r]+|\\\r?\n|#[^\n]*/y,
     link: /\n|&&|\|\||\|&?|;;&?|;&?|&(?!>)/y,
     redirection: /(?:\d{1,3}|&)?(?:<<<|<<-?|<[>&]|>[>|&]|[<>](?!\())/y,
-    keyword: /(?:if|then|elif|else|fi|while|until|!|function[ \t]+[\w:.-]+(?:[ \t]*\(\))?)(?![^\s;&|<>()])|[\w:.-]{1,100}[ \t]{0,9}\(\)/y,
+    keyword:
+      /(?:if|then|elif|else|fi|while|until|!|function[ \t]+[\w:.-]+(?:[ \t]*\(\))?)(?![^\s;&|<>()])|[\w:.-]{1,100}[ \t]{0,9}\(\)/y,
     assignment: /([A-Za-z_]\w{0,200})\+?=/y,
   },
   powershell: {

@@ -69,7 +69,8 @@ export function readsScriptFromInput([program = "", ...args]: string[]): boolean
   if (POSIX_SHELLS.test(programName(program))) {
     return args.includes("-s") || args.every((word) => word.startsWith("-"));
   }
-  return /^(sudo|env)$/.test(program) && wrappedCommands([program, ...args.slice(0, 20)]).some(readsScriptFromInput);
+  return /^(sudo|env)$/.test(program) &&
+    wrappedCommands([program, ...args.slice(0, 20)]).some(readsScriptFromInput);
 }
 
 /** The text that a step gets as its input, where the script spells it out. `before` is the step before it. */

@@ -7,7 +7,11 @@ import { type Dialect, programName, splitWords } from "./words.ts";
 /** Long options that most programs also take as one letter. */
 const LETTERS: Record<string, string> = { "--force": "-f", "--recursive": "-r", "-R": "-r" };
 
-export function objectionByRule(command: string[], rules: string[], dialect?: Dialect): Objection | undefined {
+export function objectionByRule(
+  command: string[],
+  rules: string[],
+  dialect?: Dialect,
+): Objection | undefined {
   const rule = rules.find((each) => matchesRule(command, each, dialect));
   return rule === undefined
     ? undefined
@@ -22,7 +26,9 @@ export function matchesRule(
 ): boolean {
   const [ruleProgram, ...ruleArgs] = wordsOf(rule, dialect);
   if (programName(ruleProgram) !== programName(program)) return false;
-  const given = new Set(args.filter(isOption).flatMap((word) => [word, word.split("=")[0], ...lettersOf(word)]));
+  const given = new Set(
+    args.filter(isOption).flatMap((word) => [word, word.split("=")[0], ...lettersOf(word)]),
+  );
   // Git forces the push of a refspec that begins with a plus.
   if (args.includes("push") && args.some((word) => /^\+./.test(word))) given.add("-f");
   const hasOption = (option: string): boolean =>

@@ -45,7 +45,11 @@ export abstract class WordReader {
   isUnderstood = true;
   readonly #spelling: Spelling;
 
-  constructor(protected readonly text: string, protected readonly dialect: ShellDialect, protected depth = 0) {
+  constructor(
+    protected readonly text: string,
+    protected readonly dialect: ShellDialect,
+    protected depth = 0,
+  ) {
     this.#spelling = SPELLINGS[dialect];
   }
 
@@ -160,7 +164,10 @@ export abstract class WordReader {
     }
     const escaped = !isQuoted && this.take(/\$'([^'\\]*(?:\\.[^'\\]*)*)'?/sy);
     if (escaped) {
-      const text = escaped[1].replace(/\\([nt'\\])/g, (_, char) => ({ n: "\n", t: "\t" }[char as "n"] ?? char));
+      const text = escaped[1].replace(
+        /\\([nt'\\])/g,
+        (_, char) => ({ n: "\n", t: "\t" }[char as "n"] ?? char),
+      );
       return { kind: "text", text, isQuoted: true };
     }
     const inTicks = this.take(/`([^`\\]*(?:\\.[^`\\]*)*)(`?)/sy);
