@@ -2,22 +2,19 @@
 export const RULES_TOOL = "rules";
 
 /** Raise it with any change of wording, or two releases would keep rewriting each other's block. */
-const VERSION = 4;
+const VERSION = 5;
 const MARKER = /<!--\s*codextools:auto-agent-rules(?::v(\d+))?:(start|end)\s*-->/g;
 
 /** One block serves every client and every setting, so it promises nothing that a setting could take away. */
 const BLOCK = `<!-- codextools:auto-agent-rules:v${VERSION}:start -->
 ## CodexTools
 
-Where the CodexTools MCP server offers these tools, prefer them: they do what a shell cannot.
+Where the CodexTools MCP server offers these tools, use them for what a shell cannot do.
 
-- Run commands with \`proc_run\`. When its reply has a \`change_id\`, \`fs_undo\` with that id restores the files that the command changed, even after \`git reset --hard\`.
-- Call \`fs_checkpoint\` before risky work. \`fs_diff\` with \`since\` shows what changed after it, whoever did it, and \`fs_undo\` with \`to\` goes back. Any named \`prompt\` in \`fs_history\` mark the start of a turn.
-- Edit with \`fs_replace_text\`, \`fs_apply_patch\` or \`fs_replace_batch\`. They keep encodings and line endings, and can be undone.
-- Find with \`fs_search_text\` and read with \`fs_read_text\`. A reply that was cut says how to continue.
-- Work on code by symbol with \`code_outline\`, \`code_read\` and \`code_edit\`, and by syntax with \`code_search\` and \`code_rewrite\`.
-- With a language server installed, use \`code_references\`, \`code_rename\` and \`code_diagnostics\`.
-- Start servers, watchers and interactive programs with \`proc_start\`.
+- To take back a change or a turn, look at \`fs_history\` and call \`fs_undo\`. It restores deleted files and git's state, so try it before you rebuild lost work.
+- Work on code by symbol with \`code_outline\`, \`code_read\`, \`code_references\` and \`code_rename\`. \`code_diagnostics\` says what your change broke.
+- Start servers and interactive programs with \`proc_start\`.
+- If codextools stops a command, tell the user. Do not look for another way to run it.
 
 codextools maintains this block. Put your own rules outside its markers.
 <!-- codextools:auto-agent-rules:v${VERSION}:end -->`;
@@ -40,6 +37,14 @@ function findBlock(text: string): { start: number; end: number; version: number 
 export function textOutsideBlock(text: string): string {
   const block = findBlock(text);
   return block ? text.slice(0, block.start) + text.slice(block.end) : text;
+}
+
+/** The edit that takes the block out again, with the blank line that was put before it. `text` has LF endings. */
+export function blockRemoval(text: string): { start: number; end: number; text: string } | undefined {
+  const block = findBlock(text);
+  if (!block) return undefined;
+  const start = block.start - Number(text.endsWith("\n\n", block.start));
+  return { start, end: block.end + Number(text[block.end] === "\n"), text: "" };
 }
 
 /** `text` has LF endings. */

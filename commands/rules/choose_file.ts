@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { stat } from "#base/files/entries.ts";
 import type { Environment } from "#base/files/places.ts";
 import { textOutsideBlock } from "../../policy/rules_block.ts";
+import { repositoryOf } from "../../tools/_engines/git/mod.ts";
 import { claudeFolder, codexFolder, geminiRulesNames, namesInSetting } from "../install/client_settings.ts";
 
 export type RulesReader = "claude" | "codex" | "gemini" | "other";
@@ -69,7 +70,7 @@ async function forCodex(workspace: string, env: Environment): Promise<RulesFile>
   const [override, agents] = [join(workspace, "AGENTS.override.md"), join(workspace, AGENTS)];
   if (stat(override)?.isFile) return { path: override };
   const folders = upFrom(workspace);
-  const top = Math.max(0, folders.findIndex((folder) => stat(join(folder, ".git"))));
+  const top = folders.indexOf(repositoryOf(workspace)?.top ?? workspace);
   const configFolders = folders.slice(0, top + 1).map((folder) => join(folder, ".codex"));
   const configs = [...configFolders, codexFolder(env), "/etc/codex"].map((each) => join(each, "config.toml"));
   const names = await namesInSetting(configs, ["project_doc_fallback_filenames"]) ?? [];
@@ -102,7 +103,7 @@ function forClaude(workspace: string, env: Environment): RulesFile {
 }
 
 /** Whose text a rules file holds. Undefined when it is missing or blank. */
-function authorOf(path: string): "us" | "user" | undefined {
+export function authorOf(path: string): "us" | "user" | undefined {
   try {
     const { isFile, size } = Deno.statSync(path);
     if (!isFile) return undefined;

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
+import { createContext, openScope } from "../../../commands/pipeline/call.ts";
+import { syncRules } from "../../../commands/rules/sync.ts";
 import { test } from "../../support/sandbox.js";
-import { bytes, emptyFolder, snapshot } from "../../support/trees.js";
+import { bytes, snapshot } from "../../support/trees.js";
 
 const marker = (version, side) => `<!-- codextools:auto-agent-rules${version}:${side} -->`;
 const old = (version) => `${marker(version, "start")}\nold\n${marker(version, "end")}`;
@@ -15,7 +18,7 @@ test("the block is added or replaced, and every byte around it stays", async (bo
   assert.equal(box.exists("AGENTS.md"), false);
   assert.match(await touch(mcp), /added its rules block to AGENTS\.md.*--no-rules/);
   const block = box.read("AGENTS.md").trimEnd();
-  assert.ok(block.startsWith(marker(":v4", "start")) && block.endsWith(marker(":v4", "end")));
+  assert.ok(block.startsWith(marker(":v5", "start")) && block.endsWith(marker(":v5", "end")));
   const orphan = `${marker(":v2", "start")}\nmine\n`;
   const cases = [
     ["", `${block}\n`],
@@ -25,20 +28,27 @@ test("the block is added or replaced, and every byte around it stays", async (bo
     [`a\n${old("")}\nz`, `a\n${block}\nz`],
     [`${crlf(`a\n${old(":v2")}\n`)}z\n`, `${crlf(`a\n${block}\n`)}z\n`],
     [`a\n${old(":v3")}`, `a\n${block}`],
+    [`a\n${old(":v4")}`, `a\n${block}`],
     [old(":v10"), old(":v10")],
     [orphan, `${orphan}\n${block}\n`],
     [`${orphan}${old(":v1")}\n`, `${orphan}${block}\n`],
   ];
+  const { ctx } = createContext(
+    "rules",
+    openScope({ entrance: "mcp", flags: {}, env: box.env, cwd: box.dir }),
+    {
+      signal: new AbortController().signal,
+      progress() {},
+    },
+  );
+  const sync = () => syncRules({ path: box.path("AGENTS.md") }, ctx);
   for (const [before, after] of cases) {
-    emptyFolder(box.dir);
-    await touch(mcp);
     box.write({ "AGENTS.md": bytes(before) });
-    assert.doesNotMatch(await touch(mcp), /Warning/);
-    await touch(mcp);
+    await sync();
     assert.equal(box.read("AGENTS.md", "latin1"), after);
   }
   box.write({ "AGENTS.md": Buffer.from("\ufeff中\r\n", "utf16le") });
-  await touch(mcp);
+  await sync();
   assert.equal(box.read("AGENTS.md", "utf16le"), crlf(`\ufeff中\n\n${block}\n`));
 });
 
@@ -82,5 +92,38 @@ test("rules check and rules sync do the same by hand", async (box) => {
   box.write({ "CLAUDE.md": old(":v2") });
   assert.equal(await rules("check", "--client", "claude"), "1 CLAUDE.md: the rules block is outdated");
   assert.equal(await rules("sync", "--client", "claude"), "0 CLAUDE.md: updated the rules block");
+  assert.equal(await rules("remove", "--client", "claude"), "0 CLAUDE.md: removed the rules block");
+  assert.equal(box.exists("CLAUDE.md"), false);
+  box.write({ "AGENTS.md": bytes(`\xD6\xD0\r\n${crlf(`\n${old(":v4")}\n`)}`) });
+  await rules("remove");
+  assert.equal(box.read("AGENTS.md", "latin1"), "\xD6\xD0\r\n");
   assert.equal(await rules("tidy"), "2 ");
+});
+
+test("the block waits for the end of a merge, is written once, and then stays out of git's way", async (box) => {
+  const git = (...words) =>
+    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", ...words], {
+      cwd: box.dir,
+      env: box.env,
+      stdio: "pipe",
+    });
+  box.write({ "AGENTS.md": "mine\n" });
+  for (const words of ["init -q -b main", "add -A", "commit -m one", "switch -c side"]) {
+    git(...words.split(" "));
+  }
+  for (const words of ["commit --allow-empty -m two", "switch main", "merge --no-ff --no-commit side"]) {
+    git(...words.split(" "));
+  }
+  const mcp = await box.mcp([], { rules: true });
+  await touch(mcp);
+  assert.equal(box.read("AGENTS.md"), "mine\n");
+  git("merge", "--abort");
+  await mcp.call("fs_undo");
+  assert.equal(box.read("AGENTS.md"), "mine\n");
+  assert.match(await touch(mcp), /added its rules block/);
+  git("stash");
+  await touch(mcp);
+  assert.equal(box.read("AGENTS.md"), "mine\n");
+  git("stash", "pop");
+  assert.match(box.read("AGENTS.md"), /:v5:start/);
 });
