@@ -1,10 +1,15 @@
 import process from "node:process";
 import { createInterface, type Interface, type Key } from "node:readline";
 import { IS_WINDOWS } from "#base/system/platform.ts";
+import { sleep } from "#base/async/waiting.ts";
 import type { Answer, Question } from "../../tools/tool.ts";
 import { isChineseLocale } from "../../tools/_engines/ask/locale.ts";
 import { printable, printableLine } from "../../tools/_engines/ask/printable.ts";
 import { printError } from "./output.ts";
+
+const CTRL_C = 3;
+/** The prompt appears once no key has come for this long. */
+const QUIET_MS = 250;
 
 const ENGLISH = { close: "close", required: "An answer is required.", choose: "Please type y or n." };
 const CHINESE = { close: "关闭", required: "此项必须填写。", choose: "请输入 y 或 n。" };
@@ -18,6 +23,7 @@ export async function askOnTerminal(question: Question, signal: AbortSignal): Pr
   const keys = `[${yes}] ${acceptLabel}   [${no}] ${declineLabel}   [Ctrl+D] ${words.close}`;
   printError(printable([title, prompt, detail?.trimEnd(), keys].filter(Boolean).join("\n\n")));
 
+  await dropKeysTypedAhead(signal);
   const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: "> " });
   const { promise, resolve, reject } = Promise.withResolvers<Answer>();
   const initial = input?.initial ?? "";
@@ -53,6 +59,27 @@ export async function askOnTerminal(question: Question, signal: AbortSignal): Pr
     process.stdin.off("keypress", onKey);
     terminal.close();
     if (!atLineStart) printError("\n");
+  }
+}
+
+/** What was typed before the question was on the screen was meant for the shell, and must not answer. */
+async function dropKeysTypedAhead(signal: AbortSignal): Promise<void> {
+  let isTyping = true;
+  const drop = (keys: Uint8Array): void => {
+    isTyping = true;
+    if (keys.includes(CTRL_C) && !IS_WINDOWS) Deno.kill(Deno.pid, "SIGINT");
+  };
+  process.stdin.setRawMode(true).on("data", drop).resume();
+  try {
+    while (isTyping) {
+      isTyping = false;
+      await sleep(QUIET_MS, signal);
+    }
+  } catch (error) {
+    process.stdin.setRawMode(false);
+    throw error;
+  } finally {
+    process.stdin.off("data", drop);
   }
 }
 

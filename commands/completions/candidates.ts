@@ -57,7 +57,7 @@ function flagWords(flags: Flag[], current: string, atTop: boolean): Candidate[] 
   const negated = current.startsWith("--no") ? flags.filter((flag) => flag.negatable) : [];
   return [
     ...flags.map(({ name, description }) => ({ word: `--${name}`, description })),
-    ...negated.map(({ name }) => ({ word: `--no-${name}`, description: `Pacer off --${name}` })),
+    ...negated.map(({ name }) => ({ word: `--no-${name}`, description: `Turn off --${name}` })),
     { word: "--help", description: "Show the arguments and examples" },
     ...atTop ? [{ word: "--version", description: "Show the version" }] : [],
   ];

@@ -29,7 +29,7 @@ export function personAt(box) {
   /** With no window manager, the keyboard belongs to the window under the pointer. */
   const point = async () => {
     const { decline } = await dialog();
-    await call("moveMouse", decline.x, decline.y + 26);
+    await call("moveMouse", decline.x, decline.y + 24);
   };
   return {
     /** Resolves to the centres of the buttons, as `{ accept: { x, y }, decline: { x, y } }`. */
@@ -39,6 +39,11 @@ export function personAt(box) {
     async click(button) {
       const { x, y } = (await dialog())[button];
       await call("moveMouse", x, y);
+      await call("mouseClick");
+    },
+    /** Clicks an empty part of the window, after which it takes keys. */
+    async turn() {
+      await point();
       await call("mouseClick");
     },
     /** ASCII only. */

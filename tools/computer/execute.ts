@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError, toToolError } from "#base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
@@ -57,7 +58,10 @@ export default defineTool({
     const call = args.computer_call;
     const given = args.actions ?? args.action ?? (call?.actions?.length ? call.actions : call?.action);
     if (!given) {
-      throw new ToolError("invalid_arguments", "Give actions, action, or a computer_call that holds one.");
+      const next = advice`Pass ${{
+        args: { actions: [{ type: "screenshot" }] },
+      }}, or a computer call that holds one.`;
+      throw new ToolError("invalid_arguments", "There is no action to run.", next);
     }
     const actions = checkActions([given].flat());
     const session = requireSession(args.session_id, outer);

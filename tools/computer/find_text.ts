@@ -23,7 +23,8 @@ export default defineTool({
   level: "L4",
   description: "Find where a text stands on a session's screen or page, by OCR.",
   details:
-    "Matches are in reading order, and `target` is the one that `occurrence` names. A match's box is " +
+    "Matches are in reading order, and `target` is the one that `occurrence` names; by default the first that " +
+    "is a whole text, else the first. A match's box is " +
     "that of the words found, not of their whole line. A miss is no error: `found` is false.",
   input: z.object({
     session_id: sessionId,
@@ -37,9 +38,10 @@ export default defineTool({
   hints: { readOnly: true, destructive: false },
   stateful: true,
   async run(args, ctx) {
-    const { text, match_mode, case_sensitive, normalize_whitespace, occurrence } = args;
+    const { text, match_mode, case_sensitive, normalize_whitespace } = args;
     const { entries, ...reading } = await readSession(requireSession(args.session_id, ctx), args, ctx);
     const { matches, target, miss } = searchEntries(entries, args);
+    const occurrence = args.occurrence ?? (target ? matches.indexOf(target) + 1 : 1);
     return {
       ...reading,
       text,

@@ -2,9 +2,9 @@ import * as z from "zod";
 import { ToolError } from "#base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { askPerson, type AskResult } from "../_engines/ask/ask.ts";
+import { askPerson } from "../_engines/ask/ask.ts";
 import { isChineseLocale } from "../_engines/ask/locale.ts";
-import { DEFAULT_ACCENT } from "../_engines/ask/question_page.ts";
+import { type AskResult, DEFAULT_ACCENT } from "../_engines/ask/question_page.ts";
 import { RAISE_FIELDS, wantsRaising } from "./_lib/window_fields.ts";
 
 const ENGLISH = {
@@ -22,7 +22,7 @@ export default defineTool({
   name: "ui_dialog_input",
   level: "L4",
   description: "Ask the user to type an answer in a dialog, and wait for it.",
-  details:
+  details: "Keys count once the user has clicked the window or typed the number that it shows. Then " +
     "Enter is button1, Escape is button2, and Shift+Enter starts a new line. Either button sets `submitted`. " +
     "Default texts follow the user's locale. `auto_submitted` says that the timer answered and no person did. " +
     "The CLI prints only the answer, and exits with 1 unless it was given with button1.",

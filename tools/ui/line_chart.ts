@@ -18,7 +18,7 @@ import {
   SERIES,
 } from "./_lib/chart/lines.ts";
 import { isChineseLocale } from "../_engines/ask/locale.ts";
-import { picturePage } from "./_lib/picture_page.ts";
+import { picturePage } from "./_lib/picture/window.ts";
 import { showPage } from "../_engines/chromium/show_page.ts";
 
 const WINDOW_SIDE = 1200;

@@ -1,10 +1,11 @@
+import { basename } from "node:path";
 import * as z from "zod";
 import { toToolError } from "#base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { askPerson } from "../_engines/ask/ask.ts";
 import { isChineseLocale } from "../_engines/ask/locale.ts";
-import { Review } from "./_lib/plan/review.ts";
+import { PlanReview } from "./_lib/plan/review.ts";
 import { RAISE_FIELDS, wantsRaising } from "./_lib/window_fields.ts";
 
 const ENGLISH = {
@@ -13,7 +14,7 @@ const ENGLISH = {
   accept: "Continue",
   decline: "Modify plan",
   edited: (file: string) => `This is the edited plan from ${file}.`,
-  editable: (label: string, file: string) => `"${label}" lets you edit it in ${file}.`,
+  editable: (label: string, file: string) => `"${label}" saves it as ${file} for you to edit.`,
 };
 const CHINESE: typeof ENGLISH = {
   title: "请确认计划",
@@ -21,7 +22,7 @@ const CHINESE: typeof ENGLISH = {
   accept: "继续",
   decline: "修改计划",
   edited: (file) => `以下是 ${file} 中修改后的计划。`,
-  editable: (label, file) => `选择“${label}”后，可在 ${file} 中编辑。`,
+  editable: (label, file) => `选择“${label}”会将其保存为 ${file}，供您编辑。`,
 };
 
 const ACTIONS = { accept: "continue", decline: "modify", closed: "closed" } as const;
@@ -30,10 +31,11 @@ export default defineTool({
   name: "ui_plan_confirm",
   level: "L4",
   description: "Ask the user to continue with a plan or modify it, and wait. " +
-    "Modify writes it to <workspace name>-plan.md for them to edit; the next call shows and returns their version.",
+    "They may edit it. Modify writes it to <workspace name>-plan.md; the next call shows and returns their version.",
   details:
-    "Ctrl+Enter continues and Escape modifies. It never answers itself, and no other tool waits for it. " +
-    "`plan` is the text that was shown, and `plan_source` is `argument` or `file`. The CLI exits with 0 only on Continue.",
+    "The window renders it as Markdown. Ctrl+Enter continues, Ctrl+E edits and Escape closes. It never answers " +
+    "itself, and no other tool waits for it. `plan` is the text that the user answered, and `plan_source` is " +
+    "`argument`, `file`, or `window` if they edited it there. The CLI exits with 0 only on Continue.",
   input: z.object({
     plan_content: z.string().refine((text) => text.trim() !== "", "There is no plan to show."),
     title: z.string().optional(),
@@ -48,12 +50,13 @@ export default defineTool({
   hints: { destructive: false, openWorld: false },
   async run(args, ctx) {
     const words = isChineseLocale(ctx.env) ? CHINESE : ENGLISH;
-    const review = await Review.begin(args.plan_content, ctx);
+    const review = await PlanReview.begin(args.plan_content, ctx);
     const [acceptLabel, declineLabel] = [
       args.continue_label || words.accept,
       args.modify_label || words.decline,
     ];
-    const pointer = review.showsFile ? words.edited(review.path) : words.editable(declineLabel, review.path);
+    const file = basename(review.path);
+    const pointer = review.showsFile ? words.edited(file) : words.editable(declineLabel, file);
     const question = {
       title: args.title || words.title,
       prompt: `${args.prompt ?? words.prompt}\n${pointer}`.trim(),
@@ -61,13 +64,15 @@ export default defineTool({
       acceptLabel,
       declineLabel,
     };
-    const { choice, clientAction } = await askPerson(question, ctx, {
+    const { choice, clientAction, editedDetail } = await askPerson(question, ctx, {
       width: args.width,
       height: args.height,
       raise: wantsRaising(args),
+      isDocument: true,
     });
+    const edited = choice === "closed" ? undefined : editedDetail;
     // The person's answer must reach the caller even from a workspace that cannot be written.
-    const written = choice !== "decline" ? {} : await review.offerForEditing().catch((error) => {
+    const written = choice !== "decline" ? {} : await review.offerForEditing(edited).catch((error) => {
       ctx.signal.throwIfAborted();
       return { write_error: toToolError(error).message };
     });
@@ -78,15 +83,15 @@ export default defineTool({
       button_label: { accept: acceptLabel, decline: declineLabel, closed: "" }[choice],
       closed: choice === "closed",
       closed_by_client: clientAction !== undefined,
-      confirmed_at: choice === "accept" ? await review.confirm() : null,
-      previously_confirmed_at: review.confirmedBefore,
+      confirmed_at: choice === "accept" ? await review.confirm(edited) : null,
+      previously_confirmed_at: edited === undefined ? review.confirmedBefore : null,
       plan_path: review.path,
-      plan_source: review.showsFile ? "file" : "argument",
+      plan_source: edited !== undefined ? "window" : review.showsFile ? "file" : "argument",
       backup_path: null as string | null,
       change_id: null as string | null,
       write_error: null as string | null,
       ...written,
-      plan: review.shown.text,
+      plan: edited ?? review.shown.text,
     };
   },
   cli: {
@@ -110,6 +115,8 @@ export default defineTool({
       backup_path && `Their earlier version is kept in ${view.path(backup_path)}.`,
       plan_source === "file" &&
       `The plan shown was the edited one in ${file}, which replaces plan_content:\n${plan}`,
+      plan_source === "window" &&
+      `The user edited the plan, and their version replaces plan_content:\n${plan}`,
     ].filter(Boolean).join("\n");
   },
 });

@@ -86,7 +86,7 @@ function asText(value: unknown): string {
 function sortRows(rows: Row[], key: string, descending: boolean, columns: string[]): void {
   if (!columns.includes(key) && !rows.some((row) => Object.hasOwn(row, key))) {
     const next = `${didYouMean(key, columns)}Columns: ${columns.join(", ")}.`;
-    throw new ToolError("invalid_arguments", `sort_by "${key}" is not a column.`, next);
+    throw new ToolError("invalid_arguments", `There is no column "${key}" to sort by.`, next);
   }
   // A fixed locale, so that every machine gives the same order.
   const collator = new Intl.Collator("en", { numeric: true });

@@ -8,6 +8,7 @@ const CODE = { prompt: "Enter the code from your phone", require_input: true };
 test("the person types a code into the window", async (box) => {
   const person = await startDesktop(box);
   const answer = box.json(["computer-use-manual-prompt", CODE.prompt, "--require-input"]);
+  await person.turn();
   await person.type("4711");
   await person.click("accept");
   const { completed, input, button_id, button_label } = await answer;

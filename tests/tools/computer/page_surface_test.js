@@ -32,6 +32,19 @@ test("click_text reaches its text on a scrolled page, above and below the viewpo
   assert.deepEqual(page.all({ type: "click" }).map(({ id }) => id), ["Middle", "Middle", "Omega", "Alpha"]);
 }, WITH_BROWSER);
 
+test("click_text takes the exact text over a longer one, and refuses to guess among equals", async (box) => {
+  const labels = ["Delete all projects", "Delete", "Save draft", "Save copy"];
+  const page = servePage(box, labels.map((label, row) => button(label, 20 + 80 * row)).join(""));
+  const { run, error } = await grantedSession(box, inBrowser(page));
+  assert.match(
+    await error("execute", { action: { type: "click_text", text: "Save" } }),
+    /matches 2 places.*occurrence 1.*Save draft.*occurrence 2.*Save copy/,
+  );
+  await run({ type: "click_text", text: "Delete" }, { type: "click_text", text: "Save", occurrence: 2 });
+  await page.saw({ type: "click", id: "Save copy" });
+  assert.deepEqual(page.all({ type: "click" }).map(({ id }) => id), ["Delete", "Save copy"]);
+}, WITH_BROWSER);
+
 test("a dialog is reported and hangs nothing, and the browser tools share the session", async (box) => {
   const page = servePage(box, button("Delete", 50, `onclick="confirm('Really?')"`));
   const { mcp, text, error } = await grantedSession(box, inBrowser(page), []);

@@ -43,6 +43,7 @@ test("a window is answered with keys and clicks, or closed", async (box) => {
 
   const typed = await ask({ default: "replaced" }, async () => {
     const before = await person.dialog();
+    await person.turn();
     await person.type("Hi there!");
     await person.press("enter", "shift");
     await eventually(
@@ -78,7 +79,14 @@ test("a window is answered with keys and clicks, or closed", async (box) => {
     false,
     false,
   ]);
-  assert.deepEqual(await ask({}, () => person.press("w", "control")), ["", "closed", "", false, true, false]);
+  assert.deepEqual(await ask({}, () => person.turn().then(() => person.press("w", "control"))), [
+    "",
+    "closed",
+    "",
+    false,
+    true,
+    false,
+  ]);
   assert.deepEqual(profilesLeft(box), []);
 }, NEEDS_WINDOWS);
 
@@ -87,6 +95,7 @@ test(
   async (box) => {
     const person = await startDesktop(box);
     const { done } = box.start(["ui-dialog-input", "--json"], { env: { LANG: "zh_CN.UTF-8" } });
+    await person.turn();
     // Ctrl+Shift+U starts the input method that every Linux desktop has: it composes a character from its number.
     for (const [digits, ending] of [["4e2d", "enter"], ["41", "escape"], ["6587", "enter"]]) {
       await person.press("u", "control", "shift");

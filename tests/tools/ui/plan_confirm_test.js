@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { join } from "node:path";
+import { renderMarkdown } from "../../../tools/_engines/ask/markdown.ts";
 import { NEEDS_WINDOWS, PATIENTLY, startDesktop } from "../../support/dialogs.js";
 import { needsLinks } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
@@ -25,32 +26,44 @@ async function reviewing(box, flags = []) {
   return { mcp, review };
 }
 
-test(
-  "in a window: Escape modifies, a plain Enter does nothing, and Ctrl+Enter or a click continues",
-  async (box) => {
-    const person = await startDesktop(box);
-    const mcp = await box.mcp(["--tools", "ui"]);
-    const review = async (...acts) => {
-      const reply = mcp.text("ui_plan_confirm", { plan_content: "1. theirs" }, PATIENTLY);
-      for (const act of acts) await act();
-      return await reply;
-    };
-    const pressing = (...keys) => () => person.press(...keys);
-    assert.match(
-      await review(pressing("enter"), pressing("space"), pressing("escape")),
-      /^Not confirmed.*work-plan\.md/,
-    );
-    assert.equal(box.read(FILE), "1. theirs\n");
-    box.write({ [FILE]: FROM_NOTEPAD });
-    assert.match(
-      await review(() => person.click("accept")),
-      /^The plan is confirmed\.\n.*work-plan\.md.*:\n# 计划\n1\. mine$/,
-    );
-    assert.match(await review(pressing("enter", "control")), /^The plan is confirmed\./);
-    assert.equal(box.read(FILE), FROM_NOTEPAD);
-  },
-  NEEDS_WINDOWS,
-);
+test("in a window a plan can be edited, Escape only closes, and Modify leaves the plan file", async (box) => {
+  const person = await startDesktop(box);
+  const mcp = await box.mcp(["--tools", "ui"]);
+  const review = async (...acts) => {
+    const reply = mcp.text("ui_plan_confirm", { plan_content: "1. theirs" }, PATIENTLY);
+    await person.turn();
+    for (const act of acts) await act();
+    return await reply;
+  };
+  const pressing = (...keys) => () => person.press(...keys);
+  const adding = (text) => [pressing("e", "control"), pressing("end", "control"), () => person.type(text)];
+  const escape = pressing("escape");
+  // The first Escape leaves the editor, and the second warns that the edit would be lost.
+  assert.match(
+    await review(pressing("enter"), pressing("space"), ...adding("x"), escape, escape, escape),
+    /^Not confirmed: the question was closed without an answer\.$/,
+  );
+  assert.deepEqual(fs.readdirSync(box.dir), []);
+  assert.match(
+    await review(...adding(" and mine"), () => person.click("decline")),
+    /^Not confirmed.*work-plan\.md.*\nThe user edited.*:\n1\. theirs and mine$/,
+  );
+  assert.equal(box.read(FILE), "1. theirs and mine\n");
+  assert.match(
+    await review(...adding("2. more"), pressing("enter", "control")),
+    /^The plan is confirmed\.\n.*:\n1\. theirs and mine\n2\. more$/,
+  );
+  assert.deepEqual(fs.readdirSync(box.dir), [FILE]);
+}, NEEDS_WINDOWS);
+
+Deno.test("a plan is rendered as Markdown in which HTML, links and pictures are only text", () => {
+  const html = renderMarkdown(
+    "|a|b|\n|-|-|\n|`1`|**2**|\n\n```sh\nrm <x>\n```\n<img src=x onerror=y> [docs](http://a.test/) ![logo](http://a.test/b.png)\n\n[unused]: hidden",
+  );
+  assert.match(html, /<td><code>1<\/code><\/td>\s*<td><strong>2.*<code>rm &lt;x&gt;/s);
+  assert.doesNotMatch(html, /<(a|img)\b/);
+  assert.match(html, /&lt;img src=x onerror=y&gt; docs .*a\.test\/<.*logo .*b\.png.*\[unused\]: hidden/s);
+});
 
 test("Continue is recorded outside the workspace, and closing records and writes nothing", async (box) => {
   const { review } = await reviewing(box);

@@ -38,6 +38,13 @@ test("a default of several lines comes back whole, and the timer ends the wait",
   assert.match(timed.screen, /No person answered/);
 }, NEEDS_TERMINAL);
 
+test("what was typed before the question appeared does not answer it", async (box) => {
+  const terminal = onTerminal(box, ["ui-plan-confirm", "Step one"]);
+  await terminal.typeAfter("", "y\r");
+  await terminal.typeAfter("> ", "\x04");
+  assert.match((await terminal.done).stdout, /^Not confirmed: the question was closed/);
+}, NEEDS_TERMINAL);
+
 test("a bare Enter approves nothing", async (box) => {
   const terminal = onTerminal(box, ["ui-plan-confirm", "Step one"]);
   await terminal.typeAfter("> ", "\r");

@@ -1,7 +1,6 @@
 import { ToolError } from "#base/errors.ts";
-import type { Answer, Context, Question } from "../../tool.ts";
-import { isChineseLocale } from "./locale.ts";
-import { type AutoAnswer, questionPage, type WindowLook } from "./question_page.ts";
+import type { Context, Question } from "../../tool.ts";
+import { type AskResult, type AutoAnswer, questionPage, type WindowLook } from "./question_page.ts";
 import { showPage } from "../chromium/show_page.ts";
 
 export interface AskOptions extends WindowLook {
@@ -9,11 +8,6 @@ export interface AskOptions extends WindowLook {
   signal?: AbortSignal;
   /** For `ui_dialog_input` alone. Nothing that approves or consents may answer itself. */
   autoAnswer?: AutoAnswer;
-}
-
-export interface AskResult extends Answer {
-  /** Whether `autoAnswer` gave it, and no person. */
-  automatic: boolean;
 }
 
 const CLIENT_ACTIONS = { accept: "returned", decline: "declined", cancel: "cancelled" };
@@ -59,7 +53,7 @@ async function askFirstAvailable(
   const obstacles: string[] = [];
   if (way === "auto" || way === "window") {
     try {
-      const page = questionPage(question, options, isChineseLocale(ctx.env), options.autoAnswer);
+      const page = await questionPage(question, options, ctx, options.autoAnswer);
       return await showPage<AskResult>(page, ctx, signal);
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;

@@ -1,7 +1,9 @@
 import { IS_MACOS } from "#base/system/platform.ts";
-import type { Answer, Question } from "../../tool.ts";
-import { QUESTION_STYLE } from "./question_style.ts";
+import type { Answer, Context, Question } from "../../tool.ts";
 import type { WindowPage } from "../chromium/show_page.ts";
+import { askerOf } from "./asker.ts";
+import { isChineseLocale } from "./locale.ts";
+import { printable } from "./printable.ts";
 
 export const DEFAULT_ACCENT = "#2563eb";
 
@@ -16,6 +18,8 @@ export interface WindowLook {
   accentColour?: string;
   /** Whether it comes to the front and takes the keyboard. True by default. */
   raise?: boolean;
+  /** The detail is a Markdown document, which the person may edit. Escape then closes instead of declining. */
+  isDocument?: boolean;
 }
 
 /** An answer that is given in the person's stead after a while. */
@@ -24,93 +28,49 @@ export interface AutoAnswer {
   choice: Answer["choice"];
 }
 
-const BODY = `
-  <header><h1 id="title" dir="auto"></h1><p id="prompt" dir="auto"></p></header>
-  <div id="detail" tabindex="0"></div>
-  <textarea id="input" rows="1" dir="auto" spellcheck="false" aria-labelledby="prompt"></textarea>
-  <footer><small id="hint"></small><button id="decline"></button><button id="accept"></button></footer>`;
+export interface AskResult extends Answer {
+  /** Whether `autoAnswer` gave it, and no person. */
+  automatic: boolean;
+  /** The document as the person left it, if they changed it. */
+  editedDetail?: string;
+}
 
-const SCRIPT = `
-  const [title, prompt, detail, input, hint, decline, accept] =
-    ["title", "prompt", "detail", "input", "hint", "decline", "accept"].map((id) => document.getElementById(id));
-  const { question, auto } = data;
-  document.documentElement.lang = data.language;
-  document.body.className = data.compact ? "compact" : "";
-  document.body.style.setProperty("--chosen", data.accent);
-  title.textContent = question.title;
-  prompt.textContent = question.prompt;
-  accept.textContent = question.acceptLabel;
-  decline.textContent = question.declineLabel;
-  hint.textContent = data.hint;
-  prompt.hidden = !question.prompt;
-  detail.hidden = !question.detail;
-  detail.textContent = question.detail ?? "";
-  input.hidden = !question.input;
-  const initial = question.input?.initial ?? "";
-  input.value = initial;
-  // A text area turns CRLF into LF, and a default that nobody touched should come back as it was given.
-  const untouched = input.value;
+/** What question.page.ts gets. */
+export interface QuestionData {
+  question: Question;
+  asker: string;
+  /** The detail as HTML, when it is a document. */
+  documentHtml?: string;
+  auto?: AutoAnswer;
+  compact?: boolean;
+  accent: string;
+  commandKey: string;
+}
 
-  const answer = (choice, automatic = false) =>
-    finish({ choice, automatic, input: input.value === untouched ? initial : input.value });
-  const refresh = () => accept.disabled = Boolean(question.input?.required) && input.value.trim() === "";
-  refresh();
-  input.addEventListener("input", refresh);
-  accept.addEventListener("click", () => answer("accept"));
-  decline.addEventListener("click", () => answer("decline"));
-
-  addEventListener("keydown", (event) => {
-    // While an input method composes, Enter and Escape are its own. Some report that only by the code 229.
-    if (event.isComposing || event.keyCode === 229) return;
-    const command = event.ctrlKey || event.metaKey;
-    if (event.key === "F5" || (command && event.key === "r")) event.preventDefault();
-    const accepts = event.key === "Enter" && (command || (event.target === input && !event.shiftKey));
-    if (!accepts && event.key !== "Escape") return;
-    event.preventDefault();
-    // A key still held from the window that had the keyboard before is no answer.
-    if (!event.repeat) (accepts ? accept : decline).click();
-  });
-
-  whenShown.then(() => {
-    // Never a button: a space typed as the window appears would press it.
-    (question.input ? input : detail).focus();
-    input.select();
-    let fieldHeight = input.offsetHeight;
-    input.addEventListener("input", () => {
-      if (input.offsetHeight !== fieldHeight) grow(input.offsetHeight - fieldHeight);
-      fieldHeight = input.offsetHeight;
-    });
-    if (!auto) return;
-    const deadline = Date.now() + auto.afterMs;
-    const count = () => hint.textContent = data.countdown.replace("#", Math.ceil((deadline - Date.now()) / 1000));
-    count();
-    setInterval(count, 250);
-    setTimeout(() => answer(auto.choice, true), auto.afterMs);
-  });`;
-
-/** Enter accepts where there is a field to type in. Elsewhere it takes Ctrl+Enter, which nobody hits by chance. */
-export function questionPage(
+export async function questionPage(
   question: Question,
   look: WindowLook,
-  chinese: boolean,
+  ctx: Context,
   auto?: AutoAnswer,
-): WindowPage {
-  const command = IS_MACOS ? "⌘" : "Ctrl";
-  const acceptKey = question.input ? "Enter" : `${command}+Enter`;
+): Promise<WindowPage<string>> {
+  const isChinese = isChineseLocale(ctx.env);
+  const markdown = look.isDocument ? await import("./markdown.ts") : undefined;
+  const render = (text: string): string | undefined => markdown?.renderMarkdown(printable(text));
+  const data: QuestionData = {
+    question,
+    asker: askerOf(ctx, isChinese),
+    documentHtml: render(question.detail ?? ""),
+    auto,
+    compact: look.compact,
+    accent: look.accentColour ?? DEFAULT_ACCENT,
+    commandKey: IS_MACOS ? "⌘" : "Ctrl",
+  };
   return {
-    title: question.title,
-    style: QUESTION_STYLE,
-    body: BODY,
-    script: SCRIPT,
-    data: {
-      question,
-      auto,
-      compact: look.compact,
-      accent: look.accentColour ?? DEFAULT_ACCENT,
-      language: chinese ? "zh-CN" : "en",
-      hint: `${acceptKey}: ${question.acceptLabel}  ·  Esc: ${question.declineLabel}`,
-      countdown: chinese ? "# 秒后自动关闭" : "Closes by itself in # s",
-    },
+    name: "question",
+    title: `${question.title} — ${data.asker}`,
+    isChinese,
+    data,
+    answerQuery: render,
     width: look.width ?? (question.detail ? 600 : 500),
     height: look.height,
     raise: look.raise ?? true,

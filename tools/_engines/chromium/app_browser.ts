@@ -10,8 +10,7 @@ import type { Context } from "../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { DevToolsPipe } from "./devtools_pipe.ts";
 
-/** The title is one invisible character, or the title bar would show this address while the page loads. */
-const BLANK_PAGE = "data:text/html,<!doctype html><title>%26zwj;</title>";
+const BLANK_PAGE = "data:text/html,<!doctype html><title>codextools</title>";
 const GRACE_MS = 2000;
 
 /** No flag stops the offer to translate a page, whose bubble would cover the question. */
@@ -35,6 +34,16 @@ const QUIET_FLAGS = [
 ];
 
 /**
+ * A browser shows its window before any page is in it, so the window starts tiny and below the screen. The page
+ * moves it into view when it has something to show, and must be painted there although nobody can see it.
+ */
+const OUT_OF_SIGHT_FLAGS = [
+  "--window-size=1,1",
+  "--window-position=0,10000",
+  "--disable-backgrounding-occluded-windows",
+];
+
+/**
  * These come last, because the last of a repeated flag wins. Whatever the user's flags or the distribution's
  * launcher say, no port is opened, so nothing but our pipe can reach the page, and the page reaches nothing.
  */
@@ -45,7 +54,7 @@ const SEALING_FLAGS = [
   "--no-proxy-server",
 ];
 
-/** A browser process that shows one blank window without tabs or address bar. */
+/** A browser process with one blank window, out of sight, that has no tabs or address bar. */
 export interface AppBrowser {
   devtools: DevToolsPipe;
   /** Resolves when the process has ended, with a few words on why. */
@@ -57,7 +66,6 @@ export interface AppBrowser {
 /** Throws the system's error if the program cannot be started. */
 export async function launchAppBrowser(
   program: string,
-  size: { width: number; height: number },
   ctx: Context,
 ): Promise<AppBrowser> {
   // Not in the scratch folder, where the file tools could plant settings in it.
@@ -69,7 +77,7 @@ export async function launchAppBrowser(
     ...ctx.settings.browserArgs.filter((flag) => !/^--?headless/.test(flag)),
     ...SEALING_FLAGS,
     `--user-data-dir=${profile}`,
-    `--window-size=${size.width},${size.height}`,
+    ...OUT_OF_SIGHT_FLAGS,
     `--app=${BLANK_PAGE}`,
   ];
   const child = await spawnWithExtraPipes({ command: [program, ...flags], env: ctx.env }).catch(

@@ -1,8 +1,9 @@
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { IS_MACOS, IS_WINDOWS } from "#base/system/platform.ts";
 import { ToolError } from "#base/errors.ts";
 import { absolutePath, type Environment, homeFolder } from "#base/files/places.ts";
 import type { Context } from "../../tool.ts";
+import { findProgram } from "../process/find_program.ts";
 
 type Machine = Pick<Context, "settings" | "env">;
 
@@ -54,8 +55,8 @@ export async function* chromiumCandidates(ctx: Machine, preferred?: string): Asy
   const { settings: { browserPath, workspace, home }, env } = ctx;
   if (browserPath) {
     const isName = !/[\\/]/.test(browserPath);
-    const places = [...isName ? onPath(browserPath, env) : [], absolutePath(browserPath, workspace, home)];
-    const path = places.find(isFile);
+    const path = (isName && findProgram(browserPath, env)) ||
+      [absolutePath(browserPath, workspace, home)].find(isFile);
     if (path) yield { path, channel: null };
     return;
   }
@@ -97,11 +98,7 @@ function channelPlaces(channel: string, env: Environment): string[] {
     const bundle = join("Applications", `${application}.app`, "Contents", "MacOS", application);
     return [join("/", bundle), join(homeFolder(env), bundle)];
   }
-  return programs.flatMap((program) => program.startsWith("/") ? [program] : onPath(program, env));
-}
-
-function onPath(program: string, env: Environment): string[] {
-  return (env.PATH ?? env.Path ?? "").split(delimiter).filter(Boolean).map((folder) => join(folder, program));
+  return programs.flatMap((program) => findProgram(program, env) ?? []);
 }
 
 /** Loading Playwright takes half a second, so it is asked only when its download folder holds a Chromium. */

@@ -1,29 +1,23 @@
-import { ToolError } from "#base/errors.ts";
+import { ToolError, toToolError } from "#base/errors.ts";
 import { findChromium, missingBrowser } from "./find_browser.ts";
 import type { Context } from "../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { whyNoDisplay } from "#base/system/display.ts";
 import type { DevToolsPipe } from "./devtools_pipe.ts";
+import { type PageInput, type PageReply, type PageRequest, REPLY_EVENT } from "./page_protocol.ts";
 
 const OPENING_MS = 60_000;
 /** The page's script runs in a world of its own, so no other document could ever call its binding. */
 const WORLD = "codextools";
 
-export interface WindowPage {
-  title: string;
-  style: string;
-  /** Fixed markup. Callers' text travels in `data`, and the script sets it as text. */
-  body: string;
-  /** JavaScript that sees `data`, `finish(value)`, `grow(pixels)`, and `whenShown`, a promise. */
-  script: string;
-  data: unknown;
-  width: number;
-  /** When absent, the window is as tall as its content. */
-  height?: number;
+export interface WindowPage<Query = never> extends Omit<PageInput, "style"> {
+  /** The page's code is `NAME.page.ts`, and its style `NAME.page.css`. */
+  name: string;
+  /** Whether the window comes to the front and takes the keyboard. */
   raise: boolean;
+  /** Answers the script's `query`, for what is too large to send at the start or needs a library. */
+  answerQuery?(query: Query): unknown;
 }
-
-type Report<Value> = { bounds: object } | { grown: object } | { value: Value };
 
 /**
  * Shows a page in a window of its own until its script calls `finish`, and gives that value; undefined if the
@@ -38,9 +32,9 @@ export async function showPage<Value>(
   if (noDisplay) throw cannotOpen(noDisplay);
   const program = await findChromium(ctx);
   if (!program) throw missingBrowser(ctx);
-  const { launchAppBrowser } = await import("./app_browser.ts");
+  const [{ launchAppBrowser }, source] = await Promise.all([import("./app_browser.ts"), pageSource(page)]);
   signal.throwIfAborted();
-  const { devtools, ended, close } = await launchAppBrowser(program, { height: 220, ...page }, ctx).catch(
+  const { devtools, ended, close } = await launchAppBrowser(program, ctx).catch(
     (error) => {
       throw cannotOpen(`the browser did not start (${error.message})`);
     },
@@ -51,7 +45,7 @@ export async function showPage<Value>(
   try {
     signal.throwIfAborted();
     const outcome = Promise.withResolvers<Value | undefined>();
-    const shown = display(page, devtools, outcome.resolve).then(() => true, (error) => error.message);
+    const shown = display(page, source, devtools, outcome.resolve).then(() => true, (error) => error.message);
     const closedEarly = outcome.promise.then(() => true);
     const opening = await within(OPENING_MS, Promise.race([shown, closedEarly, ended, aborted.promise]));
     if (opening !== true) throw cannotOpen(opening ?? `the browser showed nothing in ${OPENING_MS / 1000} s`);
@@ -66,9 +60,10 @@ function cannotOpen(reason: string): ToolError {
   return new ToolError("unavailable", `No window can open: ${reason}.`);
 }
 
-/** Puts the page into the browser's blank window, and resolves once that has its size and place. */
+/** Puts the page into the browser's blank window, and resolves once the person can see it. */
 async function display<Value>(
   page: WindowPage,
+  source: string,
   devtools: DevToolsPipe,
   settle: (value: Value | undefined) => void,
 ): Promise<void> {
@@ -85,58 +80,51 @@ async function display<Value>(
     devtools.on<{ targetId: string }>(event, (gone) => gone.targetId === targetId && settle(undefined));
   }
   const { windowId } = await devtools.send<{ windowId: number }>("Browser.getWindowForTarget", { targetId });
-  // A tiling window manager or Wayland may refuse, and the window is usable all the same.
-  const place = (bounds: object) =>
-    devtools.send("Browser.setWindowBounds", { windowId, bounds }).catch(() => {});
-  const measured = new Promise<object>((resolve) => {
-    devtools.on<{ payload: string }>("Runtime.bindingCalled", ({ payload }) => {
-      const report: Report<Value> = JSON.parse(payload);
-      if ("bounds" in report) resolve(report.bounds);
-      else if ("grown" in report) place(report.grown);
-      else settle(report.value);
-    });
-  });
   const { sessionId } = await devtools.send<{ sessionId: string }>("Target.attachToTarget", {
     targetId,
     flatten: true,
   });
   const toPage = (method: string, params?: object) => devtools.send(method, params, sessionId);
+  const shown = Promise.withResolvers<void>();
+
+  async function serve(request: PageRequest): Promise<unknown> {
+    switch (request.kind) {
+      case "place":
+        // A tiling window manager or Wayland may refuse, and the window is usable all the same.
+        return await devtools.send("Browser.setWindowBounds", { windowId, bounds: request.bounds })
+          .catch(() => {});
+      case "shown":
+        shown.resolve();
+        return page.raise && await toPage("Page.bringToFront");
+      case "query":
+        return await page.answerQuery?.(request.query as never);
+      case "finish":
+        return settle(request.value as Value);
+    }
+  }
+
+  devtools.on<{ payload: string }>("Runtime.bindingCalled", async ({ payload }) => {
+    const { id, ...request } = JSON.parse(payload);
+    const reply: PageReply = await serve(request).then(
+      (result) => ({ id, result }),
+      (error) => ({ id, error: toToolError(error).message }),
+    );
+    const detail = JSON.stringify(JSON.stringify(reply));
+    const expression = `dispatchEvent(new CustomEvent("${REPLY_EVENT}", { detail: ${detail} }))`;
+    // The window may have closed meanwhile.
+    await toPage("Runtime.evaluate", { expression }).catch(() => {});
+  });
   await toPage("Runtime.enable");
   await toPage("Page.enable");
   await toPage("Runtime.addBinding", { name: "report", executionContextName: WORLD });
-  await toPage("Page.addScriptToEvaluateOnNewDocument", {
-    source: pageSource(page),
-    worldName: WORLD,
-    runImmediately: true,
-  });
-  await place(await measured);
-  if (page.raise) await toPage("Page.bringToFront");
-  await toPage("Runtime.evaluate", { expression: "dispatchEvent(new Event('placed'))" });
+  await toPage("Page.addScriptToEvaluateOnNewDocument", { source, worldName: WORLD, runImmediately: true });
+  await shown.promise;
 }
 
-/** The page stays hidden until the window has moved, so that no click lands on a button that is about to jump. */
-function pageSource({ script, ...page }: WindowPage): string {
-  return `(async (page) => {
-    if (location.protocol !== "data:") return;
-    if (document.readyState === "loading") await new Promise((go) => addEventListener("DOMContentLoaded", go));
-    const root = document.documentElement;
-    document.title = page.title;
-    document.head.appendChild(document.createElement("style")).textContent = page.style;
-    document.body.innerHTML = page.body;
-    const { data } = page;
-    const finish = (value) => report(JSON.stringify({ value }));
-    const grow = (pixels) => report(JSON.stringify({ grown: { height: outerHeight + pixels } }));
-    const isReload = performance.getEntriesByType("navigation")[0]?.type === "reload";
-    const whenShown = new Promise((go) => isReload ? go() : addEventListener("placed", go))
-      .then(() => { root.style.cssText = ""; });
-    { ${script} }
-    root.style.cssText = "visibility: hidden; height: auto; width: " + page.width + "px";
-    while (outerHeight === 0) await new Promise((go) => setTimeout(go, 10));
-    const width = Math.min(screen.availWidth, page.width + outerWidth - innerWidth);
-    const content = page.height ?? Math.min(root.offsetHeight + 1, screen.availHeight * 0.8);
-    const height = Math.min(screen.availHeight, Math.round(content + outerHeight - innerHeight));
-    const left = screen.availLeft + Math.round((screen.availWidth - width) / 2);
-    const top = screen.availTop + Math.round((screen.availHeight - height) * 0.4);
-    report(JSON.stringify({ bounds: { left, top, width, height } }));
-  })(${JSON.stringify(page)})`;
+async function pageSource({ name, title, isChinese, data, width, height }: WindowPage): Promise<string> {
+  const files = await (await import("./page_files.ts")).loadPageFiles();
+  const input: PageInput = { title, isChinese, data, width, height, style: files[`${name}.page.css`] };
+  return `{ const INPUT = JSON.parse(${JSON.stringify(JSON.stringify(input))}); ${
+    files[`${name}.page.js`]
+  } }`;
 }

@@ -41,7 +41,7 @@ export const includeScreenshot = rare(
 
 export const matchFields = {
   match_mode: z.enum(["contains", "exact", "starts_with"]).default("contains"),
-  occurrence: z.number().int().min(1).max(1000).default(1),
+  occurrence: z.number().int().min(1).max(1000).optional(),
   case_sensitive: rare(z.boolean().default(false)),
   normalize_whitespace: rare(z.boolean().default(true).describe("Ignore spaces when comparing")),
   max_results: rare(

@@ -1,5 +1,5 @@
+/// <reference lib="dom" />
 import { act } from "../../browser/_lib/page/action.ts";
-import type { Dom } from "../../browser/_lib/page/dom.ts";
 import type { Effects } from "../../browser/_lib/page/effects.ts";
 import { MAX_FILE_HEIGHT, screenshot } from "../../browser/_lib/page/screenshot.ts";
 import { type PageStep, read } from "../../browser/_lib/page/step.ts";
@@ -11,14 +11,12 @@ import type { Point, Size } from "#base/values/geometry.ts";
 import { Queue } from "#base/async/queue.ts";
 import type { Hands, Surface, SurfaceCapture, SurfaceFacts } from "./surface.ts";
 
-declare const window: Dom;
-
 function measure({ page }: PageStep): Promise<Point & Size> {
   return page.evaluate(() => ({
-    x: Math.round(window.scrollX),
-    y: Math.round(window.scrollY),
-    width: window.innerWidth,
-    height: window.innerHeight,
+    x: Math.round(scrollX),
+    y: Math.round(scrollY),
+    width: innerWidth,
+    height: innerHeight,
   }));
 }
 
@@ -68,12 +66,12 @@ export class PageSurface implements Surface {
       page.evaluate(({ x, y }) => {
         const scrollFor = (at: number, start: number, size: number): number =>
           at >= start && at < start + size ? start : at - size / 2;
-        window.scrollTo({
-          left: scrollFor(x, window.scrollX, window.innerWidth),
-          top: scrollFor(y, window.scrollY, window.innerHeight),
+        scrollTo({
+          left: scrollFor(x, scrollX, innerWidth),
+          top: scrollFor(y, scrollY, innerHeight),
           behavior: "instant",
         });
-        return { x: x - window.scrollX, y: y - window.scrollY };
+        return { x: x - scrollX, y: y - scrollY };
       }, point));
   }
 

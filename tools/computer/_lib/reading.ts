@@ -1,4 +1,4 @@
-import { counted, replySize } from "#base/text/strings.ts";
+import { counted } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import type { ConsentRecord } from "./consent/consent.ts";
 import type { Point } from "#base/values/geometry.ts";
@@ -94,18 +94,16 @@ export interface Transcript extends Reading {
 /** The reading's rows from the top, as many as fit the reply. */
 export function transcribe(reading: Reading, ctx: Context): Transcript {
   const rows = inRows(reading.entries);
-  const printed = (row: OcrEntry[]): string =>
-    ctx.settings.format === "json" ? JSON.stringify([row, plainText(row)]) : `${renderEntries(row)}\n`;
-  let room = ctx.budget;
-  const cut = rows.findIndex((row, index) => (room -= replySize(printed(row))) < 0 && index > 0);
-  const entries = (cut < 0 ? rows : rows.slice(0, cut)).flat();
+  const isJson = ctx.settings.format === "json";
+  const cut = ctx.page().take(rows, (row) => isJson ? [row, plainText(row)] : renderEntries(row)).length;
+  const entries = rows.slice(0, cut).flat();
   const transcript = {
     ...reading,
     entries,
     entry_count: reading.entries.length,
     recognized_text: plainText(entries),
   };
-  if (cut < 0) return transcript;
+  if (cut === rows.length) return transcript;
   const gap = [
     Math.max(...rows[cut - 1].map(({ bbox }) => bbox.bottom)),
     Math.min(...rows[cut].map(({ bbox }) => bbox.top)),

@@ -1,4 +1,5 @@
 // The sessions that the computer_use tools work in: the desktop sessions kept here, and every browser session.
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import * as browsers from "../../browser/_lib/sessions.ts";
 import { endOnShutdown } from "#base/async/lifetime.ts";
@@ -58,14 +59,14 @@ export function requireSession(id: string, ctx: Context): ComputerSession {
   const open = sessions.map((each) => `${each.id} (${each.surface.environment})`).join(", ");
   const next = open
     ? `Open sessions: ${open}.`
-    : `Start one with ${ctx.view.tool("computer_use_session_start")}.`;
+    : advice`Start one with ${{ tool: "computer_use_session_start" }}.`;
   throw new ToolError("not_found", `There is no open session "${id}".`, next);
 }
 
 /** The given id if it is free, else an error; with none given, a new one. */
 export function claimId(given: string | undefined, prefix: string, ctx: Context): string {
   if (given !== undefined && findSession(given, ctx)) {
-    const next = `Use it, or end it with ${ctx.view.tool("computer_use_session_stop")}.`;
+    const next = advice`Use it, or end it with ${{ tool: "computer_use_session_stop" }}.`;
     throw new ToolError("conflict", `Session "${given}" exists already.`, next);
   }
   // Calls that arrive together would otherwise draw the same time before either has its session.
@@ -76,7 +77,7 @@ export function claimId(given: string | undefined, prefix: string, ctx: Context)
 export async function startDesktop(id: string, monitor: number, ctx: Context): Promise<ComputerSession> {
   claimId(id, "", ctx);
   if (desktops.size >= MAX_DESKTOP_SESSIONS) {
-    const next = `End one with ${ctx.view.tool("computer_use_session_stop")}: ${
+    const next = advice`End one with ${{ tool: "computer_use_session_stop" }}: ${
       [...desktops.keys()].join(", ")
     }.`;
     throw new ToolError("too_large", `${MAX_DESKTOP_SESSIONS} desktop sessions are open.`, next);

@@ -1,3 +1,5 @@
+import { advice } from "#base/advice.ts";
+import { shorten } from "#base/text/strings.ts";
 import { ToolError, toToolError } from "#base/errors.ts";
 import type { Effects } from "../../../browser/_lib/page/effects.ts";
 import type { Context } from "../../../tool.ts";
@@ -11,6 +13,8 @@ import type { Hands, Place, SurfaceFacts } from "../surface.ts";
 import { searchEntries } from "../text_search.ts";
 import { drag, holding, typeText } from "./gestures.ts";
 import type { Action } from "./schema.ts";
+
+const RIVALS_LISTED = 8;
 
 interface Details extends Partial<Point> {
   effects?: Effects;
@@ -159,12 +163,24 @@ export class Batch {
     await this.#letRedraw();
     const capture = await this.session.surface.capture(action.full_page ?? this.options.full_page, this.ctx);
     const { entries, area } = await readCapture(capture, action, this.ctx);
-    const { matches, target, miss } = searchEntries(entries, { ...action, text: action.text! });
+    const { matches, target, miss, rivals } = searchEntries(entries, { ...action, text: action.text! });
     if (!target) {
       throw new ToolError(
         "no_match",
         miss!,
-        `${this.ctx.view.tool("computer_use_ocr")} lists what can be read.`,
+        advice`${{ tool: "computer_use_ocr" }} lists what can be read.`,
+      );
+    }
+    if (rivals.length > 1) {
+      const listed = rivals.slice(0, RIVALS_LISTED).map((match) =>
+        `occurrence ${matches.indexOf(match) + 1}: ${
+          JSON.stringify(shorten(match.text, 60))
+        } at ${match.center.x},${match.center.y}`
+      );
+      throw new ToolError(
+        "conflict",
+        `${JSON.stringify(action.text)} matches ${rivals.length} places equally well (${listed.join("; ")}).`,
+        "Give the action an occurrence, a region or a longer text.",
       );
     }
     const aim = { x: target.center.x + action.offset_x, y: target.center.y + action.offset_y };

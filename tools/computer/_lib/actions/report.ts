@@ -40,7 +40,7 @@ export function renderAction(action: ExecutedAction, view: View): string {
     duration_ms !== undefined && `${duration_ms} ms`,
     scroll_x !== undefined && `by ${scroll_x},${scroll_y}`,
     x !== undefined && `${type === "drag" ? "to" : "at"} ${x},${y}`,
-    match_count > 1 && `(one of ${match_count} matches; occurrence or match_mode chooses)`,
+    match_count > 1 && `(one of ${match_count} matches)`,
   ];
   return withEffects(words.filter(Boolean).join(" "), action.effects, view);
 }

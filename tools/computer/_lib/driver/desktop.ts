@@ -1,4 +1,5 @@
-import { IS_LINUX, SYSTEM } from "#base/system/platform.ts";
+import { ToolError } from "#base/errors.ts";
+import { IS_LINUX, IS_MACOS, SYSTEM } from "#base/system/platform.ts";
 import type { Environment } from "#base/files/places.ts";
 import type { Keyboard, MouseButton, Operations } from "./protocol.ts";
 import type { Point } from "#base/values/geometry.ts";
@@ -42,6 +43,18 @@ export async function openDesktop(env: Environment): Promise<Desktop> {
     robot.getMousePos();
   };
 
+  /** On macOS a mouse event must carry its own modifiers, and robotjs sends none: Cmd-click would be a click. */
+  const pressMouse = (press: (robot: Robot) => void): void => {
+    if (IS_MACOS && heldKeys.size > 0) {
+      throw new ToolError(
+        "unsupported",
+        "On the macOS desktop a key cannot be held during a click, a drag or a scroll, so none was made.",
+        "Use the keyboard, or a browser session.",
+      );
+    }
+    withMouse(press);
+  };
+
   const desktop: Desktop = {
     async open(monitor) {
       const { geometry: { width, height }, monitors } = await findScreen(monitorNumber = monitor);
@@ -60,12 +73,12 @@ export async function openDesktop(env: Environment): Promise<Desktop> {
       const drag = robot.dragMouse as (x: number, y: number, button: string) => void;
       withMouse(() => held ? drag(x, y, held) : robot.moveMouse(x, y));
     },
-    click: (button, count) => withMouse(() => robot.mouseClick(button, count === 2)),
+    click: (button, count) => pressMouse(() => robot.mouseClick(button, count === 2)),
     setButton(button, down) {
-      withMouse(() => robot.mouseToggle(down ? "down" : "up", button));
+      (down ? pressMouse : withMouse)(() => robot.mouseToggle(down ? "down" : "up", button));
       heldButtons[down ? "add" : "delete"](button);
     },
-    scroll: ({ x, y }) => withMouse(() => robot.scrollMouse(wheelUnits(x, SYSTEM), wheelUnits(y, SYSTEM))),
+    scroll: ({ x, y }) => pressMouse(() => robot.scrollMouse(wheelUnits(x, SYSTEM), wheelUnits(y, SYSTEM))),
     async setKey(key, down) {
       requireInput();
       await keyboard.setKey(key, down);

@@ -6,12 +6,12 @@ import { UTF8 } from "../../../_engines/text/encoding.ts";
 import { withLf } from "../../../_engines/text/splice.ts";
 import { decodeForEditing, encodeFile, type TextFile } from "../../../_engines/transaction/text_file.ts";
 import type { Context } from "../../../tool.ts";
-import { fingerprint, type PlanRecord, readRecord, updateRecord } from "./record.ts";
+import { fingerprint, type PlanState, readState, updateState } from "./state.ts";
 
 /** A plan's text with its fingerprint. */
 interface Version {
   text: string;
-  mark: string;
+  digest: string;
 }
 
 /** The plan file: plain text with nothing of ours in it, so that any release and any editor opens it whole. */
@@ -21,7 +21,7 @@ interface PlanFile extends Version {
 }
 
 /** One review of a workspace's plan, from choosing what to show to acting on the answer. */
-export class Review {
+export class PlanReview {
   /** Whether the person's edited file is shown in place of the caller's plan. */
   readonly showsFile: boolean;
   readonly shown: Version;
@@ -30,65 +30,78 @@ export class Review {
     readonly path: string,
     private readonly proposal: Version,
     private readonly file: PlanFile | undefined,
-    private readonly record: PlanRecord,
+    private readonly state: PlanState,
     private readonly ctx: Context,
   ) {
-    const { written, reviewed } = record;
+    const { written, reviewed } = state;
     // Edits win until they have been reviewed. After that they yield only to a plan that is new.
-    this.showsFile = file !== undefined && file.mark !== written &&
-      (file.mark !== reviewed?.edited || [file.mark, written, ...reviewed.replaces].includes(proposal.mark));
+    this.showsFile = file !== undefined && file.digest !== written &&
+      (file.digest !== reviewed?.edited ||
+        [file.digest, written, ...reviewed.replaces].includes(proposal.digest));
     this.shown = this.showsFile ? file! : proposal;
   }
 
-  static async begin(text: string, ctx: Context): Promise<Review> {
+  static async begin(text: string, ctx: Context): Promise<PlanReview> {
     const { workspace } = ctx.settings;
     const path = join(workspace, `${basename(workspace) || "workspace"}-plan.md`);
-    const [file, record] = await Promise.all([peek(path, ctx), readRecord(ctx.settings)]);
-    return new Review(path, { text, mark: await fingerprint(text) }, file, record, ctx);
+    const [file, state] = await Promise.all([peek(path, ctx), readState(ctx.settings)]);
+    return new PlanReview(path, { text, digest: await fingerprint(text) }, file, state, ctx);
   }
 
   /** When this same plan was last confirmed, if it was the last to be. */
   get confirmedBefore(): string | null {
-    const { confirmed } = this.record;
-    return confirmed?.fingerprint === this.shown.mark ? confirmed.at : null;
+    const { confirmed } = this.state;
+    return confirmed?.fingerprint === this.shown.digest ? confirmed.at : null;
   }
 
-  /** Records that the plan shown was confirmed, and returns when. */
-  async confirm(): Promise<string> {
-    const confirmed = { plan: this.shown.text, fingerprint: this.shown.mark, at: new Date().toISOString() };
-    await updateRecord(this.ctx.settings, { ...this.#reviewed(), confirmed });
+  /** Records that the plan shown, or what the person made of it in the window, was confirmed. Returns when. */
+  async confirm(edited: string | undefined): Promise<string> {
+    const plan = edited ?? this.shown.text;
+    const confirmed = { plan, fingerprint: await fingerprint(plan), at: new Date().toISOString() };
+    await updateState(this.ctx.settings, { ...this.#reviewed(), confirmed });
     if (await peek(this.path, this.ctx).then((now) => this.#editedMeanwhile(now), () => true)) {
       this.ctx.warn("The plan file changed while the question was open. That change is not confirmed.");
     }
     return confirmed.at;
   }
 
-  /** Makes the plan file ready to edit. A person's text in it is left alone, or first copied aside whole. */
-  async offerForEditing(): Promise<{ change_id: string | null; backup_path: string | null }> {
-    const { path, shown, record, ctx } = this;
+  /**
+   * Makes the plan file ready to edit, with what the person wrote in the window if they did. A person's text in
+   * the file is left alone, or first copied aside whole.
+   */
+  async offerForEditing(
+    edited: string | undefined,
+  ): Promise<{ change_id: string | null; backup_path: string | null }> {
+    const { path, shown, state, ctx } = this;
     const { change_id, value } = await transact(ctx, {}, async (change) => {
       const now = await readPlanFile(path, change);
-      if (now?.mark === shown.mark || this.#editedMeanwhile(now)) return undefined;
-      const backup = now && now.mark !== record.written ? freeName(path, change) : null;
+      if (edited === undefined && (now?.digest === shown.digest || this.#editedMeanwhile(now))) {
+        return undefined;
+      }
+      const backup = now && ![state.written, shown.digest].includes(now.digest)
+        ? freeName(path, change)
+        : null;
       if (backup) await change.writeFile(backup, now!.bytes);
-      await change.writeFile(path, encodeLike(now?.saved, shown.text));
+      await change.writeFile(path, encodeLike(now?.saved, edited ?? shown.text));
       return { backup };
     });
-    await updateRecord(
+    // Text from the window is the person's, so it is not noted as written by us, and the next review shows it.
+    const isOurs = value && !this.showsFile && edited === undefined;
+    await updateState(
       ctx.settings,
-      value && !this.showsFile ? { written: shown.mark, reviewed: undefined } : this.#reviewed(),
+      isOurs ? { written: shown.digest, reviewed: undefined } : this.#reviewed(),
     );
     return { change_id, backup_path: value?.backup ?? null };
   }
 
   #editedMeanwhile(now: PlanFile | undefined): boolean {
-    return now !== undefined && now.mark !== this.file?.mark;
+    return now !== undefined && now.digest !== this.file?.digest;
   }
 
-  #reviewed(): PlanRecord {
+  #reviewed(): PlanState {
     if (!this.showsFile) return {};
-    const replaces = [...new Set([...this.record.reviewed?.replaces ?? [], this.proposal.mark])];
-    return { reviewed: { edited: this.shown.mark, replaces } };
+    const replaces = [...new Set([...this.state.reviewed?.replaces ?? [], this.proposal.digest])];
+    return { reviewed: { edited: this.shown.digest, replaces } };
   }
 }
 
@@ -105,7 +118,7 @@ async function readPlanFile(path: string, change: Change): Promise<PlanFile | un
     throw new ToolError("encoding", `${shown} is not UTF-8 text.`, "Ask the user to save it as UTF-8.");
   });
   const text = withLf(saved.raw);
-  return text.trim() ? { text, mark: await fingerprint(text), bytes, saved } : undefined;
+  return text.trim() ? { text, digest: await fingerprint(text), bytes, saved } : undefined;
 }
 
 /** A new plan keeps the BOM and line endings that the person's editor gave the file. */
