@@ -13,7 +13,9 @@ export const NEEDS_DESKTOP = needs({ Chromium: CHROMIUM, Xvfb: XVFB, xdotool: XD
 export async function startInspectedDesktop(box, size) {
   await startDisplay(box, size);
   const browser_path = join(box.root, "browser");
-  fs.writeFileSync(browser_path, `#!/bin/sh\nexec ${CHROMIUM} "$@" --remote-debugging-port=0\n`, { mode: 0o755 });
+  fs.writeFileSync(browser_path, `#!/bin/sh\nexec ${CHROMIUM} "$@" --remote-debugging-port=0\n`, {
+    mode: 0o755,
+  });
   box.configure({ ...BROWSER_SETTINGS, browser_path });
   const port = () =>
     fs.readdirSync(box.env.TMPDIR).map((name) => join(box.env.TMPDIR, name, "DevToolsActivePort"))

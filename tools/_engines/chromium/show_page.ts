@@ -7,6 +7,8 @@ import type { DevToolsPipe } from "./devtools_pipe.ts";
 import { type PageInput, type PageReply, type PageRequest, REPLY_EVENT } from "./page_protocol.ts";
 
 const OPENING_MS = 60_000;
+/** Until our script is in the window, a Ctrl+W that was meant for a shell closes it, so it is opened again. */
+const ATTEMPTS = 3;
 /** The page's script runs in a world of its own, so no other document could ever call its binding. */
 const WORLD = "codextools";
 
@@ -32,13 +34,27 @@ export async function showPage<Value>(
   if (noDisplay) throw cannotOpen(noDisplay);
   const program = await findChromium(ctx);
   if (!program) throw missingBrowser(ctx);
-  const [{ launchAppBrowser }, source] = await Promise.all([import("./app_browser.ts"), pageSource(page)]);
+  const source = await pageSource(page);
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    const outcome = await showOnce<Value>(page, source, program, ctx, signal);
+    if (outcome) return outcome.value;
+  }
+  throw cannotOpen("it was closed each time before it could be seen");
+}
+
+/** Undefined when the window was closed before the person could see it. */
+async function showOnce<Value>(
+  page: WindowPage,
+  source: string,
+  program: string,
+  ctx: Context,
+  signal: AbortSignal,
+): Promise<{ value: Value | undefined } | undefined> {
+  const { launchAppBrowser } = await import("./app_browser.ts");
   signal.throwIfAborted();
-  const { devtools, ended, close } = await launchAppBrowser(program, ctx).catch(
-    (error) => {
-      throw cannotOpen(`the browser did not start (${error.message})`);
-    },
-  );
+  const { devtools, ended, close } = await launchAppBrowser(program, ctx).catch((error) => {
+    throw cannotOpen(`the browser did not start (${error.message})`);
+  });
   const aborted = Promise.withResolvers<never>();
   const abort = (): void => aborted.reject(signal.reason);
   signal.addEventListener("abort", abort);
@@ -46,10 +62,11 @@ export async function showPage<Value>(
     signal.throwIfAborted();
     const outcome = Promise.withResolvers<Value | undefined>();
     const shown = display(page, source, devtools, outcome.resolve).then(() => true, (error) => error.message);
-    const closedEarly = outcome.promise.then(() => true);
-    const opening = await within(OPENING_MS, Promise.race([shown, closedEarly, ended, aborted.promise]));
+    const closedUnseen = outcome.promise.then(() => false);
+    const opening = await within(OPENING_MS, Promise.race([shown, closedUnseen, ended, aborted.promise]));
+    if (opening === false) return undefined;
     if (opening !== true) throw cannotOpen(opening ?? `the browser showed nothing in ${OPENING_MS / 1000} s`);
-    return await Promise.race([outcome.promise, ended.then(() => undefined), aborted.promise]);
+    return { value: await Promise.race([outcome.promise, ended.then(() => undefined), aborted.promise]) };
   } finally {
     signal.removeEventListener("abort", abort);
     await close();
