@@ -18,8 +18,14 @@ export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
 
 /** Short names for tools. */
 export const ALIASES: Record<string, string> = {
+  log: "fs_history",
+  diff: "fs_diff",
+  undo: "fs_undo",
   "fs-search": "fs_search_text",
   "fs-read": "fs_read_text",
   "fs-write": "fs_write_text",
   "fs-replace": "fs_replace_batch",
 };
+
+/** The short names whose output goes to a pager on a terminal. The tools' own names never wait for a key. */
+export const PAGED_NAMES: string[] = ["log", "diff"];

@@ -1,7 +1,5 @@
-import { ToolError } from "#base/errors.ts";
-import { didYouMean } from "#base/text/suggest.ts";
 import { loadTool, TOOL_GROUPS } from "../../tools/registry.ts";
-import { ALIASES, BUILTINS } from "../builtins.ts";
+import { ALIASES, BUILTINS, PAGED_NAMES } from "../builtins.ts";
 import { dashed } from "#base/text/flags.ts";
 import { type Command, SETTING_FLAGS } from "./command.ts";
 import { toolCommand } from "./tool_command.ts";
@@ -12,25 +10,52 @@ export interface Invocation {
   words: string[];
 }
 
-/** Picks the subcommand out of the words. Settings may stand before it, and `help X` means `X --help`. */
+/**
+ * Picks the subcommand out of the words. Settings may stand before it, `help X` means `X --help`, and a group's
+ * name may be a word of its own, as in `fs read`.
+ */
 export function findCommand(words: string[]): Invocation {
   const takesValue = (word: string): boolean =>
     SETTING_FLAGS.some((flag) => flag.placeholder && word === `--${flag.name}`);
   let at = 0;
   while (words[at]?.startsWith("-")) at += takesValue(words[at]) ? 2 : 1;
   const others = words.toSpliced(at, 1);
-  return words[at] === "help" ? findCommand([...others, "--help"]) : { name: words[at], words: others };
+  if (words[at] === "help") return findCommand([...others, "--help"]);
+  if (isHelpTopic(words[at]) && /^\w/.test(others[at] ?? "")) {
+    return { name: `${words[at]}-${others[at]}`, words: others.toSpliced(at, 1) };
+  }
+  return { name: words[at], words: others };
 }
 
-export function commandNames(): string[] {
-  return [...Object.keys(BUILTINS), ...Object.keys(ALIASES), ...[...TOOL_GROUPS.keys()].map(dashed)];
+/** Whether `codextools help NAME` is a page of its own: a group of tools, or the settings. */
+export function isHelpTopic(name: string): boolean {
+  return name === "settings" || TOOL_GROUPS.values().some((group) => group === name);
+}
+
+/** The tools as subcommands, short names first. */
+export function toolCommandNames(): string[] {
+  return [...Object.keys(ALIASES), ...TOOL_GROUPS.keys().map(dashed)];
+}
+
+/** The subcommands that are not tools, without those that are only for the program's own use. */
+export async function visibleBuiltins(): Promise<[name: string, Command][]> {
+  const visible: [string, Command][] = [];
+  for (const name in BUILTINS) {
+    const command = await loadCommand(name);
+    if (!command.hidden) visible.push([name, command]);
+  }
+  return visible;
+}
+
+/** The tool that a subcommand's name would stand for. */
+export function toolNameOf(name: string): string {
+  return Object.hasOwn(ALIASES, name) ? ALIASES[name] : name.replaceAll("-", "_");
 }
 
 /** Imports one subcommand and nothing else. A tool's MCP name works too. */
 export async function loadCommand(name: string): Promise<Command> {
   if (Object.hasOwn(BUILTINS, name)) return (await BUILTINS[name]()).default;
-  const toolName = Object.hasOwn(ALIASES, name) ? ALIASES[name] : name.replaceAll("-", "_");
-  if (TOOL_GROUPS.has(toolName)) return toolCommand(await loadTool(toolName));
-  const next = `${didYouMean(name, commandNames())}"codextools --help" lists the commands.`;
-  throw new ToolError("invalid_arguments", `Unknown command "${name}".`, next);
+  const toolName = toolNameOf(name);
+  if (TOOL_GROUPS.has(toolName)) return toolCommand(await loadTool(toolName), PAGED_NAMES.includes(name));
+  throw await (await import("./unknown_command.ts")).unknownCommand(name);
 }

@@ -1,5 +1,5 @@
 // The only module that knows the CLI library.
-import { Command as Commander, CommanderError, Option } from "commander";
+import { Command as Commander, CommanderError, Help, Option } from "commander";
 import { ToolError } from "#base/errors.ts";
 import { type Command, type Flag, type Positional, SETTING_FLAGS, type Values } from "./command.ts";
 
@@ -40,6 +40,7 @@ function parseWith(
       "after",
       () => `\nExamples:\n${command.examples.map((example) => `  ${example}`).join("\n")}`,
     )
+    .configureHelp({ minWidthToWrap: 20 })
     .configureOutput({ writeOut: (text) => help += text, writeErr: () => {} })
     .exitOverride();
   for (const { key, variadic, description } of positionals) {
@@ -63,6 +64,11 @@ function parseWith(
   }
   assignPositionals(positionals, [...parser.args], values);
   return { values, settings };
+}
+
+/** Breaks the text into lines at its spaces. */
+export function wrapText(text: string, width: number): string {
+  return Object.assign(new Help(), { minWidthToWrap: 0 }).boxWrap(text, width);
 }
 
 function usageOf({ key, required, variadic }: Positional): string {

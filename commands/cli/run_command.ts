@@ -1,7 +1,7 @@
 import { toToolError } from "#base/errors.ts";
 import { VERSION } from "#base/system/installation.ts";
 import { failureReply } from "../pipeline/reply.ts";
-import { type Invocation, loadCommand } from "./find_command.ts";
+import { type Invocation, isHelpTopic, loadCommand } from "./find_command.ts";
 import { flush, print, printError } from "./output.ts";
 import { parseWords } from "./parser.ts";
 
@@ -21,6 +21,7 @@ export async function runCommand({ name, words }: Invocation): Promise<number> {
 }
 
 async function runNamed(name: string, words: string[]): Promise<number> {
+  if (isHelpTopic(name)) return showHelp(await (await import("./overview.ts")).topicPage(name), words);
   const command = await loadCommand(name);
   const parsed = parseWords(name, command, words);
   if ("help" in parsed) {
@@ -42,7 +43,11 @@ async function runWithoutCommand(words: string[]): Promise<number> {
     print(`codextools ${VERSION}`);
     return 0;
   }
-  const help = await (await import("./overview.ts")).overview();
+  return showHelp(await (await import("./overview.ts")).overview(), words);
+}
+
+/** Help that nobody asked for stands in for a usage error. */
+function showHelp(help: string, words: string[]): number {
   if (words.includes("--help") || words.includes("-h")) {
     print(help);
     return 0;

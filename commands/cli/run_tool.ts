@@ -11,10 +11,11 @@ import { validate } from "../pipeline/validate.ts";
 import { createView } from "../pipeline/view.ts";
 
 /** Calls one tool from the command line, prints its reply and returns the exit code. */
-export async function runTool(tool: Tool, values: Values, origin: Origin): Promise<number> {
+export async function runTool(tool: Tool, values: Values, origin: Origin, isPaged = false): Promise<number> {
   const scope = openScope(origin);
   const given = await gatherArguments(tool, values);
   const { format, maxOutput } = scope.settings;
+  const usesPager = isPaged && format === "text" && Deno.stdout.isTerminal() && origin.env.TERM !== "dumb";
   const cancel = new AbortController();
   const bar = new ProgressBar();
   let stoppedWith: number | undefined;
@@ -29,7 +30,7 @@ export async function runTool(tool: Tool, values: Values, origin: Origin): Promi
     progress: (done, total, message) => bar.update(done, total, message),
     colour: Deno.stdout.isTerminal() && !Deno.noColor,
   };
-  if (format === "text" && maxOutput === Infinity) {
+  if (format === "text" && maxOutput === Infinity && !usesPager) {
     caller.stream = async (channel, chunk) => {
       bar.clear();
       if (!await write(channel, chunk)) stop(0);
@@ -46,9 +47,12 @@ export async function runTool(tool: Tool, values: Values, origin: Origin): Promi
   await endEverything();
   bar.clear();
   if (stoppedWith === 0) return 0;
-  (reply.failed ? printError : print)(reply.text);
+  const exitCode = stoppedWith ?? reply.exitCode;
+  if (reply.failed) printError(reply.text);
+  else if (usesPager) await (await import("./pager.ts")).printInPager(reply.text, origin.env);
+  else print(reply.text);
   reply.notes.forEach(printError);
-  return stoppedWith ?? reply.exitCode;
+  return exitCode;
 }
 
 function argumentsNeedHost(tool: Tool, given: unknown): boolean {

@@ -14,7 +14,7 @@ const INPUT_FLAG: Flag = {
 };
 
 /** A tool as a subcommand. Everything in it is derived from the tool's definition. */
-export function toolCommand(tool: Tool): Command {
+export function toolCommand(tool: Tool, isPaged = false): Command {
   const fields = new Map(fieldsOf(tool.input));
   const positionals = (tool.cli?.positionals ?? []).map((key): Positional => {
     const field = fields.get(key)!;
@@ -37,7 +37,7 @@ export function toolCommand(tool: Tool): Command {
     get examples() {
       return tool.examples.map((example) => commandLine(tool, example));
     },
-    run: (values, origin) => runTool(tool, values, origin),
+    run: (values, origin) => runTool(tool, values, origin, isPaged),
   };
 }
 

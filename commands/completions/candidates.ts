@@ -1,9 +1,14 @@
 import { loadCatalog } from "../../capabilities/catalog.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
 import { shorten } from "#base/text/strings.ts";
-import { ALIASES, BUILTINS } from "../builtins.ts";
 import { type Command, type Flag, SETTING_FLAGS } from "../cli/command.ts";
-import { commandNames, findCommand, loadCommand } from "../cli/find_command.ts";
+import {
+  findCommand,
+  loadCommand,
+  toolCommandNames,
+  toolNameOf,
+  visibleBuiltins,
+} from "../cli/find_command.ts";
 
 export interface Candidate {
   word: string;
@@ -65,11 +70,8 @@ function flagWords(flags: Flag[], current: string, atTop: boolean): Candidate[] 
 
 async function subcommands(): Promise<Candidate[]> {
   const tools = new Map((await loadCatalog()).map(({ listing }) => [listing.name, listing.description]));
-  const found: Candidate[] = [];
-  for (const word of commandNames()) {
-    const builtin = Object.hasOwn(BUILTINS, word) ? await loadCommand(word) : undefined;
-    const description = builtin?.summary ?? tools.get(ALIASES[word] ?? word.replaceAll("-", "_"));
-    if (!builtin?.hidden) found.push({ word, description });
-  }
-  return found;
+  return [
+    ...(await visibleBuiltins()).map(([word, { summary }]) => ({ word, description: summary })),
+    ...toolCommandNames().map((word) => ({ word, description: tools.get(toolNameOf(word)) })),
+  ];
 }

@@ -6,12 +6,14 @@ export const WORDS_VARIABLE = "CODEXTOOLS_COMPLETE";
 
 const bash = `
 _codextools() {
-  local IFS=$'\\n' line word words=() glue=
+  local line word words=() glue=
   # Bash splits --flag=value in three, and replaces only the value.
   for word in "\${COMP_WORDS[@]:0:COMP_CWORD+1}"; do
     if [[ $word == = || $glue ]]; then words[\${#words[@]}-1]+=$word; else words+=("$word"); fi
     if [[ $word == = ]]; then glue=1; else glue=; fi
   done
+  # Only now: with this IFS, bash 3.2 would join the slice above into one word.
+  local IFS=$'\\n'
   COMPREPLY=()
   while read -r line; do
     line=\${line%%$'\\t'*}

@@ -1,22 +1,63 @@
 import assert from "node:assert/strict";
 import manifest from "../../../package.json" with { type: "json" };
+import { dashed } from "#base/text/flags.ts";
+import { TOOL_GROUPS } from "../../../tools/registry.ts";
+import { unknownCommand } from "../../../commands/cli/unknown_command.ts";
 import { eventually, test } from "../../support/sandbox.js";
+import { NEEDS_TERMINAL, onTerminal } from "../../tools/ui/terminal.js";
 
-test("help lists every command, and a tool's help has its flags and examples", async (box) => {
+test("help fits a screen, leads to a page for each group, and breaks no word", async (box) => {
   const [overview, bare, help, version] = await Promise.all(
     [["--help"], [], ["help", "fs-search"], ["--version"]].map((words) => box.cli(words)),
   );
   assert.deepEqual([overview.code, bare.code, bare.stderr], [0, 2, overview.stdout]);
-  for (const name of ["mcp", "doctor", "fs-search-text", "proc-run", "browser-click", "computer-use-ocr"]) {
-    assert.match(overview.stdout, new RegExp(`^  ${name} `, "m"));
+  assert.ok(overview.stdout.split("\n").length <= 60, overview.stdout);
+  const topics = [...overview.stdout.matchAll(/^ {2}help (\w+)/gm)].map(([, topic]) => topic);
+  const pages = await Promise.all(topics.map((topic) => box.cli(["help", topic])));
+  const all = [overview, ...pages].map(({ stdout }) => stdout).join("");
+  assert.deepEqual(all.split("\n").filter((line) => line.length > 80), []);
+  for (const name of ["undo", "mcp", "doctor", "--deny", ...TOOL_GROUPS.keys().map(dashed)]) {
+    assert.match(all, new RegExp(`^  ${name} `, "m"));
   }
-  assert.doesNotMatch(overview.stdout, /undefined/);
+  assert.doesNotMatch(all, /undefined|desktop-driver/);
   assert.match(
     help.stdout,
     /--max-matches <N>.*--timeout-sec.*--deny <GLOB>.*Examples:\n {2}codextools fs-search /s,
   );
   assert.equal(version.stdout, `codextools ${manifest.version}\n`);
 });
+
+Deno.test("a word that is no command leads to what was meant, and never to a hidden command", async () => {
+  for (
+    const [typed, meant] of [
+      ["read", "fs-read or code-read or proc-read"],
+      ["uninstall", "install CLIENT --uninstall"],
+      ["uninstal", "install CLIENT --uninstall"],
+      ["Undo", "undo"],
+      ["revert", "undo"],
+      ["run", "proc-run or debug-run"],
+      ["reader", undefined],
+      ["driver", undefined],
+    ]
+  ) {
+    const { next } = await unknownCommand(typed);
+    if (meant) assert.equal(next.match(/^Did you mean (.*)\?/)?.[1], meant, typed);
+    assert.doesNotMatch(next, /document-reader|desktop-driver/);
+  }
+});
+
+test("diff and log use a pager on a terminal, and the tools' own names never do", async (box) => {
+  await box.cli(["fs", "write", "a.txt", "中\n"]);
+  const screenOf = async (name, env) => (await onTerminal(box, [name], env, { toScreen: true }).done).screen;
+  const PAGER = "sed 's/^/paged: /'";
+  assert.match(await screenOf("diff", { PAGER }), /^paged: .*\+.*中/m);
+  assert.match(await screenOf("log", { PAGER }), /^paged: .*a\.txt/m);
+  assert.doesNotMatch(await screenOf("fs-diff", { PAGER }), /paged/);
+  assert.match(await screenOf("diff", { PAGER: "no-such-pager" }), /中/);
+  assert.doesNotMatch((await box.cli(["diff"], { env: { PAGER } })).stdout, /paged/);
+  await box.cli(["undo"]);
+  assert.equal(box.exists("a.txt"), false);
+}, NEEDS_TERMINAL);
 
 test("arguments come from positionals, flags, --input and stdin alike", async (box) => {
   box.write({ "args.json": '\ufeff{\r\n"path": "d", "content": "中\\n"}' });

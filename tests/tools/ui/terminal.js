@@ -6,10 +6,14 @@ const SCRIPT = Deno.build.os === "linux" && findProgram("script");
 
 export const NEEDS_TERMINAL = needs({ script: SCRIPT });
 
-/** Runs the CLI on a terminal, with its stdout sent to a file. `done` gives `{ code, screen, stdout }`. */
-export function onTerminal(box, args, env = {}) {
+/** Runs the CLI on a terminal, with its stdout sent to a file unless `toScreen`. `done` gives `{ code, screen, stdout }`. */
+export function onTerminal(box, args, env = {}, { toScreen = false } = {}) {
   const line = [...PROGRAM, ...args].map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
-  const { child, output, done } = box.start(["-qec", `exec ${line} > ../stdout`, "/dev/null"], {
+  const { child, output, done } = box.start([
+    "-qec",
+    `exec ${line} ${toScreen ? "" : "> ../stdout"}`,
+    "/dev/null",
+  ], {
     program: [SCRIPT],
     env: { TERM: "xterm", SHELL: "/bin/sh", ...env },
   });
@@ -19,6 +23,10 @@ export function onTerminal(box, args, env = {}) {
       await eventually(() => output.stdout.includes(text), `"${text}" on the terminal`);
       child.stdin.write(keys);
     },
-    done: done.then(({ code, stdout: screen }) => ({ code, screen, stdout: box.read("../stdout") })),
+    done: done.then(({ code, stdout: screen }) => ({
+      code,
+      screen,
+      stdout: toScreen ? "" : box.read("../stdout"),
+    })),
   };
 }
