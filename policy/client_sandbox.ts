@@ -18,6 +18,8 @@ export interface ClientLimits {
   rules: { path: string; access: ClientAccess }[];
   /** Each is matched below its folder, and denies whatever the rules say. */
   deniedGlobs: { folder: string; glob: string }[];
+  /** Of the folders that the rules let us write, those that come from the setting `allow_dir`. */
+  allowedFolders: string[];
   hasNetwork: boolean;
   /** The client's program that runs a command in its sandbox, if it named one. */
   launcher?: string;

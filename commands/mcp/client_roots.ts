@@ -17,7 +17,7 @@ export interface RootsAnswer {
   /** The folders that the client named last. Empty if it has never named any. */
   folders: string[];
   /** Why they may not be the ones that it is working in now. */
-  doubt?: string;
+  unconfirmed?: string;
 }
 
 /**
@@ -42,10 +42,10 @@ export class ClientRoots {
       if (performance.now() < this.#trustedUntil) return this.#latest;
       this.ask();
     }
-    return await this.#awaited ?? this.#doubted(NO_ANSWER);
+    return await this.#awaited ?? this.#unconfirmed(NO_ANSWER);
   }
 
-  /** Asks now. It never rejects: a missing answer is a `doubt`. */
+  /** Asks now. It never rejects: a missing answer is `unconfirmed`. */
   ask(signal?: AbortSignal): Promise<RootsAnswer> {
     const askedAt = performance.now();
     const answer = this.#request(signal).then((answered) => {
@@ -53,7 +53,7 @@ export class ClientRoots {
       const now = performance.now();
       const trust = Math.min(MAX_TRUST_MS, Math.max(MIN_TRUST_MS, (now - askedAt) * TRUST_FACTOR));
       this.#latest = answered;
-      this.#trustedUntil = answered.doubt ? 0 : now + trust;
+      this.#trustedUntil = answered.unconfirmed ? 0 : now + trust;
       this.#awaited = undefined;
       return answered;
     });
@@ -72,17 +72,17 @@ export class ClientRoots {
       folders = localFolders([roots].flat().map((root) => Object(root).uri));
     } catch (error) {
       const { code, message } = Object(error);
-      if (code === ErrorCode.RequestTimeout) return this.#doubted(NO_ANSWER);
+      if (code === ErrorCode.RequestTimeout) return this.#unconfirmed(NO_ANSWER);
       if (code !== ErrorCode.MethodNotFound) {
-        return this.#doubted(`The client failed to say which folder it is working in (${message}).`);
+        return this.#unconfirmed(`The client failed to say which folder it is working in (${message}).`);
       }
     }
     return folders.length === 0 && this.#latest.folders.length > 0
-      ? this.#doubted("The client no longer names a folder that exists here.")
+      ? this.#unconfirmed("The client no longer names a folder that exists here.")
       : { folders };
   }
 
-  #doubted(doubt: string): RootsAnswer {
-    return { folders: this.#latest.folders, doubt };
+  #unconfirmed(why: string): RootsAnswer {
+    return { folders: this.#latest.folders, unconfirmed: why };
   }
 }

@@ -5,16 +5,18 @@ import { loadTool, TOOL_GROUPS } from "../../tools/registry.ts";
 import { openScope, type Scope } from "../pipeline/call.ts";
 import { foldersNamedIn, type InitializeParams } from "./client_facts.ts";
 import { ClientRoots, type RootsAnswer } from "./client_roots.ts";
-import { type CodexSandbox, readCodexSandbox } from "./codex_sandbox.ts";
+import { type CodexSandbox, isReadOnly, readCodexSandbox, SANDBOX_LAUNCHER_KEY, SANDBOX_STATE_KEY, settingsWithin } from "./codex_sandbox.ts";
 import type { Server } from "./sdk.ts";
 
 /** Where a call runs, and what the client has said of that place. */
-export interface Whereabouts {
+export interface CallPlace {
   scope: Scope;
   /** Why the workspace may not be the folder in which the client is working. */
+  unconfirmed?: string;
   doubt?: string;
   isReadOnly: boolean;
 }
+export type Whereabouts = CallPlace;
 
 /** Follows the client from folder to folder. Settings are read anew only when it has moved. */
 export class WorkspaceTracker {
@@ -42,24 +44,32 @@ export class WorkspaceTracker {
     this.#roots?.expire();
   }
 
-  /** Takes in the sandbox state that came with a call. It holds until the next one comes. */
+  /** Takes in what a call's `_meta` says of Codex's sandbox. That holds until another call says more. */
+  noteCall(meta: Record<string, unknown> | undefined): void {
+    const [state, launcher] = [meta?.[SANDBOX_STATE_KEY], meta?.[SANDBOX_LAUNCHER_KEY]];
+    if (!state) return;
+    const json = JSON.stringify([state, launcher]);
+    if (json === this.#sandbox?.json) return;
+    this.#sandbox = { json, state: readCodexSandbox(state, launcher, this.origin.env) };
+  }
+
   noteSandbox(state: unknown): void {
-    const json = JSON.stringify(state);
-    if (json !== this.#sandbox?.json) this.#sandbox = { json, state: readCodexSandbox(state) };
+    this.noteCall({ [SANDBOX_STATE_KEY]: state });
   }
 
   /** For a call of the named tool, or without a name for a listing. Throws if the settings there are broken. */
-  async locate(toolName = "", signal?: AbortSignal): Promise<Whereabouts> {
+  async locate(toolName = "", signal?: AbortSignal): Promise<CallPlace> {
     const sandbox = this.#sandbox;
-    const { folders, doubt } = this.#roots ? await rootsFor(toolName, this.#roots, signal) : this.#named;
+    const { folders, unconfirmed } = this.#roots ? await rootsFor(toolName, this.#roots, signal) : this.#named;
     const key = `${folders.join("\0")}\0${sandbox?.json}`;
     if (key !== this.#opened?.key) this.#opened = { key, scope: this.#open(folders, sandbox?.state) };
     // A folder that the user has named is no guess.
     const isUsersChoice = folders.length === 0 && this.origin.env.CODEXTOOLS_WORKSPACE_ROOT;
     return {
       scope: this.#opened.scope,
-      doubt: isUsersChoice ? undefined : doubt,
-      isReadOnly: sandbox?.state.isReadOnly ?? false,
+      unconfirmed: isUsersChoice ? undefined : unconfirmed,
+      doubt: isUsersChoice ? undefined : unconfirmed,
+      isReadOnly: sandbox !== undefined && isReadOnly(sandbox.state),
     };
   }
 
@@ -69,11 +79,7 @@ export class WorkspaceTracker {
       : folders;
     const scope = clientRoots.length > 0 ? openScope({ ...this.origin, clientRoots }) : this.startScope;
     if (!sandbox) return scope;
-    const { writable = [], scratchDir } = scope.settings;
-    const settings = {
-      ...scope.settings,
-      writable: sandbox.isReadOnly ? [scratchDir] : [...writable, ...sandbox.addedFolders],
-    };
+    const settings = settingsWithin(sandbox, scope.settings);
     return { ...scope, settings, paths: new PathPolicy(settings, scope.paths.base) };
   }
 

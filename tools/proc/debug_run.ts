@@ -10,6 +10,7 @@ import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";
 import { fitRuns } from "./_lib/fit_runs.ts";
 import { runCommand } from "./_lib/runner.ts";
+import { settleConfinement } from "./_lib/confinement.ts";
 import { auditCommand } from "./_lib/audit.ts";
 
 export default defineTool({
@@ -22,6 +23,7 @@ export default defineTool({
     reason: "find where the warning comes from",
   }],
   async run(args, ctx) {
+    await settleConfinement([args], args.reason, ctx);
     const facts = { record: args.record, commands: [args.command], folders: [args.cwd ?? ctx.paths.base] };
     const { value, changes } = await recordCommand(ctx, facts, () => runCommand(args, ctx, { stream: true }));
     return { ...fitRuns([value], ctx)[0], ...changes };

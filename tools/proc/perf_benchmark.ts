@@ -6,6 +6,7 @@ import { outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
 import { fitRuns } from "./_lib/fit_runs.ts";
 import { type Run, runCommand } from "./_lib/runner.ts";
 import { summarise } from "./_lib/statistics.ts";
+import { settleConfinement } from "./_lib/confinement.ts";
 import { auditFailures } from "./_lib/audit.ts";
 
 const KEPT_CHARS = 2000;
@@ -27,6 +28,7 @@ export default defineTool({
   }),
   examples: [{ command: ["git", "status"], reason: "time the status check", samples: 20, warmup: 2 }],
   async run({ samples, warmup, fail_fast, ...launch }, ctx) {
+    await settleConfinement([launch], launch.reason, ctx);
     const request = { ...launch, max_stdout_chars: KEPT_CHARS, max_stderr_chars: KEPT_CHARS };
     const measured: Run[] = [];
     const total = warmup + samples;

@@ -5,10 +5,11 @@ import {
   renderCommandChanges,
 } from "../_engines/history/snapshots/command_changes.ts";
 import { defineTool } from "../tool.ts";
-import { FULL_RUN_FIELDS, reasonField } from "./_lib/command_fields.ts";
+import { FULL_RUN_FIELDS, reasonField, unconfinedField } from "./_lib/command_fields.ts";
 import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";
 import { fitRuns } from "./_lib/fit_runs.ts";
 import { runCommand } from "./_lib/runner.ts";
+import { settleConfinement } from "./_lib/confinement.ts";
 import { auditCommand } from "./_lib/audit.ts";
 
 export default defineTool({
@@ -27,12 +28,13 @@ export default defineTool({
     "A non-zero exit is a result, not an error: `returncode` is null " +
     "after a timeout and -1 when the program could not start. The CLI streams the output and exits with " +
     "the child's code, 124 after a timeout or 127 when it could not start.",
-  input: z.object({ ...FULL_RUN_FIELDS, reason: reasonField, record: recordField }),
+  input: z.object({ ...FULL_RUN_FIELDS, unconfined: unconfinedField, reason: reasonField, record: recordField }),
   examples: [
     { command: ["npm", "test"], reason: "run the tests" },
     { command: "cargo build --release", reason: "build", cwd: "server", timeout_sec: 600 },
   ],
   async run(args, ctx) {
+    await settleConfinement([args], args.reason, ctx);
     const facts = { record: args.record, commands: [args.command], folders: [args.cwd ?? ctx.paths.base] };
     const { value, changes } = await recordCommand(
       ctx,

@@ -11,6 +11,7 @@ import { adviceFor, outcomeOf, outputOf, showCommand } from "./_lib/run_report.t
 import { fitRuns } from "./_lib/fit_runs.ts";
 import { inputOf, type Run, runCommand, type RunRequest } from "./_lib/runner.ts";
 import { describeLog } from "./_lib/output/log.ts";
+import { settleConfinement } from "./_lib/confinement.ts";
 import { auditFailures } from "./_lib/audit.ts";
 
 const MAX_COMMANDS = 200;
@@ -37,6 +38,7 @@ export default defineTool({
   async run({ commands, reason, continue_on_error, record }, ctx) {
     // A fault in a later command's encoding must stop the first one too.
     for (const item of commands) if (item.encoding) await inputOf(item, await launchFor(item, ctx));
+    await settleConfinement(commands, reason, ctx);
     const facts = {
       record,
       commands: commands.map((item) => item.command),

@@ -1,12 +1,14 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { rare, withRole } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { compilePattern, describeWait, isListening, type WaitEnd, waitOn } from "./_lib/awaiting.ts";
 import { describeState, MAX_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
-import { LAUNCH_FIELDS, launchFor, reasonField, secondsField, waitForField } from "./_lib/command_fields.ts";
+import { LAUNCH_FIELDS, launchFor, reasonField, secondsField, unconfinedField, waitForField } from "./_lib/command_fields.ts";
 import { pageNotes, takePage, withOutput } from "./_lib/output/log_page.ts";
+import { cutsNetwork, settleConfinement } from "./_lib/confinement.ts";
 import { auditCommand } from "./_lib/audit.ts";
 
 /** With nothing to wait for, long enough to see a program that fails at once. */
@@ -25,6 +27,7 @@ export default defineTool({
     `At most ${MAX_RUNNING} processes run at once. They end with the MCP server or the CLI host.`,
   input: z.object({
     ...LAUNCH_FIELDS,
+    unconfined: unconfinedField,
     reason: reasonField,
     wait_for: waitForField("Regex to await in its output"),
     wait_for_port: z.number().int().min(1).max(65535).optional().describe("Loopback port to await"),
@@ -46,14 +49,18 @@ export default defineTool({
   async run(args, ctx) {
     const { wait_for, wait_for_port: port, timeout_sec: seconds, reason } = args;
     const pattern = await compilePattern(wait_for, ctx);
-    if (port !== undefined && ctx.settings.sandbox === "offline") {
-      const cause = 'In the "offline" sandbox, a port cannot be reached from outside. Nothing was started.';
-      throw new ToolError("conflict", cause, "Use wait_for instead.");
+    if (port !== undefined && !args.unconfined && await cutsNetwork(ctx)) {
+      throw new ToolError(
+        "conflict",
+        "The sandbox is offline, so no port in it can be reached from outside. Nothing was started.",
+        advice`For a server, pass ${{ args: { unconfined: true } }}, which asks the user. Otherwise use ${{ args: { wait_for: "..." } }}.`,
+      );
     }
     if (port !== undefined && await isListening(port)) {
       const next = `Nothing was started. Choose another port, or see ${ctx.view.tool("proc_list")}.`;
       throw new ToolError("conflict", `Port ${port} is already in use, so it cannot show readiness.`, next);
     }
+    await settleConfinement([args], reason, ctx);
     const launch = await launchFor(args, ctx, args.tty ? { cols: args.cols, rows: args.rows } : undefined);
     const process = await startProcess(launch, reason, ctx, args.process_id);
     const rows = (): string[] => process.screen!.rows();

@@ -1,7 +1,7 @@
 // What each system provides to the launcher.
 import { once } from "#base/async/once.ts";
 import type { Encoding } from "../text/encoding.ts";
-import type { Launch } from "./launch.ts";
+import type { Launch, SandboxKind } from "./launch.ts";
 
 export interface SpawnOptions {
   stdin: "null" | "piped";
@@ -21,6 +21,8 @@ export interface Spawned extends Pick<Deno.ChildProcess, "pid" | "stdin" | "stat
   stderr: ReadableStream<Uint8Array<ArrayBuffer>>;
   /** What the system makes it speak, if not UTF-8. The launch's own encoding wins. */
   encoding?: Encoding;
+  /** The sandbox that it runs in. `pid` is then that of the sandbox's own first process. */
+  sandbox?: SandboxKind;
 }
 
 /** How a system ends processes together with their descendants. None of these throws. */

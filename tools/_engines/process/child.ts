@@ -1,12 +1,13 @@
 import { ToolError } from "#base/errors.ts";
 import { endOnShutdown } from "#base/async/lifetime.ts";
-import { IS_WINDOWS } from "#base/system/platform.ts";
+import { IS_LINUX, IS_WINDOWS } from "#base/system/platform.ts";
 import { utf8 } from "#base/text/strings.ts";
 import { within } from "#base/async/waiting.ts";
 import type { Channel } from "../../tool.ts";
 import type { Encoding } from "../text/encoding.ts";
 import type { Spawned, TreeControl } from "./backend.ts";
-import { isSandboxed, type Launch } from "./launch.ts";
+import type { Launch, SandboxKind } from "./launch.ts";
+import { firstChildOf, innerGroupOf, send } from "./posix/tree.ts";
 import { endTree, treeControl } from "./process_tree.ts";
 import { spawn } from "./spawn.ts";
 
@@ -21,9 +22,16 @@ export interface Exit {
   leftChildren: boolean;
 }
 
+const GRACE_MS = 1000;
 const LINGER_MS = 100;
 const QUIET_ROUNDS = 3;
 const MAX_ROUNDS = 20;
+
+/** A sandbox reports a signal only as 128 plus its number. These have the same numbers on Linux and macOS. */
+const SIGNAL_NAMES: Record<number, string | undefined> = {
+  ...{ 1: "SIGHUP", 2: "SIGINT", 3: "SIGQUIT", 4: "SIGILL", 5: "SIGTRAP", 6: "SIGABRT", 8: "SIGFPE" },
+  ...{ 9: "SIGKILL", 11: "SIGSEGV", 13: "SIGPIPE", 14: "SIGALRM", 15: "SIGTERM" },
+};
 
 function asUtf8(sink: Sink, encoding?: Encoding): Sink {
   if (!encoding) return sink;
@@ -38,11 +46,12 @@ export class Child {
   readonly done: Promise<Exit>;
   /** What it reads, if not UTF-8. Its output reaches the sink as UTF-8 in any case. */
   readonly encoding: Encoding | undefined;
-  readonly #isSandboxed: boolean;
+  readonly sandbox: SandboxKind | undefined;
   readonly #process: Spawned;
   readonly #trees: TreeControl;
   readonly #readers: ReadableStreamDefaultReader<Uint8Array>[] = [];
   #exited = false;
+  #programPid: number | undefined;
   #ending: Promise<boolean> | undefined;
   #chunksRead = 0;
   #deliveries = 0;
@@ -62,7 +71,7 @@ export class Child {
     rawSink: Sink,
   ) {
     this.encoding = launch.encoding ?? process.encoding;
-    this.#isSandboxed = isSandboxed(launch);
+    this.sandbox = process.sandbox;
     const sink = asUtf8(rawSink, this.encoding);
     this.#trees = trees;
     this.#process = process;
@@ -90,20 +99,38 @@ export class Child {
     return this.#exited;
   }
 
+  /** The pid by which other commands can signal it. bubblewrap's own process, which is `pid`, ignores them. */
+  get programPid(): number {
+    if (this.sandbox === "everyday" && !this.#exited) this.#programPid ??= firstChildOf(this.pid);
+    return this.#programPid ?? this.pid;
+  }
+
   /** Sends a signal to its process group, as a terminal does. */
   signal(name: Deno.Signal): void {
     if (IS_WINDOWS) {
       throw new ToolError("unavailable", "Windows has no signals.", "Stop the process instead.");
     }
-    if (!this.#exited) Deno.kill(-this.pid, name);
+    if (!this.#exited) Deno.kill(-(this.#innerGroup() ?? this.pid), name);
   }
 
   /** Ends the tree, by force after `graceMs`. A later call with less patience hurries an earlier one. */
   async end(graceMs?: number): Promise<void> {
     if (this.#ending) {
-      if (await within(graceMs ?? 1000, this.#ending) === undefined) await endTree(this.pid, 0);
-    } else if (!this.#exited) this.#ending = endTree(this.pid, graceMs);
+      if (await within(graceMs ?? GRACE_MS, this.#ending) === undefined) await endTree(this.pid, 0);
+    } else if (!this.#exited) this.#ending = this.#endTree(graceMs);
     await this.done;
+  }
+
+  /** Codex's launcher kills the program as soon as it is signalled itself, so a signal must go past it. */
+  #innerGroup(): number | undefined {
+    return this.sandbox === "codex" ? innerGroupOf(this.pid) : undefined;
+  }
+
+  async #endTree(graceMs = GRACE_MS): Promise<boolean> {
+    const group = this.#innerGroup();
+    if (group && send(-group, "SIGTERM")) await within(graceMs, this.#process.status);
+    // The launcher always gets some time, in which it removes the folders that it made in the workspace.
+    return await endTree(this.pid, group ? GRACE_MS : graceMs);
   }
 
   async #pump(channel: Channel, sink: Sink): Promise<void> {
@@ -126,11 +153,12 @@ export class Child {
     this.#exited = true;
     await this.#ending;
     const pipesAreHeld = !await within(LINGER_MS, pumped);
-    // The sandbox takes all that is in it down with the program.
-    const leftChildren = !this.#ending && !this.#isSandboxed &&
+    // These sandboxes take all that is in them down with the program.
+    const endsItself = IS_LINUX && (this.sandbox === "strict" || this.sandbox === "codex");
+    const leftChildren = !this.#ending && !endsItself &&
       await this.#trees.endLeftovers(this.pid, pipesAreHeld);
     await this.#drain(pumped);
-    return { code, signal, durationMs, leftChildren };
+    return { code, signal: signal ?? (this.sandbox && SIGNAL_NAMES[code - 128]) ?? null, durationMs, leftChildren };
   }
 
   /** Reads what the pipes still hold. A daemon that left the tree may keep them open for ever. */

@@ -6,6 +6,9 @@ import type { Encoding } from "../text/encoding.ts";
 /** What decides whether a program runs in the sandbox, and what it may touch there. A `Context` will do. */
 export type SandboxScope = Pick<Context, "settings" | "paths" | "env"> & { signal?: AbortSignal };
 
+/** Codex's own, bubblewrap for the setting `auto`, or bubblewrap for `workspace` and `offline`. */
+export type SandboxKind = "codex" | "everyday" | "strict";
+
 export interface TerminalSize {
   cols: number;
   rows: number;
@@ -28,8 +31,9 @@ export interface Launch {
   terminal?: TerminalSize;
 }
 
-export function isSandboxed(launch: Launch): launch is Launch & { sandbox: SandboxScope } {
-  return launch.sandbox !== undefined && launch.sandbox.settings.sandbox !== "off";
+/** Whether the sandbox, if there is one, has no network. */
+export function isOffline({ sandbox, clientSandbox }: SandboxScope["settings"]): boolean {
+  return sandbox === "offline" || clientSandbox?.limits?.hasNetwork === false;
 }
 
 /** Unbuffered, because Python otherwise keeps its output back from a pipe until it exits. */

@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import { ToolError, toToolError } from "#base/errors.ts";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { findProgram } from "./find_program.ts";
 import type { Launch } from "./launch.ts";
 
 /** E2BIG, and its counterpart on Windows. */
 const TOO_LONG = /\(os error (7|206)\)/;
+const MAX_FIRST_LINE = 256;
 
 /** Says why a program did not start, and what to do about it. */
 export function startFailure({ command: [program], cwd = "." }: Launch, error: Error): ToolError {
@@ -31,9 +33,23 @@ export function startFailure({ command: [program], cwd = "." }: Launch, error: E
 /** Throws what the system would if it were asked to start the program itself. */
 export function requireStartable({ command: [program], cwd = ".", env = Deno.env.toObject() }: Launch): void {
   if (!infoOf(cwd)?.isDirectory) throw new Deno.errors.NotFound();
-  if (findProgram(program, env, { cwd })) return;
+  const file = findProgram(program, env, { cwd });
+  if (file) return IS_WINDOWS ? undefined : requireInterpreter(file, cwd);
   const exists = program.includes("/") && infoOf(resolve(cwd, program));
   throw exists ? new Deno.errors.PermissionDenied() : new Deno.errors.NotFound();
+}
+
+function requireInterpreter(file: string, cwd: string): void {
+  const start = new Uint8Array(MAX_FIRST_LINE);
+  try {
+    using opened = Deno.openSync(file);
+    opened.readSync(start);
+  } catch {
+    // A program may be executable without being readable.
+    return;
+  }
+  const interpreter = new TextDecoder().decode(start).match(/^#![ \t]*([^ \t\n\0]+)/)?.[1];
+  if (interpreter && !infoOf(resolve(cwd, interpreter))) throw new Deno.errors.NotFound();
 }
 
 function infoOf(path: string): Deno.FileInfo | undefined {

@@ -6,7 +6,7 @@ import type { Context, View } from "../../tool.ts";
 import { Child, type Exit } from "../../_engines/process/child.ts";
 import { Input } from "./input.ts";
 import { Log } from "./output/log.ts";
-import { logFolder } from "./output/log_file.ts";
+import { logFolder } from "../../_engines/process/log_folder.ts";
 import type { Screen } from "./terminal/screen.ts";
 import type { CommandLaunch } from "./command_fields.ts";
 import { withRole } from "../../fields.ts";
@@ -35,6 +35,9 @@ export interface Background {
   /** Set once it has ended and its log is complete. */
   exit?: Exit;
 }
+
+/** What is known of every command that has started, in the background or not. */
+export type Running = Pick<Background, "launch" | "reason" | "startedAt" | "child" | "log">;
 
 /** What every reply says of a process. */
 export interface ProcessState {
@@ -97,9 +100,7 @@ export async function startProcess(
 }
 
 /** Keeps a command that is already running, whose output so far a reply shows. Returns its id. */
-export function adoptProcess(
-  running: Pick<Background, "launch" | "reason" | "startedAt" | "child" | "log">,
-): string {
+export function adoptProcess(running: Running): string {
   const id = unusedId();
   requireRoomFor(id);
   return keep({ ...running, id, shown: running.log.end }).id;
@@ -150,7 +151,7 @@ function unusedId(): string {
 export function stateOf({ id, child, exit }: Background): ProcessState {
   return {
     process_id: id,
-    pid: child.pid,
+    pid: child.programPid,
     running: !exit,
     returncode: exit?.code ?? null,
     ...exit?.signal && { signal: exit.signal },

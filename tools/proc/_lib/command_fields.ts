@@ -17,6 +17,8 @@ export const reasonField = withRole("reason", z.string()).describe("Why it must 
 
 export const secondsField = (least: number): z.ZodNumber => z.number().int().min(least).max(600);
 
+export const unconfinedField = z.boolean().optional().describe("No sandbox; asks the user");
+
 /** What every tool that starts a program takes. */
 export const LAUNCH_FIELDS = {
   command: commandField(),
@@ -25,6 +27,7 @@ export const LAUNCH_FIELDS = {
     .refine((env) => Object.entries(env).every(isVariable), 'A name cannot be empty or hold "=" or NUL.')
     .optional(),
   encoding: rare(z.string().optional().describe("The program's encoding if it is not UTF-8, such as gbk")),
+  unconfined: rare(unconfinedField),
   shell: rare(
     withRole("shell", z.boolean()).default(false).describe(
       "Run through the system's shell; needs the setting allow_shell",
@@ -60,10 +63,12 @@ export interface LaunchArguments {
   cwd?: string;
   env?: Record<string, string>;
   encoding?: string;
+  /** `settleConfinement` must have passed it. */
+  unconfined?: boolean;
 }
 
 export async function launchFor(
-  { command, cwd, env = {}, encoding }: LaunchArguments,
+  { command, cwd, env = {}, encoding, unconfined }: LaunchArguments,
   ctx: Context,
   terminal?: TerminalSize,
 ): Promise<CommandLaunch> {
@@ -73,7 +78,7 @@ export async function launchFor(
     command,
     cwd: folder,
     env: childEnvironment(inherited, folder, env),
-    sandbox: ctx,
+    sandbox: unconfined ? undefined : ctx,
     terminal,
   };
   if (!encoding) return launch;

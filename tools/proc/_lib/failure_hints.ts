@@ -1,8 +1,9 @@
 // Recognises failures that come from how we run a command, and gives the cure.
+import { IS_LINUX } from "#base/system/platform.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import type { CommandLaunch } from "./command_fields.ts";
-import type { Log } from "./output/log.ts";
+import { isOffline, type SandboxKind } from "../../_engines/process/launch.ts";
+import type { Running } from "./background.ts";
 import { NO_EDITOR } from "./unattended.ts";
 
 const SEARCHED_BYTES = 64 * 1024;
@@ -19,11 +20,15 @@ const TOUCHED_GUARDED = /Permission denied(?! \()|\bEACCES\b|resource busy|\bEBU
 const GIT_MET_DENIED = /: unsupported file type|can only add regular files/;
 const NEEDS_NETWORK =
   /Network is unreachable|resolve host|name resolution|Connection refused|connect to|\b(ENETUNREACH|EAI_AGAIN|ENOTFOUND|ECONNREFUSED)\b/i;
+/** Codex refuses a socket in this way, and on macOS a write too. */
+const NOT_PERMITTED = /Operation not permitted|\bEPERM\b/i;
+const NEEDS_PRIVILEGE = /no new privileges|must be (setuid|owned by uid 0)|snap-confine|newuidmap/i;
+const SANDBOX_FAILED = /^bwrap: |^sandbox-exec: |panicked at linux-sandbox/m;
 const SHELL_WOULD_EXPAND = /^[^\s-]\S*(\*|\{[\w.-]*,[\w.,-]*\})|^\*|^~(\/|$)|^\$\{?\w/;
 
 /** For a command that has failed, judged by the end of its output. */
-export function failureHints({ command, terminal }: CommandLaunch, log: Log, ctx: Context): string[] {
-  const { settings: { sandbox, allowShell }, view } = ctx;
+export function failureHints({ launch: { command, terminal }, child, log }: Running, ctx: Context): string[] {
+  const { settings: { allowShell }, view } = ctx;
   const output = log.text(log.end - SEARCHED_BYTES);
   const onTerminal = `use ${view.tool("proc_start")} with ${view.args({ tty: true })}`;
   const unexpanded = command.slice(1).find((word) =>
@@ -46,15 +51,32 @@ export function failureHints({ command, terminal }: CommandLaunch, log: Log, ctx
       (allowShell
         ? `Pass ${view.args({ shell: true })}.`
         : `Spell it out; ${view.tool("fs_list")} finds files.`),
-    sandbox !== "off" && WROTE_OUTSIDE.test(output) &&
-    "The sandbox probably caused this: a command can write only in the workspace and $TMPDIR. " +
-      "The user can add a folder with allow_dir.",
-    sandbox !== "off" && TOUCHED_GUARDED.test(output) &&
-    "The sandbox may have caused this: it shuts denied paths, credential stores and the settings of codextools. " +
-      "Only the user can change that, with deny, allow_credentials or allow_dir.",
-    sandbox !== "off" && GIT_MET_DENIED.test(output) &&
-    "The sandbox probably caused this: git cannot read a denied file. Name the other paths, or have git ignore it.",
-    sandbox === "offline" && NEEDS_NETWORK.test(output) &&
-    'The sandbox probably caused this: "offline" cuts the network, and servers that other commands started.',
+    ...child.sandbox ? sandboxHints(child.sandbox, output, ctx) : [],
   ].filter((hint) => hint !== false);
+}
+
+function sandboxHints(kind: SandboxKind, output: string, { settings, view }: Context): (string | false)[] {
+  const limits = settings.clientSandbox?.limits;
+  const name = kind === "codex" ? "Codex's sandbox" : "The sandbox";
+  const orAsk = `${view.args({ unconfined: true })} asks the user to run it outside.`;
+  const writes = limits
+    ? "a command can write only where Codex's own can, which by default leaves out .git and the home folder"
+    : `a command can write only in the workspace${kind === "strict" ? " and $TMPDIR" : ", the temp folder and package caches"}`;
+  const hasDenials = kind === "strict" || settings.deny.length > 0 ||
+    (limits !== undefined && (limits.deniedGlobs.length > 0 || limits.rules.some((rule) => rule.access === "deny")));
+  const network = settings.sandbox === "offline" ? '"offline" cuts the network' : "it cuts the network";
+  return [
+    (WROTE_OUTSIDE.test(output) || (!IS_LINUX && NOT_PERMITTED.test(output))) &&
+    `${name} probably caused this: ${writes}. The user can add a folder with allow_dir; ${orAsk}`,
+    hasDenials && TOUCHED_GUARDED.test(output) &&
+    `${name} may have caused this: it shuts denied paths${
+      kind === "strict" ? ", credential stores and the settings of codextools" : ""
+    }. Only the user can change that.`,
+    hasDenials && GIT_MET_DENIED.test(output) &&
+    `${name} probably caused this: git cannot read a denied file. Name the other paths, or have git ignore it.`,
+    isOffline(settings) && (NEEDS_NETWORK.test(output) || NOT_PERMITTED.test(output)) &&
+    `${name} probably caused this: ${network}, and servers that other commands started. ${orAsk}`,
+    NEEDS_PRIVILEGE.test(output) && `${name} probably caused this: nothing in it gains rights, as sudo does. ${orAsk}`,
+    SANDBOX_FAILED.test(output) && `${name} itself may have failed to start; ${orAsk}`,
+  ];
 }

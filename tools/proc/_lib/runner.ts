@@ -7,7 +7,7 @@ import { type CommandLaunch, type LaunchArguments, launchFor, loadEncodings } fr
 import { failureHints } from "./failure_hints.ts";
 import { Capture, Output } from "./output/capture.ts";
 import { Log, type SavedLog } from "./output/log.ts";
-import { logFolder } from "./output/log_file.ts";
+import { logFolder } from "../../_engines/process/log_folder.ts";
 import { isForModel } from "./output/plain_text.ts";
 import { requireNoEditor } from "./unattended.ts";
 
@@ -126,7 +126,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
     whole: isForModel(settings) ? undefined : captures[channel].whole,
     maxChars: limits[channel],
   }));
-  const hints = result.returncode !== 0 && !result.process_id ? failureHints(launch, log, ctx) : [];
+  const hints = result.returncode !== 0 && !result.process_id ? failureHints(running, ctx) : [];
   if (hints.length > 0) result.hints = hints;
   // What surely needs a file gets it now, so that a batch does not hold every log in memory.
   if (log.end <= budget) return { result, outputs, log };

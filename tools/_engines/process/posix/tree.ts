@@ -44,7 +44,7 @@ async function endTree(root: number, graceMs: number): Promise<boolean> {
   return wasRunning;
 }
 
-function send(target: number, signal: Deno.Signal | 0): boolean {
+export function send(target: number, signal: Deno.Signal | 0): boolean {
   try {
     Deno.kill(target, signal);
     return true;
@@ -56,12 +56,28 @@ function send(target: number, signal: Deno.Signal | 0): boolean {
 /** The root's group and session, the processes already known, and every descendant of those. */
 async function findMembers(root: number, known: number[]): Promise<ProcessRow[]> {
   const rows = IS_LINUX ? rowsFromProc() : await rowsFromPs();
+  // Where the system will not list its processes, as in a sandbox, the group can still be asked whether it lives.
+  if (rows.length === 0) return send(-root, 0) ? [{ pid: root, parent: 0, group: root, session: root }] : [];
   const children = Map.groupBy(rows, (row) => row.parent);
   const members = new Set(
     rows.filter(({ pid, group, session }) => group === root || session === root || known.includes(pid)),
   );
   for (const { pid } of members) for (const child of children.get(pid) ?? []) members.add(child);
   return [...members];
+}
+
+/** On Linux, a process's oldest child. */
+export function firstChildOf(pid: number): number | undefined {
+  const children = attempt(() => Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`), "");
+  return Number.parseInt(children) || undefined;
+}
+
+/** On Linux, the group of the first descendant that has a session of its own. */
+export function innerGroupOf(root: number): number | undefined {
+  const children = Map.groupBy(IS_LINUX ? rowsFromProc() : [], (row) => row.parent);
+  const descendants = [...children.get(root) ?? []];
+  for (const { pid } of descendants) descendants.push(...children.get(pid) ?? []);
+  return descendants.find(({ session }) => session !== root)?.group;
 }
 
 /** Zombies are left out: they run no more, and in a container nobody may ever collect them. */

@@ -4,7 +4,8 @@ const DELAY_MS = 100;
 /**
  * `read` returns only when our end of the pipe closes, which happens however we die. The script then finds the
  * tree as `endTree` does: the root's session, which `timeout` and job control stay in, and all descendants.
- * It uses only what is built into the shell on Linux, where a small image may lack `ps`.
+ * It uses only what is built into the shell on Linux, where a small image may lack `ps`. Where `ps` is refused,
+ * it still reaches the root's group.
  */
 const SCRIPT = `read line
 rows() {
@@ -22,7 +23,7 @@ widen() {
 tree=" $1 "
 for signal in TERM KILL; do
   until wider=$(rows | widen); [ "$wider" = "$tree" ]; do tree=$wider; done
-  kill -s $signal $tree
+  kill -s $signal -- "-$1" $tree
   [ $signal = KILL ] || sleep 1
 done`;
 

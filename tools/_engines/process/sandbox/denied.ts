@@ -39,7 +39,7 @@ function tooMany(work: string): ToolError {
 }
 
 /** What we cannot reach, a command that runs with our rights or fewer cannot either. */
-function realPath(path: string): string[] {
+export function realPath(path: string): string[] {
   try {
     return [Deno.realPathSync(path)];
   } catch {
@@ -47,7 +47,7 @@ function realPath(path: string): string[] {
   }
 }
 
-function entriesOf(folder: string): Deno.DirEntry[] {
+export function entriesOf(folder: string): Deno.DirEntry[] {
   try {
     return [...Deno.readDirSync(folder)];
   } catch {

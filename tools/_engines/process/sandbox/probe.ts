@@ -6,7 +6,6 @@ import { findProgram, pathFolders } from "../find_program.ts";
 
 const PROBE_MS = 20_000;
 const ENV = "/usr/bin/env";
-const OR_TURN_OFF = 'Or the user can set sandbox to "off".';
 
 /**
  * bubblewrap's own processes share the program's group, and take it down at once when a signal ends them. So they
@@ -14,11 +13,21 @@ const OR_TURN_OFF = 'Or the user can set sandbox to "off".';
  */
 const SIGNALS = "HUP,INT,QUIT,TERM,USR1,USR2";
 
-const ISOLATION = [
-  ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
-  // Root would keep its capabilities, and could undo every mount.
+/** Without its capability to mount, root cannot undo the sandbox by accident. It keeps the others, such as chown. */
+const EVERYDAY = ["--dev-bind", "/dev", "/dev", "--bind", "/proc", "/proc", "--cap-drop", "CAP_SYS_ADMIN"];
+
+const STRICT = [
+  ["--dev", "/dev", "--proc", "/proc"],
   ["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
 ].flat();
+
+/** It can be listed but not entered, so that git does not take the tracked files below it for deleted. */
+export function folderCover(path: string): string[] {
+  return ["--perms", "0444", "--tmpfs", path, "--remount-ro", path];
+}
+
+/** Every flag that a real command may get besides, as a bubblewrap before 0.5 lacks one of them. */
+const SAMPLE_MOUNTS = [...folderCover("/tmp"), "--setenv", "A", "", "--chdir", "/"];
 
 /** The words around a sandbox's mounts: `[...start, ...mounts, "--", ...beforeCommand, ...command]`. */
 export interface Bubblewrap {
@@ -26,22 +35,42 @@ export interface Bubblewrap {
   beforeCommand: string[];
 }
 
-const working = new Map<string, Bubblewrap>();
+export interface Isolation {
+  /** The command sees no other process, and only the basic devices. */
+  isStrict: boolean;
+  isOffline: boolean;
+}
 
-/** A bubblewrap in one of the folders that has passed a real run. Throws if there is none. */
-export async function requireBubblewrap(folders: string[], offline: boolean): Promise<Bubblewrap> {
-  const unavailable = (why: string, cure: string): ToolError =>
-    new ToolError("unavailable", `The sandbox is unavailable, so no command can run: ${why}.`, cure);
-  if (!IS_LINUX) {
-    throw unavailable("it exists only for Linux", 'The user can use a container, and set sandbox to "off".');
-  }
+const probed = new Map<string, Promise<Bubblewrap | Obstacle>>();
+
+/** Why no sandbox can be made, as a clause, and the cure. */
+export interface Obstacle {
+  why: string;
+  cure: string;
+}
+
+/** A bubblewrap in one of the folders that has passed a real run, or why there is none. */
+export async function findBubblewrap(
+  folders: string[],
+  { isStrict, isOffline }: Isolation,
+): Promise<Bubblewrap | Obstacle> {
+  if (!IS_LINUX) return { why: "outside Codex it exists only for Linux", cure: "" };
   const program = findProgram("bwrap", {}, { folders });
-  if (!program) {
-    throw unavailable("bubblewrap (bwrap) is not on PATH", `Install the bubblewrap package. ${OR_TURN_OFF}`);
-  }
-  const key = `${offline} ${program}`;
-  if (working.has(key)) return working.get(key)!;
-  const start = [program, ...ISOLATION, ...offline ? ["--unshare-net"] : []];
+  if (!program) return { why: "bubblewrap (bwrap) is not on PATH", cure: "Install the bubblewrap package." };
+  const start = [
+    ...[program, "--ro-bind", "/", "/"],
+    ...isStrict ? STRICT : EVERYDAY,
+    ...isOffline ? ["--unshare-net"] : [],
+  ];
+  const key = start.join(" ");
+  if (!probed.has(key)) probed.set(key, probe(start));
+  const found = await probed.get(key)!;
+  // No command runs until the user has mended it, and that must not need a restart.
+  if ("why" in found && isStrict) probed.delete(key);
+  return found;
+}
+
+async function probe(start: string[]): Promise<Bubblewrap | Obstacle> {
   const forms: Bubblewrap[] = [
     {
       start: [ENV, `--ignore-signal=${SIGNALS}`, ...start],
@@ -52,18 +81,20 @@ export async function requireBubblewrap(folders: string[], offline: boolean): Pr
   ];
   let complaint: string | undefined;
   for (const form of forms) {
-    complaint = await complaintOf([...form.start, "--", ...form.beforeCommand, "/bin/sh", "-c", ":"]);
-    if (complaint !== undefined) continue;
-    working.set(key, form);
-    return form;
+    const command = [...form.beforeCommand, "/bin/sh", "-c", ":"];
+    complaint = await complaintOf([...form.start, ...SAMPLE_MOUNTS, "--", ...command]);
+    if (complaint === undefined) return form;
   }
-  throw unavailable(
-    `bubblewrap fails here (${complaint})`,
-    "It needs user namespaces: a container must allow them, and Ubuntu 24.04 or later needs an AppArmor " +
-      `profile for bwrap. ${OR_TURN_OFF}`,
-  );
+  return {
+    why: `bubblewrap fails here (${complaint})`,
+    cure: /unknown option/i.test(complaint!)
+      ? "Install bubblewrap 0.5 or later."
+      : "It needs user namespaces: a container must allow them, and Ubuntu 24.04 or later needs an AppArmor " +
+        "profile for bwrap.",
+  };
 }
 
+/** What a trial run says if it fails. */
 async function complaintOf([program, ...args]: string[]): Promise<string | undefined> {
   try {
     const signal = AbortSignal.timeout(PROBE_MS);
@@ -76,6 +107,7 @@ async function complaintOf([program, ...args]: string[]): Promise<string | undef
 }
 
 /** Why the sandbox cannot run here, with the cure; undefined if it can. */
-export function probeSandbox(env: Environment, offline = false): Promise<ToolError | undefined> {
-  return requireBubblewrap(pathFolders(env), offline).then(() => undefined, (error: ToolError) => error);
+export async function probeSandbox(env: Environment, isOffline = false): Promise<ToolError | undefined> {
+  const found = await findBubblewrap(pathFolders(env), { isStrict: true, isOffline });
+  return "why" in found ? new ToolError("unavailable", `The sandbox is unavailable: ${found.why}.`, found.cure) : undefined;
 }

@@ -1,10 +1,7 @@
-// The files that hold whole logs. They are not in the state folder, which no tool may read, nor in the scratch
-// folder, where a sandboxed command could put a link in their way.
-import { dirname, join } from "node:path";
+// The files that hold whole logs.
+import { join } from "node:path";
 import { lstat } from "#base/files/entries.ts";
-import { USER_ID } from "#base/system/platform.ts";
 import { utf8 } from "#base/text/strings.ts";
-import type { Settings } from "../../../../policy/settings.ts";
 import { makePrivateFolder } from "#base/files/private_folder.ts";
 import { everyState } from "./plain_text.ts";
 
@@ -13,10 +10,6 @@ const KEPT = { days: 7, files: 1000, bytes: 1024 * 1024 * 1024 };
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Not `.log`, which a deny rule may well name. */
 const LOG_NAME = /^[\da-f]{8}\.txt$/;
-
-export function logFolder({ scratchDir }: Settings): string {
-  return join(dirname(scratchDir), `codextools-logs-${USER_ID ?? "user"}`);
-}
 
 /** A new log file. Making or writing one throws if the disk refuses. */
 export class LogFile {

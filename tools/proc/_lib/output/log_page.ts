@@ -49,7 +49,7 @@ export async function takePage(
   process.shown = seen ? log.end : Math.max(process.shown, next);
   const dropped_bytes = Math.max(0, log.start - from);
   const truncated = next < log.end;
-  const hints = exit?.code && !exit.signal ? failureHints(process.launch, log, ctx) : [];
+  const hints = exit?.code && !exit.signal ? failureHints(process, ctx) : [];
   return {
     output,
     offset,
