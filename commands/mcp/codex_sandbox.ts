@@ -29,13 +29,25 @@ interface Entry {
 }
 
 /** What the entry ":minimal" opens: enough of the system to run a program. */
-const SYSTEM_FOLDERS = ["/bin", "/sbin", "/usr", "/etc", "/lib", "/lib64", "/nix/store", "/System", "/Library"];
+const SYSTEM_FOLDERS = [
+  "/bin",
+  "/sbin",
+  "/usr",
+  "/etc",
+  "/lib",
+  "/lib64",
+  "/nix/store",
+  "/System",
+  "/Library",
+];
 
 export function readCodexSandbox(state: unknown, launcher: unknown, env: Environment): CodexSandbox {
   const { sandboxCwd, permissionProfile } = Object(state);
   const [folder] = localFolders([sandboxCwd]).map((each) => realLocation(each));
   const { file_system, network } = Object(permissionProfile);
-  if (file_system?.type !== "restricted" || !Array.isArray(file_system.entries)) return { folder, writable: [] };
+  if (file_system?.type !== "restricted" || !Array.isArray(file_system.entries)) {
+    return { folder, writable: [] };
+  }
   const entries: Entry[] = file_system.entries.map(Object);
   const rulesOf = (entry: Entry): ClientLimits["rules"] =>
     pathsOf(entry, folder, env).map((path) => ({ path: realOrGiven(path), access: accessOf(entry) }));
@@ -49,7 +61,9 @@ export function readCodexSandbox(state: unknown, launcher: unknown, env: Environ
     ),
     allowedFolders: [],
     hasNetwork: network === "enabled",
-    launcher: typeof codexExecutable === "string" && isAbsolute(codexExecutable) ? codexExecutable : undefined,
+    launcher: typeof codexExecutable === "string" && isAbsolute(codexExecutable)
+      ? codexExecutable
+      : undefined,
     folder,
     state: Object(state),
   };

@@ -5,7 +5,14 @@ import { loadTool, TOOL_GROUPS } from "../../tools/registry.ts";
 import { openScope, type Scope } from "../pipeline/call.ts";
 import { foldersNamedIn, type InitializeParams } from "./client_facts.ts";
 import { ClientRoots, type RootsAnswer } from "./client_roots.ts";
-import { type CodexSandbox, isReadOnly, readCodexSandbox, SANDBOX_LAUNCHER_KEY, SANDBOX_STATE_KEY, settingsWithin } from "./codex_sandbox.ts";
+import {
+  type CodexSandbox,
+  isReadOnly,
+  readCodexSandbox,
+  SANDBOX_LAUNCHER_KEY,
+  SANDBOX_STATE_KEY,
+  settingsWithin,
+} from "./codex_sandbox.ts";
 import type { Server } from "./sdk.ts";
 
 /** Where a call runs, and what the client has said of that place. */
@@ -60,7 +67,9 @@ export class WorkspaceTracker {
   /** For a call of the named tool, or without a name for a listing. Throws if the settings there are broken. */
   async locate(toolName = "", signal?: AbortSignal): Promise<CallPlace> {
     const sandbox = this.#sandbox;
-    const { folders, unconfirmed } = this.#roots ? await rootsFor(toolName, this.#roots, signal) : this.#named;
+    const { folders, unconfirmed } = this.#roots
+      ? await rootsFor(toolName, this.#roots, signal)
+      : this.#named;
     const key = `${folders.join("\0")}\0${sandbox?.json}`;
     if (key !== this.#opened?.key) this.#opened = { key, scope: this.#open(folders, sandbox?.state) };
     // A folder that the user has named is no guess.

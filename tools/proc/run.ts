@@ -28,7 +28,12 @@ export default defineTool({
     "A non-zero exit is a result, not an error: `returncode` is null " +
     "after a timeout and -1 when the program could not start. The CLI streams the output and exits with " +
     "the child's code, 124 after a timeout or 127 when it could not start.",
-  input: z.object({ ...FULL_RUN_FIELDS, unconfined: unconfinedField, reason: reasonField, record: recordField }),
+  input: z.object({
+    ...FULL_RUN_FIELDS,
+    unconfined: unconfinedField,
+    reason: reasonField,
+    record: recordField,
+  }),
   examples: [
     { command: ["npm", "test"], reason: "run the tests" },
     { command: "cargo build --release", reason: "build", cwd: "server", timeout_sec: 600 },

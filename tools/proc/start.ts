@@ -6,7 +6,14 @@ import { defineTool } from "../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { compilePattern, describeWait, isListening, type WaitEnd, waitOn } from "./_lib/awaiting.ts";
 import { describeState, MAX_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
-import { LAUNCH_FIELDS, launchFor, reasonField, secondsField, unconfinedField, waitForField } from "./_lib/command_fields.ts";
+import {
+  LAUNCH_FIELDS,
+  launchFor,
+  reasonField,
+  secondsField,
+  unconfinedField,
+  waitForField,
+} from "./_lib/command_fields.ts";
 import { pageNotes, takePage, withOutput } from "./_lib/output/log_page.ts";
 import { cutsNetwork, settleConfinement } from "./_lib/confinement.ts";
 import { auditCommand } from "./_lib/audit.ts";
@@ -53,7 +60,9 @@ export default defineTool({
       throw new ToolError(
         "conflict",
         "The sandbox is offline, so no port in it can be reached from outside. Nothing was started.",
-        advice`For a server, pass ${{ args: { unconfined: true } }}, which asks the user. Otherwise use ${{ args: { wait_for: "..." } }}.`,
+        advice`For a server, pass ${{ args: { unconfined: true } }}, which asks the user. Otherwise use ${{
+          args: { wait_for: "..." },
+        }}.`,
       );
     }
     if (port !== undefined && await isListening(port)) {

@@ -106,3 +106,30 @@ test("Codex's sandbox state moves the workspace, adds folders and stops writes, 
   assert.match(await call(moved, [moved], ...outside), /outside the workspace/);
   assert.deepEqual([fs.readdirSync(box.dir), fs.existsSync(join(added, "new"))], [[], true]);
 });
+
+test("the file tools heed each entry of Codex's sandbox, and the most specific one decides", async (box) => {
+  const names = ["a.txt", "out/a.txt", "out/kept/a.txt", "secret/key", "secret/open/a.txt", "deep/prod.env"];
+  box.write({ ...Object.fromEntries(names.map((name) => [name, "needle"])), "../home/notes.txt": "x" });
+  const access = { ".": "read", "out": "write", "out/kept": "read", "secret": "deny", "secret/open": "read" };
+  const entries = [
+    ...Object.entries(access).map(([name, access]) => ({ path: { type: "path", path: box.path(name) }, access })),
+    { path: { type: "glob_pattern", pattern: box.path("**/*.env") }, access: "deny" },
+    { path: { type: "special", value: { kind: "minimal" } }, access: "read" },
+  ];
+  const permissionProfile = { type: "managed", file_system: { type: "restricted", entries } };
+  const _meta = { "codex/sandbox-state": { sandboxCwd: pathToFileURL(box.dir).href, permissionProfile } };
+  const { client } = await box.mcp([], { rules: true });
+  const call = async (name, args) => (await client.callTool({ name, arguments: args, _meta })).content[0].text;
+  assert.match(await call("fs_read_text", { path: "secret/open/a.txt" }), /^1\tneedle/);
+  for (const path of ["secret/key", "deep/prod.env", "../home/notes.txt"]) {
+    assert.match(await call("fs_read_text", { path }), /blocked by policy: the client's sandbox/, path);
+  }
+  const found = await call("fs_search_text", { query: "needle" });
+  assert.ok(found.includes("out/a.txt") && !/key|prod/.test(found), found);
+  assert.doesNotMatch(await call("fs_write_text", { path: "out/new", content: "x" }), /Error/);
+  for (const path of ["new", "out/kept/new"]) {
+    assert.match(await call("fs_write_text", { path, content: "x" }), /keeps it read-only/, path);
+  }
+  assert.match(await call("fs_delete", { path: "out", recursive: true }), /keeps it read-only/);
+  assert.deepEqual(fs.readdirSync(box.dir).sort(), ["a.txt", "deep", "out", "secret"]);
+});

@@ -1,37 +1,13 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { findProgram, linuxOnly, needs, serve } from "../../support/machine.js";
+import { findProgram, serve } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
+import { assertOutcomes, NEEDS_SANDBOX, read, write } from "./attempts.js";
 import { repository, shell } from "./programs.js";
 
 const SANDBOX = ["--sandbox", "workspace"];
-const NEEDS_SANDBOX = Deno.build.os === "linux"
-  ? needs({ bubblewrap: findProgram("bwrap") })
-  : linuxOnly("bubblewrap");
 const reason = "test";
-
-/** Tries each Python expression in a grandchild, and prints "ok" or the error's name for it. */
-const attempts = (...expressions) => [
-  "sh",
-  "-c",
-  'python3 "$@"; true',
-  "sh",
-  "-c",
-  `import errno, os, socket, sys
-for each in sys.argv[1:]:
-  try: eval(each); print("ok")
-  except OSError as error: print(errno.errorcode[error.errno])`,
-  ...expressions,
-];
-const write = (path) => `open(${JSON.stringify(path)}, "w")`;
-const read = (path) => `open(${JSON.stringify(path)})`;
-
-async function assertOutcomes(mcp, cases) {
-  const text = await mcp.text("proc_run", { command: attempts(...Object.keys(cases)), reason });
-  const outcomes = text.split("\n").slice(1);
-  assert.deepEqual(Object.fromEntries(Object.keys(cases).map((each, at) => [each, outcomes[at]])), cases);
-}
 
 test("a sandboxed command writes only where the tools may, and reads nothing that is denied", async (box) => {
   box.write({ ".codextools.json": "{}", "deep/a.secret": "x", "keys/private/id": "x", "open.txt": "" });

@@ -158,7 +158,12 @@ export class Child {
     const leftChildren = !this.#ending && !endsItself &&
       await this.#trees.endLeftovers(this.pid, pipesAreHeld);
     await this.#drain(pumped);
-    return { code, signal: signal ?? (this.sandbox && SIGNAL_NAMES[code - 128]) ?? null, durationMs, leftChildren };
+    return {
+      code,
+      signal: signal ?? (this.sandbox && SIGNAL_NAMES[code - 128]) ?? null,
+      durationMs,
+      leftChildren,
+    };
   }
 
   /** Reads what the pipes still hold. A daemon that left the tree may keep them open for ever. */

@@ -10,7 +10,11 @@ import type { LaunchArguments } from "./command_fields.ts";
 let hasToldOfNoSandbox = false;
 
 /** Says once that no sandbox can be made. Throws unless the person agrees to the commands that want to leave it. */
-export async function settleConfinement(commands: LaunchArguments[], reason: string, ctx: Context): Promise<void> {
+export async function settleConfinement(
+  commands: LaunchArguments[],
+  reason: string,
+  ctx: Context,
+): Promise<void> {
   const choice = await sandboxFor(ctx);
   if (choice.kind) {
     const leaving = commands.filter(({ unconfined }) => unconfined);
@@ -62,7 +66,10 @@ async function requireConsent(commands: LaunchArguments[], reason: string, ctx: 
 }
 
 /** All that decides what the command does, as a shell would spell it. */
-function asScript({ command, cwd, env = {}, stdin }: LaunchArguments & { stdin?: string }, ctx: Context): string {
+function asScript(
+  { command, cwd, env = {}, stdin }: LaunchArguments & { stdin?: string },
+  ctx: Context,
+): string {
   const variables = Object.entries(env).map(([name, value]) => `${name}=${joinWords([value])} `);
   const input = stdin === undefined ? "" : ` <<'END'\n${stdin}\nEND`;
   return `cd ${joinWords([cwd ?? ctx.paths.base])}\n${variables.join("")}${joinWords(command)}${input}`;

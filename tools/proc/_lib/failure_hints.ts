@@ -61,9 +61,12 @@ function sandboxHints(kind: SandboxKind, output: string, { settings, view }: Con
   const orAsk = `${view.args({ unconfined: true })} asks the user to run it outside.`;
   const writes = limits
     ? "a command can write only where Codex's own can, which by default leaves out .git and the home folder"
-    : `a command can write only in the workspace${kind === "strict" ? " and $TMPDIR" : ", the temp folder and package caches"}`;
+    : `a command can write only in the workspace${
+      kind === "strict" ? " and $TMPDIR" : ", the temp folder and package caches"
+    }`;
   const hasDenials = kind === "strict" || settings.deny.length > 0 ||
-    (limits !== undefined && (limits.deniedGlobs.length > 0 || limits.rules.some((rule) => rule.access === "deny")));
+    (limits !== undefined &&
+      (limits.deniedGlobs.length > 0 || limits.rules.some((rule) => rule.access === "deny")));
   const network = settings.sandbox === "offline" ? '"offline" cuts the network' : "it cuts the network";
   return [
     (WROTE_OUTSIDE.test(output) || (!IS_LINUX && NOT_PERMITTED.test(output))) &&
@@ -76,7 +79,8 @@ function sandboxHints(kind: SandboxKind, output: string, { settings, view }: Con
     `${name} probably caused this: git cannot read a denied file. Name the other paths, or have git ignore it.`,
     isOffline(settings) && (NEEDS_NETWORK.test(output) || NOT_PERMITTED.test(output)) &&
     `${name} probably caused this: ${network}, and servers that other commands started. ${orAsk}`,
-    NEEDS_PRIVILEGE.test(output) && `${name} probably caused this: nothing in it gains rights, as sudo does. ${orAsk}`,
+    NEEDS_PRIVILEGE.test(output) &&
+    `${name} probably caused this: nothing in it gains rights, as sudo does. ${orAsk}`,
     SANDBOX_FAILED.test(output) && `${name} itself may have failed to start; ${orAsk}`,
   ];
 }

@@ -65,6 +65,8 @@ function mountsFor({ writable, readOnly, denied, pinned = [] }: Places): string[
   return [
     ...mounts.flatMap(([flag, path]) => [flag, path, path]),
     // Opening either cover is "Permission denied".
-    ...denied.flatMap((path) => stat(path)?.isDirectory ? folderCover(path) : ["--ro-bind", "/dev/null", path]),
+    ...denied.flatMap((path) =>
+      stat(path)?.isDirectory ? folderCover(path) : ["--ro-bind", "/dev/null", path]
+    ),
   ];
 }

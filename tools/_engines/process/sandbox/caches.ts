@@ -17,7 +17,11 @@ interface Cache {
 
 const CACHES: Cache[] = [
   { folders: [".cache"], variables: ["XDG_CACHE_HOME"], signs: /./ },
-  { folders: [".npm"], variables: ["npm_config_cache", "NPM_CONFIG_CACHE"], signs: /^(np[mx]|package\.json)$/ },
+  {
+    folders: [".npm"],
+    variables: ["npm_config_cache", "NPM_CONFIG_CACHE"],
+    signs: /^(np[mx]|package\.json)$/,
+  },
   { folders: [".local/share/pnpm", ".local/state/pnpm"], variables: ["PNPM_HOME"], signs: /^pnp[mx]\b/ },
   { folders: [".yarn/berry"], variables: ["YARN_CACHE_FOLDER"], signs: /^yarn(\.lock)?$/ },
   { folders: [".bun/install"], signs: /^bunx?(\.lockb?)?$/ },
@@ -34,12 +38,24 @@ const CACHES: Cache[] = [
   { folders: [".gradle"], variables: ["GRADLE_USER_HOME"], signs: /^gradlew?$|\.gradle(\.kts)?$/ },
   { folders: [".sbt", ".ivy2"], signs: /^(build\.)?sbt$/ },
   { folders: [".nuget", ".dotnet", ".local/share/NuGet"], signs: /^dotnet$|\.(slnx?|[cf]sproj)$/ },
-  { folders: [".pub-cache", ".dart-tool"], variables: ["PUB_CACHE"], signs: /^(dart|flutter|pubspec\.yaml)$/ },
+  {
+    folders: [".pub-cache", ".dart-tool"],
+    variables: ["PUB_CACHE"],
+    signs: /^(dart|flutter|pubspec\.yaml)$/,
+  },
   { folders: [".gem", ".bundle/cache"], variables: ["GEM_HOME"], signs: /^(gem|bundle|Gemfile)$/ },
   { folders: [".hex", ".mix"], signs: /^mix(\.exs)?$/ },
   { folders: [".docker/buildx"], signs: /^docker$/ },
   { folders: [".rustup", ".conda/pkgs", ".ccache", ".conan2", ".cabal", ".stack", ".composer/cache"] },
-  { folders: [".pnpm-store", ".node-gyp", ".config/configstore", ".terraform.d/plugin-cache", ".android/cache"] },
+  {
+    folders: [
+      ".pnpm-store",
+      ".node-gyp",
+      ".config/configstore",
+      ".terraform.d/plugin-cache",
+      ".android/cache",
+    ],
+  },
   { folders: [], variables: ["RUSTUP_HOME", "DENO_DIR", "PIP_CACHE_DIR", "CCACHE_DIR", "VIRTUAL_ENV"] },
   // Short-lived tokens, which these tools renew as they run.
   { folders: [".aws/sso/cache", ".aws/cli/cache", ".kube/cache", ".azure", ".config/gcloud"] },

@@ -17,13 +17,23 @@ interface State {
   sandboxCwd: string;
 }
 
-export async function inCodexSandbox(launch: Launch, scope: SandboxScope, limits: ClientLimits): Promise<Launch> {
+export async function inCodexSandbox(
+  launch: Launch,
+  scope: SandboxScope,
+  limits: ClientLimits,
+): Promise<Launch> {
   const { command, cwd = Deno.cwd(), env = Deno.env.toObject() } = launch;
   const state = structuredClone(limits.state) as unknown as State;
   state.permissionProfile.file_system.entries.push(...await ownEntries(scope, limits));
   const flags = scope.settings.sandbox === "offline" ? ["--sandbox-state-disable-network"] : [];
-  const launcher = (): string[] =>
-    [limits.launcher!, "sandbox", ...flags, "--sandbox-state-json", JSON.stringify(state), "--"];
+  const launcher = (): string[] => [
+    limits.launcher!,
+    "sandbox",
+    ...flags,
+    "--sandbox-state-json",
+    JSON.stringify(state),
+    "--",
+  ];
   if (IS_WINDOWS) {
     // There is no program to change the folder with. Codex's entries name their folders, so they stay as they are.
     state.sandboxCwd = pathToFileURL(cwd).href;
@@ -33,7 +43,9 @@ export async function inCodexSandbox(launch: Launch, scope: SandboxScope, limits
   const inside = Object.keys(env).filter((name) =>
     (SHAPES_SANDBOX.test(name) || LOADER_VARIABLE.test(name)) && env[name] !== scope.env[name]
   );
-  const outside = Object.entries(env).map(([name, value]) => [name, inside.includes(name) ? scope.env[name] : value]);
+  const outside = Object.entries(env).map((
+    [name, value],
+  ) => [name, inside.includes(name) ? scope.env[name] : value]);
   const startsAsItIs = cwd === limits.folder && inside.length === 0;
   return {
     ...launch,
@@ -64,5 +76,9 @@ async function ownEntries(scope: SandboxScope, limits: ClientLimits): Promise<ob
   const guarded = readOnly.filter((path) => clientMayWrite(path, { limits }));
   const entries = (access: ClientAccess, each: string[]): object[] =>
     each.map((path) => ({ path: { type: "path", path }, access }));
-  return [...entries("write", limits.allowedFolders), ...entries("read", guarded), ...entries("deny", denied)];
+  return [
+    ...entries("write", limits.allowedFolders),
+    ...entries("read", guarded),
+    ...entries("deny", denied),
+  ];
 }

@@ -34,7 +34,10 @@ export async function chooseSandbox(scope: SandboxScope): Promise<SandboxChoice>
     isOffline: isOffline(settings),
   });
   if (!("why" in found)) {
-    return { kind: isStrict ? "strict" : "everyday", confine: (launch) => inBubblewrap(launch, scope, found) };
+    return {
+      kind: isStrict ? "strict" : "everyday",
+      confine: (launch) => inBubblewrap(launch, scope, found),
+    };
   }
   if (!isStrict) return { obstacle: found };
   throw new ToolError(

@@ -28,7 +28,9 @@ function pnpmStore({ command, cwd = ".", env = {} }: Launch, { settings }: Sandb
   const usesPnpm = command.some((word) => /\bpnp[mx]\b/.test(word));
   if (!usesPnpm || Object.keys(env).some((name) => /config_store_dir$/i.test(name))) return {};
   const settingsFiles = [
-    ...[cwd, workspace, home].flatMap((folder) => [join(folder, ".npmrc"), join(folder, "pnpm-workspace.yaml")]),
+    ...[cwd, workspace, home].flatMap((
+      folder,
+    ) => [join(folder, ".npmrc"), join(folder, "pnpm-workspace.yaml")]),
     ...["rc", "config.yaml"].map((name) => join(configHome(env), "pnpm", name)),
   ];
   if (settingsFiles.some((file) => /^store-?dir\b/im.test(textOrNothing(file)))) return {};

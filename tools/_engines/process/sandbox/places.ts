@@ -32,13 +32,16 @@ export function writableFolders({ writable, roots, scratchDir }: Settings): stri
 export async function everydayPlaces(launch: Launch, scope: SandboxScope): Promise<Places> {
   const { settings, env, paths, signal } = scope;
   const home = realLocation(settings.home);
-  const project = [...writableFolders(settings), ...settings.roots.flatMap((root) => repositoryFolders(root, home))];
+  const project = [
+    ...writableFolders(settings),
+    ...settings.roots.flatMap((root) => repositoryFolders(root, home)),
+  ];
   const temporary = [dirname(settings.scratchDir), "/tmp", "/var/tmp", env.XDG_RUNTIME_DIR ?? []].flat();
   const names = [
     ...launch.command.flatMap((word) => word.split(/[\s;&|()]+/, 100)).map((word) => basename(word)),
     ...[...new Set([launch.cwd ?? ".", settings.workspace])].flatMap(entriesOf).map(({ name }) => name),
   ];
-  if (stat(home)) for (const folder of packageCaches(env, home, names)) makeIfPossible(folder);
+  if (stat(home)) { for (const folder of packageCaches(env, home, names)) makeIfPossible(folder); }
   makeIfPossible(settings.stateDir, 0o700);
   const kept = [
     // A home folder inside the temp folder, as in many containers, is still the home folder.

@@ -109,5 +109,7 @@ async function complaintOf([program, ...args]: string[]): Promise<string | undef
 /** Why the sandbox cannot run here, with the cure; undefined if it can. */
 export async function probeSandbox(env: Environment, isOffline = false): Promise<ToolError | undefined> {
   const found = await findBubblewrap(pathFolders(env), { isStrict: true, isOffline });
-  return "why" in found ? new ToolError("unavailable", `The sandbox is unavailable: ${found.why}.`, found.cure) : undefined;
+  return "why" in found
+    ? new ToolError("unavailable", `The sandbox is unavailable: ${found.why}.`, found.cure)
+    : undefined;
 }
