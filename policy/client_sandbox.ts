@@ -93,3 +93,9 @@ export function clientDenials(sandbox: ClientSandbox | undefined): ClientDenial[
   };
   return [...byPath, ...byGlob, ...coversAll ? [] : [uncovered]];
 }
+
+declare module "./settings.ts" {
+  interface Settings {
+    clientSandbox?: ClientSandbox;
+  }
+}

@@ -25,15 +25,19 @@ test("commands run in Codex's own sandbox, in their folder, and leave nothing of
     [`socket.create_connection(("127.0.0.1", ${port}))`]: "EPERM",
   };
   const server = ["sh", "-c", "trap 'printf bye; exit 0' TERM; printf up; while :; do sleep 0.1; done"];
-  const { texts: [tried, commit, unconfined, missing, hook, _started, stopped] } = await converse(box, CODEX, [
-    trying(cases, { cwd: "sub" }),
-    run("git add -A"),
-    run("git add -A", { unconfined: true }),
-    run("no-such-program"),
-    { tool: "fs_write_text", args: { path: ".git/hooks/pre-commit", content: "x" } },
-    { tool: "proc_start", args: { command: server, reason, process_id: "web", wait_for: "up" } },
-    { tool: "proc_stop", args: { process_id: "web" } },
-  ]);
+  const { texts: [tried, commit, unconfined, missing, hook, _started, stopped] } = await converse(
+    box,
+    CODEX,
+    [
+      trying(cases, { cwd: "sub" }),
+      run("git add -A"),
+      run("git add -A", { unconfined: true }),
+      run("no-such-program"),
+      { tool: "fs_write_text", args: { path: ".git/hooks/pre-commit", content: "x" } },
+      { tool: "proc_start", args: { command: server, reason, process_id: "web", wait_for: "up" } },
+      { tool: "proc_stop", args: { process_id: "web" } },
+    ],
+  );
   assertReply(tried, cases);
   assert.match(tried, /Changed: sub\/new\.txt \(\w+\) \(change_id/);
   assert.match(commit, /Codex's sandbox probably caused[^]*unconfined/);

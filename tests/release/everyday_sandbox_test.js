@@ -70,15 +70,19 @@ test("pnpm keeps to the store that it used outside the sandbox", async (box) => 
   assert.ok(!box.exists(".pnpm-store") && box.exists("node_modules/library/index.js"));
 }, NEEDS_SANDBOX);
 
-test("a dev server in the default sandbox is reached by our browser, and by one that a command starts", async (box) => {
-  box.configure(BROWSER_SETTINGS);
-  const { mcp, run } = await inProject(box, { "index.html": "<title>Shop</title><h1>Open today</h1>" });
-  const port = freePort();
-  const command = `python3 -m http.server --bind 127.0.0.1 ${port}`;
-  assert.match(await mcp.text("proc_start", { command, reason, wait_for_port: port }), /the port is open/);
-  const url = `http://127.0.0.1:${port}/`;
-  assert.match(await mcp.text("browser_session_start", { url, headless: true }), /Shop/);
-  const flags = [...OFFLINE_BROWSER_FLAGS, ...Deno.uid() === 0 ? ["--no-sandbox"] : []];
-  const profile = `--user-data-dir=${join(box.env.TMPDIR, "profile")}`;
-  assert.match(await run([CHROMIUM, "--headless", ...flags, profile, "--dump-dom", url]), /Open today/);
-}, { ...NEEDS_SANDBOX, ...needs({ chromium: CHROMIUM }) });
+test(
+  "a dev server in the default sandbox is reached by our browser, and by one that a command starts",
+  async (box) => {
+    box.configure(BROWSER_SETTINGS);
+    const { mcp, run } = await inProject(box, { "index.html": "<title>Shop</title><h1>Open today</h1>" });
+    const port = freePort();
+    const command = `python3 -m http.server --bind 127.0.0.1 ${port}`;
+    assert.match(await mcp.text("proc_start", { command, reason, wait_for_port: port }), /the port is open/);
+    const url = `http://127.0.0.1:${port}/`;
+    assert.match(await mcp.text("browser_session_start", { url, headless: true }), /Shop/);
+    const flags = [...OFFLINE_BROWSER_FLAGS, ...Deno.uid() === 0 ? ["--no-sandbox"] : []];
+    const profile = `--user-data-dir=${join(box.env.TMPDIR, "profile")}`;
+    assert.match(await run([CHROMIUM, "--headless", ...flags, profile, "--dump-dom", url]), /Open today/);
+  },
+  { ...NEEDS_SANDBOX, ...needs({ chromium: CHROMIUM }) },
+);

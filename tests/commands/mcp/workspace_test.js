@@ -112,14 +112,18 @@ test("the file tools heed each entry of Codex's sandbox, and the most specific o
   box.write({ ...Object.fromEntries(names.map((name) => [name, "needle"])), "../home/notes.txt": "x" });
   const access = { ".": "read", "out": "write", "out/kept": "read", "secret": "deny", "secret/open": "read" };
   const entries = [
-    ...Object.entries(access).map(([name, access]) => ({ path: { type: "path", path: box.path(name) }, access })),
+    ...Object.entries(access).map(([name, access]) => ({
+      path: { type: "path", path: box.path(name) },
+      access,
+    })),
     { path: { type: "glob_pattern", pattern: box.path("**/*.env") }, access: "deny" },
     { path: { type: "special", value: { kind: "minimal" } }, access: "read" },
   ];
   const permissionProfile = { type: "managed", file_system: { type: "restricted", entries } };
   const _meta = { "codex/sandbox-state": { sandboxCwd: pathToFileURL(box.dir).href, permissionProfile } };
   const { client } = await box.mcp([], { rules: true });
-  const call = async (name, args) => (await client.callTool({ name, arguments: args, _meta })).content[0].text;
+  const call = async (name, args) =>
+    (await client.callTool({ name, arguments: args, _meta })).content[0].text;
   assert.match(await call("fs_read_text", { path: "secret/open/a.txt" }), /^1\tneedle/);
   for (const path of ["secret/key", "deep/prod.env", "../home/notes.txt"]) {
     assert.match(await call("fs_read_text", { path }), /blocked by policy: the client's sandbox/, path);

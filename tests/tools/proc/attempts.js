@@ -29,5 +29,8 @@ export function assertReply(reply, cases) {
 }
 
 export async function assertOutcomes(mcp, cases) {
-  assertReply(await mcp.text("proc_run", { command: attempts(...Object.keys(cases)), reason: "test" }), cases);
+  assertReply(
+    await mcp.text("proc_run", { command: attempts(...Object.keys(cases)), reason: "test" }),
+    cases,
+  );
 }
