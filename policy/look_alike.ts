@@ -86,3 +86,10 @@ export function describeLookAlike(path: string, paths: PathPolicy): string | und
     return undefined;
   }
 }
+
+/** Says so if a path that is about to be made, or the first new folder above it, looks just like one that exists. */
+export function describeTwin(path: string, paths: PathPolicy): string | undefined {
+  while (dirname(path) !== path && !lstat(dirname(path))) path = dirname(path);
+  const lookAlike = describeLookAlike(path, paths);
+  return lookAlike && `${paths.show(path)} is new, although ${lookAlike}`;
+}

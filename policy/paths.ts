@@ -1,6 +1,7 @@
-import { basename, isAbsolute, join, parse, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { ToolError } from "#base/errors.ts";
-import { escapeGlob, slashedGlob, subtreeMatcher, tidyGlob } from "./globs.ts";
+import { clientDenials, clientMayRemove, clientMayWrite } from "./client_sandbox.ts";
+import { comparable, type Denial, denialOf, folderDenial, globDenials } from "./denials.ts";
 import { below, entryLocation, isWithin, realLocation } from "#base/files/location.ts";
 import { absolutePath, CREDENTIAL_STORES, WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import { requirePlainNames } from "./names.ts";
@@ -11,18 +12,6 @@ import { shorten } from "#base/text/strings.ts";
 /** `read` and `write` follow links. `entry` moves or removes the name itself, so it does not. */
 export type Access = "read" | "write" | "entry";
 
-interface Denial {
-  reason: string;
-  /** `path` is in NFC, so that a rule holds for both ways of storing an accent. */
-  matches(path: string): boolean;
-  /** The one entry that is denied, with all below it. */
-  exact?: string;
-  /** The folder below which a glob is matched. With neither, the rule holds anywhere. */
-  start?: string;
-  /** The rule as a glob relative to `folder`, if it can be put that way. */
-  globBelow(folder: string): string | undefined;
-}
-
 /** A capability resource. Clients that cannot read resources pass its URI as a path. */
 const RESOURCE_URI = /^codextools:\/\/([\w/-]+)$/;
 
@@ -31,7 +20,8 @@ export class PathPolicy {
   readonly #settings: Settings;
   readonly #home: string;
   readonly #denials: Denial[];
-  readonly #settingsFiles: string[];
+  readonly #settingsFiles: Denial[];
+  #lastResolved: [path: string, real: string] | undefined;
 
   /** `base` is the folder that relative paths start from. */
   constructor(settings: Settings, readonly base: string) {
@@ -42,9 +32,12 @@ export class PathPolicy {
       folderDenial(settings.stateDir, "it is in the codextools state folder"),
       ...stores.flatMap(withLinkTarget).map((store) => folderDenial(store, "it is a credential store")),
       ...settings.deny.flatMap((glob) => globDenials(glob, settings.roots, home)),
+      ...clientDenials(settings.clientSandbox),
     ];
-    const workspaceFiles = settings.roots.map((root) => join(root, WORKSPACE_SETTINGS_FILE));
-    this.#settingsFiles = [entryLocation(settings.configFile), ...workspaceFiles].flatMap(withLinkTarget);
+    this.#settingsFiles = [entryLocation(settings.configFile), ...settings.workspaceFiles].flatMap(
+      withLinkTarget,
+    )
+      .map((file) => folderDenial(file, "it holds settings"));
   }
 
   /** Where a caller's path points, unchecked. */
@@ -60,8 +53,14 @@ export class PathPolicy {
     const resource = access === "read" && given.match(RESOURCE_URI)?.[1];
     if (resource) return join(this.#resourceFolder, resource);
     const path = this.absolute(given);
-    this.check(path, access);
+    const real = this.check(path, access);
+    this.#lastResolved = access === "entry" ? undefined : [path, real];
     return path;
+  }
+
+  /** Where a path that came from `resolve` really is. For the latest one, the disk is not asked again. */
+  realOf(path: string): string {
+    return this.#lastResolved?.[0] === path ? this.#lastResolved[1] : realLocation(path);
   }
 
   /** The URI, if `resolve` made this path from that of a resource. */
@@ -97,17 +96,22 @@ export class PathPolicy {
       }. The user can add a folder with --allow-dir.`;
       throw this.#refusal(asGiven, `${where} outside the workspace`, next);
     }
-    if (access === "entry" && [...roots, this.#home].some((kept) => isWithin(kept, real))) {
+    if (!(access === "entry" ? clientMayRemove : clientMayWrite)(real, this.#settings.clientSandbox)) {
+      const next = "Only the user can change that, in the settings of the client.";
+      throw this.#refusal(asGiven, "the sandbox of the client keeps it read-only", next);
+    }
+    const holds = (kept: string): boolean =>
+      access === "entry" && isWithin(comparable(kept), comparable(real));
+    if ([...roots, this.#home].some(holds)) {
       throw this.#refusal(
         asGiven,
         "it is or holds the workspace or the home folder",
         "Name what is inside it.",
       );
     }
-    const guarded = access === "entry" ? [...this.#settingsFiles, stateDir] : this.#settingsFiles;
-    const reaches = (file: string): boolean =>
-      isWithin(real, file) || (access === "entry" && isWithin(file, real));
-    if (basename(real).toLowerCase() === WORKSPACE_SETTINGS_FILE || guarded.some(reaches)) {
+    const isSettings = basename(real).toLowerCase() === WORKSPACE_SETTINGS_FILE ||
+      denialOf(real, this.#settingsFiles) !== undefined;
+    if (isSettings || holds(stateDir) || this.#settingsFiles.some(({ exact }) => holds(exact!))) {
       throw this.#refusal(
         asGiven,
         "no tool may change the settings or state of codextools",
@@ -118,7 +122,7 @@ export class PathPolicy {
 
   /** Whether walks must leave this path out. */
   isDenied(path: string): boolean {
-    return this.#denialOf(path) !== undefined;
+    return denialOf(path, this.#denials) !== undefined;
   }
 
   /** Where denied paths are: those in `exact` with all below them, and whatever `isDenied` finds below `searched`. */
@@ -138,7 +142,10 @@ export class PathPolicy {
 
   /** Whether anything below the folder could be denied. */
   mayDenyBelow(folder: string): boolean {
-    return this.#settings.deny.length > 0 || this.deniedGlobsBelow(folder).length > 0;
+    const fold = (path: string): string => comparable(path).toLowerCase();
+    const top = fold(folder);
+    return this.#settings.deny.length > 0 ||
+      this.#denials.some(({ exact }) => !exact || isWithin(fold(exact), top));
   }
 
   /** The path as replies show it: relative when it is below the base. */
@@ -147,13 +154,8 @@ export class PathPolicy {
     return this.resourceAt(path) ?? below(path, this.base)?.replace(/^~(?=\/|$)/, "./~") ?? path;
   }
 
-  #denialOf(path: string): Denial | undefined {
-    const composed = path.normalize();
-    return this.#denials.find((each) => each.matches(composed));
-  }
-
   #checkDenials(path: string, asGiven: string): void {
-    const denial = this.#denialOf(path);
+    const denial = denialOf(path, this.#denials);
     if (denial) throw this.#refusal(asGiven, denial.reason, "Only the user's settings can change that.");
   }
 
@@ -189,51 +191,4 @@ function withLinkTarget(path: string): string[] {
   } catch {
     return [path];
   }
-}
-
-function folderDenial(denied: string, reason: string): Denial {
-  const composed = denied.normalize();
-  return {
-    reason,
-    exact: denied,
-    matches: (path) => isWithin(path, composed),
-    globBelow: (folder) => isWithin(denied, folder) ? `/${escapeGlob(below(denied, folder)!)}` : undefined,
-  };
-}
-
-/** A bare name is denied anywhere; any other glob starts at `~`, the root or each workspace folder. */
-function globDenials(glob: string, roots: string[], home: string): Denial[] {
-  const reason = `it matches the deny rule "${glob}"`;
-  const tidy = tidyGlob(glob);
-  if (!tidy.includes("/") || tidy.startsWith("**/")) {
-    const matches = subtreeMatcher(tidy);
-    const tops = roots.map((root) => root.normalize());
-    // The workspace's own parents are not judged: "--deny build" must not shut a project kept in ~/build.
-    const judged = (path: string): string =>
-      below(path, tops.find((top) => isWithin(path, top)) ?? parse(path).root) ?? "";
-    return [{ reason, matches: (path) => matches(judged(path)), globBelow: () => tidy }];
-  }
-  const segments = slashedGlob(glob).split("/");
-  const wild = segments.findIndex((segment) => /[*?[{]/.test(segment));
-  const fixed = (wild < 0 ? segments : segments.slice(0, wild)).join("/") || (isAbsolute(glob) ? "/" : ".");
-  const starts = roots.map((root) => absolutePath(fixed, root, home));
-  // "/secrets" may be meant as in .gitignore, from the top of the workspace.
-  if (glob.startsWith("/")) starts.push(...roots.map((root) => resolve(root, `.${fixed}`)));
-  return [...new Set(starts.flatMap((start) => [start, realLocation(start), entryLocation(start)]))].map(
-    (start) => {
-      if (wild < 0) return folderDenial(start, reason);
-      const rest = segments.slice(wild).join("/");
-      const matches = subtreeMatcher(`/${rest}`);
-      const top = start.normalize();
-      return {
-        reason,
-        start,
-        matches: (path) => path !== top && matches(below(path, top) ?? ""),
-        globBelow(folder) {
-          const prefix = below(start, folder);
-          return prefix && (prefix === "." ? `/${rest}` : `/${escapeGlob(prefix)}/${rest}`);
-        },
-      };
-    },
-  );
 }

@@ -41,18 +41,24 @@ export function valuesFromVariables(env: Environment, cwd: string, home: string)
 }
 
 /** A missing or empty file gives no values. A broken one is an error, as it may hold restrictions. */
-export function valuesFromFile(file: string, home: string): SettingValues {
+export function valuesFromFile(file: string, home: string, warn?: (message: string) => void): SettingValues {
   let text: string;
   try {
     // Reading a pipe would wait for a writer without end.
     const { isFifo, isCharDevice } = Deno.statSync(file);
     if (isFifo) throw new Error("it is a pipe, not a file.");
-    text = isCharDevice ? "" : new TextDecoder().decode(Deno.readFileSync(file));
+    if (isCharDevice) return {};
+    text = new TextDecoder().decode(Deno.readFileSync(file));
   } catch (error) {
     if (isMissing(error)) return {};
     throw new ToolError("invalid_settings", `Cannot read ${file}: ${(error as Error).message}`);
   }
-  if (text.trim() === "") return {};
+  if (text.trim() === "") {
+    warn?.(
+      `${file} is empty, so any rules that it had no longer hold. If it is meant to have none, write {} into it.`,
+    );
+    return {};
+  }
   const raw = parseJson(text, file);
   if (!isTable(raw)) throw new ToolError("invalid_settings", `${file} must hold one JSON object.`);
   const keys = Object.keys(SETTING_TABLE);
@@ -126,6 +132,9 @@ function check(
         : reject(`a whole number from ${least}`);
     }
     case "table":
-      return isTable(given) ? given : reject("a JSON object");
+      if (!isTable(given)) return reject("a JSON object");
+      return key !== "encodings" || Object.values(given).every((name) => typeof name === "string")
+        ? given
+        : reject('an object from glob to encoding, such as {"*.java": "gbk"}');
   }
 }

@@ -7,7 +7,7 @@ export interface SettingDefinition {
   flag?: string;
   placeholder?: string;
   choices?: readonly string[];
-  /** A workspace's file may use it, because it can only take rights away. */
+  /** A workspace's file may use it, because it cannot give any rights. */
   tightens?: boolean;
   description: string;
 }
@@ -88,7 +88,8 @@ export const SETTING_TABLE = {
     placeholder: "MODE",
     choices: SANDBOX_MODES,
     tightens: true,
-    description: "Bind commands to the write confinement and the denied paths; offline also cuts the network",
+    description:
+      "Confine commands like writes; auto (over MCP) where that works; offline also cuts the network",
   },
   browser_path: {
     kind: "text",

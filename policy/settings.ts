@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { ToolError } from "#base/errors.ts";
 import { USER_ID } from "#base/system/platform.ts";
+import type { ClientSandbox } from "./client_sandbox.ts";
 import type { Level } from "./levels.ts";
 import { realLocation } from "#base/files/location.ts";
 import {
@@ -19,7 +20,8 @@ import {
   valuesFromFlags,
   valuesFromVariables,
 } from "./setting_sources.ts";
-import { SANDBOX_MODES, SETTING_ENTRIES } from "./setting_table.ts";
+import { SANDBOX_MODES } from "./setting_table.ts";
+import { workspaceSettings } from "./workspace_settings.ts";
 
 export type Entrance = "cli" | "mcp";
 
@@ -61,6 +63,8 @@ export interface Settings {
   encodings: EncodingRule[];
   allowShell: boolean;
   sandbox: typeof SANDBOX_MODES[number];
+  /** The sandbox that the MCP client described with its latest call. */
+  clientSandbox?: ClientSandbox;
   /** The default of a command's `record`. */
   recordCommands: boolean;
   languageServers: Record<string, unknown>;
@@ -79,6 +83,10 @@ export interface Settings {
   sites: Record<string, unknown>;
   home: string;
   configFile: string;
+  /** The .codextools.json of each workspace folder, whether it exists or not, and those that hold from above. */
+  workspaceFiles: string[];
+  /** What the user should hear of the settings' files. */
+  warnings: string[];
   stateDir: string;
   /** Always writable. Created by whoever first writes there. */
   scratchDir: string;
@@ -93,7 +101,9 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
   const locate = (path: string): string => realLocation(absolutePath(path, cwd, home));
   const config = absolutePath(configFile(env), cwd, home);
   const fromFlags = valuesFromFlags(flags, cwd, home);
-  const sources = [valuesFromFile(config, home), valuesFromVariables(env, cwd, home), fromFlags];
+  const warnings: string[] = [];
+  const warn = (message: string): void => void warnings.push(message);
+  const sources = [valuesFromFile(config, home, warn), valuesFromVariables(env, cwd, home), fromFlags];
   const user: SettingValues = Object.assign({}, ...sources);
 
   const named = env.CODEXTOOLS_WORKSPACE_ROOT || env.CLAUDE_PROJECT_DIR || user.workspace;
@@ -108,7 +118,8 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
   const workspace = roots[0];
   requireFolder(workspace);
 
-  const local = roots.map((root) => tighteningValues(join(root, WORKSPACE_SETTINGS_FILE), home));
+  const files = roots.flatMap((root) => workspaceSettings(root, home, warn));
+  const local = files.map(({ values }) => values);
   const every = [...sources, ...local];
   const limits = [user, ...local];
   // The last part is not resolved, so that a link planted in a shared temp folder grants nothing.
@@ -133,7 +144,7 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
     allowCommands: user.allow_commands ?? [],
     encodings: [
       ...roots.flatMap((root) => encodingRules(user, root)),
-      ...local.flatMap((values, at) => encodingRules(values, roots[at])),
+      ...files.flatMap(({ values, folder }) => encodingRules(values, folder)),
     ],
     allowShell: user.allow_shell ?? false,
     sandbox: SANDBOX_MODES.findLast((mode) => sandboxModes.includes(mode))!,
@@ -152,6 +163,8 @@ export function loadSettings({ entrance, flags, env, cwd, clientRoots = [] }: Or
     sites: user.sites ?? {},
     home,
     configFile: config,
+    workspaceFiles: files.map(({ folder }) => join(folder, WORKSPACE_SETTINGS_FILE)),
+    warnings,
     stateDir: locate(stateFolder(env)),
     scratchDir,
   };
@@ -171,15 +184,5 @@ function requireFolder(workspace: string): void {
     "invalid_settings",
     `The workspace ${workspace} is not a folder.`,
     "Check --workspace.",
-  );
-}
-
-/** A cloned repository is not trusted, so its file is read for restrictions alone. */
-function tighteningValues(file: string, home: string): SettingValues {
-  const values = valuesFromFile(file, home);
-  return Object.fromEntries(
-    SETTING_ENTRIES.filter(([key, { tightens }]) => tightens && key in values).map((
-      [key],
-    ) => [key, values[key]]),
   );
 }

@@ -39,6 +39,27 @@ test("a workspace's file can only tighten", async (box) => {
   assert.match(await mcp.error("fs_stat", { path: "~/.ssh" }), /credential store/);
 });
 
+test("a repository's file holds in its subfolders, and one outside a repository does not", async (box) => {
+  const deny = ["private", "src/keys/**", "./top.txt", "/rooted"];
+  const denied = ["private/deep/n", "src/keys/k", "top.txt", "rooted"];
+  const allowed = ["src/top.txt", "src/src/keys/k"];
+  const files = [...denied, ...allowed, "src/.git"].map((name) => [`r[1]/${name}`, ""]);
+  box.write({
+    ...Object.fromEntries(files),
+    "r[1]/.git/HEAD": "",
+    ".codextools.json": '{"deny": "top.txt"}',
+  });
+  box.write({ "r[1]/.codextools.json": JSON.stringify({ deny }) });
+  for (const folder of ["src", "private/deep"]) {
+    const mcp = await box.mcp([], { cwd: box.path(`r[1]/${folder}`) });
+    for (const name of denied) {
+      assert.match(await mcp.error("fs_read_text", { path: box.path(`r[1]/${name}`) }), /deny rule/);
+    }
+    for (const name of allowed) await mcp.text("fs_read_text", { path: box.path(`r[1]/${name}`) });
+  }
+  assert.equal((await box.cli(["fs-read", "keys/k"], { cwd: box.path("r[1]/src") })).code, 3);
+});
+
 test("a settings file is read as editors save it, and a broken one names its fault", async (box) => {
   const stat = (content) => (fs.writeFileSync(box.configFile, content), box.cli(["fs-stat", "密"]));
   assert.equal((await stat('\ufeff{\r\n  "deny": "密"\r\n}')).code, 3);
@@ -47,6 +68,7 @@ test("a settings file is read as editors save it, and a broken one names its fau
     ['{"denny": []}', /unknown setting "denny".*Did you mean deny/s],
     ["{,}", /not valid JSON/],
     ['{"max_level": "L9"}', /one of L1/],
+    ['{"encodings": {"*.c": 936}}', /from glob to encoding/],
   ];
   for (const [content, message] of faults) {
     const { code, stderr } = await stat(content);

@@ -7,10 +7,10 @@ import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { leftOutOf, parsePatch } from "./_lib/patch/parse.ts";
 import { type PatchedFile, PatchPlanner } from "./_lib/patch/plan_patch.ts";
-import { encodingField, permanentField } from "./_lib/shared_fields.ts";
+import { encodingField, forceField, permanentField } from "./_lib/shared_fields.ts";
 import { paintDiff } from "../_engines/text/diff.ts";
 import { holdsEscapedBytes } from "../_engines/text/escaped_bytes.ts";
-import { warnWithUndo } from "./_lib/accidents.ts";
+import { noteWritten } from "./_lib/write_file.ts";
 
 export default defineTool({
   name: "fs_apply_patch",
@@ -24,18 +24,19 @@ export default defineTool({
     patch: z.string().min(1),
     dry_run: dryRunField,
     encoding: rare(encodingField.describe("Of the patched files that have no BOM")),
+    force: forceField,
     permanent: permanentField,
   }),
   examples: [{
     patch:
       "*** Begin Patch\n*** Update File: app.py\n@@ def main():\n-    run()\n+    run(fast=True)\n*** End Patch",
   }],
-  async run({ patch, dry_run, encoding, permanent }, ctx) {
+  async run({ patch, dry_run, encoding, force, permanent }, ctx) {
     const parsed = parsePatch(patch);
     // Over MCP a lone surrogate is half a character, not a byte from stdin.
     const keepsBytes = ctx.view.entrance === "cli" && holdsEscapedBytes(patch);
-    const options = { encoding, keepsBytes, makesDiffs: dry_run, signal: ctx.signal };
-    const { value: { files, doubts }, change_id } = await transact(
+    const options = { encoding, force, keepsBytes, makesDiffs: dry_run, signal: ctx.signal };
+    const { value: { files, planner }, change_id } = await transact(
       ctx,
       { permanent, dryRun: dry_run },
       async (plan) => {
@@ -47,10 +48,11 @@ export default defineTool({
           files.push(await planner.add(file));
         }
         await planner.finish();
-        return { files, doubts: planner.doubts };
+        return { files, planner };
       },
     );
-    if (doubts.length > 0) warnWithUndo(ctx, doubts.join("\n"), change_id);
+    planner.warnings.forEach(ctx.warn);
+    for (const [path, bytes] of dry_run ? [] : planner.added) await noteWritten(path, bytes, ctx);
     const leftOut = leftOutOf(patch);
     if (leftOut) ctx.warn(leftOut);
     return { dry_run, file_count: files.length, change_id, files };

@@ -1,13 +1,12 @@
 import * as z from "zod";
-import { ToolError } from "#base/errors.ts";
 import { pathField, rare, withRole } from "../fields.ts";
 import { countChars } from "#base/text/strings.ts";
+import { describeTwin } from "../../policy/look_alike.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
-import { describeTwin, warnWithUndo } from "./_lib/accidents.ts";
-import { encodingField, endsInSlash, permanentField } from "./_lib/shared_fields.ts";
-import { planTextWrite, requireParent } from "./_lib/write_file.ts";
+import { encodingField, endsInSlash, forceField, permanentField } from "./_lib/shared_fields.ts";
+import { requireParent, writeText } from "./_lib/write_file.ts";
 
 export default defineTool({
   name: "fs_create",
@@ -20,42 +19,31 @@ export default defineTool({
     encoding: rare(encodingField),
     parents: rare(z.boolean().default(true).describe("Create missing folders above it")),
     overwrite: z.boolean().default(false),
+    force: forceField,
     permanent: permanentField,
   }).refine(
     ({ path, kind }) => kind !== "file" || !endsInSlash(path),
     'path ends in a slash, so it names no file. For a folder, kind must be "dir".',
   ),
   examples: [{ path: "src/utils", kind: "dir" }, { path: ".nvmrc", content: "20" }],
-  async run({ path, kind, content, encoding, parents, overwrite, permanent }, ctx) {
-    let doubt: string | undefined;
-    const { value, change_id } = await transact(ctx, { permanent }, async (plan) => {
+  async run(args, ctx) {
+    const { path, kind, content, parents, overwrite, permanent } = args;
+    if (kind === "file") {
+      const write = { ...args, makesParents: parents, ifExists: overwrite ? "replace" : "fail" } as const;
+      const { encoding, existed, change_id } = await writeText(write, ctx);
+      const written_chars = countChars(content);
+      return { path, kind, created: true, overwritten: existed, encoding, written_chars, change_id };
+    }
+    const twin = describeTwin(path, ctx.paths);
+    const { value: existed, change_id } = await transact(ctx, { permanent }, async (plan) => {
       const real = plan.locate(path, "write");
       const existed = plan.exists(real);
-      if (kind !== "file") {
-        if (!parents) requireParent(plan, real);
-        doubt = describeTwin(path, ctx.paths);
-        await plan.makeFolder(real);
-        return { kind: "directory", created: !existed, exists: true };
-      }
-      if (existed && !overwrite) {
-        throw new ToolError(
-          "conflict",
-          `${ctx.view.path(path)} already exists.`,
-          `Pass ${ctx.view.args({ overwrite: true })} to replace it.`,
-        );
-      }
-      const written = await planTextWrite(plan, { path, content, encoding, makesParents: parents });
-      doubt = written.doubt;
-      return {
-        kind,
-        created: true,
-        overwritten: existed,
-        encoding: written.encoding,
-        written_chars: countChars(content),
-      };
+      if (!parents) requireParent(plan, real);
+      await plan.makeFolder(real);
+      return existed;
     });
-    if (doubt) warnWithUndo(ctx, doubt, change_id);
-    return { path, ...value, change_id };
+    if (twin) ctx.warn(twin);
+    return { path, kind: "directory", created: !existed, exists: true, change_id };
   },
   cli: { positionals: ["path"] },
   render(result, view) {

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { asStored } from "#base/files/location.ts";
 import { pathField } from "../fields.ts";
@@ -26,7 +27,7 @@ export default defineTool({
         const real = asStored(plan.locate(path, "entry"));
         if (!plan.exists(real)) return false;
         if (!recursive && plan.namesIn(real).length > 0) {
-          const next = `Pass ${ctx.view.args({ recursive: true })} to delete all that it holds.`;
+          const next = advice`Pass ${{ args: { recursive: true } }} to delete all that it holds.`;
           throw new ToolError("conflict", `${ctx.view.path(path)} is a folder that is not empty.`, next);
         }
         await removeTree(plan, real, ctx.signal);

@@ -1,16 +1,19 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { pathField } from "../fields.ts";
 import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
-import { warnOfEdit } from "./_lib/accidents.ts";
-import { encodingField, permanentField } from "./_lib/shared_fields.ts";
+import { refuseStaleLines } from "./_lib/refusals.ts";
+import { saveEdit } from "./_lib/save_edit.ts";
+import { encodingField, forceField, permanentField } from "./_lib/shared_fields.ts";
 import { diffOfSplices, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
+import { encodingFor } from "../_engines/text/encoding_setting.ts";
 import { Lines } from "../_engines/text/lines.ts";
 import { fitSplices, linesOf, type Splice, withLf } from "../_engines/text/splice.ts";
-import { openTextFile, saveSplices } from "../_engines/transaction/text_file.ts";
+import { openTextFile } from "../_engines/transaction/text_file.ts";
 
 /** Replaces the lines from index `from` up to `to`. Whether the text ends in a newline does not change. */
 function spliceLines(lines: Lines, from: number, to: number, content: string): Splice {
@@ -35,34 +38,36 @@ export default defineTool({
   level: "L2",
   description: "Replace lines start_line to end_line (1-based, inclusive). Empty content deletes them; " +
     "end_line = start_line - 1 inserts before start_line.",
+  details: "Over MCP, it is refused if something else has changed the file since those lines were read.",
   input: z.object({
     path: pathField("write"),
     start_line: z.number().int().min(1),
     end_line: z.number().int().min(0).optional().describe("Default: start_line"),
     content: z.string().default(""),
     encoding: encodingField,
+    force: forceField,
     permanent: permanentField,
   }),
   examples: [{ path: "notes.txt", start_line: 2, end_line: 3, content: "one new line" }],
-  async run({ path, start_line, end_line = start_line, content, encoding, permanent }, ctx) {
+  async run({ path, start_line, end_line = start_line, content, encoding, force, permanent }, ctx) {
     const { value, change_id } = await transact(ctx, { permanent }, async (plan) => {
-      const file = await openTextFile(plan, path, encoding);
+      const file = await openTextFile(plan, path, encodingFor(path, ctx, encoding));
       const lines = new Lines(withLf(file.raw));
+      if (!force) await refuseStaleLines(file, lines, [start_line, end_line]);
       if (end_line < start_line - 1 || end_line > lines.length) {
         const cause = `Lines ${start_line} to ${end_line} are not a range of ${file.shown}, which has ${
           counted(lines.length, "line")
         }.`;
-        const append = ctx.view.args({ start_line: lines.length + 1, end_line: lines.length });
-        throw new ToolError("invalid_arguments", cause, `To add lines at the end, pass ${append}.`);
+        const args = { start_line: lines.length + 1, end_line: lines.length };
+        throw new ToolError("invalid_arguments", cause, advice`To add lines at the end, pass ${{ args }}.`);
       }
       const splices = fitSplices(file.raw, [
         spliceLines(lines, start_line - 1, end_line, withLf(content)),
       ]);
-      await saveSplices(plan, file, splices);
+      await saveEdit(plan, file, splices, force, ctx);
       return { file, splices, line_count_before: lines.length };
     });
     const { file, splices, line_count_before } = value;
-    warnOfEdit(ctx, file, splices, change_id);
     const removed_lines = end_line - start_line + 1;
     const added_lines = linesOf(content).length;
     return {

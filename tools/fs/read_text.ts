@@ -11,7 +11,8 @@ export default defineTool({
   everyday: true,
   description:
     "Read a text file of any size as numbered lines. A zip or jar gives its entries; read one as a.zip!/entry.",
-  details: "A BOM decides the encoding. CRLF is given as LF. `line_count` is null when a file over 64 MB " +
+  details: "A BOM decides the encoding, then `encoding`, then the `encodings` setting. " +
+    "CRLF is given as LF. `line_count` is null when a file over 64 MB " +
     "was not read to its end. An archive entry may be 64 MB.",
   input: z.object({
     path: pathField("read"),
@@ -30,7 +31,7 @@ export default defineTool({
       ending = text.at(-1) ?? ending;
       return stream("stdout", args.line_numbers ? (numberer ??= lineNumberer(firstLine, view))(text) : text);
     });
-    const { read } = await readRange(args, ctx.budget, ctx, emit || undefined);
+    const { read } = await readRange(args, ctx.page().room, ctx, emit || undefined);
     if (ending !== "\n" && args.line_numbers) await stream!("stdout", "\n");
     return { ...read, line_numbers: args.line_numbers };
   },

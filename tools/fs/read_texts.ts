@@ -58,7 +58,7 @@ export default defineTool({
     const requests: NonNullable<typeof args.ranges> = args.ranges ?? args.paths!.map((path) => ({ path }));
     const max_files = args.max_files ?? requests.length;
     const results: Item[] = [];
-    let [chars, bytesLeft] = [0, ctx.budget];
+    let [chars, bytesLeft] = [0, ctx.page().room];
     for (const request of requests.slice(0, max_files)) {
       const charsLeft = (max_chars_total || Infinity) - chars;
       bytesLeft -= ITEM_BYTES[ctx.settings.format] + 2 * replySize(request.path, ctx.settings.format);

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { ToolError, toToolError } from "#base/errors.ts";
 import { dryRunField, pathField, rare } from "../fields.ts";
-import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
+import { counted } from "#base/text/strings.ts";
 import { defineTool, type View } from "../tool.ts";
 import { BatchEdit, type BatchSpec } from "./_lib/batch_edit.ts";
 import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { selectionFields } from "../_engines/search/selection.ts";
-import { encodingField, expectedCountField, permanentField } from "./_lib/shared_fields.ts";
+import { encodingField, expectedCountField, forceField, permanentField } from "./_lib/shared_fields.ts";
 import { paintDiff } from "../_engines/text/diff.ts";
 
 const oneEdit = z.object({
@@ -35,6 +35,7 @@ const input = z.object({
   edits: z.array(oneEdit).min(1).optional().describe("Instead of old and new: several edits, made in order"),
   dry_run: dryRunField,
   diff: rare(z.boolean().default(false).describe("Give the change as a patch that git apply takes")),
+  force: forceField,
   permanent: permanentField,
 }).refine(
   (args) =>
@@ -51,11 +52,6 @@ const input = z.object({
 function inEdit(error: unknown, index: number, total: number): ToolError {
   const { code, message, next } = toToolError(error);
   return new ToolError(code, `Edit ${index + 1} of ${total} failed, so none was made. ${message}`, next);
-}
-
-/** The leading items that fit into `bytes`. */
-function fitting<Item>(items: Item[], bytes: number, costOf: (item: Item) => string): Item[] {
-  return leadingWithin(items, bytes, (item) => replySize(costOf(item)) + 2);
 }
 
 interface Summary {
@@ -99,11 +95,12 @@ export default defineTool({
     },
   ],
   async run({ edits, dry_run, diff, permanent, ...shared }, ctx) {
+    const page = ctx.page();
     const { value: { batch, patch }, change_id } = await transact(
       ctx,
       { permanent, dryRun: dry_run, plansSlowly: true },
       async (plan) => {
-        const batch = new BatchEdit(plan, dry_run && !diff ? ctx.budget : 0, ctx);
+        const batch = new BatchEdit(plan, dry_run && !diff ? page.room : 0, ctx);
         for (const [index, edit] of (edits ?? [{}]).entries()) {
           await batch.add({ ...shared, ...edit } as BatchSpec).catch((error) =>
             Promise.reject(edits && edits.length > 1 ? inEdit(error, index, edits.length) : error)
@@ -112,7 +109,7 @@ export default defineTool({
         const patch = diff
           ? await (await import("./_lib/batch_patch.ts")).patchOfEdits(plan, ctx)
           : undefined;
-        if (patch && ctx.budget < Infinity && replySize(patch, ctx.settings.format) > ctx.budget) {
+        if (patch && page.isBounded && page.costOf(patch) > page.room) {
           const next = "Nothing was changed. Narrow path, or run it on the command line.";
           throw new ToolError("too_large", "The patch does not fit into one reply.", next);
         }
@@ -122,12 +119,10 @@ export default defineTool({
     const files = [...batch.files.values()];
     const isJson = ctx.settings.format === "json";
     const skipped = [...batch.skipped].map(([path, reason]) => ({ path, reason }));
-    const shownSkipped = fitting(skipped, ctx.budget / 3, (each) => JSON.stringify(each));
-    const room = ctx.budget - replySize(JSON.stringify(shownSkipped));
-    const shownFiles = fitting(
+    const shownSkipped = ctx.page(1 / 3).take(skipped);
+    const shownFiles = page.reserve(shownSkipped).take(
       files,
-      room,
-      (file) => isJson ? JSON.stringify(file) : `${ctx.view.path(file.path)}: 000\n${file.diff ?? ""}`,
+      (file) => isJson ? file : `${ctx.view.path(file.path)}: 000\n${file.diff ?? ""}`,
     );
     return {
       path: shared.path,

@@ -2,7 +2,13 @@ import * as z from "zod";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { renderReplacement, replaceInFile } from "./_lib/replace_in_file.ts";
-import { countField, encodingField, expectedCountField, permanentField } from "./_lib/shared_fields.ts";
+import {
+  countField,
+  encodingField,
+  expectedCountField,
+  forceField,
+  permanentField,
+} from "./_lib/shared_fields.ts";
 
 export default defineTool({
   name: "fs_replace_regex",
@@ -13,11 +19,12 @@ export default defineTool({
   input: z.object({
     path: pathField("write"),
     pattern: z.string().min(1),
-    repl: z.string().default("").describe("Groups are \\1 or \\g<name>; $1 is literal"),
-    count: countField,
+    repl: z.string().default("").describe("Groups are \\1 or \\g<name>, not $1"),
+    count: countField.default(0),
     flags: z.string().default("").describe("Any of imsxa"),
     expected_count: expectedCountField,
     encoding: encodingField,
+    force: forceField,
     permanent: permanentField,
   }),
   examples: [{ path: "setup.py", pattern: 'version="(\\d+)\\.\\d+"', repl: 'version="\\1.0"' }],

@@ -2,25 +2,28 @@ import * as z from "zod";
 import { pathField, rare, withRole } from "../fields.ts";
 import { countChars, counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
-import { warnWithUndo } from "./_lib/accidents.ts";
-import { encodingField, endsInSlash, permanentField } from "./_lib/shared_fields.ts";
-import { planTextWrite } from "./_lib/write_file.ts";
+import { encodingField, endsInSlash, forceField, permanentField } from "./_lib/shared_fields.ts";
+import { writeText } from "./_lib/write_file.ts";
 
 export default defineTool({
   name: "fs_write_text",
   level: "L2",
-  description: "Write a whole file, or append to it. Its BOM, mode and links stay.",
+  description:
+    "Write a whole file, or append to it. Read an existing file first. Its encoding and CRLF stay.",
+  details:
+    "Over MCP, a file is replaced only if it was read whole and has not changed since, or with `overwrite`.",
   input: z.object({
     path: pathField("write"),
     content: withRole("content", z.string()),
     append: z.boolean().default(false),
+    overwrite: rare(z.boolean().default(false).describe("Over MCP: replace a file that was not read whole")),
     create_dirs: rare(z.boolean().default(true).describe("Create missing folders")),
     encoding: encodingField,
     newline: z.enum(["keep", "lf", "crlf"]).optional().describe(
-      "Convert line endings; keep: to the file's. Default: as given",
+      "Convert line endings; keep: to the file's",
     ),
+    force: forceField,
     permanent: permanentField,
   }).refine(
     ({ path }) => !endsInSlash(path),
@@ -32,26 +35,18 @@ export default defineTool({
     append: true,
   }],
   async run(args, ctx) {
-    const { path, content, append, permanent } = args;
-    const { value, change_id } = await transact(
+    const { path, content, append, overwrite, create_dirs } = args;
+    const ifExists = append ? "append" : overwrite || ctx.view.entrance === "cli" ? "replace" : "seen";
+    const { encoding, existed, change_id } = await writeText(
+      { ...args, ifExists, makesParents: create_dirs },
       ctx,
-      { permanent },
-      (plan) => planTextWrite(plan, { ...args, makesParents: args.create_dirs }),
     );
-    if (value.doubt) warnWithUndo(ctx, value.doubt, change_id);
-    if (value.lostCrlf) {
-      ctx.warn(
-        `The file had CRLF line endings, and this text was written with LF. ${
-          ctx.view.args({ newline: "keep" })
-        } converts it.`,
-      );
-    }
     return {
       path,
       mode: append ? "a" : "w",
-      encoding: value.encoding,
+      encoding,
       written_chars: countChars(content),
-      created: !value.existed,
+      created: !existed,
       change_id,
     };
   },

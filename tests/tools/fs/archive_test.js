@@ -28,7 +28,6 @@ test("archives are read as real programs write them, and damage is reported", as
   const read = (path, args) => mcp.text("fs_read_text", { path, ...args });
   assert.match(await read("gbk.zip"), /names are not UTF-8.*name_encoding/);
   assert.equal(await read("gbk.zip!/中.txt", { name_encoding: "gbk" }), "1\t内容 text");
-  assert.match(await read("gbk.zip!/中.txt", { encoding: "gbk" }), /^1\t内容 text\nWarning: .* valid UTF-8/);
   for (const name of ["marked.zip", "run.jar"]) assert.equal(await read(`${name}!/中.txt`), "1\t内容 text");
   assert.match(await mcp.error("fs_read_text", { path: "damaged.zip!/中.txt" }), /CRC/);
   for (const name of ["a", "b", "./b", "\xe9"]) assert.equal(await read(`odd.zip!/${name}`), "1\tx");

@@ -80,20 +80,15 @@ test("a long run reports progress, and its reply stays within the budget", async
   assert.equal(box.read("file99"), `new ${"x".repeat(70_000)}`);
 });
 
-test("a batch in another encoding leaves the folder's UTF-8 files alone", async (box) => {
+test("a batch that misses text in another encoding says to name that", async (box) => {
   box.write({ gbk: bytes("x \xD6\xD0"), utf8: "x 中文", plain: "x" });
   const mcp = await box.mcp();
   assert.match(
     await mcp.error("fs_replace_batch", { old: "中 ", new: "" }),
     /below "\."\.\n.*"encoding":"gbk"/,
   );
-  assert.match(
-    await mcp.text("fs_replace_batch", { old: "x", new: "文x", encoding: "gbk" }),
-    /^Made 2 .*\nSkipped: utf8 looks like UTF-8, not gbk/,
-  );
-  assert.deepEqual([box.read("gbk", "latin1"), box.read("utf8")], ["\xCE\xC4x \xD6\xD0", "x 中文"]);
-  await mcp.text("fs_replace_batch", { old: "x", new: "y", encoding: "gbk" });
-  assert.equal(box.read("utf8"), "y 中文");
+  await mcp.text("fs_replace_batch", { old: "中", new: "文", encoding: "gbk" });
+  assert.deepEqual([box.read("gbk", "latin1"), box.read("utf8")], ["x \xCE\xC4", "x 中文"]);
 });
 
 test("a failed edit is named by its number, and too long a result is refused", async (box) => {

@@ -30,7 +30,7 @@ const EDITS = [
   ["fs_replace_text", "a\r\nb\r\n", { old: "a\nb", new: "x\ny\nz" }, "x\r\ny\r\nz\r\n"],
   ["fs_replace_text", "a\r\nb\nc", { old: "b", new: "B" }, "a\r\nB\nc"],
   ["fs_replace_text", "a\r\nb\nc\r\n", { old: "a\nb\nc", new: "a\nnew\nb\nc" }, "a\r\nnew\r\nb\nc\r\n"],
-  ["fs_replace_text", "a\r\nb\r\n", { old: "\r\n", new: "\n" }, "a\nb\n"],
+  ["fs_replace_text", "a\r\nb\r\n", { old: "\r\n", new: "\n", count: 0 }, "a\nb\n"],
   ["fs_replace_text", "X", { old: "X", new: "$$ $& \\n" }, "$$ $& \\n"],
   ["fs_replace_text", "a  b  c", { old: "  ", new: "\t", count: 1 }, "a\tb  c"],
   ["fs_replace_text", "\xEF\xBB\xBFa\xEF\xBF\xBD", { old: "a", new: "b" }, "\xEF\xBB\xBFb\xEF\xBF\xBD"],
@@ -48,6 +48,13 @@ const EDITS = [
   ["fs_write_text", "", { content: "a", encoding: "utf_16" }, utf16("a")],
   ["fs_write_text", "a", { content: "b", encoding: "utf-8-sig", append: true }, "ab"],
   ["fs_write_text", "a\r\n", { content: "b\n", newline: "keep" }, "b\r\n"],
+  ["fs_write_text", "a\r\n", { content: "b\nc\n" }, "b\r\nc\r\n"],
+  ["fs_write_text", "a\r\n", { content: "b\n", append: true }, "a\r\nb\r\n"],
+  ["fs_write_text", "a\r\n", { content: "b\n", newline: "lf" }, "b\n"],
+  ["fs_create", "a\r\n", { content: "b\n", overwrite: true }, "b\r\n"],
+  ["fs_write_text", "\xD6\xD0", { content: "é", encoding: "utf-8" }, "\xC3\xA9"],
+  ["fs_replace_regex", "ab", { pattern: "(a)", repl: "$1", force: true }, "$1b"],
+  ["fs_replace_regex", "ab", { pattern: "(a)", repl: "$5 ${x}" }, "$5 ${x}b"],
   ["fs_write_text", "a\n", { content: "b\r\nc\n" }, "b\r\nc\n"],
   ["fs_patch_lines", "a\nb\nc\n", { start_line: 2, content: "X" }, "a\nX\nc\n"],
   ["fs_patch_lines", "a\r\nb\r\nc", { start_line: 3, content: "X\nY\n" }, "a\r\nb\r\nX\r\nY"],
@@ -70,7 +77,12 @@ const REFUSALS = [
   ["fs_replace_text", "one\ntwo\n", { old: "1\tone\n2\ttwo", new: "" }, /holds line numbers/],
   ["fs_replace_text", "one\ntwo\n", { old: "one\n     2→two", new: "" }, /holds line numbers/],
   ["fs_replace_text", "x = a\xC2\xA0b;\n", { old: "a b", new: "" }, /line has U\+00A0.*text has U\+0020/],
-  ["fs_replace_text", "\xE2\x80\x8Bx\nfoo\xE2\x80\x8Bbar\n", { old: "x\nfoobar" }, /line has U\+200B/],
+  [
+    "fs_replace_text",
+    "\xE2\x80\x8Bx\nfoo\xE2\x80\x8Bbar\n",
+    { old: "x\nfoobar", new: "" },
+    /line has U\+200B/,
+  ],
   ["fs_replace_text", "it's\n", { old: "it’s", new: "" }, /U\+0027.*U\+2019/],
   ["fs_replace_text", "cafe\xCC\x81\n", { old: "café", new: "" }, /form NFD/],
   ["fs_replace_regex", "a\r\nb", { pattern: "a\\r\\nb" }, /sees every CRLF as LF/],
@@ -84,19 +96,30 @@ const REFUSALS = [
   ["fs_replace_regex", "foo", { pattern: "foo(" }, /syntax error.*missing \)/],
   ["fs_replace_regex", "foo", { pattern: "o", repl: "\\q" }, /bad escape/],
   ["fs_replace_regex", "foo", { pattern: "o", repl: "\\1" }, /no such group/],
-  ["fs_replace_regex", "a\nb\n", { pattern: "^b" }, /flags: \\"m\\"/],
+  ["fs_replace_regex", "a\nb\n", { pattern: "^b" }, /"flags":"m"/],
   ["fs_write_text", "keep", { content: "中", encoding: "ascii" }, /ascii cannot hold/],
   ["fs_write_text", "keep", { content: "x", encoding: "uft-8" }, /Unknown encoding/],
   ["fs_write_text", "keep", {}, /content is required/],
   ["fs_write_text", "\xD6\xD0\n", { content: "文", append: true }, /not valid utf-8/],
   ["fs_patch_lines", "a\n", { start_line: 5, content: "x" }, /has 1 line/],
   ["fs_create", "keep", {}, /already exists/],
+  ["fs_write_text", "\xD6\xD0\n", { content: "文", overwrite: true }, /not valid utf-8.*"encodings"/s],
+  ["fs_replace_text", "keep", { old: "keep" }, /new is required.*"new":""/s],
+  [
+    "fs_replace_text",
+    "x = 1\nmax = 1\nidx = 10",
+    { old: "x = 1", new: "" },
+    /2\tmax = 1\n3\tidx = 10.*"count":0/s,
+  ],
+  ["fs_replace_regex", "ab", { pattern: "(a)", repl: "f($1)" }, /\\g<1>.*"force":true/],
+  ["fs_replace_batch", "ab", { old: "(?P<n>a)", new: "${n}", regex: true }, /\\g<n>/],
 ];
 
 test("an edit changes only the bytes asked for, and undo brings them back", async (box) => {
   const mcp = await box.mcp(["--format", "json"]);
   for (const [tool, before, args, after] of EDITS) {
     box.write({ f: bytes(before) });
+    await mcp.text("fs_read_text", { path: "f" });
     const { change_id } = await mcp.json(tool, { path: "f", ...args });
     assert.equal(box.read("f", "latin1"), after, JSON.stringify([tool, args]));
     await mcp.json("fs_undo", { change_id });
@@ -114,15 +137,14 @@ test("a refused edit names the cause and leaves the file alone", async (box) => 
   }
 });
 
-test("replies show a short diff, and warn of $1 and of lost CRLF", async (box) => {
-  box.write({ f: "1\n2\n3\n4\nab\n6\n7\n8\n", g: "a\r\n" });
+test("a reply shows a short diff", async (box) => {
+  box.write({ f: "1\n2\n3\n4\nab\n6\n7\n8\n" });
   const mcp = await box.mcp();
-  const text = await mcp.text("fs_replace_regex", { path: "f", pattern: "(a)b", repl: "$1" });
+  const text = await mcp.text("fs_replace_regex", { path: "f", pattern: "(a)b", repl: "\\1" });
   assert.match(
     text,
-    /^f: 1 replacement \(change_id \w+\)\n@@ -3,5 \+3,5 @@\n 3\n 4\n-ab\n\+\$1\n 6\n 7\nWarning: \$1 .* literally/,
+    /^f: 1 replacement \(change_id \w+\)\n@@ -3,5 \+3,5 @@\n 3\n 4\n-ab\n\+a\n 6\n 7$/,
   );
-  assert.match(await mcp.text("fs_write_text", { path: "g", content: "b\n" }), /had CRLF/);
 });
 
 test("modes, owners, symbolic links and hard links survive an edit", async (box) => {
@@ -134,7 +156,7 @@ test("modes, owners, symbolic links and hard links survive an edit", async (box)
   fs.linkSync(box.path("one"), box.path("two"));
   const mcp = await box.mcp();
   for (const path of ["script", "link"]) await mcp.text("fs_replace_text", { path, old: "a", new: "b" });
-  await mcp.text("fs_write_text", { path: "one", content: "b" });
+  await mcp.text("fs_write_text", { path: "one", content: "b", overwrite: true });
   assert.deepEqual([fs.statSync(box.path("script")).mode & 0o777, fs.statSync(box.path("script")).uid], [
     0o775,
     owner,
@@ -242,7 +264,7 @@ test("CR endings and trailing spaces are named as the cause, and the cure works"
     await mcp.text("fs_search_text", { query: "two" }),
     /Warning: mac ends its lines with CR alone/,
   );
-  await mcp.text("fs_replace_text", { path: "mac", old: "\r", new: "\n" });
+  await mcp.text("fs_replace_text", { path: "mac", old: "\r", new: "\n", count: 0 });
   assert.equal(box.read("mac"), "one\ntwo\n");
 });
 
@@ -256,47 +278,11 @@ test("property: an edit between any bytes copies them", async (box) => {
     fc.asyncProperty(noise, noise, noise, fc.constantFrom(...encodings), async (a, b, c, encoding) => {
       const fileWith = (word) => `#${a}\n${word}\n${b}\r\n${word}\n${c}`;
       box.write({ f: bytes(fileWith("OLD")) });
-      await mcp.text("fs_replace_text", { path: "f", old: "OLD", new: "A", encoding });
+      await mcp.text("fs_replace_text", { path: "f", old: "OLD", new: "A", encoding, count: 0 });
       assert.equal(box.read("f", "latin1"), fileWith("A"));
     }),
     { seed: 14, numRuns: 200 },
   );
-});
-
-test("a likely accident gets a warning with the id that undoes it", async (box) => {
-  const long = Array.from({ length: 200 }, (_, line) => `line ${line}\n`).join("");
-  const mcp = await box.mcp(["--format", "json"]);
-  const warningOf = async (tool, args) => {
-    box.write({ f: long, "cafe\u0301.md": "" });
-    const { warnings = [], change_id } = await mcp.json(tool, { path: "f", ...args });
-    assert.ok(warnings.every((warning) => warning.includes(change_id)), warnings.join());
-    return warnings.join();
-  };
-  for (
-    const rest of [
-      "// ... rest of the file unchanged ...",
-      "# 其余代码保持不变",
-      "  {/* ... existing code ... */}",
-    ]
-  ) {
-    assert.match(
-      await warningOf("fs_write_text", { content: `line 0\n${rest}\n` }),
-      /199 of the 200 old lines/,
-    );
-  }
-  assert.match(
-    await warningOf("fs_patch_lines", { start_line: 1, end_line: 9, content: "// ..." }),
-    /placeholder/,
-  );
-  assert.match(await warningOf("fs_replace_text", { old: "line 19", new: "x" }), /11 places \(lines 20, 191/);
-  if (!box.exists("caf\u00e9.md")) {
-    assert.match(
-      await warningOf("fs_write_text", { path: "caf\u00e9.md", content: "" }),
-      /looks the same.*NFD/,
-    );
-  }
-  assert.equal(await warningOf("fs_write_text", { content: "// Loading...\nf(...rest)\n" }), "");
-  assert.equal(await warningOf("fs_replace_text", { old: "line 19", new: "x", expected_count: 11 }), "");
 });
 
 test("a ping is answered during many replacements", async (box) => {
@@ -324,7 +310,7 @@ test("property: the diff in a reply turns the old text into the new", async (box
       async (parts, tail, fresh) => {
         const old = `X${tail}`;
         box.write({ f: parts.join(old) });
-        const { diff } = await mcp.json("fs_replace_text", { path: "f", old, new: fresh });
+        const { diff } = await mcp.json("fs_replace_text", { path: "f", old, new: fresh, count: 0 });
         assert.equal(box.read("f"), parts.join(fresh));
         // A side without lines states its first line here, and the line before it in a patch.
         if (!/,0 /.test(diff)) {

@@ -5,41 +5,6 @@ import { needsGit } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { bytes } from "../../support/trees.js";
 
-test("a write over a change that was not read gets a warning, and one's own changes get none", async (box) => {
-  const mcp = await box.mcp();
-  const writes = [
-    ["fs_patch_lines", { start_line: 2, content: "X" }],
-    ["fs_write_text", { content: "X\n" }],
-    ["fs_replace_text", { old: "b", new: "X" }],
-  ];
-  for (const [tool, args] of writes) {
-    box.write({ f: "a\nb\n" });
-    await mcp.text("fs_read_text", { path: "f" });
-    box.write({ f: "b\na\n" });
-    assert.match(
-      await mcp.text(tool, { path: "f", ...args }),
-      /change_id (\w+)[^]*changed since it was read.*\1/,
-    );
-  }
-  await mcp.text("fs_undo");
-  box.write({ f: box.read("f") });
-  for (const args of [{ content: "1\n" }, { content: "2\n", append: true }, { content: "3\n" }]) {
-    assert.doesNotMatch(await mcp.text("fs_write_text", { path: "f", ...args }), /Warning/);
-  }
-});
-
-test("an overwrite that changes a file's encoding says so", async (box) => {
-  const gbk = bytes("\xD6\xD0\n");
-  box.write({ a: gbk, b: gbk, c: gbk });
-  const mcp = await box.mcp();
-  const write = (path, content, encoding) => mcp.text("fs_write_text", { path, content, encoding });
-  assert.match(await write("a", "文"), /Warning: a was not UTF-8, and now is.*fs_undo/);
-  assert.doesNotMatch(
-    await write("a", "字") + await write("b", "文", "gbk") + await write("c", "x"),
-    /Warning/,
-  );
-});
-
 test("a JSON number keeps its spelling as text, and an object is written as JSON", async (box) => {
   box.write({ f: "v=1.0 v=1.0" });
   const mcp = await box.mcp();
@@ -47,10 +12,10 @@ test("a JSON number keeps its spelling as text, and an object is written as JSON
   await mcp.text("fs_replace_text", { path: "f", old, new: fresh, count });
   assert.equal(box.read("f"), "v=1.10 v=1.0");
   await mcp.text("fs_write_text", {
-    path: "f",
+    path: "g",
     content: { id: JSON.rawJSON("12345678901234567890"), a: [] },
   });
-  assert.equal(box.read("f"), '{\n  "id": 12345678901234567890,\n  "a": []\n}\n');
+  assert.equal(box.read("g"), '{\n  "id": 12345678901234567890,\n  "a": []\n}\n');
   assert.match(await mcp.error("fs_list", { recursive: "constructor" }), /recursive must be of type boolean/);
   assert.match(await mcp.error("fs_read_text", { path: {} }), /path must be of type string/);
 });
@@ -64,13 +29,14 @@ test("a path may be a URL or a resource, and a missing one names its look-alike"
   const path = "shot 1 PM.txt";
   const patch = `*** Begin Patch\n*** Delete File: ${path}\n*** End Patch`;
   for (
-    const [tool, args] of [["fs_read_text", { path }], ["fs_replace_text", { path, old: "x" }], [
+    const [tool, args] of [["fs_read_text", { path }], ["fs_replace_text", { path, old: "x", new: "" }], [
       "fs_apply_patch",
       { patch },
     ]]
   ) {
     assert.match(await mcp.error(tool, args), /"shot 1\\u202fPM.txt" exists.*U\+202F/);
   }
+  assert.match(await mcp.text("fs_write_text", { path, content: "" }), /Warning: .* is new, although/);
 });
 
 test("--dry-run --diff prints a patch that git applies, also from a subfolder", async (box) => {

@@ -53,7 +53,7 @@ const APPLIED = [
     { f: "b\n", "n.txt": "n ***\n" },
   ],
   [{ f: "a\nb\nc\n" }, unified("@@ -1,4 +1,4 @@\n a\n-b\n+B"), { f: "a\nB\nc\n" }],
-  [{ f: "a\nb\nc\n" }, unified("@@ -1,3 +1,2 @@\n a\n-b"), { f: "a\nc\n" }],
+  [{ f: "a\nb\n\n" }, unified("@@ -1,3 +1,2 @@\n a\n-b"), { f: "a\n\n" }],
   [
     { f: "a\n" },
     "--- old/f\t2026-01-01 10:00:00.0 +0000\n+++ new/f\t1970-01-01 08:00:00.000000000 +0800\n@@ -1 +0,0 @@\n-a\n--- /dev/null\n+++ b/g\n@@ -0,0 +1 @@\n+g\n",
@@ -78,6 +78,10 @@ const REINDENTED = [
 
 const REFUSED = [
   [unified("@@ -1,4 +1,4 @@\n def a():\n-  x\n-def b():"), /cut off.*lacks 1 old and 3 new/],
+  [unified("@@ -1,4 +1,4 @@\n-def a():\n+def c():\n   x"), /cut off.*lacks 2 old and 2 new.*"force":true/s],
+  [update(" def a():\n   x\n def b():\n  \n+y"), /nearest is line 4.*Your text has/s],
+  [update(" def a():\n     x\n def b():\n-  z"), /nearest is line 4.*Your text has: +z/s],
+  [update(" def a():\n   x\n def b():\n   x\n-y"), /file ends there, and your text goes on with: y/],
   ["diff --git a/f b/f\nindex 1234567..89abcde 100644\n", /cut off/],
   ["diff --git a/f b/f\nindex 1234567..89abcde 100644\n--- a/f\n", /cut off/],
   ["diff --git a/n b/n\nnew file mode 100644\nindex 0000000..89abcde\n", /cut off/],

@@ -1,6 +1,12 @@
+import { type Advice, advice } from "#base/advice.ts";
 import { below } from "#base/files/location.ts";
 import { globMatcher, type Matcher } from "../../../policy/globs.ts";
 import type { EncodingRule, Settings } from "../../../policy/settings.ts";
+
+/** What to do about a file that is not valid in the encoding in which it was read. */
+export const NAME_THE_ENCODING: Advice = advice`Pass its real encoding, such as ${{
+  args: { encoding: "gbk" },
+}}, or have the user name it once in .codextools.json: {"encodings": {"*.java": "gbk"}}.`;
 
 const matchers = new WeakMap<EncodingRule, Matcher>();
 

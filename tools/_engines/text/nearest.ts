@@ -11,10 +11,13 @@ const MAX_PROBES = 30;
 /** As our own reads and searches, `cat -n` and other agents' tools number a line. */
 const LINE_NUMBER = /^ *(\d+)(?:\t|→|[:|] ?|-|$)/;
 
-/** Says where `wanted` comes nearest to `lines`, and how it differs there. Empty if nothing is near. */
-export function describeNearest(lines: Lines, wanted: readonly string[]): string {
+/**
+ * Says where `wanted` comes nearest to `lines`, and how it differs there. Empty if nothing is near.
+ * Unless it `isWholeLines`, as a hunk is, it may start and end inside a line.
+ */
+export function describeNearest(lines: Lines, wanted: readonly string[], isWholeLines = false): string {
   if (lines.length === 1 && endsLinesWithCr(lines.text)) return `The file ${CR_ENDINGS}`;
-  return pastedNumbers(lines, wanted) ?? nearestLine(lines, wanted);
+  return pastedNumbers(lines, wanted) ?? nearestLine(lines, wanted, isWholeLines);
 }
 
 /** Notices lines that were copied from a reply together with their numbers. */
@@ -39,22 +42,33 @@ function pastedNumbers(lines: Lines, wanted: readonly string[]): string | undefi
     "Leave them out, in the new text too.";
 }
 
-function nearestLine(lines: Lines, wanted: readonly string[]): string {
+function nearestLine(lines: Lines, wanted: readonly string[], isWholeLines: boolean): string {
   const start = nearestStart(lines, wanted);
   if (start === undefined) return "";
-  const holds = (index: number): boolean => {
-    const [line, sought] = [lines.at(start + index) ?? "", wanted[index]];
-    return line === sought || (index === 0 && wanted.length > 1 && line.endsWith(sought)) ||
-      (index > 0 && index === wanted.length - 1 && line.startsWith(sought));
-  };
-  const differing = Math.max(0, wanted.findIndex((_, index) => !holds(index)));
+  const firstDiffering = (fold: (line: string) => string): number =>
+    wanted.findIndex((text, index) => {
+      const found = lines.at(start + index);
+      if (found === undefined) return true;
+      const [line, sought] = [fold(found), fold(text)];
+      if (isWholeLines || wanted.length === 1) return line !== sought;
+      return index === 0
+        ? !line.endsWith(sought)
+        : index === wanted.length - 1
+        ? !line.startsWith(sought)
+        : line !== sought;
+    });
+  // A line with other words matters more than one with other spaces, which a patch would even pass over.
+  const inWords = firstDiffering((line) => foldLookAlikes(line).trim());
+  const differing = inWords >= 0 ? inWords : Math.max(0, firstDiffering(String));
   const at = Math.max(0, Math.min(start + differing, lines.length - 1));
   const [from, to] = wanted.length > 1 ? [Math.max(0, at - 2), at + 3] : [at, at + 1];
   const excerpt = lines.slice(from, to).map((line, index) =>
     `${from + index + 1}\t${shorten(line, COMPARED_CHARS)}`
   );
   return `The nearest is line ${at + 1}:\n${excerpt.join("\n")}\n${
-    difference(lines.at(at)!, wanted[differing])
+    start + differing < lines.length
+      ? difference(lines.at(at)!, wanted[differing])
+      : `The file ends there, and your text goes on with: ${shorten(wanted[differing], COMPARED_CHARS)}`
   }`;
 }
 

@@ -1,3 +1,4 @@
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { isAscii } from "#base/text/strings.ts";
 import { Pacer } from "#base/async/waiting.ts";
@@ -5,6 +6,7 @@ import type { Plan } from "./plan.ts";
 import { requireText } from "../text/binary.ts";
 import { byteOffsets } from "../text/byte_offsets.ts";
 import { encodeExactly, firstInvalidOffset, formOf, type TextForm, UTF8 } from "../text/encoding.ts";
+import { NAME_THE_ENCODING } from "../text/encoding_setting.ts";
 import { firstNonUtf8Offset } from "../text/escaped_bytes.ts";
 import { narrowed, type RawSplice } from "../text/splice.ts";
 
@@ -57,8 +59,7 @@ export function invalidBytesError({ bytes, bom, raw, encoding, shown }: TextFile
   return new ToolError(
     "encoding",
     `${shown} is not valid ${encoding.name} at byte offset ${at} (0x${byte}), so this edit could damage it.`,
-    'Pass its real encoding, such as encoding: "gbk" or "windows-1252". ' +
-      "Without that, only ASCII lines can be edited, with ASCII text.",
+    advice`${NAME_THE_ENCODING} Without that, only ASCII lines can be edited, with ASCII text.`,
   );
 }
 

@@ -1,5 +1,5 @@
+import { advice } from "#base/advice.ts";
 import { ToolError, toToolError } from "#base/errors.ts";
-import { isAscii } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import type { Plan } from "../../_engines/transaction/plan.ts";
@@ -8,19 +8,14 @@ import { otherEncodingAdvice } from "../../_engines/search/encoding_args.ts";
 import { Selection, type SelectionSpec } from "../../_engines/search/selection.ts";
 import { isBinary } from "../../_engines/text/binary.ts";
 import { diffOfSplices } from "../../_engines/text/diff.ts";
-import { formOf, UTF8 } from "../../_engines/text/encoding.ts";
-import { firstNonUtf8Offset } from "../../_engines/text/escaped_bytes.ts";
+import { formOf } from "../../_engines/text/encoding.ts";
+import { encodingFor } from "../../_engines/text/encoding_setting.ts";
 import { Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
-import type { RawSplice } from "../../_engines/text/splice.ts";
-import {
-  decodeTextFile,
-  invalidBytesWarning,
-  saveSplices,
-  type TextFile,
-} from "../../_engines/transaction/text_file.ts";
+import { decodeTextFile } from "../../_engines/transaction/text_file.ts";
+import { saveEdit } from "./save_edit.ts";
 
 export type BatchSpec = ReplacementSpec & Omit<SelectionSpec, "recursive"> & {
-  encoding: string;
+  encoding?: string;
   expected_count?: number;
 };
 
@@ -28,13 +23,6 @@ export interface EditedFile {
   path: string;
   replacements: number;
   diff?: string;
-}
-
-/** Much UTF-8 text is also valid GBK or windows-1252, and a folder may hold files of both kinds. */
-function wouldMixEncodings({ bytes, encoding, bom, raw }: TextFile, splices: Iterable<RawSplice>): boolean {
-  if (encoding === UTF8 || encoding.unit > 1 || bom.length > 0 || isAscii(raw)) return false;
-  return firstNonUtf8Offset(bytes) < 0 &&
-    Iterator.from(splices).some(({ start, end, text }) => !isAscii(text + raw.slice(start, end)));
 }
 
 /** Plans edits one after another, each on the result of those before. */
@@ -54,10 +42,10 @@ export class BatchEdit {
     const replacement = new Replacement(edit);
     const selection = new Selection({ ...edit, recursive: true }, ctx);
     const { old, regex = false, flags = "", encoding } = edit;
-    // Files that earlier edits have changed may match only now.
-    const candidates = this.files.size > 0
+    // Files that earlier edits have changed may match only now, and ripgrep reads all files in one encoding.
+    const candidates = this.files.size > 0 || encoding === undefined && ctx.settings.encodings.length > 0
       ? await selection.files()
-      : await candidateFiles(selection, { texts: [old], regex, flags }, encoding);
+      : await candidateFiles(selection, { texts: [old], regex, flags }, encoding ?? "utf-8");
     const counts = new Map<string, number>();
     const visited = new Set<string>();
     const pacer = new Pacer(ctx.signal);
@@ -72,14 +60,13 @@ export class BatchEdit {
         );
       } catch (thrown) {
         const error = toToolError(thrown);
-        const stopsAll = ["timeout", "cancelled", "invalid_arguments"].includes(error.code) ||
+        const stopsAll = ["timeout", "cancelled", "invalid_arguments", "conflict"].includes(error.code) ||
           this.plan.isOverLimit;
         if (selection.onlyFile || stopsAll) throw error;
         this.skipped.set(path, error.message);
       }
     }
     for (const problem of selection.problems) ctx.warn(`Not searched: ${problem}`);
-    if (replacement.dollarWarning) ctx.warn(replacement.dollarWarning);
     await this.#checkCount(edit, replacement, selection, [...counts].filter(([, count]) => count > 0));
   }
 
@@ -95,7 +82,7 @@ export class BatchEdit {
     // The names of a hard-linked file are one file.
     if (visited.has(real)) return 0;
     visited.add(real);
-    const form = await formOf(bytes, edit.encoding);
+    const form = await formOf(bytes, encodingFor(path, ctx, edit.encoding));
     // A binary in a folder is worth naming only if it matches.
     const isBystander = !isNamed && isBinary(bytes, form) &&
       (await replacement.findIn(form.encoding.decode(bytes), ctx.signal)).count === 0;
@@ -106,14 +93,7 @@ export class BatchEdit {
       if (isNamed && edit.expected_count !== 0) throw replacement.noMatch(file.shown, file);
       return 0;
     }
-    if (!isNamed && wouldMixEncodings(file, splices)) {
-      const cause =
-        `${file.shown} looks like UTF-8, not ${file.encoding.name}. If it is not, name it as path.`;
-      throw new ToolError("encoding", cause);
-    }
-    await saveSplices(plan, file, splices, ctx.signal);
-    const warning = invalidBytesWarning(file);
-    if (warning) ctx.warn(warning);
+    await saveEdit(plan, file, splices, edit.force, ctx);
     const edited = this.files.get(path) ?? { path, replacements: 0 };
     edited.replacements += count;
     if (this.#diffRoom > 0) {
@@ -139,15 +119,14 @@ export class BatchEdit {
       throw wrongCount(
         total,
         edit.expected_count!,
-        named.join(", ") + (counts.length > named.length ? " and more" : ""),
+        named.join(", ") + (counts.length > named.length ? " and more." : "."),
       );
     }
     const miss = replacement.noMatch(`any file below ${JSON.stringify(this.ctx.paths.show(edit.path))}`);
-    const advice = [
-      miss.next,
+    const remarks = [
       ...[...this.skipped.values()].slice(0, 5).map((reason) => `Skipped: ${reason}`),
       (await selection.files()).length === 0 && selection.globAdvice,
-      otherEncodingAdvice(edit.encoding, [edit.old], view),
+      otherEncodingAdvice(edit.encoding ?? "utf-8", [edit.old], view),
       selection.linkAdvice,
       selection.heedsIgnores &&
       `Ignored files were left out; name their folder or pass ${
@@ -157,7 +136,7 @@ export class BatchEdit {
     throw new ToolError(
       "no_match",
       miss.message,
-      advice.filter(Boolean).join("\n"),
+      advice`${miss.next}${remarks.filter(Boolean).join("\n")}`,
     );
   }
 }

@@ -1,5 +1,6 @@
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
-import { counted, isAscii, shorten } from "#base/text/strings.ts";
+import { counted, isAscii, shorten, sliceWhole } from "#base/text/strings.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import { invalidBytesError, type TextFile } from "../../_engines/transaction/text_file.ts";
 import { Finder } from "../../_engines/regex/finder.ts";
@@ -13,6 +14,7 @@ import {
   type Splice,
   withLf,
 } from "../../_engines/text/splice.ts";
+import { MAX_LINES_QUOTED, unlessForced } from "./refusals.ts";
 
 export interface ReplacementSpec {
   old: string;
@@ -22,14 +24,13 @@ export interface ReplacementSpec {
   whole_word?: boolean;
   /** The most replacements in one text; 0 means all. */
   count?: number;
+  force: boolean;
 }
 
 export interface Replaced {
   count: number;
   splices: Iterable<RawSplice>;
 }
-
-const MAX_LINES_NAMED = 10;
 
 /** One replacement, ready to be made in any number of texts. */
 export class Replacement {
@@ -42,15 +43,20 @@ export class Replacement {
     this.#finder = isPlain
       ? undefined
       : new Finder({ text: regex ? old : withLf(old), regex, flags, wholeWord: whole_word }, spec.new);
+    if (regex && !spec.force) this.#refuseDollarGroups();
   }
 
-  /** Says so when the replacement looks as if it was written for JavaScript or Perl. */
-  get dollarWarning(): string | undefined {
-    const reference = this.spec.regex && this.#finder!.translation.groupCount > 0 &&
-      this.spec.new.match(/\$(\d|\{\w+\})/)?.[0];
-    return reference
-      ? `${reference} in the replacement was taken literally. A group is written \\1 or \\g<name>.`
-      : undefined;
+  /** JavaScript and Perl write a group as $1, which in Python's dialect is plain text. */
+  #refuseDollarGroups(): void {
+    const { groupCount, groupNumbers } = this.#finder!.translation;
+    for (const [written, digit, name] of this.spec.new.matchAll(/\$(?:(\d)|[{<](\w+)[}>])/g)) {
+      const group = digit ?? name;
+      const number = Number(group) || groupNumbers[group];
+      if (!(number <= groupCount)) continue;
+      const cause =
+        `${written} in the replacement would be written as it is, and not as the pattern's group.`;
+      throw unlessForced(cause, `The group is written \\g<${group}>.`, "invalid_arguments");
+    }
   }
 
   async findIn(raw: string, signal: AbortSignal): Promise<Replaced> {
@@ -82,13 +88,14 @@ export class Replacement {
         b.length - a.length
       )[0]
       : old;
-    const advice = [
-      regex && /\r|(?<!\\)\\(r|x0[dD])(?![?*])/.test(old) &&
-      "A pattern sees every CRLF as LF, so write \\n for a line break.",
-      file && forgotM && 'Pass flags: "m" for ^ and $ to match at each line.',
-      file && describeNearest(new Lines(file.raw), linesOf(withLf(plain))),
-    ];
-    return new ToolError("no_match", cause, advice.filter(Boolean).join("\n") || undefined);
+    const crAdvice = regex && /\r|(?<!\\)\\(r|x0[dD])(?![?*])/.test(old)
+      ? "A pattern sees every CRLF as LF, so write \\n for a line break.\n"
+      : "";
+    const flagAdvice = file && forgotM
+      ? advice`Pass ${{ args: { flags: "m" } }} for ^ and $ to match at each line.\n`
+      : "";
+    const nearest = file && describeNearest(new Lines(file.raw), linesOf(withLf(plain)));
+    return new ToolError("no_match", cause, advice`${crAdvice}${flagAdvice}${nearest}`);
   }
 }
 
@@ -113,21 +120,23 @@ async function literalSplices(
   return splices;
 }
 
-/** "lines 3, 9", for the first few matches in a text. */
-export function linesOfMatches(raw: string, { count, splices }: Replaced): string {
-  const numbers = new Set<number>();
-  let [line, counted] = [1, 0];
-  for (const { start } of Iterator.from(splices).take(MAX_LINES_NAMED)) {
-    numbers.add(line += countLineEnds(raw, counted, start));
-    counted = start;
+/** "a.py, lines 3, 9", and then those lines, for the first few matches in a file. */
+export function quoteMatches({ raw, shown }: TextFile, { count, splices }: Replaced): string {
+  const quotes = new Map<number, string>();
+  let [line, countedTo] = [1, 0];
+  for (const { start } of Iterator.from(splices).take(MAX_LINES_QUOTED)) {
+    line += countLineEnds(raw, countedTo, start);
+    countedTo = start;
+    const before = sliceWhole(raw, start - 60, start).split("\n").at(-1)!;
+    if (!quotes.has(line)) quotes.set(line, before + sliceWhole(raw, start, start + 100).split(/\r?\n/)[0]);
   }
-  return `${numbers.size === 1 ? "line" : "lines"} ${[...numbers].join(", ")}${
-    count > MAX_LINES_NAMED ? " and more" : ""
-  }`;
+  const more = count > MAX_LINES_QUOTED ? " and more" : "";
+  const heading = `${shown}, ${quotes.size === 1 ? "line" : "lines"} ${[...quotes.keys()].join(", ")}${more}`;
+  return [heading, ...[...quotes].map((quote) => quote.join("\t"))].join("\n");
 }
 
 export function wrongCount(found: number, expected: number, where: string): ToolError {
-  const cause = `Found ${counted(found, "match", "matches")}, but expected_count is ${expected}: ${where}.`;
+  const cause = `Found ${counted(found, "match", "matches")}, but expected_count is ${expected}: ${where}`;
   return new ToolError(
     "conflict",
     cause,

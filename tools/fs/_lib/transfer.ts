@@ -10,6 +10,7 @@ import { copyTree, moveTree, removeTree } from "../../_engines/transaction/trees
 import { renderChange } from "../../_engines/text/change_text.ts";
 import { lstat, requireFile, stat } from "#base/files/entries.ts";
 import { endsInSlash, permanentField } from "./shared_fields.ts";
+import { alreadyExists } from "./write_file.ts";
 
 export const destinationFields = {
   destination: pathField("entry", "The new path itself, not its folder"),
@@ -98,13 +99,7 @@ async function planTransfer(
       "Give the file's whole new path, with its name.",
     );
   }
-  if (existing && !overwrite) {
-    throw new ToolError(
-      "conflict",
-      `${view.path(destination)} already exists.`,
-      `Pass ${view.args({ overwrite: true })} to replace it.`,
-    );
-  }
+  if (existing && !overwrite) throw alreadyExists(view.path(destination));
   if (copy && existing?.isFile && info!.isFile) {
     return await plan.writeFile(to, { file: from, offset: 0, size: info!.size }, {
       mode: modeOf(info!),

@@ -1,87 +1,125 @@
 import { dirname } from "node:path";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { isAscii } from "#base/text/strings.ts";
+import { lstat, requireFile } from "#base/files/entries.ts";
+import { describeTwin } from "../../../policy/look_alike.ts";
+import type { Context } from "../../tool.ts";
 import { bytesOf } from "../../_engines/transaction/content.ts";
 import type { Plan } from "../../_engines/transaction/plan.ts";
-import { lstat, requireFile } from "#base/files/entries.ts";
-import { encodeExactly, formForWriting, formOf, UTF8 } from "../../_engines/text/encoding.ts";
-import { firstNonUtf8Offset } from "../../_engines/text/escaped_bytes.ts";
-import { withLf } from "../../_engines/text/splice.ts";
+import { ALL_LINES, noteSeen } from "../../_engines/transaction/seen_files.ts";
 import {
   decodeTextFile,
   encodeFile,
   hasUnknownEncoding,
   invalidBytesError,
-  invalidBytesWarning,
 } from "../../_engines/transaction/text_file.ts";
-import { describeElision, describeTwin, holdsPlaceholder } from "./accidents.ts";
+import { transact } from "../../_engines/transaction/transact.ts";
+import { isBinary } from "../../_engines/text/binary.ts";
+import { encodeExactly, formForWriting, formOf, type TextForm } from "../../_engines/text/encoding.ts";
+import { encodingFor } from "../../_engines/text/encoding_setting.ts";
+import { countLineEnds, withLf } from "../../_engines/text/splice.ts";
+import { holdsPlaceholder } from "./placeholders.ts";
+import { refuseElision, refuseUnseenOverwrite } from "./refusals.ts";
 
 export interface TextWrite {
   path: string;
   content: string;
-  encoding: string;
+  encoding?: string;
   makesParents: boolean;
-  append?: boolean;
+  /** What to do with a file that is there. "seen" replaces it only if the client has read it whole. */
+  ifExists: "fail" | "seen" | "replace" | "append";
   newline?: "keep" | "lf" | "crlf";
+  force: boolean;
+  permanent: boolean;
 }
 
-export interface Written {
+interface PlannedWrite {
+  real: string;
   encoding: string;
   existed: boolean;
-  /** The file had CRLF endings and got LF ones, without being asked for either. */
-  lostCrlf: boolean;
-  /** What looks like an accident. */
-  doubt?: string;
+  /** All of the new file. Absent after an append. */
+  bytes?: Uint8Array;
 }
 
-/** The start of a file tells its encoding and line endings, however large it is. */
+/** The start of a file tells its line endings, however large it is. */
 const SAMPLE_BYTES = 64 * 1024;
 const MAX_COMPARED_BYTES = 16 * 1024 * 1024;
 
-/** Plans to write or append text. An existing file keeps its BOM, and the encoding that the BOM names. */
-export async function planTextWrite(
-  plan: Plan,
-  { path, content, encoding, makesParents, append, newline }: TextWrite,
-): Promise<Written> {
+/** Writes or appends text. An existing file keeps its BOM, its encoding and its CRLF endings. */
+export async function writeText(
+  write: TextWrite,
+  ctx: Context,
+): Promise<{ encoding: string; existed: boolean; change_id: string | null }> {
+  const twin = describeTwin(write.path, ctx.paths);
+  const { value, change_id } = await transact(ctx, write, (plan) => planWrite(plan, write, ctx));
+  const { real, bytes, encoding, existed } = value;
+  if (twin) ctx.warn(twin);
+  if (bytes) await noteWritten(real, bytes, ctx);
+  return { encoding, existed, change_id };
+}
+
+/** The client has seen a file that it wrote whole. */
+export async function noteWritten(real: string, bytes: Uint8Array, ctx: Context): Promise<void> {
+  const info = ctx.view.entrance === "mcp" && lstat(real);
+  if (info) await noteSeen(real, info, bytes, ALL_LINES);
+}
+
+async function planWrite(plan: Plan, write: TextWrite, ctx: Context): Promise<PlannedWrite> {
+  const { path, ifExists } = write;
   const real = plan.locate(path, "write");
   const shown = plan.paths.show(path);
-  const info = lstat(real) && requireFile(lstat(real), shown);
-  if (!makesParents) requireParent(plan, real);
-  const sample = info
-    ? await bytesOf({ file: real, offset: 0, size: Math.min(info.size, SAMPLE_BYTES) })
+  const info = lstat(real);
+  if (info && ifExists === "fail") throw alreadyExists(shown);
+  const size = info ? requireFile(info, shown).size : 0;
+  if (!write.makesParents) requireParent(plan, real);
+  const appends = ifExists === "append" && size > 0;
+  const isReadWhole = size <= (appends ? SAMPLE_BYTES : MAX_COMPARED_BYTES);
+  const old = size > 0
+    ? await bytesOf({ file: real, offset: 0, size: isReadWhole ? size : SAMPLE_BYTES })
     : new Uint8Array();
-  const appends = append === true && sample.length > 0;
-  const form = await (appends ? formOf : formForWriting)(sample, encoding);
-  const hadCrlf = /^[^\n]*\r\n/.test(form.encoding.decode(sample));
-  const wantsCrlf = newline === "crlf" || (newline === "keep" && hadCrlf);
-  const text = newline ? withLf(content).replaceAll("\n", wantsCrlf ? "\r\n" : "\n") : content;
-  let doubt = info ? undefined : describeTwin(path, plan.paths);
-  const wholeLines = sample.length < SAMPLE_BYTES ? sample : sample.subarray(0, sample.lastIndexOf(0x0a) + 1);
-  // ASCII is the same in all the encodings that the file could have.
-  const dependsOnEncoding = form.bom.length === 0 && form.encoding.unit === 1 && !isAscii(text);
-  if (appends) {
-    // The file must not end up half in one encoding and half in another.
-    if (dependsOnEncoding) {
-      const start = decodeTextFile(wholeLines, form, real, shown);
-      if (hasUnknownEncoding(start)) throw invalidBytesError(start);
-      doubt = invalidBytesWarning(start);
-    }
-    await plan.rewriteTail(real, info!.size, encodeExactly(text, form.encoding, shown));
-  } else {
-    if (info && info.size <= MAX_COMPARED_BYTES && holdsPlaceholder(content)) {
-      doubt = describeElision(form.encoding.decode((await plan.readFile(path)).bytes), content);
-    }
-    if (dependsOnEncoding && form.encoding === UTF8 && firstNonUtf8Offset(wholeLines) >= 0) {
-      doubt ??= `${shown} was not UTF-8, and now is. To keep its encoding, pass that as encoding.`;
-    }
-    await plan.writeFile(real, encodeFile(text, form, shown));
+  const form = await (appends ? formOf : formForWriting)(old, encodingFor(path, ctx, write.encoding));
+  const text = withEndings(write, form.encoding.decode(old.subarray(0, SAMPLE_BYTES)));
+  // To name an encoding for an overwrite is the way to convert a file.
+  if (!isAscii(text) && (appends || write.encoding === undefined)) {
+    requireKnownEncoding(isReadWhole ? old : old.subarray(0, old.lastIndexOf(0x0a) + 1), form, shown);
   }
-  return {
-    doubt,
-    encoding: form.encoding.name,
-    existed: info !== undefined,
-    lostCrlf: hadCrlf && !newline && /(?<!\r)\n/.test(text),
-  };
+  const written = { real, encoding: form.encoding.name, existed: info !== undefined };
+  if (appends) {
+    await plan.rewriteTail(real, size, encodeExactly(text, form.encoding, shown));
+    return written;
+  }
+  const bytes = encodeFile(text, form, shown);
+  if (!write.force && holdsPlaceholder(text)) {
+    const raw = form.encoding.decode(old);
+    refuseElision({ raw, shown }, [{ start: 0, end: raw.length, text }]);
+  }
+  const losesNothing = size === 0 || size === bytes.length && bytes.every((byte, at) => byte === old[at]);
+  if (ifExists === "seen" && !losesNothing) {
+    await refuseUnseenOverwrite(real, shown, size, isReadWhole ? old : undefined);
+  }
+  await plan.writeFile(real, bytes);
+  return { ...written, bytes };
+}
+
+/** Text with a CR in it comes from someone who minds its endings, so by default it stays as it is. */
+function withEndings({ content, newline }: TextWrite, oldText: string): string {
+  if (!newline && content.includes("\r")) return content;
+  const crlfCount = oldText.length - withLf(oldText).length;
+  const wantsCrlf = newline === "crlf" || newline !== "lf" && 2 * crlfCount > countLineEnds(oldText);
+  return wantsCrlf ? withLf(content).replaceAll("\n", "\r\n") : withLf(content);
+}
+
+/** Without it, text that is not ASCII would change the file's encoding, or mix two. */
+function requireKnownEncoding(old: Uint8Array, form: TextForm, shown: string): void {
+  if (isBinary(old, form)) return;
+  const file = decodeTextFile(old, form, "", shown);
+  if (hasUnknownEncoding(file)) throw invalidBytesError(file);
+}
+
+export function alreadyExists(shown: string): ToolError {
+  const next = advice`Pass ${{ args: { overwrite: true } }} to replace it.`;
+  return new ToolError("conflict", `${shown} already exists.`, next);
 }
 
 export function requireParent(plan: Plan, real: string): void {

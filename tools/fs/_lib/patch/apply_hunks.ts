@@ -24,7 +24,7 @@ interface LineChange {
 }
 
 /**
- * What a file's hunks do to its text, and which of them matched only loosely.
+ * What a file's hunks do to its text, which of them matched only loosely, and whether the last is cut off.
  * `isOwnDiff` says that the patch was made from these very bytes.
  */
 export async function spliceHunks(
@@ -33,7 +33,7 @@ export async function spliceHunks(
   isOwnDiff: boolean,
   shown: string,
   signal: AbortSignal,
-): Promise<{ splices: RawSplice[]; looseness: string[] }> {
+): Promise<{ splices: RawSplice[]; looseness: string[]; isCutOff: boolean }> {
   const lines = new Lines(raw);
   const pacer = new Pacer(signal);
   const locator = new Locator(lines, file, shown, pacer);
@@ -49,7 +49,7 @@ export async function spliceHunks(
       throw new ToolError(
         "no_match",
         `${label}, and it is unclear how to indent its added lines, so nothing was changed.`,
-        `Indent the hunk as the file is indented. ${describeNearest(lines, old)}`,
+        `Indent the hunk as the file is indented. ${describeNearest(lines, old, true)}`,
       );
     }
     const isReindented = fitted.some((line, offset) => line !== hunk.lines[offset]);
@@ -58,10 +58,20 @@ export async function spliceHunks(
     }
     placed.push({ index, length: old.length, lines: fitted });
   }
+  const isCutOff = lacksLines(placed.at(-1)!, file, lines);
   placed.sort((a, b) => a.index - b.index || Math.min(1, a.length) - Math.min(1, b.length));
   const unnamed = looseness.splice(MAX_LOOSE_NAMED).length;
   if (unnamed > 0) looseness.push(`${unnamed} more of the hunks of ${shown} matched loosely.`);
-  return { splices: splicesOf(placed, lines, isOwnDiff), looseness };
+  return { splices: splicesOf(placed, lines, isOwnDiff), looseness, isCutOff };
+}
+
+function lacksLines({ index, length }: PlacedHunk, { missingLines }: FilePatch, lines: Lines): boolean {
+  if (!missingLines) return false;
+  const following = lines.slice(index + length, index + length + missingLines.old);
+  // A header that counts more lines than the file has is miscounted, as a model's often is.
+  if (following.length < missingLines.old) return missingLines.new > missingLines.old;
+  // A trimmed patch has lost its last lines of context if they were empty, which harms nothing.
+  return missingLines.old !== missingLines.new || following.some((line) => line.trim() !== "");
 }
 
 function splicesOf(placed: PlacedHunk[], lines: Lines, isOwnDiff: boolean): RawSplice[] {

@@ -75,7 +75,7 @@ export class Locator {
     if (places.length === 0) {
       const next = await this.#find(old, 0, () => true)
         ? "Its lines are in the file, but not after its anchor and the hunks before it, or not at the end. Put the hunks in file order, without overlap."
-        : describeNearest(this.lines, old);
+        : describeNearest(this.lines, old, true);
       throw new ToolError("no_match", `${label} does not match, so nothing was changed.`, next);
     }
     if (places.length > 1) {

@@ -32,14 +32,11 @@ export interface FilePatch {
   mode?: number;
   /** The starts of git's ids for the contents that the diff was made from. */
   blobs?: { before: string; after: string };
-  /** The patch ends before its last hunk has the lines that its header counts. */
-  endsShort?: boolean;
+  /** The patch ends before its last hunk has the lines that its header counts, by this many. */
+  missingLines?: { old: number; new: number };
   /** As in the Codex format: it builds on the operations before it, and its hunks are sought in file order. */
   isOrdered?: boolean;
 }
-
-export const CUT_OFF_ADVICE =
-  "Nothing was changed. Send the whole patch or, if it is whole, correct its header.";
 
 export function syntaxError(lineIndex: number, line: string | undefined, problem: string): ToolError {
   const quoted = line === undefined ? "" : ` (${JSON.stringify(shorten(line, 80))})`;

@@ -1,15 +1,20 @@
-import { ToolError } from "#base/errors.ts";
-import { utf8 } from "#base/text/strings.ts";
-import { decodeTextFile, invalidBytesError, splicedBytes } from "../../../_engines/transaction/text_file.ts";
+import { isAscii, utf8 } from "#base/text/strings.ts";
+import {
+  decodeTextFile,
+  invalidBytesError,
+  invalidBytesWarning,
+  splicedBytes,
+} from "../../../_engines/transaction/text_file.ts";
 import { diffOfSplices } from "../../../_engines/text/diff.ts";
 import { formOf, UTF8, UTF8_KEEPING_BYTES } from "../../../_engines/text/encoding.ts";
 import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";
-import { doubtsAbout } from "../accidents.ts";
+import { refuseElision, unlessForced } from "../refusals.ts";
 import { spliceHunks } from "./apply_hunks.ts";
-import { CUT_OFF_ADVICE, type FilePatch } from "./model.ts";
+import type { FilePatch } from "./model.ts";
 
 export interface PatchOptions {
-  encoding: string;
+  encoding?: string;
+  force: boolean;
   /** The patch is not UTF-8, so it is applied byte for byte. */
   keepsBytes: boolean;
   makesDiffs: boolean;
@@ -21,8 +26,8 @@ export interface PatchedContent {
   /** Nothing is left but perhaps a BOM. */
   isEmpty: boolean;
   diff?: string;
-  /** What was matched loosely, or looks like an accident. */
-  doubts: string[];
+  /** Such as which hunks were matched loosely. */
+  warnings: string[];
 }
 
 /** One file's bytes after its hunks. */
@@ -30,15 +35,11 @@ export async function patchContent(
   before: Uint8Array,
   file: FilePatch,
   shown: string,
-  { encoding, keepsBytes, makesDiffs, signal }: PatchOptions,
+  { encoding, force, keepsBytes, makesDiffs, signal }: PatchOptions & { encoding: string },
 ): Promise<PatchedContent> {
   const holds = (test: (text: string) => boolean): boolean =>
     file.hunks.some((hunk) => hunk.lines.some((line) => test(line.text)));
   const isOwnDiff = file.blobs !== undefined && await hasBlobId(before, file.blobs.before);
-  if (file.endsShort && file.blobs && (isOwnDiff || file.from === undefined)) {
-    const cause = `The patch is cut off: the last hunk of ${shown} has fewer lines than its header says.`;
-    throw new ToolError("invalid_arguments", cause, CUT_OFF_ADVICE);
-  }
   const form = await formOf(before, encoding);
   // A diff made from the file shows its BOM as part of the first line, and may be adding or removing it.
   if (holds((text) => text.startsWith("\ufeff"))) form.bom = new Uint8Array();
@@ -53,27 +54,37 @@ export async function patchContent(
     "",
     shown,
   );
-  const { splices, looseness } = await spliceHunks(text.raw, file, isOwnDiff, shown, signal);
+  const { splices, looseness, isCutOff } = await spliceHunks(text.raw, file, isOwnDiff, shown, signal);
+  if (isCutOff && !force) {
+    const { old, new: fresh } = file.missingLines!;
+    throw unlessForced(
+      `The patch is cut off: the last hunk of ${shown} lacks ${old} old and ${fresh} new lines that its header counts.`,
+      "Send the whole patch, or correct that header.",
+      "invalid_arguments",
+    );
+  }
   const bytes = await splicedBytes(text, splices, signal);
 
   const isAsPromised = isOwnDiff && (file.to === undefined || await hasBlobId(bytes, file.blobs!.after));
   if (reliesOnBlobId && !isAsPromised) throw invalidBytesError(decodeTextFile(before, form, "", shown));
-  const leavesUtf8 = keepsBytes && !file.blobs && form.encoding === UTF8 && firstNonUtf8Offset(before) < 0 &&
-    firstNonUtf8Offset(bytes) >= 0;
-  const doubts = [
-    ...looseness,
-    ...isAsPromised ? [] : doubtsAbout(text, splices),
-    leavesUtf8 && `The patch is not UTF-8 and was applied byte for byte, so ${shown} is not UTF-8 now.`,
-    isOwnDiff && !isAsPromised &&
-    `${shown} is not what the diff's index line promises, so the diff was edited or cut off.`,
-    file.endsShort &&
-    `The last hunk of ${shown} has fewer lines than its header says, so the patch may be cut off.`,
-  ];
+  if (!force && !isAsPromised) {
+    if (isOwnDiff) {
+      const cause =
+        `${shown} would not be what the diff's index line promises, so the diff was edited or cut off.`;
+      throw unlessForced(cause, "Send the whole patch.");
+    }
+    const wasUtf8 = keepsBytes && form.encoding === UTF8 && !isAscii(text.raw) &&
+      firstNonUtf8Offset(before) < 0;
+    if (wasUtf8 && firstNonUtf8Offset(bytes) >= 0) {
+      throw unlessForced(`${shown} is UTF-8, and the patch is not.`, "Convert the patch.", "encoding");
+    }
+    refuseElision(text, splices);
+  }
   return {
     bytes,
     isEmpty: bytes.length === form.bom.length,
     diff: makesDiffs ? diffOfSplices(text.raw, splices, Infinity) || undefined : undefined,
-    doubts: doubts.filter((doubt) => typeof doubt === "string"),
+    warnings: looseness.concat(!isAsPromised && invalidBytesWarning(text) || []),
   };
 }
 

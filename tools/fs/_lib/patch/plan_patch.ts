@@ -2,14 +2,14 @@ import { dirname } from "node:path";
 import { ToolError } from "#base/errors.ts";
 import { asStored, isWithin } from "#base/files/location.ts";
 import { utf8 } from "#base/text/strings.ts";
-import { describeLookAlike } from "../../../../policy/look_alike.ts";
+import { describeLookAlike, describeTwin } from "../../../../policy/look_alike.ts";
 import type { Context } from "../../../tool.ts";
 import { UMASK } from "../../../_engines/transaction/apply.ts";
 import type { Plan } from "../../../_engines/transaction/plan.ts";
 import { ABSENT, modeOf } from "../../../_engines/transaction/steps.ts";
 import { lstat, requireFile, stat } from "#base/files/entries.ts";
 import { UTF8 } from "../../../_engines/text/encoding.ts";
-import { describeTwin } from "../accidents.ts";
+import { encodingFor } from "../../../_engines/text/encoding_setting.ts";
 import type { FilePatch } from "./model.ts";
 import { patchContent, type PatchedContent, type PatchOptions } from "./patch_content.ts";
 
@@ -39,8 +39,10 @@ const MAX_TWIN_CHECKS = 50;
  * that could be carried out: two may swap names, or a folder may give way to a file.
  */
 export class PatchPlanner {
-  /** What was matched loosely, or looks like an accident. */
-  readonly doubts: string[] = [];
+  /** Such as which hunks were matched loosely. */
+  readonly warnings: string[] = [];
+  /** The bytes of the files that the patch spells out whole, by path. */
+  readonly added = new Map<string, Uint8Array>();
   readonly #drafts = new Map<string, Draft>();
   readonly #removed = new Set<string>();
   /** Folders that a diff empties go too, as they do under git. */
@@ -75,12 +77,12 @@ export class PatchPlanner {
     const source: Draft = from === undefined
       ? { bytes: new Uint8Array(), isLink: file.mode === LINK_MODE, isNew: true }
       : await this.#read(from, usesDrafts, followsLink, to !== undefined || file.hunks.length > 0);
-    const { bytes, isEmpty, diff, doubts } = await this.#patched(
+    const { bytes, isEmpty, diff, warnings } = await this.#patched(
       source,
       file,
-      this.ctx.view.path(from ?? path),
+      from ?? path,
     );
-    this.doubts.push(...doubts);
+    this.warnings.push(...warnings);
     if (to === undefined && !isEmpty) {
       throw new ToolError(
         "conflict",
@@ -95,6 +97,7 @@ export class PatchPlanner {
       const mode = file.mode && !source.isLink
         ? withExecutable(source.mode ?? 0o666 & ~UMASK, file.mode)
         : source.mode;
+      if (from === undefined || this.added.has(to)) this.added.set(to, bytes);
       this.#drafts.set(to, { ...source, bytes, mode, isNew: source.isNew || isMove });
     }
     const count = (sign: string): number =>
@@ -136,7 +139,7 @@ export class PatchPlanner {
       // Each look reads the whole folder, so a large patch goes without.
       const twin = isNew && this.#removed.size === 0 && this.#drafts.size <= MAX_TWIN_CHECKS &&
         describeTwin(path, this.ctx.paths);
-      if (twin) this.doubts.push(twin);
+      if (twin) this.warnings.push(twin);
       if (!isLink) await plan.writeFile(entry, bytes, mode === undefined ? {} : { mode });
       else {
         await plan.makeFolder(dirname(entry), true);
@@ -193,8 +196,9 @@ export class PatchPlanner {
     };
   }
 
-  #patched(source: Draft, file: FilePatch, shown: string): Promise<PatchedContent> | PatchedContent {
-    if (file.hunks.length === 0) return { bytes: source.bytes, isEmpty: true, doubts: [] };
+  #patched(source: Draft, file: FilePatch, path: string): Promise<PatchedContent> | PatchedContent {
+    const shown = this.ctx.view.path(path);
+    if (file.hunks.length === 0) return { bytes: source.bytes, isEmpty: true, warnings: [] };
     if (source.isLink && file.isOrdered) {
       throw new ToolError(
         "unsupported",
@@ -204,7 +208,7 @@ export class PatchPlanner {
     }
     return patchContent(source.bytes, file, shown, {
       ...this.options,
-      ...source.isLink && { encoding: "utf-8" },
+      encoding: source.isLink ? "utf-8" : encodingFor(path, this.ctx, this.options.encoding),
     });
   }
 

@@ -1,13 +1,6 @@
 import { gitLinePath, plainDiffPaths, unquoted } from "./diff_names.ts";
 import { ToolError } from "#base/errors.ts";
-import {
-  CUT_OFF_ADVICE,
-  type FilePatch,
-  type Hunk,
-  type HunkLine,
-  hunkLineOf,
-  syntaxError,
-} from "./model.ts";
+import { type FilePatch, type Hunk, type HunkLine, hunkLineOf, syntaxError } from "./model.ts";
 
 const GIT_HEADER =
   /^(old mode|new mode|new file mode|deleted file mode|rename from|rename to|copy from|copy to|index|(?:dis)?similarity index) (.*)$/s;
@@ -23,7 +16,7 @@ export function parseUnifiedDiff(lines: string[]): FilePatch[] {
 
 class DiffReader {
   #at = 0;
-  #endsShort = false;
+  #missingLines: FilePatch["missingLines"];
 
   constructor(private readonly lines: string[]) {}
 
@@ -42,7 +35,7 @@ class DiffReader {
         files.push({ ...paths, hunks: this.#hunks() });
       } else this.#at++;
     }
-    if (this.#endsShort) files.at(-1)!.endsShort = true;
+    if (this.#missingLines) files.at(-1)!.missingLines = this.#missingLines;
     return files;
   }
 
@@ -51,7 +44,11 @@ class DiffReader {
   }
 
   #cutOff(where: string): never {
-    throw new ToolError("invalid_arguments", `The patch is cut off: ${where}.`, CUT_OFF_ADVICE);
+    throw new ToolError(
+      "invalid_arguments",
+      `The patch is cut off: ${where}.`,
+      "Nothing was changed. Send the whole patch.",
+    );
   }
 
   #isFileHeader(at: number): boolean {
@@ -103,13 +100,18 @@ class DiffReader {
     if (!this.lines[this.#at]?.startsWith("@@")) this.#fail('must start a hunk with "@@"');
     const hunks: Hunk[] = [];
     while (this.lines[this.#at]?.startsWith("@@")) {
-      const header = this.#at;
       const [, start, oldCount = "1", newCount = "1"] =
         this.lines[this.#at++].match(/^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))?/) ?? [];
       const countedEnd = start ? this.#countedEnd(Number(oldCount), Number(newCount)) : undefined;
       const lines = this.#hunkLines(countedEnd ?? this.#apparentEnd());
       if (start && countedEnd === undefined && this.#isAtEnd(this.#at)) {
-        this.#judgeLastHunk(lines, Number(oldCount), Number(newCount), header);
+        const lacking = (count: string, otherSign: string): number =>
+          Number(count) - lines.filter(({ sign }) => sign !== otherSign).length;
+        const missing = { old: lacking(oldCount, "+"), new: lacking(newCount, "-") };
+        // A hunk with too many lines on either side is miscounted, not cut off.
+        if (missing.old >= 0 && missing.new >= 0 && missing.old + missing.new > 0) {
+          this.#missingLines = missing;
+        }
       }
       // A hunk without old lines states the line after which it inserts.
       const statedIndex = start
@@ -124,24 +126,6 @@ class DiffReader {
   #isAtEnd(from: number): boolean {
     while (this.lines[from]?.trim() === "") from++;
     return from >= this.lines.length;
-  }
-
-  /**
-   * Models miscount, so a last hunk with too few lines is refused only where it stops in the middle of a change:
-   * its header counts lines of that change that never come.
-   */
-  #judgeLastHunk(lines: HunkLine[], oldCount: number, newCount: number, header: number): void {
-    const missingOld = oldCount - lines.filter(({ sign }) => sign !== "+").length;
-    const missingNew = newCount - lines.filter(({ sign }) => sign !== "-").length;
-    if (missingOld < 0 || missingNew < 0) return;
-    const { sign } = lines.at(-1)!;
-    if (
-      sign === "-" ? missingOld !== missingNew : sign === "+" && missingOld > 0 && missingNew > missingOld
-    ) {
-      this.#cutOff(`the hunk at its line ${header + 1} lacks ${missingOld} old and ${missingNew} new lines`);
-    }
-    // A trimmed patch has lost its last lines of context if they were empty, which harms nothing.
-    this.#endsShort = missingOld !== missingNew;
   }
 
   /** Where the header's counts end the hunk, if they are right. Only they tell a removed "-- x" from a header. */

@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { crc32 } from "node:zlib";
 // @ts-types="@types/yauzl"
 import yauzl from "yauzl";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { didYouMean } from "#base/text/suggest.ts";
 import { formatBytes } from "#base/text/strings.ts";
@@ -47,7 +48,9 @@ export async function readArchive(
     const entry = entries.get(wanted) ?? entries.get(onlyNameLike(wanted, names));
     if (!entry) {
       const next = hasLegacyNames && encoding === UTF8
-        ? 'Its names are not UTF-8, so pass their encoding, such as name_encoding: "gbk".'
+        ? advice`Its names are not UTF-8, so pass their encoding, such as ${{
+          args: { name_encoding: "gbk" },
+        }}.`
         : `${didYouMean(wanted, names)}Read the archive itself to list them.`;
       throw new ToolError("not_found", `${shown} has no entry "${wanted}".`, next);
     }

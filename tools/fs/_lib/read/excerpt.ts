@@ -30,7 +30,7 @@ export interface Excerpt {
 /** Hands `take` the text from an offset, with LF endings, until a limit or the end. */
 export async function readExcerpt(
   source: ByteSource,
-  offset: number,
+  start: number,
   encoding: Encoding,
   limits: ExcerptLimits,
   signal: AbortSignal,
@@ -47,7 +47,11 @@ export async function readExcerpt(
   const decode = encoding.decoder();
   const pacer = new Pacer(signal);
   let heldBack = "";
-  for (let isLast = false, skip = limits.skip; !isLast && excerpt.stoppedBy === "end"; offset += PIECE) {
+  for (
+    let offset = start, isLast = false, skip = limits.skip;
+    !isLast && excerpt.stoppedBy === "end";
+    offset += PIECE
+  ) {
     if (pacer.isOver) await pacer.pass();
     signal.throwIfAborted();
     const bytes = source.slice(offset, PIECE);
@@ -63,7 +67,7 @@ export async function readExcerpt(
       text = text.slice(passed.length);
     }
     const taken = fit(text, excerpt, limits);
-    if (taken.includes("\ufffd") && (encoding !== UTF8 || !isUtf8(bytes, isLast))) {
+    if (taken.includes("\ufffd") && (encoding !== UTF8 || !isUtf8(bytes, offset === start, isLast))) {
       excerpt.hasInvalidBytes = true;
     }
     await take(taken);
@@ -120,8 +124,8 @@ function takesWhole(text: string, excerpt: Excerpt, limits: ExcerptLimits): bool
 }
 
 /** A piece may begin and end inside a character. */
-function isUtf8(bytes: Uint8Array, isLast: boolean): boolean {
-  const start = [0, 1, 2, 3].find((at) => (bytes[at] & 0xc0) !== 0x80);
+function isUtf8(bytes: Uint8Array, isFirst: boolean, isLast: boolean): boolean {
+  const start = isFirst ? 0 : [0, 1, 2, 3].find((at) => (bytes[at] & 0xc0) !== 0x80);
   try {
     new TextDecoder("utf-8", { fatal: true }).decode(bytes.subarray(start), { stream: !isLast });
     return true;

@@ -1,17 +1,16 @@
-import { extname } from "node:path";
-import { once } from "#base/async/once.ts";
-import { realLocation, slashed } from "#base/files/location.ts";
+import { extname, join } from "node:path";
+import { slashed } from "#base/files/location.ts";
 import { utf8 } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { requireFile, stat } from "#base/files/entries.ts";
 import { isBinary, requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
 import { encodingNamed, formOf, type TextForm, UTF8 } from "../../../_engines/text/encoding.ts";
-import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";
+import { encodingFor } from "../../../_engines/text/encoding_setting.ts";
 import { type ByteSource, fileSource, memorySource } from "./source.ts";
 
 export interface Readable {
   path: string;
-  encoding: string;
+  encoding?: string;
   jar_entry?: string;
   name_encoding?: string;
   binary_encoding: "base64" | "hex";
@@ -29,10 +28,10 @@ export interface ArchiveFacts {
 export interface Opened {
   source: ByteSource;
   form: TextForm;
+  /** Present for a text file, and absent for a resource or an archive. */
+  info?: Deno.FileInfo;
   archive?: ArchiveFacts;
 }
-
-const readMarks = once(() => import("../../../_engines/transaction/read_marks.ts"));
 
 const PLAIN: TextForm = { encoding: UTF8, bom: new Uint8Array() };
 
@@ -48,15 +47,11 @@ export async function openReadable(wanted: Readable, ctx: Context): Promise<Open
   const source = fileSource(path, requireFile(info, shown));
   try {
     const start = source.slice(0, SNIFFED_BYTES);
-    const form = await formOf(start, wanted.encoding);
+    const form = await formOf(start, encodingFor(path, ctx, wanted.encoding));
     const isZip = start[0] === 0x50 && start[1] === 0x4b && start[2] < 8 && start[3] === start[2] + 1;
     if (!isZip && !entry && !/\.(jar|zip)$/i.test(path)) {
       requireText(start, form, shown);
-      // A CLI call ends before anything is written, so only a server has a use for the mark.
-      if (ctx.view.entrance === "mcp") {
-        await (await readMarks()).markAsRead(realLocation(path), info!, source.whole);
-      }
-      return { source, form };
+      return { source, form, info };
     }
     source[Symbol.dispose]();
   } catch (error) {
@@ -71,7 +66,7 @@ async function openArchive(
   ctx: Context,
 ): Promise<Opened> {
   const { readArchive } = await import("./archive.ts");
-  const namesEncoding = await encodingNamed(name_encoding ?? encoding);
+  const namesEncoding = await encodingNamed(name_encoding ?? encoding ?? "utf-8");
   const { names, hasLegacyNames, bytes } = await readArchive(
     path,
     ctx.view.path(path),
@@ -96,15 +91,7 @@ async function openArchive(
       archive: { ...facts, content_kind: "jar_entry_list" },
     };
   }
-  // Windows stores names in its code page, whatever the files hold. `encoding` was then needed for the names.
-  const isForNamesOnly = hasLegacyNames && !name_encoding && namesEncoding !== UTF8 &&
-    bytes.some((byte) => byte >= 0x80) && firstNonUtf8Offset(bytes) < 0;
-  if (isForNamesOnly) {
-    ctx.warn(
-      `The entry is valid UTF-8, and was read as that. To read it as ${encoding}, pass name_encoding too.`,
-    );
-  }
-  const form = await formOf(bytes, isForNamesOnly ? "utf-8" : encoding);
+  const form = await formOf(bytes, encodingFor(join(path, jar_entry!), ctx, encoding));
   const raw_size_bytes = bytes.length;
   if (!isBinary(bytes, form)) {
     const archive = {

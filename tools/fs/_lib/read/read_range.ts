@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { once } from "#base/async/once.ts";
 import { ToolError } from "#base/errors.ts";
 import { rare } from "../../../fields.ts";
 import type { Context } from "../../../tool.ts";
+import { NAME_THE_ENCODING } from "../../../_engines/text/encoding_setting.ts";
 import { CR_ENDINGS, endsLinesWithCr } from "../../../_engines/text/splice.ts";
 import { type Excerpt, readExcerpt } from "./excerpt.ts";
 import { LineIndex } from "./line_index.ts";
@@ -11,6 +13,8 @@ import { type ArchiveFacts, openReadable, type Readable } from "./open.ts";
 const ALWAYS_COUNTED_BYTES = 64 * 1024 * 1024;
 /** A reply that is not streamed has to fit into one string. */
 const MAX_REPLY = 128 * 1024 * 1024;
+
+const seenFiles = once(() => import("../../../_engines/transaction/seen_files.ts"));
 
 const lineNumber = z.number().int().refine(
   (line) => line !== 0,
@@ -51,12 +55,12 @@ export interface RangeRead extends Partial<ArchiveFacts> {
 /** Reads a range of lines in flat memory. With `stream` the text goes there, and `content` stays empty. */
 export async function readRange(
   args: Readable & LineRange,
-  budget: number,
+  room: number,
   ctx: Context,
   stream?: (text: string, firstLine: number) => Promise<void>,
 ): Promise<{ read: RangeRead; excerpt: Excerpt }> {
   const { path, start_line = 1, end_line = Infinity, start_column = 1, max_lines = Infinity } = args;
-  const { source, form, archive } = await openReadable(args, ctx);
+  const { source, form, info, archive } = await openReadable(args, ctx);
   using _ = source;
   const index = new LineIndex(source, form, ctx.signal);
   const first = start_line > 0 ? start_line : Math.max(1, await index.lineCount() + start_line + 1);
@@ -68,9 +72,9 @@ export async function readRange(
     skip: start_column - 1,
     lines: Math.min(last - first + 1, max_lines),
     chars: args.max_chars || Infinity,
-    bytes: stream ? Infinity : Math.min(budget, MAX_REPLY),
+    bytes: stream ? Infinity : Math.min(room, MAX_REPLY),
     bytesPerLine: ctx.settings.format === "text"
-      ? String(first + Math.min(budget, MAX_REPLY) / 8 | 0).length + 1
+      ? String(first + Math.min(room, MAX_REPLY) / 8 | 0).length + 1
       : 0,
     format: ctx.settings.format,
   };
@@ -92,7 +96,7 @@ export async function readRange(
   if (excerpt.hasInvalidBytes) {
     const cause = `${ctx.view.path(path)} is not valid ${form.encoding.name}`;
     ctx.warn(
-      `${cause}; invalid bytes are shown as \ufffd. Pass its real encoding, such as gbk or windows-1252.`,
+      `${cause}; invalid bytes are shown as \ufffd. ${ctx.view.advice(NAME_THE_ENCODING)}`,
     );
   }
 
@@ -132,8 +136,14 @@ export async function readRange(
       ...(args.jar_entry && { jar_entry: args.jar_entry }),
       ...(args.name_encoding && { name_encoding: args.name_encoding }),
       ...(args.binary_encoding === "hex" && { binary_encoding: "hex" }),
-      ...(args.encoding !== "utf-8" && { encoding: args.encoding }),
+      ...(args.encoding !== undefined && { encoding: args.encoding }),
     };
+  }
+  if (info && ctx.view.entrance === "mcp") {
+    const lastShown = stoppedBy === "end" || first + lines > (line_count ?? Infinity)
+      ? Infinity
+      : first + lines - 1;
+    await (await seenFiles()).noteSeen(ctx.paths.realOf(path), info, source.whole, [first, lastShown]);
   }
   return { read, excerpt };
 }

@@ -1,6 +1,5 @@
 import * as z from "zod";
 import { capField, pathField, rare } from "../../../fields.ts";
-import { encodingField } from "../shared_fields.ts";
 import { selectionFields } from "../../../_engines/search/selection.ts";
 
 const contextLines = z.number().int().min(0).max(100).default(0);
@@ -21,7 +20,7 @@ export const searchInput = z.object({
   output: z.enum(["lines", "files", "counts"]).default("lines"),
   flags: rare(z.string().default("").describe("Regex flags: any of imsxa")),
   recursive: rare(z.boolean().default(true)),
-  encoding: rare(encodingField),
+  encoding: rare(z.string().default("utf-8")),
   before_lines: contextLines,
   after_lines: contextLines,
   context_lines: rare(contextLines.describe("Both before and after")),

@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { test } from "../../support/sandbox.js";
+
+const numbered = (count) => Array.from({ length: count }, (_, at) => `line ${at + 1}\n`).join("");
+
+test("over MCP, a write replaces only what the client has seen", async (box) => {
+  const long = numbered(5000);
+  box.write({ long, other: "a\nb\n", empty: "" });
+  const mcp = await box.mcp(["--format", "json"]);
+  const write = (path, more) =>
+    mcp.json("fs_write_text", { path, content: `${Math.PI}${calls++}\n`, ...more });
+  const refusal = (path) => mcp.error("fs_write_text", { path, content: "x\n" });
+  let calls = 0;
+
+  assert.match(await refusal("long"), /was not read whole.*overwrite/);
+  await mcp.json("fs_read_text", { path: "long", end_line: 3 });
+  assert.match(await refusal("long"), /read only in lines 1-3,/);
+  let { next } = await mcp.json("fs_read_text", { path: "long" });
+  assert.match(await refusal("long"), /read only in lines/);
+  assert.equal(box.read("long"), long);
+  while (next) ({ next } = await mcp.json("fs_read_text", next));
+  await write("long");
+
+  // Its own changes, a new time and a new name take nothing from what it has seen.
+  await mcp.json("fs_replace_text", { path: "long", old: "\n", new: "!\n" });
+  await mcp.json("fs_undo");
+  await write("long", { append: true });
+  await mcp.json("fs_move", { source: "long", destination: "moved" });
+  await write("moved");
+  box.write({ moved: box.read("moved") });
+  await write("moved");
+  await mcp.json("fs_apply_patch", { patch: "*** Begin Patch\n*** Add File: added\n+a\n*** End Patch" });
+  for (const path of ["added", "empty", "new", "new"]) await write(path);
+
+  await mcp.json("fs_read_texts", { paths: ["other"], end_line: 2 });
+  box.write({ other: "theirs\na\nb\n" });
+  await mcp.json("fs_replace_text", { path: "other", old: "b", new: "B" });
+  assert.match(await refusal("other"), /has changed since it was read/);
+  assert.equal(box.read("other"), "theirs\na\nB\n");
+  await write("other", { overwrite: true });
+  await write("other");
+});
+
+test("line numbers from before someone else's change are refused", async (box) => {
+  box.write({ f: "a\nb\nc\n" });
+  const mcp = await box.mcp();
+  const patch = { path: "f", start_line: 3, content: "C" };
+  await mcp.text("fs_read_text", { path: "f" });
+  box.write({ f: "new\na\nb\nc\n" });
+  assert.match(await mcp.error("fs_patch_lines", patch), /changed since.*\n3\tb\n.*"force":true/);
+  await mcp.error("fs_patch_lines", { ...patch, end_line: 2 });
+  await mcp.text("fs_read_text", { path: "f", end_line: 1 });
+  await mcp.error("fs_patch_lines", patch);
+  await mcp.text("fs_read_text", { path: "f", start_line: 3 });
+  await mcp.text("fs_patch_lines", { ...patch, start_line: 4 });
+  await mcp.text("fs_patch_lines", { ...patch, content: "B" });
+  await mcp.text("fs_patch_lines", { ...patch, start_line: 2, content: "A", force: true });
+  assert.equal(box.read("f"), "new\nA\nB\nC\n");
+});
+
+test("a placeholder in the place of real lines is refused in every tool, unless forced", async (box) => {
+  const old = numbered(9);
+  const mcp = await box.mcp();
+  const removed = old.replace(/^(?=l)/gm, "-");
+  const calls = [
+    ["fs_write_text", { path: "f", content: "line 1\n// ... rest unchanged ...\n", overwrite: true }],
+    ["fs_create", { path: "f", content: "# 其余代码保持不变\n", overwrite: true }],
+    ["fs_patch_lines", { path: "f", start_line: 1, end_line: 9, content: "// ..." }],
+    ["fs_replace_text", { path: "f", old, new: "  {/* ... existing code ... */}" }],
+    ["fs_replace_batch", { old, new: "// ..." }],
+    ["fs_apply_patch", { patch: `*** Begin Patch\n*** Update File: f\n${removed}+// ...\n*** End Patch` }],
+  ];
+  for (const [tool, args] of calls) {
+    box.write({ f: old });
+    await mcp.text("fs_read_text", { path: "f" });
+    assert.match(await mcp.error(tool, args), /placeholder.* of the 9 old lines.*"force":true/s);
+    assert.equal(box.read("f"), old);
+    await mcp.text(tool, { ...args, force: true });
+    assert.notEqual(box.read("f"), old);
+  }
+  box.write({ f: old });
+  await mcp.text("fs_write_text", { path: "f", content: "// Loading...\nf(...rest)\n", overwrite: true });
+});
+
+test("the CLI overwrites and replaces as a shell does, and its advice gives flags", async (box) => {
+  box.write({ f: "old", g: "a-a-a", "d/x": "" });
+  await box.cli(["fs-write", "f", "new"]);
+  await box.cli(["fs-replace-text", "g", "a"]);
+  assert.deepEqual([box.read("f"), box.read("g")], ["new", "--"]);
+  assert.match((await box.cli(["fs-delete", "d"])).stderr, /Pass --recursive/);
+  assert.match((await box.cli(["fs-replace-regex", "f", "(n)", "$1"])).stderr, /pass --force/);
+});

@@ -1,0 +1,42 @@
+// Finds the remarks that a model writes in the place of text that it leaves out.
+import { counted, shorten } from "#base/text/strings.ts";
+import { linesOf } from "../../_engines/text/splice.ts";
+
+const MAX_PLACEHOLDER_CHARS = 160;
+const MIN_LINES_LOST = 3;
+
+/** The start of a comment in some language, or of a remark in brackets. */
+const OPENING = String.raw`(?:\/\/|#|\{?\/\*|<!--|--|;|%|\(|\[|（|\.\.\.|…)`;
+const REMARKS = new RegExp(String.raw`^[ \t]*${OPENING}.{0,${MAX_PLACEHOLDER_CHARS}}$`, "gm");
+const ELLIPSIS = /\.\.\.|…/;
+const NAMES_THE_REST =
+  /\b(rest|remain(ing|der|s)|existing|previous|original|other|same|more)\b|其[余他它]|剩[余下]|原有|现有/i;
+const SAYS_IT_STAYS =
+  /\b(unchanged|omitted|truncated|as before|the same|for brevity|goes here)\b|不变|省略|同上|不改/i;
+
+/** The lines that stand for text which was not written out, such as "// ... rest unchanged ...". */
+function placeholdersIn(text: string): string[] {
+  return (text.match(REMARKS) ?? []).map((line) => line.trim()).filter((line) =>
+    [ELLIPSIS, NAMES_THE_REST, SAYS_IT_STAYS].filter((sign) => sign.test(line)).length >= 2 ||
+    /\brest of (the )?(file|code|\w+ (code|here))\b|(此处|以下|代码)省略/i.test(line) ||
+    /^(\/\/|#|\/\*|<!--) ?(\.\.\.|…) ?(\*\/|-->)?$/.test(line)
+  );
+}
+
+export function holdsPlaceholder(text: string): boolean {
+  return placeholdersIn(text).length > 0;
+}
+
+/** Says so if the new text has a placeholder where the old one had real lines. */
+export function describeElision(before: string, after: string): string | undefined {
+  const placeholder = placeholdersIn(after).slice(0, 20).find((line) => !before.includes(line));
+  if (placeholder === undefined) return undefined;
+  const [oldLines, newLines] = [linesOf(before), linesOf(after)];
+  const kept = new Set(newLines.map((line) => line.trim()));
+  const lost = oldLines.filter((line) => !kept.has(line.trim())).length;
+  if (lost < MIN_LINES_LOST || newLines.length >= oldLines.length) return undefined;
+  return `${
+    JSON.stringify(shorten(placeholder, 80))
+  } looks like a placeholder. It would be written as it is, ` +
+    `and ${lost} of the ${counted(oldLines.length, "old line")} would be gone.`;
+}
