@@ -143,6 +143,7 @@ function hiddenDifference(line: string, sought: string): string | undefined {
 function difference(line: string, sought: string): string {
   const hidden = hiddenDifference(line, sought);
   if (hidden) return hidden;
+  if (sought.trim() === "" && line.trim() !== "") return "Your text has an empty line there.";
   if (line.includes(sought.trim())) {
     const indent = (text: string): string => text.match(/^\s*/)![0];
     if (line.trimEnd().endsWith(sought.trimEnd()) && !line.endsWith(sought)) {
