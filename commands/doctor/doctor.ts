@@ -67,7 +67,9 @@ export async function doctor(origin: Origin): Promise<number> {
 /** Broken settings stop every other command. Here they are one finding, and the machine is still checked. */
 function checksFor(origin: Origin): { scope: Scope; checks: Record<string, Check> } {
   try {
-    return { scope: openScope(origin), checks: CHECKS };
+    // The sandbox is on by default only for the server.
+    const served = openScope({ ...origin, entrance: "mcp" });
+    return { scope: openScope(origin), checks: { ...CHECKS, sandbox: () => sandbox(served) } };
   } catch (error) {
     const defaults = loadSettings({
       entrance: "cli",

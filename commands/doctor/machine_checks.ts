@@ -8,7 +8,7 @@ import { findChromium, missingBrowser } from "../../tools/_engines/chromium/find
 import { installedServers } from "../../tools/_engines/lsp/project.ts";
 import { LANGUAGES, OCR_ENGINE, probeOcr } from "../../tools/_engines/ocr/languages.ts";
 import { runProgram } from "../../tools/_engines/process/run_program.ts";
-import { probeSandbox } from "../../tools/_engines/process/sandbox/probe.ts";
+import { describeSandbox } from "../../tools/_engines/process/sandbox/confine.ts";
 import { probeDesktop } from "../../tools/computer/_lib/support.ts";
 import { missingFontWarning } from "../../tools/_engines/canvas/context.ts";
 import { PACKAGE_ROOT } from "#base/system/installation.ts";
@@ -32,11 +32,9 @@ export const search: Check = async (scope) => {
   return ok("The bundled ripgrep runs.");
 };
 
-export const sandbox: Check = async ({ settings, env }) => {
-  const error = await probeSandbox(env, settings.sandbox === "offline");
-  if (settings.sandbox === "off") return ok(`Off. It ${error ? "would not" : "would"} work here.`);
-  if (error) throw error;
-  return ok(`Commands run in the "${settings.sandbox}" sandbox.`);
+export const sandbox: Check = async (scope) => {
+  const { text, isMissing } = await describeSandbox(scope);
+  return isMissing ? warning(text) : ok(text);
 };
 
 /** Nobody needs a server for every language, so a missing one is no warning. */

@@ -8,7 +8,7 @@ import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { RulesKeeper } from "../rules/keeper.ts";
 import { clientHints, clientName, type InitializeParams } from "./client_facts.ts";
 import type { Server } from "./sdk.ts";
-import { type Whereabouts, WorkspaceTracker } from "./workspace.ts";
+import { type CallPlace, WorkspaceTracker } from "./workspace.ts";
 
 /** What one client's calls share: its workspace and settings, and the calls under way. */
 export class Connection {
@@ -62,24 +62,24 @@ export class Connection {
     await (ms === undefined ? replies : within(ms, replies));
   }
 
-  #prepare(place: Whereabouts, ctx: Context): Promise<void> | undefined {
+  #prepare(place: CallPlace, ctx: Context): Promise<void> | undefined {
     const [before, now] = [this.#lastWorkspace, ctx.settings.workspace];
     this.#lastWorkspace = now;
     if (before !== undefined && before !== now) {
       ctx.warn(`The workspace is now ${now}, where the client is working. It was ${before}.`);
     }
-    return place.doubt || place.isReadOnly ? refuseWrites(place, ctx) : this.#rules.ensure(ctx);
+    return place.unconfirmed || place.isReadOnly ? refuseWrites(place, ctx) : this.#rules.ensure(ctx);
   }
 }
 
-async function refuseWrites({ doubt }: Whereabouts, ctx: Context): Promise<void> {
+async function refuseWrites({ unconfirmed }: CallPlace, ctx: Context): Promise<void> {
   const { name, level, hints } = await loadTool(ctx.toolName);
   ctx.signal.throwIfAborted();
-  if (doubt) {
-    if (level === "L1") return ctx.warn(`${doubt} This call used ${ctx.settings.workspace}.`);
+  if (unconfirmed) {
+    if (level === "L1") return ctx.warn(`${unconfirmed} This call used ${ctx.settings.workspace}.`);
     const next =
       "Call again. If it goes on, the user can name the folder with the server's --workspace flag.";
-    throw new ToolError("unavailable", `${doubt} Nothing was done.`, next);
+    throw new ToolError("unavailable", `${unconfirmed} Nothing was done.`, next);
   }
   // What an L4 tool saves is stopped by the path policy instead, so browsing and asking still work.
   if ((level === "L2" || level === "L3") && !hints?.readOnly) {

@@ -3,7 +3,6 @@ import { offeredTools } from "../../capabilities/listing.ts";
 import { toToolError } from "#base/errors.ts";
 import type { Caller } from "../../tools/tool.ts";
 import type { Reply } from "../pipeline/reply.ts";
-import { SANDBOX_STATE_KEY } from "./codex_sandbox.ts";
 import type { Connection } from "./connection.ts";
 import { askThroughClient } from "./elicitation.ts";
 import { reportProgress } from "./progress.ts";
@@ -11,7 +10,7 @@ import { ErrorCode, type Server } from "./sdk.ts";
 
 type Handler = NonNullable<Server["fallbackRequestHandler"]>;
 type Params = Record<string, unknown> & {
-  _meta?: { progressToken?: string | number; [SANDBOX_STATE_KEY]?: unknown };
+  _meta?: { progressToken?: string | number };
 };
 
 const RESOURCE_NOT_FOUND = -32002;
@@ -29,8 +28,7 @@ export function requestHandler(server: Server, connection: Connection): Handler 
     if (typeof params.name !== "string") {
       throw protocolError(ErrorCode.InvalidParams, "tools/call needs a name.");
     }
-    const sandboxState = params._meta?.[SANDBOX_STATE_KEY];
-    if (sandboxState) connection.workspace.noteSandbox(sandboxState);
+    connection.workspace.noteCall(params._meta);
     const progressToken = params._meta?.progressToken;
     const reporter = progressToken === undefined ? undefined : reportProgress((report) => {
       if (!signal.aborted) {

@@ -52,7 +52,7 @@ const GRAMMARS: Record<ShellDialect, Grammar> = {
 
 const POSIX_OPENER = /(?:\{|do)(?=\s)/y;
 const POSIX_CLOSER = /(?:\}|done|esac)(?![^\s;&|<>)])/y;
-const CASE_PATTERN = /\(?(?:[^()\n"']|"[^"\n]*"|'[^'\n]*'){1,500}\)/y;
+const CASE_PATTERN = /\(? ?(?: ?\| ?|[^()\s"'|]|"[^"\n]*"|'[^'\n]*'){1,500} *\)/y;
 const HERE_STRING = /@(['"])\r?\n([^]*?)(?:\r?\n\1@|$)/y;
 
 class ScriptReader extends WordReader {

@@ -215,6 +215,18 @@ Deno.test("the user's rules deny by prefix, through paths, options and wrappers"
   assert.throws(() => vet("git status", { rules: ["git 'push"] }), { code: "invalid_settings" });
 });
 
+Deno.test("a rule's options match wherever they stand, and in their other spellings", () => {
+  const options = { rules: ["git push --force", "rm -rf data"], allowShell: true };
+  const denied = ["origin --force", "-f origin main", "-uf origin", "origin +main", "--force=yes"];
+  for (const words of denied) assertRefused(`git -C repo push ${words}`, "git push --force", options);
+  for (const words of ["-fr data", "data -R --force"]) assertRefused(`rm ${words}`, "rm -rf data", options);
+  for (
+    const command of ["git push origin", "git push --force-with-lease", "git add --force push", "rm -r data"]
+  ) {
+    assert.ok(vet(command, options));
+  }
+});
+
 Deno.test("without allow_shell, a refusal that it would lift names it once, and a deny rule's does not", () => {
   const mentions = (command, options) => {
     try {
@@ -264,7 +276,14 @@ Deno.test("with allow_shell, a deny rule binds every part of a script", () => {
       "echo a | xargs sh -c 'git push'",
     ]
   ) assertRefused(script, 'deny rule "git push"', options);
-  for (const script of ["echo git push > note", "git log > push", "python -c 'a = 1 <<x\n; git push'"]) {
+  for (
+    const script of [
+      "echo git push > note",
+      "git log > push",
+      "python -c 'a = 1 <<x\n; git push'",
+      "cat <<E >note\ngit push\nE",
+    ]
+  ) {
     assert.equal(vet(script, options)[2], script);
   }
 });
