@@ -104,7 +104,8 @@ function nameDenial(glob: string, roots: string[], reason: string): Denial {
   };
 }
 
-function denialBelow(start: string, glob: string, reason: string): Denial {
+/** Denies what a glob matches from one folder down. */
+export function denialBelow(start: string, glob: string, reason: string): Denial {
   return {
     reason,
     start,

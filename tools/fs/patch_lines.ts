@@ -6,7 +6,7 @@ import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/transaction/transact.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
-import { refuseStaleLines } from "./_lib/refusals.ts";
+import { refuseStaleLines } from "../_engines/transaction/refusals.ts";
 import { saveEdit } from "./_lib/save_edit.ts";
 import { encodingField, forceField, permanentField } from "./_lib/shared_fields.ts";
 import { diffOfSplices, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";

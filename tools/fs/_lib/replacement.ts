@@ -14,7 +14,7 @@ import {
   type Splice,
   withLf,
 } from "../../_engines/text/splice.ts";
-import { MAX_LINES_QUOTED, unlessForced } from "./refusals.ts";
+import { MAX_LINES_QUOTED, unlessForced } from "../../_engines/transaction/refusals.ts";
 
 export interface ReplacementSpec {
   old: string;

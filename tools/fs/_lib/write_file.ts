@@ -19,8 +19,8 @@ import { isBinary } from "../../_engines/text/binary.ts";
 import { encodeExactly, formForWriting, formOf, type TextForm } from "../../_engines/text/encoding.ts";
 import { encodingFor } from "../../_engines/text/encoding_setting.ts";
 import { countLineEnds, withLf } from "../../_engines/text/splice.ts";
-import { holdsPlaceholder } from "./placeholders.ts";
-import { refuseElision, refuseUnseenOverwrite } from "./refusals.ts";
+import { holdsPlaceholder } from "../../_engines/text/placeholders.ts";
+import { refuseElision, refuseUnseenOverwrite } from "../../_engines/transaction/refusals.ts";
 
 export interface TextWrite {
   path: string;

@@ -8,7 +8,7 @@ import {
 import { diffOfSplices } from "../../../_engines/text/diff.ts";
 import { formOf, UTF8, UTF8_KEEPING_BYTES } from "../../../_engines/text/encoding.ts";
 import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";
-import { refuseElision, unlessForced } from "../refusals.ts";
+import { refuseElision, unlessForced } from "../../../_engines/transaction/refusals.ts";
 import { spliceHunks } from "./apply_hunks.ts";
 import type { FilePatch } from "./model.ts";
 

@@ -1,6 +1,6 @@
 // Finds the remarks that a model writes in the place of text that it leaves out.
 import { counted, shorten } from "#base/text/strings.ts";
-import { linesOf } from "../../_engines/text/splice.ts";
+import { linesOf } from "./splice.ts";
 
 const MAX_PLACEHOLDER_CHARS = 160;
 const MIN_LINES_LOST = 3;

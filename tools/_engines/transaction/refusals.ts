@@ -2,11 +2,11 @@
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted, formatBytes, shorten } from "#base/text/strings.ts";
-import { ALL_LINES, type LineSpan, sightOf } from "../../_engines/transaction/seen_files.ts";
-import type { TextFile } from "../../_engines/transaction/text_file.ts";
-import type { Lines } from "../../_engines/text/lines.ts";
-import type { RawSplice } from "../../_engines/text/splice.ts";
-import { describeElision } from "./placeholders.ts";
+import { ALL_LINES, type LineSpan, sightOf } from "./seen_files.ts";
+import type { TextFile } from "./text_file.ts";
+import type { Lines } from "../text/lines.ts";
+import type { RawSplice } from "../text/splice.ts";
+import { describeElision } from "../text/placeholders.ts";
 
 const MAX_SPLICES_REVIEWED = 200;
 export const MAX_LINES_QUOTED = 10;
