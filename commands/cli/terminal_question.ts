@@ -2,28 +2,39 @@ import process from "node:process";
 import { createInterface, type Interface, type Key } from "node:readline";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import { sleep } from "#base/async/waiting.ts";
-import type { Answer, Question } from "../../tools/tool.ts";
+import type { Answer } from "../../tools/tool.ts";
 import { isChineseLocale } from "../../tools/_engines/ask/locale.ts";
+import type { MenuQuestion } from "../../tools/_engines/ask/menu.ts";
 import { printable, printableLine } from "../../tools/_engines/ask/printable.ts";
-import { printError } from "./output.ts";
+import { flush, printError } from "./output.ts";
 
 const CTRL_C = 3;
 /** The prompt appears once no key has come for this long. */
-const QUIET_MS = 250;
+const QUIET_MS = 150;
+const KEYS_PER_ROW = 4;
 
 const ENGLISH = { close: "close", required: "An answer is required.", choose: "Please type y or n." };
 const CHINESE = { close: "关闭", required: "此项必须填写。", choose: "请输入 y 或 n。" };
 
 /** Puts a question on the terminal, on stderr. Rejects when the signal fires. */
-export async function askOnTerminal(question: Question, signal: AbortSignal): Promise<Answer> {
+export async function askOnTerminal(question: MenuQuestion, signal: AbortSignal): Promise<Answer> {
   signal.throwIfAborted();
   const words = isChineseLocale(Deno.env.toObject()) ? CHINESE : ENGLISH;
-  const { title, prompt, detail, input, acceptLabel, declineLabel } = question;
-  const [yes, no] = input ? ["Enter", "Esc"] : ["y", "n"];
-  const keys = `[${yes}] ${acceptLabel}   [${no}] ${declineLabel}   [Ctrl+D] ${words.close}`;
-  printError(printable([title, prompt, detail?.trimEnd(), keys].filter(Boolean).join("\n\n")));
-
+  const { title, prompt, detail, input, acceptLabel, declineLabel, menu } = question;
+  const labels = menu?.keys ??
+    (input ? { Enter: acceptLabel, Esc: declineLabel } : { y: acceptLabel, n: declineLabel });
+  const keys = Object.entries({ ...labels, "Ctrl+D": words.close }).map(([key, label]) =>
+    `[${key}] ${label}`
+  );
+  if (menu) printError(menu.screen);
+  const keyRows = keys.length > KEYS_PER_ROW
+    ? [keys.slice(0, KEYS_PER_ROW), keys.slice(KEYS_PER_ROW)]
+    : [keys];
+  const legend = keyRows.map((row) => row.join("   ")).join("\n");
+  printError(printable([title, prompt, detail?.trimEnd(), legend].filter(Boolean).join("\n\n")));
+  await flush();
   await dropKeysTypedAhead(signal);
+
   const terminal = createInterface({ input: process.stdin, output: process.stderr, prompt: "> " });
   const { promise, resolve, reject } = Promise.withResolvers<Answer>();
   const initial = input?.initial ?? "";
@@ -32,18 +43,16 @@ export async function askOnTerminal(question: Question, signal: AbortSignal): Pr
   const answer = (choice: Answer["choice"], typed: string): void =>
     resolve({ choice, input: input && typed !== shown ? typed : initial });
   const onKey = (_: unknown, key: Key): void => {
-    if (key.name === "escape") answer("decline", terminal.line);
+    if (key.name === "escape" && !menu) answer("decline", terminal.line);
   };
   const onAbort = (): void => reject(signal.reason);
   let atLineStart = false;
 
   terminal.on("line", (line) => {
-    const choice = input
-      ? (input.required && !line.trim() ? undefined : "accept")
-      : readChoice(line, question);
+    const choice = readChoice(line, question);
     atLineStart = choice !== undefined;
-    if (choice) return answer(choice, line);
-    printError(input ? words.required : words.choose);
+    if (choice) return menu ? resolve({ choice, input: folded(line) }) : answer(choice, line);
+    printError(input ? words.required : menu ? legend : words.choose);
     terminal.prompt();
   });
   terminal.on("close", () => answer("closed", shown));
@@ -84,12 +93,18 @@ async function dropKeysTypedAhead(signal: AbortSignal): Promise<void> {
 }
 
 /** A bare Enter is no choice, so that nothing is approved by a stray key. */
-function readChoice(line: string, { acceptLabel, declineLabel }: Question): Answer["choice"] | undefined {
-  // A Chinese input method may give the letter in its full-width form.
-  const fold = (text: string): string => text.normalize("NFKC").trim().toLowerCase();
-  const isOneOf = (...words: string[]): boolean => words.map(fold).includes(fold(line));
+function readChoice(line: string, question: MenuQuestion): Answer["choice"] | undefined {
+  const { input, menu, acceptLabel, declineLabel } = question;
+  if (input) return input.required && !line.trim() ? undefined : "accept";
+  if (menu) return Object.hasOwn(menu.keys, folded(line)) ? "accept" : undefined;
+  const isOneOf = (...words: string[]): boolean => words.map(folded).includes(folded(line));
   if (isOneOf("n", "no", "否", declineLabel)) return "decline";
   return isOneOf("y", "yes", "是", acceptLabel) ? "accept" : undefined;
+}
+
+/** A Chinese input method may give a letter in its full-width form. */
+function folded(text: string): string {
+  return text.normalize("NFKC").trim().toLowerCase();
 }
 
 /** While a line is being edited, the terminal delivers Ctrl+C as a key, so we raise the signal ourselves. */

@@ -1,3 +1,4 @@
+import type { Advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Context, Question } from "../../tool.ts";
 import { type AskResult, type AutoAnswer, questionPage, type WindowLook } from "./question_page.ts";
@@ -12,10 +13,7 @@ export interface AskOptions extends WindowLook {
 
 const CLIENT_ACTIONS = { accept: "returned", decline: "declined", cancel: "cancelled" };
 
-/**
- * The one way to ask a person, as the `ask` setting says: in a window, or through the entrance (MCP elicitation,
- * or the CLI's terminal). `auto` tries them in that order. Throws `unavailable` at once with nobody to ask.
- */
+/** The one way to put a question to a person. Throws `unavailable` at once with nobody to ask. */
 export async function askPerson(
   question: Question,
   ctx: Context,
@@ -26,7 +24,15 @@ export async function askPerson(
   try {
     signal.throwIfAborted();
     ctx.progress(0, undefined, `Waiting for a person: ${question.title}`);
-    const outcome = await askFirstAvailable(question, ctx, options, signal);
+    const outcome = await reachPerson(ctx, {
+      inWindow: async () =>
+        await showPage<AskResult>(
+          await questionPage(question, options, ctx, options.autoAnswer),
+          ctx,
+          signal,
+        ),
+      throughEntrance: (ask) => askThroughEntrance(ask, question, options.autoAnswer, signal),
+    });
     // An answer that crossed with the withdrawal must not count.
     signal.throwIfAborted();
     if (outcome?.clientAction) {
@@ -43,18 +49,25 @@ export async function askPerson(
   }
 }
 
-async function askFirstAvailable(
-  question: Question,
-  ctx: Context,
-  options: AskOptions,
-  signal: AbortSignal,
-): Promise<AskResult | undefined> {
+export interface Ways<Outcome> {
+  /** Throws a `ToolError` when no window can open. */
+  inWindow(): Promise<Outcome>;
+  /** Absent when this entrance cannot carry the matter. */
+  throughEntrance?(ask: NonNullable<Context["ask"]>): Promise<Outcome>;
+  /** What to do when there is nobody to ask, in place of the usual advice. */
+  otherwise?: Advice;
+}
+
+/**
+ * Takes the way that the `ask` setting names: a window, or the entrance (MCP elicitation, or the CLI's terminal).
+ * `auto` tries them in that order. Throws `unavailable` when none works.
+ */
+export async function reachPerson<Outcome>(ctx: Context, ways: Ways<Outcome>): Promise<Outcome> {
   const { ask: way, entrance } = ctx.settings;
   const obstacles: string[] = [];
   if (way === "auto" || way === "window") {
     try {
-      const page = await questionPage(question, options, ctx, options.autoAnswer);
-      return await showPage<AskResult>(page, ctx, signal);
+      return await ways.inWindow();
     } catch (error) {
       if (!(error instanceof ToolError)) throw error;
       obstacles.push(error.message);
@@ -62,17 +75,19 @@ async function askFirstAvailable(
   }
   const entranceWay = entrance === "mcp" ? "client" : "terminal";
   if (way === "auto" || way === entranceWay) {
-    if (ctx.ask) return await askThroughEntrance(ctx.ask, question, options.autoAnswer, signal);
-    obstacles.push(entrance === "mcp" ? "The client has no elicitation." : "There is no terminal to ask on.");
+    if (ctx.ask && ways.throughEntrance) return await ways.throughEntrance(ctx.ask);
+    const lack = entrance === "mcp" ? "The client has no elicitation." : "There is no terminal to ask on.";
+    obstacles.push(ways.throughEntrance ? lack : "This needs a window.");
   } else if (way !== "window") {
     obstacles.push(`--ask ${way} does not work ${entrance === "mcp" ? "over MCP" : "on the command line"}.`);
   }
   throw new ToolError(
     "unavailable",
     `There is nobody to ask. ${obstacles.join(" ")}`,
-    entrance === "mcp"
-      ? "Ask the user in your reply instead. `codextools doctor` shows what a window needs."
-      : "Run it on a terminal or a desktop, and check --ask and --browser-path.",
+    ways.otherwise ??
+      (entrance === "mcp"
+        ? "Ask the user in your reply instead. `codextools doctor` shows what a window needs."
+        : "Run it on a terminal or a desktop, and check --ask and --browser-path."),
   );
 }
 
