@@ -36,7 +36,7 @@ export default defineTool({
       queries: query.texts,
       regex: args.regex,
       case_sensitive: !query.ignoresCase,
-      encoding: args.encoding,
+      encoding: args.encoding ?? "utf-8",
       scanned_files: scanned,
       matched_files: page.fileCount,
       match_count: page.count,

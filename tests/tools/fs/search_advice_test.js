@@ -36,8 +36,11 @@ test("odd search arguments get an answer or their cure", async (box) => {
     await mcp.error("fs_search_text", { query: "one", exclude_globs: ["a\0"] }),
     /invalid_arguments.*NUL/,
   );
-  assert.match(await mcp.error("fs_search_text", { query: "one", path: "src/*.ts" }), /glob as pattern/);
-  assert.match(await mcp.error("fs_list", { path: "src/*.ts" }), /glob as pattern/);
+  assert.match(
+    await mcp.error("fs_search_text", { query: "one", path: "src/*.ts" }),
+    /"path":"src","pattern":"\*\.ts"/,
+  );
+  assert.match(await mcp.error("fs_list", { path: "src/*.ts" }), /the glob apart/);
   assert.match(await mcp.error("fs_search_text", { query: "x".repeat(1_100_000) }), /too_large/);
 });
 

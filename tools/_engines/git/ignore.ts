@@ -1,43 +1,63 @@
-// The one answer to "does git ignore this path?": https://git-scm.com/docs/gitignore
-import { dirname, join } from "node:path";
-import ignore, { type Ignore } from "ignore";
+// The one answer to "does git ignore this path?".
+import { basename, dirname, join, sep } from "node:path";
+import { Pacer } from "#base/async/waiting.ts";
 import { below } from "#base/files/location.ts";
 import type { Environment } from "#base/files/places.ts";
-import { ignoreSettings } from "./config.ts";
+import { type IgnoreSettings, ignoreSettings } from "./config.ts";
 import { type TrackedPaths, trackedPaths } from "./index_file.ts";
-import { type Repository, repositoryAt, textOrNothing } from "./repository.ts";
+import { Patterns, patternsIn } from "./patterns.ts";
+import { type Repository, repositoryAt, repositoryOf } from "./repository.ts";
+
+export interface IgnoreOptions {
+  /** The ignore files above this folder are disregarded, and it is never ignored itself. */
+  from?: string;
+  /** The names of further ignore files, such as ".ignore". They win over git's, and apply to tracked files too. */
+  overridingFiles?: readonly string[];
+}
 
 /** The folders that one set of rules governs: a repository, or all that lies outside any. */
-interface Realm {
-  top: string;
+interface Realm extends IgnoreSettings {
   repository?: Repository;
-  ignoresCase: boolean;
   tracked?: TrackedPaths;
 }
 
-/** The rules in force in one folder, written as from the top of its realm. */
+/** What is in force in one folder. */
 interface Rules {
   realm: Realm;
-  matcher: Ignore;
+  /** The folder's path from the top of the realm, as "src/lib/". */
+  prefix: string;
+  /** Git's lines, and then those of the overriding files. */
+  all: Patterns;
+  overriding: Patterns;
+  /** Whether a line matches the folder itself or one above it, which then holds for all that is in it. */
+  isMatched: boolean;
+  isOverridden: boolean;
 }
 
 /** Reads each ignore file when it is first needed, and never again. Make a new object to see later changes. */
 export class IgnoreRules {
   readonly #byFolder = new Map<string, Rules>();
 
-  constructor(private readonly env: Environment) {}
+  constructor(private readonly env: Environment, private readonly options: IgnoreOptions = {}) {}
 
   /**
    * Whether git ignores an absolute path, which need not exist. The nearest repository above the path decides,
    * and outside any the .gitignore files still count. What is tracked is never ignored, nor a folder that holds it.
    */
   isIgnored(path: string, isFolder: boolean): boolean {
-    if (dirname(path) === path) return false;
-    const { realm, matcher } = this.#rulesIn(dirname(path));
-    const relative = below(path, realm.top)!;
-    if (!matcher.ignores(isFolder ? `${relative}/` : relative)) return false;
-    realm.tracked ??= realm.repository && trackedPaths(realm.repository);
-    return !realm.tracked?.has(relative, realm.ignoresCase);
+    if (!this.matches(path, isFolder)) return false;
+    const { realm, prefix, overriding, isOverridden } = this.#rulesIn(dirname(path));
+    if (!realm.repository || isOverridden || overriding.match(prefix + basename(path), isFolder)) return true;
+    realm.tracked ??= trackedPaths(realm.repository);
+    return !realm.tracked.has(below(path, realm.repository.top)!, realm.ignoresCase);
+  }
+
+  /** Whether the ignore files alone would ignore the path, tracked or not. */
+  matches(path: string, isFolder: boolean): boolean {
+    const folder = dirname(path);
+    if (folder === path || path === this.options.from) return false;
+    const { prefix, all, isMatched } = this.#rulesIn(folder);
+    return isMatched || all.match(prefix + basename(path), isFolder);
   }
 
   /** A walk that has listed a folder can pass the names, which saves looking for files that are not there. */
@@ -45,50 +65,88 @@ export class IgnoreRules {
     this.#rulesIn(folder, names);
   }
 
+  /** The settings and the lines that are in force in a folder, for a program that applies them itself. */
+  inForce(folder: string): IgnoreSettings & { repository?: Repository; lines: readonly string[] } {
+    const { realm, all } = this.#rulesIn(folder);
+    return { ...realm, lines: all.lines };
+  }
+
+  /** The files below a folder that its repository tracks although a line matches them. They need not exist. */
+  async trackedMatches(folder: string, signal: AbortSignal): Promise<string[]> {
+    const { repository } = this.#rulesIn(folder).realm;
+    if (!repository) return [];
+    const start = folder === repository.top ? "" : `${below(folder, repository.top)}/`;
+    // Only .gitignore is looked for in each folder, as a look for a missing file is most of the cost.
+    const quick = new IgnoreRules(this.env, { from: this.options.from });
+    const rulesIn = (path: string): Rules =>
+      quick.#byFolder.get(path) ??
+        (path === folder
+          ? quick.#rulesIn(path)
+          : (rulesIn(dirname(path)), quick.#rulesIn(path, [".gitignore"])));
+    const absolute = (relative: string): string => join(repository.top, relative);
+    const found: string[] = [];
+    const pacer = new Pacer(signal);
+    let last: { prefix: string; rules: Rules } | undefined;
+    for (const file of trackedPaths(repository).files) {
+      if (!file.startsWith(start) || /(^|\/)\.\.(\/|$)|^\//.test(file)) continue;
+      const nameStart = file.lastIndexOf("/") + 1;
+      if (last?.prefix.length !== nameStart || !file.startsWith(last.prefix)) {
+        if (pacer.isOver) await pacer.pass();
+        last = { prefix: file.slice(0, nameStart), rules: rulesIn(dirname(absolute(file))) };
+      }
+      const { isMatched, all, prefix } = last.rules;
+      if (isMatched || all.match(prefix + file.slice(nameStart), false)) found.push(absolute(file));
+    }
+    // A file with a merge conflict is in the index several times.
+    return [...new Set(found)].filter((path) => !this.isIgnored(path, false));
+  }
+
   #rulesIn(folder: string, names?: readonly string[]): Rules {
     let rules = this.#byFolder.get(folder);
     if (rules) return rules;
+    const { from, overridingFiles = [] } = this.options;
     const repository = names?.includes(".git") === false ? undefined : repositoryAt(folder);
-    rules = repository || dirname(folder) === folder
-      ? this.#rulesAtTop(folder, repository)
-      : this.#rulesIn(dirname(folder));
-    const lines = names?.includes(".gitignore") === false ? [] : patternsIn(join(folder, ".gitignore"));
-    if (lines.length > 0) {
-      const { realm, matcher } = rules;
-      const own = folder === realm.top
-        ? lines
-        : lines.map((line) => fromTop(line, below(folder, realm.top)!));
-      rules = { realm, matcher: newMatcher(realm).add(matcher).add(own) };
+    rules = repository || folder === from || dirname(folder) === folder
+      ? this.#rulesAtTop(repository ?? repositoryOf(folder), folder)
+      : this.#inherited(folder);
+    const { prefix, realm: { ignoresCase }, all, overriding } = rules;
+    const linesOf = (name: string): string[] =>
+      names?.includes(name) === false ? [] : patternsIn(folder + sep + name, prefix);
+    const [own, overrides] = [linesOf(".gitignore"), overridingFiles.flatMap(linesOf)];
+    if (overrides.length > 0) {
+      rules.overriding = new Patterns([...overriding.lines, ...overrides], ignoresCase);
+    }
+    if (own.length + overrides.length > 0) {
+      const outer = all.lines.slice(0, all.lines.length - overriding.lines.length);
+      rules.all = new Patterns([...outer, ...own, ...rules.overriding.lines], ignoresCase);
     }
     this.#byFolder.set(folder, rules);
     return rules;
   }
 
-  #rulesAtTop(top: string, repository: Repository | undefined): Rules {
-    const { ignoresCase, globalFile } = ignoreSettings(repository, this.env);
-    const realm = { top, repository, ignoresCase };
-    const files = [globalFile, ...repository ? [join(repository.commonFolder, "info", "exclude")] : []];
-    return { realm, matcher: newMatcher(realm).add(files.flatMap(patternsIn)) };
+  #inherited(folder: string): Rules {
+    const outer = this.#rulesIn(dirname(folder));
+    const relative = outer.prefix + basename(folder);
+    return {
+      ...outer,
+      prefix: `${relative}/`,
+      isMatched: outer.isMatched || outer.all.match(relative, true),
+      isOverridden: outer.isOverridden || outer.overriding.match(relative, true),
+    };
   }
-}
 
-function newMatcher({ ignoresCase }: Realm): Ignore {
-  return ignore({ ignorecase: ignoresCase, allowRelativePaths: true });
-}
-
-function patternsIn(file: string): string[] {
-  return textOrNothing(file).replace(/^\ufeff/, "").split(/\r?\n/).filter((line) =>
-    !/^(#|!?\s*$)/.test(line)
-  );
-}
-
-/**
- * A line of a subfolder's ignore file as it would be written at the top. With one matcher for each file,
- * the outer one would go on ignoring the contents of a folder that the inner one takes back in.
- */
-function fromTop(line: string, folder: string): string {
-  const [, negation, pattern] = line.match(/^(!?)(.*)/s)!;
-  const isAnchored = /\/./.test(pattern.trimEnd());
-  const start = folder.replace(/[\\*?[]/g, "\\$&");
-  return `${negation}/${start}/${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
+  #rulesAtTop(repository: Repository | undefined, top: string): Rules {
+    const realm = { repository, ...ignoreSettings(repository, this.env) };
+    const excludes = repository?.top === top
+      ? patternsIn(join(repository.commonFolder, "info", "exclude"))
+      : [];
+    return {
+      realm,
+      prefix: "",
+      all: new Patterns([...patternsIn(realm.globalFile), ...excludes], realm.ignoresCase),
+      overriding: new Patterns([], realm.ignoresCase),
+      isMatched: false,
+      isOverridden: false,
+    };
+  }
 }

@@ -8,3 +8,4 @@ export {
   repositoryOf,
   textOrNothing,
 } from "./repository.ts";
+export { isAnchored, patternsIn } from "./patterns.ts";

@@ -3,7 +3,7 @@ import { isAscii, takeChars } from "#base/text/strings.ts";
 import { encodingNamed } from "../text/encoding.ts";
 import { Query } from "./query.ts";
 import { encodingArgs } from "./encoding_args.ts";
-import type { Selection } from "./selection.ts";
+import { type Selection, sortByPath } from "./selection.ts";
 
 const PROBE_CHARS = 200;
 
@@ -33,8 +33,24 @@ export interface Sought {
   flags: string;
 }
 
-/** The selected files that may hold one of the texts, which may span lines. */
+/**
+ * The selected files that may hold one of the texts, which may span lines.
+ * Without a named encoding, each file is read in the one that the `encodings` setting gives it.
+ */
 export async function candidateFiles(
+  selection: Selection,
+  sought: Sought,
+  named?: string,
+): Promise<string[]> {
+  const found: string[][] = [];
+  for (const encoding of selection.encodings(named)) {
+    const files = await candidatesIn(selection, sought, encoding);
+    found.push(files.filter((file) => selection.encodingOf(file, named) === encoding));
+  }
+  return found.length > 1 ? sortByPath(found.flat(), (file) => file) : found[0];
+}
+
+async function candidatesIn(
   selection: Selection,
   { texts, regex, flags }: Sought,
   encoding: string,

@@ -22,7 +22,7 @@ export const SEARCH_ONLY_ENCODING = "iso-2022-jp";
 
 /**
  * The arguments with which ripgrep reads files as our own reads do, or undefined if it cannot.
- * A BOM overrides the encoding in both.
+ * A BOM of UTF-16 overrides the encoding in both.
  */
 export function encodingArgs(name: string): string[] | undefined {
   const key = encodingKey(name);
@@ -34,8 +34,27 @@ export function encodingArgs(name: string): string[] | undefined {
   return canRead ? ["--encoding", webName] : undefined;
 }
 
+/** ripgrep would read such a file in the encoding that it is given, although its BOM says otherwise. */
+export function startsWithUtf8Bom(path: string): boolean {
+  try {
+    using file = Deno.openSync(path);
+    const start = new Uint8Array(3);
+    file.readSync(start);
+    return start[0] === 0xef && start[1] === 0xbb && start[2] === 0xbf;
+  } catch {
+    // Whoever reads the file reports it.
+    return false;
+  }
+}
+
 /** What to say when text that depends on the encoding was not found. */
-export function otherEncodingAdvice(encoding: string, sought: string[], view: View): string | undefined {
-  if (encoding !== "utf-8" || sought.every(isAscii)) return undefined;
-  return `Files in another encoding need it named, as in ${view.args({ encoding: "gbk" })}.`;
+export function otherEncodingAdvice(
+  encoding: string | undefined,
+  sought: string[],
+  view: View,
+): string | undefined {
+  if ((encoding ?? "utf-8") !== "utf-8" || sought.every(isAscii)) return undefined;
+  return `Files in another encoding need it named, as in ${
+    view.args({ encoding: "gbk" })
+  }, or in the setting encodings.`;
 }

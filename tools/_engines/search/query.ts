@@ -1,3 +1,4 @@
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { classBody } from "../regex/classes.ts";
 import { escapeRegex, Finder } from "../regex/finder.ts";
@@ -35,7 +36,7 @@ export class Query {
       throw new ToolError(
         "invalid_arguments",
         "A query cannot hold a line break: search goes line by line.",
-        "Pass multiline to let a match span lines.",
+        advice`Pass ${{ args: { multiline: true } }} to let a match span lines.`,
       );
     }
     if (regex) this.#finders = this.#makeFinders();

@@ -4,6 +4,7 @@ import { packageFile } from "#base/system/installation.ts";
 import type { Spawned } from "../process/backend.ts";
 import { spawn } from "../process/spawn.ts";
 
+const COMMAND_LINE_CHARS = IS_WINDOWS ? 20_000 : 100_000;
 const READ_BYTES = 64 * 1024;
 const MAX_ERROR_CHARS = 64 * 1024;
 
@@ -63,6 +64,17 @@ export async function* ripgrep(
     signal.removeEventListener("abort", kill);
     kill();
     await Promise.all([child.status, errors, reader.cancel()]);
+  }
+}
+
+/** Splits relative paths into runs that each fit on one command line. */
+export function* commandLinesOf(files: string[]): Generator<string[]> {
+  for (let next = 0; next < files.length;) {
+    const first = next;
+    for (let chars = 0; next < files.length && chars < COMMAND_LINE_CHARS; next++) {
+      chars += files[next].length + 5;
+    }
+    yield files.slice(first, next);
   }
 }
 

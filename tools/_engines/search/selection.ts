@@ -1,15 +1,19 @@
-import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import { basename, dirname, sep } from "node:path";
 import * as z from "zod";
 import { globMatcher, type Matcher, subtreeMatcher, tidyGlob } from "../../../policy/globs.ts";
-import { below, IGNORES_CASE, isWithin, realLocation, slashed } from "#base/files/location.ts";
+import { below, IGNORES_CASE, realLocation, slashed } from "#base/files/location.ts";
 import { isAscii } from "#base/text/strings.ts";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
-import { lstat, requireFile, stat } from "#base/files/entries.ts";
-import type { IgnoredFolders } from "./ignored_folders.ts";
+import { requireFile, stat } from "#base/files/entries.ts";
+import { encodingFor } from "../text/encoding_setting.ts";
+import { startsWithUtf8Bom } from "./encoding_args.ts";
+import { likelyMistake } from "./glob_mistakes.ts";
 import { firstLink, watchingIgnoreFiles } from "./odd_entries.ts";
-import { ripgrep } from "./ripgrep.ts";
+import { commandLinesOf, ripgrep } from "./ripgrep.ts";
+import { WalkIgnores } from "./walk_ignores.ts";
 
 export const selectionFields = {
   pattern: z.string().default("*").describe("File glob; one with a / starts at path"),
@@ -26,6 +30,8 @@ export interface SelectionSpec extends z.output<z.ZodObject<typeof selectionFiel
   depth?: number;
   /** When the path is a file, the names of more files in its folder. */
   siblings?: string[];
+  /** In place of the pattern: the endings of the files, in small letters and without the dot. Any case matches. */
+  endings?: string[];
 }
 
 /** Sorts paths as a walk of sorted folders would, the same in every locale. */
@@ -37,7 +43,8 @@ export function sortByPath<Item>(items: Item[], pathOf: (item: Item) => string):
 export function requireFileOrFolder(path: string, { view }: Context): Deno.FileInfo {
   const info = stat(path);
   if (!info && /[*?]/.test(view.path(path))) {
-    const next = "A path takes no wildcards. Pass the folder as path, and the glob as pattern.";
+    const args = { path: view.path(dirname(path)), pattern: basename(path) };
+    const next = advice`A path takes no wildcards. Pass the folder and the glob apart, as in ${{ args }}.`;
     throw new ToolError("not_found", `${view.path(path)} does not exist.`, next);
   }
   return info?.isDirectory ? info : requireFile(info, view.path(path));
@@ -54,33 +61,44 @@ export class Selection {
   readonly #matches: Matcher | undefined;
   readonly #excluded: Matcher[];
   /** The part of the pattern by which ripgrep can choose files without overriding the ignore rules. */
-  readonly #nameGlob: string | undefined;
-  #heedsParents = true;
-  #isIgnoredItself: boolean | undefined;
+  readonly #nameGlobs: string[] | undefined;
+  #walkIgnores?: { value: WalkIgnores | undefined };
 
   constructor(private readonly spec: SelectionSpec, private readonly ctx: Context) {
     const info = requireFileOrFolder(spec.path, ctx);
     this.folder = info.isDirectory ? spec.path : dirname(spec.path);
     this.onlyFile = info.isDirectory ? undefined : basename(spec.path);
     this.#realFolder = realLocation(this.folder);
-    const pattern = tidyGlob(spec.pattern || "*");
-    this.#matches = pattern === "*" ? undefined : globMatcher(pattern);
     this.#excluded = (spec.exclude_globs ?? []).map(subtreeMatcher);
-    const name = pattern.replace(/^\*\*\//, "");
-    this.#nameGlob = !IGNORES_CASE && /^([^/:\\[\]{}]|\{[^/:\\[\]{}]+,[^/:\\[\]{}]+\})+$/.test(name) &&
-        !name.includes("**") && meansTheSameToRipgrep(name)
-      ? name
-      : undefined;
+    const pattern = tidyGlob(spec.pattern || "*");
+    const { endings } = spec;
+    if (endings) {
+      this.#matches = (relative) => endings.includes(relative.match(/\.([^./]*)$/)?.[1].toLowerCase() ?? "");
+      this.#nameGlobs = endings.map((ending) =>
+        `*.${ending.replace(/[a-z]/g, (c) => `[${c}${c.toUpperCase()}]`)}`
+      );
+    } else if (pattern !== "*") {
+      this.#matches = globMatcher(pattern);
+      const name = pattern.replace(/^\*\*\//, "");
+      const isPlainName = /^([^/:\\[\]{}]|\{[^/:\\[\]{}]+,[^/:\\[\]{}]+\})+$/.test(name) &&
+        !name.includes("**");
+      if (!IGNORES_CASE && isPlainName && meansTheSameToRipgrep(name)) this.#nameGlobs = [name];
+    }
   }
 
   /** Whether ripgrep's own walk visits just the selected files, so that nothing need be listed first. */
   get isWalkable(): boolean {
-    return !this.onlyFile && (!this.#matches || this.#nameGlob !== undefined);
+    return !this.onlyFile && (!this.#matches || this.#nameGlobs !== undefined);
   }
 
-  /** Whether ignored files are left out. A folder that is ignored itself is taken whole, which its first walk finds out. */
+  /** Whether ignored files are left out. A folder that is ignored itself is taken whole. */
   get heedsIgnores(): boolean {
-    return this.spec.respect_common_ignores && !this.#isIgnoredItself;
+    return this.#ignores !== undefined;
+  }
+
+  get #ignores(): WalkIgnores | undefined {
+    if (!this.spec.respect_common_ignores || this.onlyFile) return undefined;
+    return (this.#walkIgnores ??= { value: WalkIgnores.of(this.#realFolder, this.ctx) }).value;
   }
 
   get depth(): number {
@@ -89,6 +107,20 @@ export class Selection {
 
   absolute(relative: string): string {
     return joined(this.folder, relative);
+  }
+
+  /** The encoding in which ripgrep must read a file: the one that the call names, or else that of the setting. */
+  encodingOf(relative: string, named?: string): string {
+    const encoding = encodingFor(this.absolute(relative), this.ctx, named);
+    return encoding !== "utf-8" && startsWithUtf8Bom(this.absolute(relative)) ? "utf-8" : encoding;
+  }
+
+  /** All that `encodingOf` may give. */
+  encodings(named?: string): string[] {
+    const possible = this.onlyFile
+      ? [this.onlyFile, ...this.spec.siblings ?? []].map((file) => this.encodingOf(file, named))
+      : ["utf-8", ...named ? [named] : this.ctx.settings.encodings.map(({ encoding }) => encoding)];
+    return [...new Set(possible)];
   }
 
   /** Whether neither a deny rule nor an exclusion shuts the path out. */
@@ -103,74 +135,99 @@ export class Selection {
     return this.#matches?.(relative) ?? true;
   }
 
-  /** Runs ripgrep over the folder. Its output still needs `allows` and `matches`. */
-  async *walk(
-    args: string[],
-    separator: "\n" | "\0",
-    byName = true,
-    depth = this.depth,
-  ): AsyncGenerator<string[]> {
-    const { respect_common_ignores, exclude_globs = [] } = this.spec;
-    const mayBeIgnored = respect_common_ignores && !isWithin(this.ctx.paths.base, this.#realFolder);
-    this.#isIgnoredItself ??= mayBeIgnored && (await this.#ignoredFolders()).has(this.#realFolder);
+  /** Whether a recursive walk takes the entry: it is allowed, and not ignored. */
+  keeps(relative: string, isFolder = false): boolean {
+    return this.allows(relative) &&
+      !this.#ignores?.rules.isIgnored(joined(this.#realFolder, relative), isFolder);
+  }
+
+  /** Tells the ignore rules what a subfolder holds, which saves them looking. `prefix` ends in a slash. */
+  noteEntries(prefix: string, names: string[]): void {
+    if (prefix) this.#ignores?.rules.noteEntries(joined(this.#realFolder, prefix.slice(0, -1)), names);
+  }
+
+  /**
+   * Runs ripgrep with search arguments over the folder, and then over the files that it wrongly passed over.
+   * Its output still needs `keeps` and `matches`, and may have a file twice.
+   */
+  async *search(args: string[], separator: "\n" | "\0"): AsyncGenerator<string[]> {
+    const missed = this.missedByRipgrep();
+    yield* this.#walk(args, separator, true);
+    for (const files of commandLinesOf((await missed).filter((file) => this.matches(file)))) {
+      const words = ["--no-mmap", "--with-filename", ...args, "--", ...files.map((file) => `./${file}`)];
+      yield* ripgrep(words, this.#realFolder, separator, this.ctx.signal, this.problems);
+    }
+  }
+
+  /** The files that are not ignored although ripgrep's walk may pass over them, whatever the pattern. */
+  missedByRipgrep(): Promise<string[]> {
+    const found = Promise.resolve(this.#ignores?.missedByRipgrep() ?? []).then((files) =>
+      files.filter((file) => file.split("/").length <= this.depth && this.allows(file))
+    );
+    // A walk that is cancelled never awaits it.
+    found.catch(() => {});
+    return found;
+  }
+
+  /** The selected files in order. With `args` for `--files-with-matches`, those that match. */
+  async files(args: string[] = ["--files"]): Promise<string[]> {
+    if (this.onlyFile) return [this.onlyFile, ...this.spec.siblings ?? []];
+    const files = new Set<string>();
+    for await (const names of this.search([...args, "--null"], "\0")) {
+      for (const file of names.map(relativeOf)) if (this.matches(file) && this.keeps(file)) files.add(file);
+    }
+    return sortByPath([...files], (file) => file);
+  }
+
+  /** The files in the order of a sorted walk, whatever the pattern. They still need `keeps`. */
+  async *filesInOrder(): AsyncGenerator<string[]> {
+    const missed = this.missedByRipgrep();
+    let waiting: string[] | undefined;
+    for await (const names of this.#walk(["--files", "--sort=path", "--null"], "\0", false)) {
+      waiting ??= await missed;
+      const files = names.map(relativeOf);
+      const merged = waiting.length > 0
+        ? sortByPath([...new Set([...files, ...waiting])], (file) => file)
+        : files;
+      waiting = merged.splice(merged.lastIndexOf(files.at(-1)!) + 1);
+      yield merged;
+    }
+    yield sortByPath(waiting ?? await missed, (file) => file);
+  }
+
+  #walk(args: string[], separator: "\n" | "\0", byName: boolean): AsyncGenerator<string[]> {
     const left = [
       ".git",
-      ...exclude_globs.map(tidyGlob),
+      ...(this.spec.exclude_globs ?? []).map(tidyGlob),
       ...this.ctx.paths.deniedGlobsBelow(this.#realFolder),
     ];
-    const walkArgs = [
+    const words = [
       "--hidden",
       "--no-ignore-messages",
       // A glob that ripgrep might reject is left to `allows`.
       ...left.filter((glob) => !/[[{\\]/.test(glob) && meansTheSameToRipgrep(glob)).map((glob) =>
         `--glob=!${glob}`
       ),
-      ...depth === Infinity ? [] : [`--max-depth=${depth}`],
-      ...this.heedsIgnores ? [] : ["--no-ignore"],
-      ...this.#heedsParents ? [] : ["--no-ignore-parent"],
-      // Inside a repository this flag would also bring in the .gitignore files above its top.
-      ...repositoryOf(this.#realFolder) ? [] : ["--no-require-git"],
-      ...byName && this.#matches && this.#nameGlob
-        ? [`--type-add=chosen:${this.#nameGlob}`, "--type=chosen"]
+      ...this.depth === Infinity ? [] : [`--max-depth=${this.depth}`],
+      ...this.#ignores?.ripgrepArgs ?? ["--no-ignore"],
+      ...byName && this.#nameGlobs
+        ? [...this.#nameGlobs.map((glob) => `--type-add=chosen:${glob}`), "--type=chosen"]
         : [],
+      ...args,
+      "--",
+      ".",
     ];
-    const words = [...walkArgs, ...args, "--", "."];
     const run = (signal: AbortSignal): AsyncGenerator<string[]> =>
       ripgrep(words, this.#realFolder, separator, signal, this.problems);
-    yield* this.heedsIgnores ? watchingIgnoreFiles(run, this.#realFolder, this.ctx) : run(this.ctx.signal);
-  }
-
-  /** The selected files in order. With `args` for `--files-with-matches`, those that match. */
-  async files(args: string[] = ["--files"]): Promise<string[]> {
-    if (this.onlyFile) return [this.onlyFile, ...this.spec.siblings ?? []];
-    let files = await this.#walkNames(args);
-    if (files.length === 0 && await this.widenIfIgnored()) files = await this.#walkNames(args);
-    return sortByPath(files.filter((file) => this.matches(file)), (file) => file);
-  }
-
-  /** Every file that is not ignored or shut out, whatever the pattern, as a sorted walk finds them. */
-  async *filesInOrder(): AsyncGenerator<string[]> {
-    let isEmpty = true;
-    for await (const names of this.walk(["--files", "--sort=path", "--null"], "\0", false)) {
-      isEmpty = false;
-      yield names.map(relativeOf).filter((relative) => this.allows(relative));
-    }
-    if (isEmpty && await this.widenIfIgnored()) yield* this.filesInOrder();
-  }
-
-  /** Naming a folder selects it even if a rule above, such as `gen/*`, ignores all that it holds. True if so. */
-  async widenIfIgnored(): Promise<boolean> {
-    if (!this.#heedsParents || !this.heedsIgnores) return false;
-    for await (const _ of this.walk(["--files", "--null"], "\0", false, Infinity)) return false;
-    this.#heedsParents = false;
-    return true;
+    return this.heedsIgnores ? watchingIgnoreFiles(run, this.#realFolder, this.ctx) : run(this.ctx.signal);
   }
 
   /** What to say when the pattern is why nothing was found. */
   get globAdvice(): string | undefined {
     const { pattern } = this.spec;
     if (!this.#matches || this.onlyFile) return undefined;
-    return `No file matched the glob "${pattern}". ${likelyMistake(pattern, this.folder)}`.trimEnd();
+    return `No file matched the glob "${pattern}". ${likelyMistake(pattern, this.folder, this.ctx.view)}`
+      .trimEnd();
   }
 
   /** What to say when a link may be why nothing was found. */
@@ -182,62 +239,11 @@ export class Selection {
       link === "maybe" ? "" : `, such as ${this.ctx.view.path(link)}`
     }; name one as path.`;
   }
-
-  /** Tells whether a subfolder is ignored. Ask after a walk, which settles the rules that hold. */
-  async ignoredFolderTest(): Promise<(relative: string) => boolean> {
-    if (!this.heedsIgnores) return () => false;
-    const outer = await this.#ignoredFolders();
-    const folders = this.#heedsParents && !outer.has(this.#realFolder)
-      ? outer
-      : await this.#ignoredFolders(this.#realFolder);
-    return (relative) => folders.has(joined(this.#realFolder, relative));
-  }
-
-  /** A repository in the home folder keeps dotfiles, and ignores every project beside them. */
-  async #ignoredFolders(top?: string): Promise<IgnoredFolders> {
-    const { paths: { base }, settings: { home } } = this.ctx;
-    const repository = repositoryOf(this.#realFolder);
-    top ??= repository && repository !== realLocation(home)
-      ? repository
-      : isWithin(this.#realFolder, base)
-      ? base
-      : this.#realFolder;
-    return new (await import("./ignored_folders.ts")).IgnoredFolders(top);
-  }
-
-  async #walkNames(args: string[]): Promise<string[]> {
-    const files: string[] = [];
-    for await (const names of this.walk([...args, "--null"], "\0")) {
-      for (const name of names) if (this.allows(relativeOf(name))) files.push(relativeOf(name));
-    }
-    return files;
-  }
 }
 
 /** ripgrep compares bytes, so its `?` is no Chinese character and its `é` has only one form. */
 function meansTheSameToRipgrep(glob: string): boolean {
   return isAscii(glob) && !glob.includes("?");
-}
-
-function likelyMistake(glob: string, folder: string): string {
-  if (glob.startsWith("!")) return "To leave files out, use exclude_globs.";
-  if (/^[^{]*[,|][^{]*$/.test(glob)) return `For several, use "{${glob.split(/\s*[,|]\s*/).join(",")}}".`;
-  const relative = isAbsolute(glob) && below(glob, folder);
-  if (relative) return `It starts at the given folder, so use "${relative}".`;
-  const name = tidyGlob(glob).replace(/^\//, "");
-  if (isFolder(join(folder, name))) return `That is a folder; for its files use "${name}/**".`;
-  if (/\w\\[\w*]/.test(name)) return "Separate folders with /.";
-  if (!glob.includes("/") || glob.startsWith("**/")) return "";
-  return `It starts at the given folder; for any depth use "**/${name}".`;
-}
-
-/** A glob need not be a valid path, so any error means no. */
-function isFolder(path: string): boolean {
-  try {
-    return Deno.statSync(path).isDirectory;
-  } catch {
-    return false;
-  }
 }
 
 /** A path as ripgrep prints it, without its "./". */
@@ -249,9 +255,4 @@ export function relativeOf(printed: string): string {
 function joined(folder: string, relative: string): string {
   return (folder.endsWith(sep) ? folder : folder + sep) +
     (sep === "/" ? relative : relative.replaceAll("/", sep));
-}
-
-function repositoryOf(folder: string): string | undefined {
-  if (lstat(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }

@@ -1,7 +1,8 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { capField, pathField, rare } from "../../fields.ts";
-import { counted, replySize } from "#base/text/strings.ts";
+import { counted } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import { type EntryKind, kindOf } from "./entry_facts.ts";
@@ -50,23 +51,21 @@ export async function list(
     throw new ToolError(
       "unsupported",
       `${ctx.view.path(path)} is a file, not a folder.`,
-      "Use fs_stat or fs_read_text.",
+      advice`Use ${{ tool: "fs_stat" }} or ${{ tool: "fs_read_text" }}.`,
     );
   }
   const entries: ListedEntry[] = [];
   const pacer = new Pacer(ctx.signal);
-  let [seen, count, cost, truncated] = [0, 0, 0, false];
+  const page = ctx.page();
+  let [seen, count, truncated] = [0, 0, false];
   for await (const batch of recursive ? walkTree(selection) : [entriesOf(selection)]) {
     for (const [relative, kind] of batch) {
       if (pacer.isOver) await pacer.pass();
       if (!selection.matches(relative)) continue;
       const entry = describe(selection.absolute(relative), relative, kind, filesOnly);
       if ((filesOnly && entry.kind !== "file") || seen++ < offset) continue;
-      if (ctx.budget < Infinity) {
-        const printed = ctx.settings.format === "json" ? JSON.stringify(entry) : renderEntry(entry, ctx.view);
-        cost += replySize(printed) + 2;
-      }
-      truncated = count === max_entries || (cost > ctx.budget && count > 0);
+      truncated = count === max_entries ||
+        (page.isBounded && !page.add(ctx.settings.format === "json" ? entry : renderEntry(entry, ctx.view)));
       if (truncated) break;
       entries.push(entry);
       count++;

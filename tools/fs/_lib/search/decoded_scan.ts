@@ -54,7 +54,7 @@ export class DecodedScan implements Scan {
   }
 
   async #hitsIn(bytes: Uint8Array, relative: string): Promise<FileHits | undefined> {
-    const form = await formOf(bytes, this.options.encoding);
+    const form = await formOf(bytes, this.selection.encodingOf(relative, this.options.encoding));
     if (isBinary(bytes, form)) return undefined;
     const body = bytes.subarray(form.bom.length);
     const raw = form.encoding.decode(body);

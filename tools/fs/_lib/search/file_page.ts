@@ -1,7 +1,7 @@
-import { replySize } from "#base/text/strings.ts";
+import type { Page } from "../../../page.ts";
 import type { Context } from "../../../tool.ts";
 import type { FileHits } from "./hits.ts";
-import type { Page, PageLimits } from "./page.ts";
+import type { PageLimits, Results } from "./page.ts";
 
 export interface MatchingFile {
   path: string;
@@ -11,7 +11,7 @@ export interface MatchingFile {
 }
 
 /** Gathers one reply's worth of the files that match. */
-export class FilePage implements Page {
+export class FilePage implements Results {
   readonly files: MatchingFile[] = [];
   readonly text: string[] = [];
   count = 0;
@@ -19,13 +19,15 @@ export class FilePage implements Page {
   readonly filesCut = 0;
   isFull = false;
   #passed = 0;
-  #cost = 0;
+  readonly #page: Page;
 
   constructor(
     private readonly withCounts: boolean,
     private readonly limits: Pick<PageLimits, "offset" | "matches">,
     private readonly ctx: Context,
-  ) {}
+  ) {
+    this.#page = ctx.page();
+  }
 
   get nextOffset(): number {
     return this.limits.offset + this.fileCount;
@@ -34,11 +36,11 @@ export class FilePage implements Page {
   add({ relative, count: lineCount }: FileHits, path: string): void {
     const count = this.withCounts ? lineCount : 1;
     if (this.#passed++ < this.limits.offset) return;
-    const { view, settings, budget } = this.ctx;
+    const { view, settings } = this.ctx;
     const file = { path, relative, ...this.withCounts && { count } };
     const line = view.paint("path", view.path(path)) + (this.withCounts ? `:${count}` : "");
-    this.#cost += replySize(settings.format === "json" ? JSON.stringify(file) : line) + 2;
-    this.isFull = this.fileCount === this.limits.matches || (this.#cost > budget && this.fileCount > 0);
+    this.isFull = this.fileCount === this.limits.matches ||
+      !this.#page.add(settings.format === "json" ? file : line);
     if (this.isFull) return;
     if (settings.format === "json") this.files.push(file);
     else this.text.push(line);

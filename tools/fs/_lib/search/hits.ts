@@ -44,7 +44,8 @@ export interface Skipped {
 }
 
 export interface ScanOptions {
-  encoding: string;
+  /** Without one, the `encodings` setting decides for each file. */
+  encoding?: string;
   /** Otherwise only the counts are needed. */
   showsLines: boolean;
   before: number;

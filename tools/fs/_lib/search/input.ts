@@ -20,7 +20,7 @@ export const searchInput = z.object({
   output: z.enum(["lines", "files", "counts"]).default("lines"),
   flags: rare(z.string().default("").describe("Regex flags: any of imsxa")),
   recursive: rare(z.boolean().default(true)),
-  encoding: rare(z.string().default("utf-8")),
+  encoding: rare(z.string().optional().describe("By default utf-8, or what the encodings setting gives")),
   before_lines: contextLines,
   after_lines: contextLines,
   context_lines: rare(contextLines.describe("Both before and after")),

@@ -1,6 +1,9 @@
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
-import { countChars, replySize, shorten, sliceWhole, takeChars } from "#base/text/strings.ts";
+import { countChars, shorten, sliceWhole, takeChars } from "#base/text/strings.ts";
+import type { Page } from "../../../page.ts";
 import type { Context, View } from "../../../tool.ts";
+import { NAME_THE_ENCODING } from "../../../_engines/text/encoding_setting.ts";
 import { CR_ENDINGS } from "../../../_engines/text/splice.ts";
 import type { FileHits, HitLine, LineSpan } from "./hits.ts";
 import type { Query, Span } from "../../../_engines/search/query.ts";
@@ -30,7 +33,7 @@ export interface PageLimits {
 }
 
 /** One reply's worth of results. */
-export interface Page {
+export interface Results {
   /** Lines of text that have not been streamed. */
   text: string[];
   count: number;
@@ -48,7 +51,7 @@ type SpannedLine = HitLine & { spans: LineSpan[] };
 const MAX_PREVIEW_CHARS = 250_000_000;
 
 /** Gathers one reply's worth of matches, as records for JSON or as lines of text. */
-export class MatchPage implements Page {
+export class MatchPage implements Results {
   readonly matches: Match[] = [];
   readonly text: string[] = [];
   count = 0;
@@ -56,7 +59,7 @@ export class MatchPage implements Page {
   filesCut = 0;
   isFull = false;
   #passed = 0;
-  #cost = 0;
+  readonly #page: Page;
   #previewChars = 0;
   #lastColumn: { line: HitLine; offset: number; column: number } | undefined;
   #file = { relative: "", path: "", taken: 0, lastShown: 0, isListed: false };
@@ -65,7 +68,9 @@ export class MatchPage implements Page {
     private readonly query: Query,
     private readonly limits: PageLimits,
     private readonly ctx: Context,
-  ) {}
+  ) {
+    this.#page = ctx.page();
+  }
 
   get nextOffset(): number {
     return this.limits.offset + this.count;
@@ -80,7 +85,7 @@ export class MatchPage implements Page {
       this.ctx.warn(`${this.ctx.view.path(this.#file.path)} ${CR_ENDINGS}`);
     }
     if (lines.some((line) => line.holdsInvalidBytes)) {
-      const cure = `Name their encoding, as in ${this.ctx.view.args({ encoding: "gbk" })}.`;
+      const cure = this.ctx.view.advice(NAME_THE_ENCODING);
       this.ctx.warn(`Some lines are not valid UTF-8; invalid bytes are shown as \ufffd. ${cure}`);
     }
     for (const [index, line] of lines.entries()) {
@@ -115,7 +120,7 @@ export class MatchPage implements Page {
     if (!this.#file.isListed) return;
     this.filesCut++;
     this.text.push("(more in this file)");
-    this.#cost += 20;
+    this.#page.reserve(this.text.at(-1));
   }
 
   /** False if the match does not fit the budget. The first one always does. */
@@ -128,10 +133,7 @@ export class MatchPage implements Page {
     );
     const record = this.ctx.settings.format === "json" ? this.#record(lines[index], around, span) : undefined;
     const added = record ? [] : this.#newTextLines(around);
-    if (this.ctx.budget < Infinity) {
-      this.#cost += replySize(record ? JSON.stringify(record) : added.join("\n"), "text") + 1;
-    }
-    if (this.#cost > this.ctx.budget && this.count > 0) return false;
+    if (this.#page.isBounded && !this.#page.add(record ?? added.join("\n"))) return false;
     if (record) this.matches.push(record);
     this.text.push(...added);
     if (!this.#file.isListed) this.fileCount++;
@@ -168,7 +170,7 @@ export class MatchPage implements Page {
     const preview = around.map((each) => excerptOf(each.text, each === line ? [span] : [], excerptChars))
       .join("\n");
     if (previews && (this.#previewChars += preview.length) > MAX_PREVIEW_CHARS) {
-      const next = `Pass ${this.ctx.view.args({ max_excerpt_chars: 200 })}, or narrow the search.`;
+      const next = advice`Pass ${{ args: { max_excerpt_chars: 200 } }}, or narrow the search.`;
       throw new ToolError("too_large", "The matches' lines come to over 250 million characters.", next);
     }
     const { path, relative } = this.#file;

@@ -4,7 +4,7 @@ import type { View } from "../../../tool.ts";
 import { otherEncodingAdvice } from "../../../_engines/search/encoding_args.ts";
 import type { Selection } from "../../../_engines/search/selection.ts";
 import type { SearchArgs } from "./input.ts";
-import type { Page } from "./page.ts";
+import type { Results } from "./page.ts";
 
 /** What the scans of all paths have gone through. */
 export interface Coverage {
@@ -15,7 +15,7 @@ export interface Coverage {
   skipped: { path: string; reason: string }[];
 }
 
-export function remarksOn(args: SearchArgs, page: Page, coverage: Coverage, view: View): string[] {
+export function remarksOn(args: SearchArgs, page: Results, coverage: Coverage, view: View): string[] {
   return [
     ...findings(args, page, coverage, view),
     ...page.count === 0 ? likelyMistakes(args, view) : [],
@@ -25,7 +25,7 @@ export function remarksOn(args: SearchArgs, page: Page, coverage: Coverage, view
 
 type Remark = string | false | undefined;
 
-function findings(args: SearchArgs, page: Page, coverage: Coverage, view: View): Remark[] {
+function findings(args: SearchArgs, page: Results, coverage: Coverage, view: View): Remark[] {
   const { scanned, filesWithHits, selections, stoppedAtMaxFiles } = coverage;
   const files = counted(page.fileCount, "file");
   const total = filesWithHits === undefined ? "" : ` (${counted(filesWithHits, "file")} in all)`;
@@ -40,10 +40,10 @@ function findings(args: SearchArgs, page: Page, coverage: Coverage, view: View):
     page.isFull &&
     `There are more${total}: narrow the search, or continue with ${view.args({ offset: page.nextOffset })}.`,
     page.filesCut > 0 &&
-    `${
-      counted(page.filesCut, "file")
-    } had over ${args.max_matches_per_file}; raise max_matches_per_file to see all.`,
-    stoppedAtMaxFiles && "Files beyond max_files were not searched.",
+    `${counted(page.filesCut, "file")} had over ${args.max_matches_per_file}; to see more, pass ${
+      view.args({ max_matches_per_file: 10 * args.max_matches_per_file! })
+    }.`,
+    stoppedAtMaxFiles && `Files beyond ${view.args({ max_files: args.max_files })} were not searched.`,
   ];
 }
 
@@ -60,7 +60,7 @@ function likelyMistakes(args: SearchArgs, view: View): Remark[] {
   ];
 }
 
-function omissions(page: Page, { skipped, selections }: Coverage, view: View): Remark[] {
+function omissions(page: Results, { skipped, selections }: Coverage, view: View): Remark[] {
   const named = skipped.slice(0, 3).map(({ path, reason }) => `${view.path(path)} (${reason.slice(0, 80)})`);
   const folders = selections.filter(({ onlyFile }) => !onlyFile);
   const cure = page.count === 0

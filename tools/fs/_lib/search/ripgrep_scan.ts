@@ -1,7 +1,7 @@
 import { ToolError } from "#base/errors.ts";
-import { IS_WINDOWS } from "#base/system/platform.ts";
 import { stat, UnreachableName } from "#base/files/entries.ts";
-import { ripgrep } from "../../../_engines/search/ripgrep.ts";
+import { encodingArgs } from "../../../_engines/search/encoding_args.ts";
+import { commandLinesOf, ripgrep } from "../../../_engines/search/ripgrep.ts";
 import { type Selection, sortByPath } from "../../../_engines/search/selection.ts";
 import { isBinary } from "../../../_engines/text/binary.ts";
 import { startOfFile } from "./file_start.ts";
@@ -10,7 +10,6 @@ import { COUNT_ARGS, countReader, JSON_ARGS, jsonReader, type OutputHandlers } f
 
 /** Beyond this a parallel walk, whose output must be held and sorted, gives way to an ordered one. */
 const MAX_HELD_CHARS = 16 * 1024 * 1024;
-const COMMAND_LINE_CHARS = IS_WINDOWS ? 20_000 : 100_000;
 
 /** Runs a search and gives the files with hits in path order, whatever their number, in bounded memory. */
 export class RipgrepScan implements Scan {
@@ -32,10 +31,7 @@ export class RipgrepScan implements Scan {
   async *files(): AsyncGenerator<FileHits> {
     const { selection, options: { maxFiles, maxFileBytes } } = this;
     if (selection.isWalkable && maxFiles === Infinity && maxFileBytes === Infinity) {
-      let found = await this.#walkInParallel();
-      if (found && this.scanned === 0 && await selection.widenIfIgnored()) {
-        found = await this.#walkInParallel();
-      }
+      const found = await this.#walkInParallel();
       this.filesWithHits = found?.length;
       if (found) return yield* sortByPath(found, (file) => file.relative);
     }
@@ -43,23 +39,41 @@ export class RipgrepScan implements Scan {
     yield* this.#searchInOrder();
   }
 
+  #encodingOf(relative: string): string {
+    return this.selection.encodingOf(relative, this.options.encoding);
+  }
+
+  /** ripgrep reads all files of one run in one encoding. So there is a walk for each, which counts for its own files. */
   async #walkInParallel(): Promise<FileHits[] | undefined> {
-    const found: FileHits[] = [];
+    const { selection } = this;
+    const found = new Map<string, FileHits>();
     let held = 0;
-    const read = this.#reader(false, (file) => this.selection.allows(file.relative) && found.push(file));
-    for await (const records of this.selection.walk(this.#args, "\n")) {
-      for (const record of records) {
-        held += record.length;
-        read(record);
+    for (const encoding of selection.encodings(this.options.encoding)) {
+      const isWanted = (relative: string) =>
+        selection.keeps(relative) && this.#encodingOf(relative) === encoding;
+      this.scanned = selection.problems.length = 0;
+      const read = this.#reader(false, {
+        file: (file) => isWanted(file.relative) && found.set(file.relative, file),
+        binary: (relative) => isWanted(relative) && this.skipped.push({ relative, reason: "binary" }),
+        summary: (filesSearched) => this.scanned += filesSearched,
+      });
+      for await (const records of selection.search([...this.#args, ...encodingArgs(encoding)!], "\n")) {
+        for (const record of records) {
+          held += record.length;
+          read.line(record);
+        }
+        if (held > MAX_HELD_CHARS) return undefined;
       }
-      if (held > MAX_HELD_CHARS) return undefined;
+      read.end();
     }
-    this.#requireSummary();
-    return found;
+    for (const relative of await selection.missedByRipgrep()) {
+      if (found.has(relative) && await this.#isCountOfBinary(relative)) found.delete(relative);
+    }
+    return [...found.values()];
   }
 
   async *#searchInOrder(): AsyncGenerator<FileHits> {
-    const { selection, options: { maxFiles, maxFileBytes, splitsFiles, signal } } = this;
+    const { selection, options: { maxFiles, maxFileBytes } } = this;
     const all = await selection.files();
     this.stoppedAtMaxFiles = all.length > maxFiles;
     const files = all.slice(0, maxFiles).filter((relative) => {
@@ -69,32 +83,33 @@ export class RipgrepScan implements Scan {
       if (isTooLarge) this.skipped.push({ relative, reason: "larger than max_file_bytes" });
       return !isTooLarge;
     });
-    for (let next = 0; next < files.length;) {
-      const [first, before] = [next, this.scanned];
-      for (let chars = 0; next < files.length && chars < COMMAND_LINE_CHARS; next++) {
-        chars += files[next].length + 5;
-      }
-      const batch = files.slice(first, next);
+    const places = new Map(files.map((relative, index) => [relative, index]));
+    const placeOf = ({ relative }: FileHits): number => places.get(relative)!;
+    const groups = Map.groupBy(files, (relative) => this.#encodingOf(relative));
+    for await (const file of merged([...groups].map((group) => this.#searchNamed(...group)), placeOf)) {
+      this.scanned = placeOf(file) + 1;
+      if (!await this.#isCountOfBinary(file.relative)) yield file;
+    }
+    this.scanned = files.length;
+  }
+
+  async *#searchNamed(encoding: string, files: string[]): AsyncGenerator<FileHits> {
+    const { selection, options: { splitsFiles, signal } } = this;
+    for (const batch of commandLinesOf(files)) {
       const ready: FileHits[] = [];
-      const read = this.#reader(splitsFiles, (file) => ready.push(file));
+      const read = this.#reader(splitsFiles, {
+        file: (file) => ready.push(file),
+        binary: (relative) => this.skipped.push({ relative, reason: "binary" }),
+        summary() {},
+      });
       // With one thread, ripgrep keeps the order of its arguments.
-      const words = [
-        "--threads=1",
-        "--no-mmap",
-        "--no-ignore",
-        ...this.#args,
-        "--",
-        ...batch.map((file) => `./${file}`),
-      ];
+      const args = ["--threads=1", "--no-mmap", "--no-ignore", ...this.#args, ...encodingArgs(encoding)!];
+      const words = [...args, "--", ...batch.map((file) => `./${file}`)];
       for await (const records of ripgrep(words, selection.folder, "\n", signal, selection.problems)) {
-        records.forEach(read);
-        for (const file of ready.splice(0)) {
-          this.scanned = before + batch.indexOf(file.relative) + 1;
-          if (!await this.#isCountOfBinary(file)) yield file;
-        }
+        records.forEach(read.line);
+        yield* ready.splice(0);
       }
-      this.#requireSummary();
-      this.scanned = before + batch.length;
+      read.end();
     }
   }
 
@@ -109,39 +124,50 @@ export class RipgrepScan implements Scan {
     }
   }
 
-  #sawSummary = false;
-
-  /** ripgrep ends without a summary only if it could not start searching. */
-  #requireSummary(): void {
-    const cause = this.selection.problems.at(-1) ?? "ripgrep ended early.";
-    if (!this.#sawSummary) {
-      throw new ToolError(
-        /regex|PCRE2/.test(cause) ? "invalid_arguments" : "failed",
-        `The search failed: ${cause.slice(-400)}`,
-      );
-    }
-  }
-
-  #reader(splits: boolean, file: (file: FileHits) => void): (record: string) => void {
-    this.#sawSummary = false;
-    const handlers: OutputHandlers = {
-      file,
-      binary: (relative) =>
-        this.selection.allows(relative) && this.skipped.push({ relative, reason: "binary" }),
-      summary: (filesSearched) => {
-        this.#sawSummary = true;
-        this.scanned = filesSearched;
+  /** `end` throws if there was no summary, which ripgrep leaves out only if it could not start searching. */
+  #reader(splits: boolean, given: OutputHandlers): { line(record: string): void; end(): void } {
+    let sawSummary = false;
+    const summary = (filesSearched: number): void => {
+      sawSummary = true;
+      given.summary(filesSearched);
+    };
+    const handlers = { ...given, summary };
+    return {
+      line: this.options.showsLines ? jsonReader(handlers, splits) : countReader(handlers),
+      end: () => {
+        if (sawSummary) return;
+        const cause = this.selection.problems.at(-1) ?? "ripgrep ended early.";
+        const code = /regex|PCRE2/.test(cause) ? "invalid_arguments" : "failed";
+        throw new ToolError(code, `The search failed: ${cause.slice(-400)}`);
       },
     };
-    return this.options.showsLines ? jsonReader(handlers, splits) : countReader(handlers);
   }
 
   /** ripgrep counts in a binary file that it is given by name, and does not say so. */
-  async #isCountOfBinary({ relative }: FileHits): Promise<boolean> {
+  async #isCountOfBinary(relative: string): Promise<boolean> {
     if (this.options.showsLines) return false;
-    const { start, form } = await startOfFile(this.selection.absolute(relative), this.options.encoding);
+    const { start, form } = await startOfFile(this.selection.absolute(relative), this.#encodingOf(relative));
     if (!isBinary(start, form)) return false;
     this.skipped.push({ relative, reason: "binary" });
     return true;
+  }
+}
+
+/** The items of several generators in rising order, in which each of them gives its own. */
+async function* merged<Item>(
+  all: AsyncGenerator<Item>[],
+  placeOf: (item: Item) => number,
+): AsyncGenerator<Item> {
+  try {
+    const heads: IteratorResult<Item>[] = [];
+    for (const each of all) heads.push(await each.next());
+    while (heads.some(({ done }) => !done)) {
+      const places = heads.map(({ done, value }) => done ? Infinity : placeOf(value));
+      const first = places.indexOf(Math.min(...places));
+      yield heads[first].value;
+      heads[first] = await all[first].next();
+    }
+  } finally {
+    await Promise.all(all.map((each) => each.return(undefined)));
   }
 }

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Context, View } from "../../../tool.ts";
 import { encodingArgs } from "../../../_engines/search/encoding_args.ts";
@@ -31,7 +32,7 @@ export async function runSearch(args: SearchArgs, caller: Context): Promise<Sear
   const tooLong = new ToolError(
     "timeout",
     `The search took over ${args.timeout_sec} s.`,
-    "Narrow path or pattern, or raise timeout_sec.",
+    advice`Narrow the search, or pass ${{ args: { timeout_sec: 2 * (args.timeout_sec ?? 0) } }}.`,
   );
   const timer = args.timeout_sec &&
     setTimeout(() => deadline.abort(tooLong), Math.min(args.timeout_sec * 1000, MAX_TIMER_MS));
@@ -153,9 +154,8 @@ async function scanOf(
   query: Query,
   options: ScanOptions,
 ): Promise<Scan> {
-  const decoding = encodingArgs(options.encoding);
-  if (decoding && !query.options.multiline) {
-    return new RipgrepScan(selection, [...query.args, ...decoding], options);
+  if (selection.encodings(options.encoding).every(encodingArgs) && !query.options.multiline) {
+    return new RipgrepScan(selection, query.args, options);
   }
   return new (await import("./decoded_scan.ts")).DecodedScan(selection, query, options);
 }
@@ -168,7 +168,7 @@ async function requireRealMiss(
 ): Promise<void> {
   const [path, ...others] = args.paths ?? [args.path];
   if (others.length === 0 && selections[0].onlyFile && skipped.length === 0) {
-    await requireSearchable(path, args, view);
+    await requireSearchable(path, selections[0].encodingOf(selections[0].onlyFile, args.encoding), view);
   }
   const gaveUp = skipped.find(({ reason }) => reason.includes("PCRE2"));
   if (gaveUp) {
@@ -179,11 +179,11 @@ async function requireRealMiss(
 }
 
 /** "No matches" would be wrong about a named file that ripgrep cannot read as text. */
-async function requireSearchable(path: string, { encoding }: SearchArgs, view: View): Promise<void> {
+async function requireSearchable(path: string, encoding: string, view: View): Promise<void> {
   const { start, form } = await startOfFile(path, encoding);
   requireText(start, form, view.path(path));
   if (form.encoding.unit === 4 && !encodingKey(encoding).startsWith("utf32")) {
-    const next = `Pass ${view.args({ encoding: "utf-32" })}.`;
+    const next = advice`Pass ${{ args: { encoding: "utf-32" } }}.`;
     throw new ToolError(
       "unsupported",
       `${view.path(path)} is UTF-32, which is searched only on request.`,
