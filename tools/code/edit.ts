@@ -1,16 +1,20 @@
 import * as z from "zod";
 import { ToolError } from "#base/errors.ts";
 import { dryRunField, pathField, rare } from "../fields.ts";
-import { defineTool, type View } from "../tool.ts";
-import { openTextFile, saveSplices } from "../_engines/transaction/text_file.ts";
+import { defineTool } from "../tool.ts";
+import { refuseElision, unlessForced } from "../_engines/transaction/refusals.ts";
+import { sightOf } from "../_engines/transaction/seen_files.ts";
+import { openTextFile } from "../_engines/transaction/text_file.ts";
 import { transact } from "../_engines/transaction/transact.ts";
-import { ambiguous, candidatesFor } from "../_engines/syntax/find_symbol.ts";
-import { cutsConditional, hasPreprocessor } from "../_engines/syntax/preprocessor.ts";
-import { requireSourceFile, type Source, sourceOf } from "../_engines/syntax/source.ts";
-import { type CodeSymbol, symbolsOf } from "../_engines/syntax/symbols.ts";
+import { describeFault } from "../_engines/syntax/faults.ts";
+import { requireSourceFile, sourceOf } from "../_engines/syntax/source.ts";
+import { symbolsOf } from "../_engines/syntax/symbols.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
-import { diffOfSplices, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
-import { fitSplices } from "../_engines/text/splice.ts";
+import { SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
+import { encodingFor } from "../_engines/text/encoding_setting.ts";
+import { targetOf } from "./_lib/edit_target.ts";
+import { saveSource } from "./_lib/save_source.ts";
+import { editSection } from "./_lib/section_edit.ts";
 import { encodingField } from "./_lib/source_files.ts";
 import { ACTIONS, SymbolEdit } from "./_lib/symbol_edit.ts";
 
@@ -20,22 +24,6 @@ const DONE = {
   insert_after: "inserted after",
   delete: "deleted",
 };
-
-/** Refuses a symbol that cannot be taken out without something else. */
-function requireRemovable(source: Source, symbol: CodeSymbol, symbols: CodeSymbol[], view: View): void {
-  const refusal = (cause: string): ToolError =>
-    new ToolError("conflict", cause, `Nothing was changed. Edit it with ${view.tool("fs_replace_text")}.`);
-  if (hasPreprocessor(source) && cutsConditional(source.slice(symbol))) {
-    throw refusal(`${symbol.name} begins or ends inside an #if.`);
-  }
-  const other = symbols.find((each) =>
-    each !== symbol && each.start === symbol.start && each.end === symbol.end
-  );
-  // `int a, b;` is two things, but `typedef struct a {...} b` is one with two names.
-  if (other && ![symbol, other].some(({ kind }) => kind === "struct" || kind === "enum")) {
-    throw refusal(`${symbol.name} shares its declaration with ${other.name}.`);
-  }
-}
 
 export default defineTool({
   name: "code_edit",
@@ -51,6 +39,7 @@ export default defineTool({
     content: z.string().optional(),
     line: z.number().int().min(1).optional().describe("Chooses among overloads"),
     dry_run: rare(dryRunField),
+    force: rare(z.boolean().default(false).describe("Write what was refused as doubtful")),
     encoding: encodingField,
   }).refine(
     ({ action, content }) => action === "delete" || content?.trim(),
@@ -63,24 +52,37 @@ export default defineTool({
   async run(args, ctx) {
     const { path, action, content = "", dry_run } = args;
     const { signal, view } = ctx;
+    if (!content.isWellFormed()) {
+      throw new ToolError("encoding", "content holds half a character (a lone surrogate).");
+    }
     const grammar = requireSourceFile(path, view.path(path));
     const { value, change_id } = await transact(ctx, { dryRun: dry_run, plansSlowly: true }, async (plan) => {
-      const file = await openTextFile(plan, path, args.encoding);
+      const file = await openTextFile(plan, path, encodingFor(path, ctx, args.encoding));
       const source = sourceOf(path, file.shown, grammar, file.raw);
       const [symbols] = await symbolsOf([source], { signal, withComments: true });
-      const candidates = candidatesFor(source, symbols, args, view);
-      if (candidates.length > 1) throw ambiguous(source, candidates, args, view);
-      const [symbol] = candidates;
-      if (action === "replace" || action === "delete") requireRemovable(source, symbol, symbols, view);
-      const edit = new SymbolEdit(source, symbol);
-      const splices = [...fitSplices(file.raw, await edit.splices(action, content, signal))];
-      const changed = splices.some(({ start, end, text }) => file.raw.slice(start, end) !== text);
-      if (changed) await saveSplices(plan, file, splices, signal);
-      const diff = changed ? diffOfSplices(file.raw, splices, dry_run ? Infinity : SHORT_DIFF_LINES) : "";
-      const wasExported = source.text.startsWith("export ", symbol.headStart);
-      return { name: symbol.name, kept: edit.kept, wasExported, changed, diff };
+      const { symbol, content: code } = targetOf(source, symbols, { ...args, content }, view);
+      const { splices, kept } = symbol.kind === "heading"
+        ? editSection(source, symbol, action, code)
+        : await new SymbolEdit(source, symbol).apply(action, code, signal);
+      if (action === "replace" && !args.force) {
+        refuseElision({ raw: source.text, shown: file.shown }, splices);
+        const { isStale } = await sightOf(file.real, file.bytes, [
+          source.lineAt(symbol.start),
+          source.lineAt(symbol.end),
+        ]);
+        if (isStale) {
+          throw unlessForced(
+            `${file.shown} has changed since it was read, and ${symbol.name} may have.`,
+            "Read it again.",
+          );
+        }
+      }
+      const { changed, diff } = await saveSource(plan, file, source, splices, signal);
+      return { source, symbol, kept, changed, diff: diff(dry_run ? Infinity : SHORT_DIFF_LINES) };
     });
-    const { name, kept, wasExported, changed, diff } = value;
+    const { source, symbol: { name, headStart }, kept, changed, diff } = value;
+    if (source.fault) ctx.warn(`Before this edit: ${describeFault(source, view.path(path))}.`);
+    const wasExported = source.text.startsWith("export ", headStart);
     if (action === "replace" && wasExported && !/\bexport\b/.test(content)) {
       ctx.warn(`${name} was exported, and the new code is not.`);
     }

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { LANGUAGE_LIST } from "../_engines/syntax/languages.ts";
-import { symbolsOf } from "../_engines/syntax/symbols.ts";
+import { LANGUAGE_LIST, MARKDOWN_ENDINGS } from "../_engines/syntax/languages.ts";
 import { fileOutline } from "./_lib/file_outline.ts";
 import { folderMap } from "./_lib/folder_map.ts";
 import type { Outline } from "./_lib/outline_entry.ts";
@@ -13,16 +12,32 @@ const LINES = Symbol();
 
 const input = z.object({
   path: pathField("read").default("."),
-  full: rare(z.boolean().default(false).describe("Leave nothing out of a file's outline")),
+  full: rare(
+    z.boolean().default(false).describe(
+      "Leave nothing out of a file's outline, and map a folder's tests too",
+    ),
+  ),
   offset: rare(z.number().int().min(0).default(0).describe("A file's symbols to pass over, to continue")),
   ...sourceFields,
 });
 
-async function outlineOf(args: z.output<typeof input>, files: SourceFiles, ctx: Context): Promise<Outline> {
-  if (!files.isOneFile) return await folderMap(files, ctx);
-  const sources = await files.read(await files.list());
-  const [symbols] = await symbolsOf(sources, { signal: ctx.signal });
-  return fileOutline(sources[0], symbols, args, ctx);
+/** A folder's Markdown files are mapped only if it holds no code. */
+async function filesOf(args: z.output<typeof input>, ctx: Context): Promise<[SourceFiles, string[]]> {
+  const code = new SourceFiles(args, ctx);
+  const listed = await code.list();
+  if (listed.length > 0) return [code, listed];
+  const documents = new SourceFiles({ ...args, endings: MARKDOWN_ENDINGS }, ctx);
+  return [documents, await documents.list()];
+}
+
+async function outlineOf(args: z.output<typeof input>, ctx: Context): Promise<Outline> {
+  const [files, listed] = await filesOf(args, ctx);
+  const sources = files.isOneFile ? await files.read(listed) : undefined;
+  const outline = sources
+    ? fileOutline(sources[0], (await files.symbolsOf(sources))[0], args, ctx)
+    : await folderMap(files, listed, args.full, ctx);
+  files.warn();
+  return outline;
 }
 
 export default defineTool({
@@ -30,14 +45,13 @@ export default defineTool({
   level: "L1",
   everyday: true,
   description: "List a source file's symbols with signatures and lines, or map a folder.",
-  details: `It knows ${LANGUAGE_LIST}. A file's outline gives up detail to stay under a sixth of the file, ` +
+  details:
+    `It knows ${LANGUAGE_LIST}, and Markdown headings. A file's outline gives up detail to stay under a sixth of the file, ` +
     "and a folder's to fit one reply. Both say what they left out.",
   input,
   examples: [{ path: "src/cart.ts" }, { path: "src" }],
   async run(args, ctx) {
-    const files = new SourceFiles(args, ctx);
-    const { symbols, lines, remarks, next } = await outlineOf(args, files, ctx);
-    files.warn();
+    const { symbols, lines, remarks, next } = await outlineOf(args, ctx);
     return { path: args.path, ...next && { next }, note: remarks.join(" "), symbols, [LINES]: lines };
   },
   cli: { positionals: ["path"] },

@@ -1,13 +1,17 @@
 import * as z from "zod";
-import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
+import { counted } from "#base/text/strings.ts";
 import { dryRunField, pathField, rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { transact } from "../_engines/transaction/transact.ts";
+import { renderNotReached } from "../_engines/search/not_reached.ts";
 import { renderChange } from "../_engines/text/change_text.ts";
 import { paintDiff } from "../_engines/text/diff.ts";
 import { languageField, patternField } from "./_lib/pattern_search.ts";
 import { RewritePlanner } from "./_lib/plan_rewrite.ts";
 import { sourceFields } from "./_lib/source_files.ts";
+
+/** A symbol keeps it out of the JSON form. */
+const WORD = Symbol();
 
 const input = z.object({
   pattern: patternField,
@@ -23,7 +27,8 @@ export default defineTool({
   name: "code_rewrite",
   level: "L2",
   description: "Rewrite every match of a code_search pattern, all or nothing.",
-  details: "Matches inside what a metavariable captured are rewritten too. Finding nothing is an error. " +
+  details:
+    "Matches inside what a metavariable captured are rewritten too. Parentheses are added where needed. Finding nothing is an error. " +
     "A match is left alone and named if the rewrite would drop a part that the pattern does not cover.",
   input,
   examples: [{
@@ -34,14 +39,24 @@ export default defineTool({
   }],
   async run(args, ctx) {
     const { path, dry_run } = args;
-    const { value: { files, replacements }, change_id } = await transact(
+    const { value: { files, replacements, unreached, word }, change_id } = await transact(
       ctx,
       { dryRun: dry_run, plansSlowly: true },
       (plan) => new RewritePlanner(plan, args, ctx).run(),
     );
-    const shown = leadingWithin(files, ctx.budget, (file) => replySize(JSON.stringify(file)) + 1);
+    const shown = ctx.page().reserve(unreached).take(files);
     const truncated = shown.length < files.length;
-    return { path, dry_run, replacements, file_count: files.length, truncated, change_id, files: shown };
+    return {
+      path,
+      dry_run,
+      replacements,
+      file_count: files.length,
+      truncated,
+      change_id,
+      ...unreached,
+      files: shown,
+      [WORD]: word,
+    };
   },
   cli: { positionals: ["pattern", "rewrite", "path"] },
   render(result, view) {
@@ -51,6 +66,7 @@ export default defineTool({
     }`;
     return [
       renderChange(`${done} in ${counted(file_count, "file")}`, result, view),
+      ...renderNotReached(result, result[WORD], view),
       ...files.flatMap((file) => [
         `${view.paint("path", view.path(file.path))}: ${file.replacements}`,
         file.diff && paintDiff(file.diff, view),

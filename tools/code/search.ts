@@ -1,14 +1,16 @@
 import * as z from "zod";
-import { countChars, counted, replySize, shorten } from "#base/text/strings.ts";
+import { countChars, counted, shorten } from "#base/text/strings.ts";
 import { capField, pathField, rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
+import { notReached, renderNotReached } from "../_engines/search/not_reached.ts";
 import type { Match } from "../_engines/syntax/scan.ts";
 import type { Source } from "../_engines/syntax/source.ts";
 import { languageField, patternField, PatternSearch, UNNAMED } from "./_lib/pattern_search.ts";
 import { sourceFields } from "./_lib/source_files.ts";
 
-/** A symbol keeps the text form out of the JSON form. */
+/** Symbols keep what only the text form needs out of the JSON form. */
 const LINES = Symbol();
+const WORD = Symbol();
 
 /** How much of one match a bounded reply shows. */
 const SHOWN = { lines: 8, lineChars: 200, textChars: 600 };
@@ -71,11 +73,12 @@ export default defineTool({
   ],
   async run(args, ctx) {
     const search = new PatternSearch(args, ctx);
-    const isBounded = ctx.budget < Infinity;
+    const page = ctx.page();
+    const { isBounded } = page;
     const matches: ReturnType<typeof describe>[] = [];
     const lines: string[] = [];
-    let [seen, room, truncated] = [0, ctx.budget, false];
-    page: for await (const batch of search.batches()) {
+    let [seen, truncated] = [0, false];
+    filling: for await (const batch of search.batches()) {
       for (const { source, matches: found } of batch) {
         for (const match of found) {
           if (seen++ < args.offset) continue;
@@ -85,9 +88,9 @@ export default defineTool({
             ...startsFile ? [ctx.view.path(source.path)] : [],
             ...linesOf(source, match, isBounded, ctx),
           ];
-          room -= replySize(ctx.settings.format === "json" ? JSON.stringify(described) : text.join("\n")) + 2;
-          truncated = matches.length > 0 && (room < 0 || matches.length === args.max_matches);
-          if (truncated) break page;
+          truncated = matches.length === args.max_matches ||
+            !page.add(ctx.settings.format === "json" ? described : text.join("\n"));
+          if (truncated) break filling;
           matches.push(described);
           lines.push(text.join("\n"));
         }
@@ -107,9 +110,11 @@ export default defineTool({
       truncated,
       ...next && { next },
       ...args.expect_none && { found_none: seen === 0 && search.isComplete },
+      ...notReached(search.inMarkup, ctx),
       note,
       matches,
       [LINES]: lines,
+      [WORD]: search.word,
     };
   },
   cli: {
@@ -117,5 +122,6 @@ export default defineTool({
     exitCode: ({ match_count, found_none = match_count > 0 }) => found_none ? 0 : 1,
   },
   render: (result) => result[LINES].join("\n"),
-  notes: ({ note }) => [`[${note}]`],
+  notes: (result, view) =>
+    [result.note, ...renderNotReached(result, result[WORD], view)].map((note) => `[${note}]`),
 });

@@ -7,6 +7,70 @@ const CLASS = "class A {\n  /** 文😀 */\n  @old\n  a() {\n    one();\n  }\n\n
 const PYTHON = "class A:\n    @old\n    def a(self):\n        pass\n\n\ndef b():\n    pass\n";
 const OBJECT = "const o = {\n  a() {},\n  b() {}\n};\n";
 
+const KOTLIN = "class A {\n  var a = 1\n    // Why.\n    private set\n  val b: Int\n    get() = 2\n}\n";
+const GROUP = "package a\n\n// Types.\ntype (\n\tA struct{}\n\tB int\n)\n";
+const OVERLOADS = "/** F. */\nfunction f(a: 1): 1;\nfunction f(a: 2): 2;\nfunction f(a) {}\n";
+const ENUM = "enum E {\n  A(1),\n  B(2);\n\n  int n;\n}\n";
+const SUITE = 'describe("Cart", () => {\n  it("adds 1.5", () => {});\n});\n';
+const NOTES = "# Top\n\n## Use\n\nOld.\n\n```\n# no\n```\n\n### More\n\nEnd\n---\nLast.\n";
+
+/** Edits that must keep the code around them valid. They are in the form of `CASES`. */
+const WHOLE_UNITS = [
+  ["a.kt", KOTLIN, "a", "delete", undefined, "class A {\n  val b: Int\n    get() = 2\n}\n"],
+  ["a.kt", KOTLIN, "b", "insert_after", "val c = 3", KOTLIN.replace("2\n", "2\n\n  val c = 3\n")],
+  [
+    "a.go",
+    GROUP,
+    "A",
+    "replace",
+    "type A struct {\n\tn int\n}",
+    GROUP.replace("struct{}", "struct {\n\t\tn int\n\t}"),
+  ],
+  ["a.go", GROUP, "A", "insert_after", "type C bool", GROUP.replace("\tB", "\tC bool\n\tB")],
+  ["a.go", GROUP, "A", "insert_after", "func (A) F() {}", `${GROUP}\nfunc (A) F() {}\n`],
+  ["a.go", GROUP, "B", "insert_before", "const N = 1", GROUP.replace("// T", "const N = 1\n\n// T")],
+  ["a.ts", OVERLOADS, "f", "insert_before", "let x;", `let x;\n\n${OVERLOADS}`],
+  [
+    "a.ts",
+    OVERLOADS,
+    "f",
+    "insert_before",
+    "function f(): 0;",
+    OVERLOADS.replace("2;\n", "2;\nfunction f(): 0;\n"),
+  ],
+  ["a.ts", OVERLOADS, "f", "replace", "function f(b) {}", OVERLOADS.replace("(a) ", "(b) ")],
+  [
+    "a.ts",
+    OVERLOADS,
+    "f",
+    "replace",
+    "function f(): 0;\nfunction f() {}",
+    "/** F. */\nfunction f(): 0;\nfunction f() {}\n",
+  ],
+  ["a.ts", `${OVERLOADS}g();\n`, "f", "delete", undefined, "g();\n"],
+  ["a.ts", "class A {\n  f(): 1;\n  f() {}\n}\n", "f", "delete", undefined, "class A {\n}\n"],
+  ["E.java", ENUM, "E.B", "insert_after", "C(3)", ENUM.replace("(2)", "(2),\n  C(3)")],
+  ["E.java", ENUM, "B", "replace", "B(5);", ENUM.replace("2", "5")],
+  ["E.java", ENUM, "A", "delete", undefined, ENUM.replace("  A(1),\n", "")],
+  ["a.ts", "enum E { A, B = 2 }\n", "B", "insert_after", "C", "enum E { A, B = 2, C }\n"],
+  ["a.c", "enum e { A, B };\n", "A", "insert_before", "Z", "enum e { Z, A, B };\n"],
+  ["a.cs", "enum E { A, B }\n", "E.A", "delete", undefined, "enum E { B }\n"],
+  ["a.kt", "enum class E { A, B }\n", "E.A", "delete", undefined, "enum class E { B }\n"],
+  ["a.ts", SUITE, "adds 1.5", "insert_after", 'it("b", f);', SUITE.replace("{});", '{});\n  it("b", f);')],
+  ["a.md", NOTES, "Use", "replace", "New.", "# Top\n\n## Use\n\nNew.\n\nEnd\n---\nLast.\n"],
+  ["a.md", NOTES, "End", "replace", "New.", NOTES.replace("Last", "\nNew")],
+  ["a.md", NOTES, "### More", "delete", undefined, NOTES.replace("### More\n\n", "")],
+  ["a.md", NOTES, "Top.End", "delete", undefined, NOTES.replace("\nEnd\n---\nLast.\n", "")],
+  [
+    "a.py",
+    "def a():\r    pass\r",
+    "a",
+    "insert_after",
+    "def b():\n    pass",
+    "def a():\r    pass\r\r\rdef b():\r    pass\r",
+  ],
+];
+
 /** The file, its text, the symbol, the action, the content, and the text afterwards. */
 const CASES = [
   ["a.ts", CLASS, "A.a", "replace", "a() {\n  two();\n}\n", CLASS.replace("one", "two")],
@@ -141,6 +205,33 @@ test("code_edit changes a symbol as a person would, however the file is saved", 
       assert.doesNotMatch(reply, /syntax error/, what);
     }
   }
+});
+
+test("code_edit keeps together what belongs together", async (box) => {
+  const { text } = await box.mcp();
+  const results = [];
+  for (const [path, before, symbol, action, content] of WHOLE_UNITS) {
+    box.write({ [path]: before });
+    assert.doesNotMatch(await text("code_edit", { path, symbol, action, content }), /syntax error|parse/);
+    results.push(box.read(path));
+  }
+  assert.deepEqual(results, WHOLE_UNITS.map((row) => row.at(-1)));
+});
+
+test("code_edit does not replace code with a placeholder, nor code that changed since it was read", async (box) => {
+  const code = `function f() {\n${"  work();\n".repeat(20)}}\n`;
+  box.write({ "a.ts": code });
+  const { text, error } = await box.mcp();
+  const edit = (content, more) => ({ path: "a.ts", symbol: "f", content, ...more });
+  assert.match(
+    await error("code_edit", edit("function f() {\n  // ... rest unchanged ...\n}")),
+    /"force":true/,
+  );
+  await text("code_read", { symbol: "f" });
+  box.write({ "a.ts": code.replace("work", "theirs") });
+  assert.match(await error("code_edit", edit("function f() {}")), /changed since it was read/);
+  await text("code_edit", edit("function f() {}", { force: true }));
+  assert.equal(box.read("a.ts"), "function f() {}\n");
 });
 
 test("code_edit refuses what is unclear, and can be undone", async (box) => {

@@ -87,6 +87,7 @@ test("a folder's map fits one reply, and leaves out what is ignored or denied", 
     "app/secret.py": "def hidden(): pass\n",
     "app/built/out.js": "function generated() {}\n",
     "app/lib.min.js": "function a(){}".repeat(1000),
+    "data/a.txt": "",
     "notes/a.md": "# A\n",
   });
   for (let index = 0; index < 150; index++) {
@@ -100,14 +101,41 @@ test("a folder's map fits one reply, and leaves out what is ignored or denied", 
   assert.doesNotMatch(app, /secret|hidden|generated/);
   const all = await text("code_outline", {});
   assert.ok(all.length < 8000);
-  assert.equal(all.match(/^core\/m\d+\.py: function_0\(\), .*\+\d+$/gm).length, 20);
-  assert.match(all, /\d+ further symbols.* \d+ files did not fit; outline their folders: tests \(\d+\)/);
-  assert.match(await text("code_outline", { path: "notes" }), /No file here is in TypeScript/);
-  assert.match(await error("code_outline", { path: "notes/a.md" }), /known language/);
+  assert.equal(all.match(/^core\/m\d+\.py: function_0\(\), .*$/gm).length, 20);
+  assert.match(all, /130 test files: tests \(130\)/);
+  assert.doesNotMatch(all, /tests\/m/);
+  assert.match(
+    await text("code_outline", { full: true }),
+    /further symbols.* did not fit; outline their folders: tests \(\d+\)/,
+  );
+  assert.match(await text("code_outline", { path: "tests" }), /^tests\/m100\.py: function_0/);
+  assert.match(await text("code_outline", { path: "notes" }), /^notes\/a\.md: A 1/);
+  assert.match(await text("code_outline", { path: "data" }), /No file here is in TypeScript/);
+  assert.match(await error("code_outline", { path: "data/a.txt" }), /known language/);
   assert.match(await error("code_outline", { path: "app/secret.py" }), /blocked by policy/);
   box.write({ "big.min.js": "function a(){}".repeat(10_000) });
   assert.match(await error("code_outline", { path: "big.min.js" }), /minified and over 128 KB/);
   assert.match(await error("code_outline", { path: "gone.ts" }), /does not exist/);
+});
+
+test("enum constants, tests and headings are symbols, and a test does not hide what it is named after", async (box) => {
+  box.write({
+    "E.java": "enum E { A, B(1) }\n",
+    "cart.ts": "class Cart {}\n",
+    "a.spec.ts":
+      'describe("Cart", () => {\n  it.each([1])(`adds <b> 1.5`, async () => {});\n  context.on("x", () => {});\n});\n',
+    "a.md": "---\na: b\n---\n# 标题 #\n\n> # quoted\n\n## Use\ntext\n\n# Two\n",
+    "a.kt": "val a: Int\n  get() = 1\n",
+  });
+  const { text } = await box.mcp();
+  const outline = (path) => text("code_outline", { path });
+  assert.equal(await outline("E.java"), "1 enum E\n 1 E.A\n 1 E.B(1)");
+  assert.equal(await outline("a.spec.ts"), '1-4 describe("Cart")\n 2 it.each(`adds <b> 1.5`)');
+  assert.equal(await outline("a.md"), "4-9 # 标题 #\n 8-9 ## Use\n11 # Two");
+  assert.equal(await outline("a.kt"), "1-2 val a: Int");
+  assert.equal(await text("code_read", { symbol: "Cart" }), "cart.ts:1 class Cart\n1\tclass Cart {}");
+  assert.match(await text("code_read", { symbol: "adds <b> 1.5" }), /^a\.spec\.ts:2 test Cart\.adds/);
+  assert.match(await text("code_read", { symbol: "Use", path: "a.md" }), /8\t## Use\n9\ttext$/);
 });
 
 test("a large file with many outermost variables is outlined", async (box) => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import fc from "fast-check";
 import { test } from "../../support/sandbox.js";
 import { SAVED_FORMS } from "./samples.js";
 
@@ -159,6 +160,65 @@ test("code_rewrite fills in captures, however the files are saved", async (box) 
         Buffer.from(save(after)).toString("latin1"),
       );
     }
+  }
+});
+
+/** The ending, the text, the rewrite of `f($A)`, and the text afterwards. */
+const PARENTHESES = [
+  [
+    "ts",
+    "f(1 + 2); f(a * b); f(g(a + b)); 3 / f(x); y + f(a - b); f(f(-a));",
+    "$A * 2",
+    "(1 + 2) * 2; a * b * 2; g(a + b) * 2; 3 / (x * 2); y + (a - b) * 2; -a * 2 * 2;",
+  ],
+  ["ts", "f(a - b); f(a * b); g(f(c ? d : e));", "1 - $A", "1 - (a - b); 1 - a * b; g(1 - (c ? d : e));"],
+  ["ts", "f(a || b).c; f(a || b); !f(x as T);", "$A", "(a || b).c; a || b; !(x as T);"],
+  ["ts", "f(a + b);", 'g("$A", $A)', 'g("a + b", a + b);'],
+  ["js", "x = f({ a }); y = f(b, c);", "() => $A", "x = () => ({ a }); y = f(b, c);"],
+  ["js", "x = f(a || b);", "$A ?? 0", "x = (a || b) ?? 0;"],
+  ["js", "a()\nf(await b)\nif (c)\n  f(1)\n", "$A.run()", "a()\n;(await b).run()\nif (c)\n  (1).run()\n"],
+  ["tsx", "x = <b>{f(a + b)}</b>;", "-$A", "x = <b>{-(a + b)}</b>;"],
+  ["py", "x = f(a if b else c) + f(a < b)\n", "$A == 1", "x = ((a if b else c) == 1) + ((a < b) == 1)\n"],
+  ["java", "class A { int n = f((int) a + 1); }", "$A * 2", "class A { int n = ((int) a + 1) * 2; }"],
+  ["kt", "val n = f(a ?: b)\n", "$A.size", "val n = (a ?: b).size\n"],
+  ["go", "package a\nvar n = f(*p)\n", "$A.N", "package a\nvar n = (*p).N\n"],
+  ["rs", "fn g() { f(a as u8); f(&b); }", "$A.abs()", "fn g() { (a as u8).abs(); (&b).abs(); }"],
+  ["c", "int g() { return 1 / f(a + b); }", "$A * 2", "int g() { return 1 / ((a + b) * 2); }"],
+  ["cc", "int g() { return f(*p); }", "$A.n", "int g() { return (*p).n; }"],
+  ["cs", "class A { bool B => f(a is T); }", "!$A", "class A { bool B => !(a is T); }"],
+];
+
+test("code_rewrite adds the parentheses that keep the meaning, and no others", async (box) => {
+  const { text } = await box.mcp();
+  const results = [];
+  for (const [ending, before, rewrite] of PARENTHESES) {
+    box.write({ [`a.${ending}`]: before });
+    await text("code_rewrite", { path: `a.${ending}`, pattern: "f($A)", rewrite });
+    results.push(box.read(`a.${ending}`));
+  }
+  assert.deepEqual(results, PARENTHESES.map((row) => row.at(-1)));
+});
+
+test("a rewrite of random arithmetic computes what the calls did", async (box) => {
+  const { tree } = fc.letrec((tie) => ({
+    tree: fc.oneof(
+      { maxDepth: 4, depthSize: "large" },
+      fc.constantFrom("2", "3", "7"),
+      fc.tuple(tie("tree"), fc.constantFrom("+", "-", "*", "%", "<", "&&", "|"), tie("tree")).map((p) =>
+        p.join(" ")
+      ),
+      fc.tuple(tie("tree"), tie("tree")).map(([a, b]) => `f(${a}, ${b})`),
+      tie("tree").map((a) => `!${a}`),
+    ),
+  }));
+  const before = `x = [\n${fc.sample(tree, { seed: 1, numRuns: 200 }).join(",\n")}];\n`;
+  const { text } = await box.mcp();
+  for (const rewrite of ["$A - $B", "$B * $A + 1", "$A ? -$B : $A", "$B"]) {
+    box.write({ "a.js": before });
+    await text("code_rewrite", { pattern: "f($A, $B)", rewrite });
+    const run = (code) => new Function(`let x; const f = ($A, $B) => ${rewrite};\n${code} return x;`)();
+    assert.doesNotMatch(box.read("a.js"), /f\(/);
+    assert.deepEqual(run(box.read("a.js")), run(before), rewrite);
   }
 });
 

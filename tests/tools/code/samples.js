@@ -28,6 +28,7 @@ export default function () {}
     7-12 method Cart.total, 10-10 function Cart.total.round, 14-14 interface Shape, 14-14 method Shape.area,
     14-14 field Shape.name, 15-15 function parse, 16-16 function parse, 17-17 namespace Util, 17-17 variable Util.one,
     17-17 variable Util.two, 18-18 variable api, 18-18 method api.load, 18-18 method api.save, 19-19 enum Colour,
+    19-19 constant Colour.Red,
     20-20 type Id, 21-21 function default`,
   ],
   "a.tsx": ["export const App = (p: Props) => <div>{p.a}</div>;\n", "1-1 function App"],

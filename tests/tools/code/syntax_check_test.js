@@ -33,6 +33,21 @@ const CASES = [
   ["a.json", '{\n  // c\n  "a": 1\n}\n', "1", "1, // d", null],
   ["tsconfig.json", '{\n  "a": 1\n}\n', "1", "1, // c", null],
   ["tsconfig.json", '{\n  "a": 1\n}\n', "1", "[1", 2],
+  ["a.yaml", "a:\n  b: 1\n  c: 2\n", "  c", " c", 3],
+  ["a.YML", "a: 1\nb: 2\n", "b:", "a:", 2],
+  ["a.yml", "a: 1\n---\nb: 2\n", "2", "!Ref ${{ x }}", null],
+  ["a.yaml", "a: 1\n", "a: 1", "{{- if .X }}\na: 1\n{{- end }}", null],
+  ["a.toml", "a = 1\nb = 2\n", "2", "two", 2],
+  ["pom.xml", "<a>\n  <b>1</b>\n</a>\n", "</b>", "</c>", 2],
+  ["a.xml", "<a>\n  <b>1</b>\n</a>\n", "1", "1 && 2", 2],
+  [
+    "a.xml",
+    '<?xml version="1.0" encoding="GBK"?>\n<!DOCTYPE a SYSTEM "a.dtd">\n<a>1</a>\n',
+    ">1",
+    ">&own;",
+    null,
+  ],
+  ["a.ipynb", '{\n "cells": [],\n "nbformat": 4\n}\n', "[],", "[]", 2],
   ["a.txt", "f(1)\n", "(1)", "(1", null],
   // Errors that were there.
   [

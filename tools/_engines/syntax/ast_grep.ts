@@ -4,6 +4,7 @@ import { packageFile } from "#base/system/installation.ts";
 import { IS_WINDOWS, NPM_PLATFORM } from "#base/system/platform.ts";
 import { Splitter } from "#base/text/splitter.ts";
 import { formatBytes, utf8 } from "#base/text/strings.ts";
+import type { Spawned } from "../process/backend.ts";
 import { spawn } from "../process/spawn.ts";
 
 /** Each match comes with all of its lines, so code on one long line could print without end. */
@@ -35,16 +36,46 @@ export interface AstGrepRun {
   signal: AbortSignal;
   /** Takes each line of stdout. */
   onLine?(line: string): void;
+  /** Whether a run that ended with a code other than 0 has still done its work. */
+  accepts?(code: number, stderr: string): boolean;
 }
 
-/** Runs ast-grep to its end. A failing exit code is a result. */
-export async function astGrep(run: AstGrepRun): Promise<{ code: number; stderr: string }> {
-  const { args: [subcommand, ...args], stdin, signal, onLine } = run;
+/** Parses one line, and throws the cause if that fails. */
+export async function checkAstGrep(signal: AbortSignal): Promise<void> {
+  await astGrep({
+    args: ["run", "--lang=javascript", "--pattern=f($A)", "--stdin"],
+    stdin: "f(1);\n",
+    signal,
+  });
+}
+
+function cannotStart(cause: string): ToolError {
+  const next = /GLIBC|interpreter/.test(cause)
+    ? "It needs a Linux with a newer glibc. The fs tools work without it."
+    : "Install codextools again. The fs tools work without it.";
+  return new ToolError("unavailable", `The parser, ast-grep, cannot start here: ${cause}`, next);
+}
+
+/** ast-grep's own reports start with "Error". Any other end comes from the system's loader, or is a crash. */
+function failureOf(code: number, stderr: string): ToolError {
+  const cause = stderr.split("╰▻").at(-1)!.trim().slice(0, 500);
+  const hasRun = /^Error|panicked/m.test(stderr) || (code > 128 && code < 160);
+  return hasRun
+    ? new ToolError("failed", `ast-grep ended with code ${code}. ${cause}`)
+    : cannotStart(cause.split("\n")[0] || `it ended with code ${code}.`);
+}
+
+/** Runs ast-grep to its end, and gives its stderr. */
+export async function astGrep(run: AstGrepRun): Promise<string> {
+  const { args: [subcommand, ...args], stdin, signal, onLine, accepts } = run;
   signal.throwIfAborted();
-  const child = await spawn(
-    { command: [astGrepPath(), subcommand, "--config", CONFIG, ...args] },
-    { stdin: stdin ? "piped" : "null", output: "piped", lifetime: "plain" },
-  );
+  const command = [astGrepPath(), subcommand, "--config", CONFIG, ...args];
+  let child: Spawned;
+  try {
+    child = await spawn({ command }, { stdin: stdin ? "piped" : "null", output: "piped", lifetime: "plain" });
+  } catch (error) {
+    throw (error as ToolError).code === "too_large" ? error : cannotStart((error as Error).message);
+  }
   let failure: unknown;
   const stop = (reason: unknown): void => {
     failure ??= reason;
@@ -83,7 +114,8 @@ export async function astGrep(run: AstGrepRun): Promise<{ code: number; stderr: 
   clearTimeout(timer);
   signal.removeEventListener("abort", onAbort);
   if (failure) throw failure;
-  return { code, stderr };
+  if (code !== 0 && !accepts?.(code, stderr)) throw failureOf(code, stderr);
+  return stderr;
 }
 
 async function feed(stream: WritableStream<Uint8Array>, text: string): Promise<void> {

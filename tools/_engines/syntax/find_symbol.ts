@@ -1,11 +1,15 @@
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { didYouMean } from "#base/text/suggest.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
-import { lastPart, plainName } from "./names.ts";
+import { encodingFor } from "../text/encoding_setting.ts";
+import { describeFault } from "./faults.ts";
+import { grammarOf } from "./languages.ts";
+import { lastPart, plainName, plainTitle } from "./names.ts";
 import { signatureOf } from "./signature.ts";
 import { readSource, type Source } from "./source.ts";
-import { type CodeSymbol, symbolsOf } from "./symbols.ts";
+import { type CodeSymbol, isTitled, symbolsOf } from "./symbols.ts";
 
 const MAX_CANDIDATES = 20;
 
@@ -26,6 +30,12 @@ export function symbolsEndingIn(symbols: CodeSymbol[], name: string): CodeSymbol
   return symbols.filter((symbol) => symbol.name === name || symbol.name.endsWith(`.${name}`));
 }
 
+/** The symbols that a caller's name fits. A test or a heading counts only if no definition has that name. */
+export function symbolsNamed(symbols: CodeSymbol[], written: string): CodeSymbol[] {
+  const definitions = symbolsEndingIn(symbols.filter(({ kind }) => !isTitled(kind)), wantedName(written));
+  return definitions.length > 0 ? definitions : symbolsEndingIn(symbols, plainTitle(written));
+}
+
 /** The symbols of a file that a caller may mean; at least one. */
 export function candidatesFor(
   source: Source,
@@ -34,7 +44,7 @@ export function candidatesFor(
   view: View,
 ): CodeSymbol[] {
   const name = wantedName(wanted.symbol);
-  const found = symbolsEndingIn(symbols, name);
+  const found = symbolsNamed(symbols, wanted.symbol);
   if (found.length === 0) throw notFound(source, symbols, name, view);
   const { line } = wanted;
   if (line === undefined) return preferred(found, name);
@@ -57,14 +67,14 @@ function preferred(found: CodeSymbol[], name: string): CodeSymbol[] {
 
 /** The error for a name that fits several symbols. */
 export function ambiguous(source: Source, candidates: CodeSymbol[], wanted: Wanted, view: View): ToolError {
-  const line = view.args({ line: source.lineAt(candidates[0].nameSpan.start) });
+  const args = { line: source.lineAt(candidates[0].nameSpan.start) };
   const differ = new Set(candidates.map(({ name }) => name)).size > 1;
   return new ToolError(
     "conflict",
     `${wanted.symbol} fits ${candidates.length} symbols in ${view.path(source.path)}:\n${
       listed(source, candidates)
     }`,
-    `Choose one by ${differ ? "its qualified name, or by " : ""}a line of it, as in ${line}.`,
+    advice`Choose one by ${differ ? "its qualified name, or by " : ""}a line of it, as in ${{ args }}.`,
   );
 }
 
@@ -79,11 +89,21 @@ function listed(source: Source, symbols: CodeSymbol[]): string {
 }
 
 function notFound(source: Source, symbols: CodeSymbol[], name: string, view: View): ToolError {
+  if (source.fault) {
+    const cause = `${describeFault(source, view.path(source.path))}, and ${
+      shorten(name, 200)
+    } was not found in it.`;
+    return new ToolError(
+      "not_found",
+      cause,
+      advice`Read it with ${{ tool: "fs_read_text" }}, and repair it first.`,
+    );
+  }
   const namesakes = symbolsEndingIn(symbols, lastPart(name));
   const names = symbols.map((symbol) => name.includes(".") ? symbol.name : lastPart(symbol.name));
   const next = namesakes.length > 0
     ? `It has:\n${listed(source, namesakes)}`
-    : `${didYouMean(name, names)}${view.tool("code_outline")} lists its symbols.`;
+    : advice`${didYouMean(name, names)}${{ tool: "code_outline" }} lists its symbols.`;
   return new ToolError("not_found", `${view.path(source.path)} defines no ${shorten(name, 200)}.`, next);
 }
 
@@ -99,9 +119,9 @@ export interface NamePosition {
 
 /** The one symbol of a file that a caller means: its overloads, if it has any. Throws if there is none, or several. */
 export async function findSymbol(path: string, wanted: Wanted, ctx: Context): Promise<NamePosition[]> {
-  const source = await readSource(path, ctx.view.path(path));
+  const source = await readSource(path, ctx.view.path(path), { encoding: encodingFor(path, ctx) });
   const [symbols] = await symbolsOf([source], { signal: ctx.signal, withComments: true });
-  const candidates = candidatesFor(source, symbols, wanted, ctx.view);
+  const candidates = candidatesFor(source, symbols.filter(({ kind }) => !isTitled(kind)), wanted, ctx.view);
   if (candidates.some(({ name }) => name !== candidates[0].name)) {
     throw ambiguous(source, candidates, wanted, ctx.view);
   }
@@ -109,5 +129,31 @@ export async function findSymbol(path: string, wanted: Wanted, ctx: Context): Pr
     // In `A::b` and `a.prototype.b`, the name proper comes last.
     const offset = nameSpan.start + Math.max(0, source.slice(nameSpan).lastIndexOf(lastPart(name)));
     return { name, line: source.lineAt(offset), character: offset - source.startOfLine(offset) };
+  });
+}
+
+/**
+ * The qualified name of the innermost function, test or type around each line, which counts from 1.
+ * Undefined at the top level, and in a file that cannot be parsed. The paths must have passed the policy.
+ */
+export async function symbolsAround(
+  places: { path: string; line: number }[],
+  ctx: Context,
+): Promise<(string | undefined)[]> {
+  const sources: Source[] = [];
+  for (const path of new Set(places.map(({ path }) => path).filter(grammarOf))) {
+    const source = await readSource(path, path, { encoding: encodingFor(path, ctx) }).catch(() => undefined);
+    if (source && !source.isMinified) sources.push(source);
+  }
+  const found = await symbolsOf(sources, { signal: ctx.signal });
+  const byPath = new Map(sources.map((source, index) => [source.path, { source, symbols: found[index] }]));
+  return places.map(({ path, line }) => {
+    const { source, symbols = [] } = byPath.get(path) ?? {};
+    return symbols.findLast(({ kind, start, end }) => {
+      const [first, last] = [source!.lineAt(start), source!.lineAt(end)];
+      // A value of several lines, such as `const store = defineStore(() => {`, holds code as a function does.
+      const holdsCode = !["field", "variable", "constant"].includes(kind) || first < last;
+      return holdsCode && kind !== "namespace" && first <= line && line <= last;
+    })?.name;
   });
 }

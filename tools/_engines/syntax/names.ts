@@ -11,6 +11,12 @@ export function plainName(written: string): string {
   return (name + sign).replace(/\s+/g, " ");
 }
 
+/** The title of a test or a heading on one line, without the quotes or the `#` signs around it. */
+export function plainTitle(written: string): string {
+  return written.trim().replace(/^(["'`])((?:\\.|(?!\1).)*)\1$/s, "$2").replace(/^#+\s|\s#+$/g, "")
+    .replace(/\s+/g, " ").trim();
+}
+
 /** The last part of a qualified name. */
 export function lastPart(name: string): string {
   return name.slice(name.lastIndexOf(".") + 1);

@@ -25,6 +25,7 @@ const PLACES: Record<Grammar, string[]> = {
   c: C,
   cpp: C,
   csharp: ["_ =\n%;", "%", "%;", "class C {\n%\n}", "class C {\n%;\n}", "%\nclass C {}", "try {}\n%"],
+  markdown: [],
 };
 
 const SELF_NAMED = /^(this|self|super|null|nil|undefined|true|false)$/;
@@ -51,6 +52,7 @@ export async function parsePattern(
   signal: AbortSignal,
 ): Promise<ParsedPattern | undefined> {
   const [first, ...others] = PLACES[grammar];
+  if (!first) return undefined;
   const read = async (place: string) => {
     const [before, after] = place.split("%");
     return {
@@ -112,7 +114,7 @@ async function kindAt(
 /** The nodes of a text, each before its children. Only the debugging output tells their kinds. */
 async function treeOf(text: string, grammar: Grammar, signal: AbortSignal): Promise<TreeNode[]> {
   const args = ["run", `--lang=${grammar}`, `--pattern=${text}`, "--debug-query=cst", "--stdin"];
-  const { stderr } = await astGrep({ args, signal });
+  const stderr = await astGrep({ args, signal, accepts: (_, stderr) => stderr.includes("Debug CST") });
   let offset = 0;
   const lineStarts = text.split("\n").map((line) => (offset += byteLength(line) + 1) - byteLength(line) - 1);
   const printed = stderr.split(/\r?\n\r?\n/)[0].matchAll(

@@ -1,8 +1,13 @@
-import { ToolError } from "#base/errors.ts";
+import { join } from "node:path";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import { astGrep } from "./ast_grep.ts";
-import type { Grammar } from "./languages.ts";
+import { type Grammar, usualEnding } from "./languages.ts";
 import type { Source, Span } from "./source.ts";
+
+/** ast-grep passes over some files above 3 MB in silence, unless they come on stdin. */
+const MAX_CHARS_BY_PATH = 900_000;
+/** Up to this many texts that are not on disk each get a run of their own. More are written out for one run. */
+const MAX_RUNS_ON_STDIN = 3;
 
 /** The paths that fit on one command line beside the rules. */
 const MAX_PATH_CHARS = IS_WINDOWS ? 16_000 : 120_000;
@@ -37,35 +42,31 @@ export async function scan(
   rulesFor: (grammar: Grammar) => Rule[],
   signal: AbortSignal,
 ): Promise<Match[][]> {
-  const matches = new Map(sources.map((source): [Source, Match[]] => [source, []]));
-  for (const [language, group] of Map.groupBy(sources, ({ grammar }) => grammar)) {
+  const matches = new Map(sources.map(({ forParser }): [Source, Match[]] => [forParser, []]));
+  for (const [language, group] of Map.groupBy(matches.keys(), ({ grammar }) => grammar)) {
     const rules = rulesFor(language);
     if (rules.length === 0) continue;
     const command = commandFor(language, rules);
-    for (const batch of batchesOf(group)) {
-      const byPath = new Map(batch.map((source) => [source.path, source]));
-      const onStdin = batch.length === 1;
-      const input = onStdin ? ["--stdin"] : ["--", ...byPath.keys()];
-      const { code, stderr } = await astGrep({
-        args: [...command, "--json=stream", ...input],
-        stdin: onStdin
-          ? batch[0].text.replaceAll(SUPPRESSION, command[0] === "scan" ? DISARMED : SUPPRESSION)
-          : undefined,
+    const textOf = ({ text }: Source): string =>
+      command[0] === "scan" ? text.replaceAll(SUPPRESSION, DISARMED) : text;
+    for (const { paths, alone } of inputsOf(group, textOf)) {
+      await astGrep({
+        args: [...command, "--json=stream", ...alone ? ["--stdin"] : ["--", ...paths.keys()]],
+        stdin: alone && textOf(alone),
         signal,
+        // `run` exits with 1 when nothing matches.
+        accepts: (code, stderr) => command[0] === "run" && code === 1 && /^(Warning|$)/.test(stderr.trim()),
         onLine(line) {
           const printed: PrintedMatch = JSON.parse(line);
-          const source = onStdin ? batch[0] : byPath.get(printed.file)!;
-          matches.get(source)!.push(matchOf(printed, source, !onStdin && source.onDisk!.hasBom));
+          const source = alone ?? paths.get(printed.file)!;
+          const sawBom = !alone && printed.file === source.path && source.onDisk!.hasBom;
+          matches.get(source)!.push(matchOf(printed, source, sawBom));
         },
       });
-      // `run` exits with 1 when nothing matches.
-      if (code > 1 || (code === 1 && stderr.startsWith("Error"))) {
-        throw new ToolError("failed", `ast-grep ended with code ${code}. ${causeIn(stderr)}`);
-      }
     }
   }
-  return sources.map((source) =>
-    matches.get(source)!.sort((a, b) => a.start - b.start || b.end - a.end || a.rule - b.rule)
+  return sources.map(({ forParser }) =>
+    matches.get(forParser)!.sort((a, b) => a.start - b.start || b.end - a.end || a.rule - b.rule)
   );
 }
 
@@ -82,23 +83,49 @@ function commandFor(language: Grammar, rules: Rule[]): string[] {
   return ["scan", `--inline-rules=${documents.join("\n---\n")}`];
 }
 
-/** Files that ast-grep can read go together, by path. Each of the others goes alone, on stdin. */
-function batchesOf(sources: Source[]): Source[][] {
-  const batches: Source[][] = [];
-  let open: Source[] = [];
-  let room = 0;
-  for (const source of sources) {
-    if (!source.onDisk || source.text.includes(SUPPRESSION)) {
-      batches.push([source]);
-      continue;
+/** What one run reads: files by their paths, or one text on stdin. */
+interface Input {
+  paths: Map<string, Source>;
+  alone?: Source;
+}
+
+/** The runs for some sources of one grammar. Temporary files last until the loop over them ends. */
+function* inputsOf(sources: Source[], textOf: (source: Source) => string): Generator<Input> {
+  const small = sources.length > 1 ? sources.filter(({ text }) => text.length <= MAX_CHARS_BY_PATH) : [];
+  const pathOf = new Map(
+    small.filter(({ onDisk, text }) => onDisk && !text.includes(SUPPRESSION)).map((
+      each,
+    ) => [each, each.path]),
+  );
+  const unwritten = small.filter((source) => !pathOf.has(source));
+  const folder = unwritten.length > MAX_RUNS_ON_STDIN ? scratchFolder() : undefined;
+  try {
+    for (const [index, source] of folder ? unwritten.entries() : []) {
+      pathOf.set(source, join(folder!, `${index}.${usualEnding(source.grammar)}`));
+      Deno.writeTextFileSync(pathOf.get(source)!, textOf(source));
     }
-    if ((room -= source.path.length + 3) < 0) {
-      batches.push(open = []);
-      room = MAX_PATH_CHARS;
+    let [paths, room] = [new Map<string, Source>(), MAX_PATH_CHARS];
+    for (const source of sources) {
+      const path = pathOf.get(source);
+      if (path === undefined) yield { paths, alone: source };
+      else paths.set(path, source);
+      if (path === undefined || (room -= path.length + 3) > 0) continue;
+      yield { paths };
+      [paths, room] = [new Map(), MAX_PATH_CHARS];
     }
-    open.push(source);
+    if (paths.size > 0) yield { paths };
+  } finally {
+    if (folder) Deno.removeSync(folder, { recursive: true });
   }
-  return batches;
+}
+
+/** Only its owner can read it. Undefined where nothing may be written, as in a read-only sandbox. */
+function scratchFolder(): string | undefined {
+  try {
+    return Deno.makeTempDirSync({ prefix: "codextools-parse-" });
+  } catch {
+    return undefined;
+  }
 }
 
 function matchOf(printed: PrintedMatch, source: Source, sawBom: boolean): Match {
@@ -118,9 +145,4 @@ function matchOf(printed: PrintedMatch, source: Source, sawBom: boolean): Match 
     }
   }
   return { ...spanOf(printed), rule: Number(printed.ruleId?.slice(1) ?? 0), captures };
-}
-
-/** The innermost cause in one of ast-grep's error reports. */
-function causeIn(stderr: string): string {
-  return stderr.split("╰▻").at(-1)!.trim().slice(0, 500);
 }

@@ -8,10 +8,22 @@ const MAX_SIGNATURE_CHARS = 200;
 const TOKEN = /\/\/.*|\/\*[^]*?\*\/|"(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])'|=>|->|[=!<>]=|[^\w\s]|\n/g;
 const PYTHON_TOKEN = /#.*|"(?:\\.|[^"\n])*"|'(?:\\.|[^'\n])*'|[^\w\s]/g;
 
+/** What follows a Kotlin property on a line of its own. */
+const ACCESSOR = /^\s*(@|(\w+ )?[gs]et\b(?! *:))/;
+
 /** A definition's head on one line: all that comes before its body or its value. */
 export function signatureOf(source: Source, symbol: CodeSymbol): string {
   const { text, grammar } = source;
   const { headStart, nameSpan, kind } = symbol;
+  if (kind === "heading") {
+    return shorten(text.slice(headStart, source.endOfLine(headStart)).trim(), MAX_SIGNATURE_CHARS);
+  }
+  if (kind === "test") {
+    return shorten(
+      `${text.slice(headStart).match(/^[\w.]+/)}(${source.slice(nameSpan)})`.replace(/\s+/g, " "),
+      MAX_SIGNATURE_CHARS,
+    );
+  }
   // A typedef has its name after its body.
   const opening = text.slice(headStart, nameSpan.end).replace(/\{[^]*\}/, "{...}");
   const rest = text.slice(nameSpan.end, Math.min(symbol.end, nameSpan.end + 10 * MAX_SIGNATURE_CHARS));
@@ -28,7 +40,7 @@ export function signatureOf(source: Source, symbol: CodeSymbol): string {
     const opensBody = token === "{" && !/[:|&<,=]\s*$|\binterface$/.test(rest.slice(0, index));
     const endsHead = opensBody || token === ";" || (token === "=>" && kind !== "field") ||
       (token === "=" && (!isCallable || hasParameters) && !/<[^>]*$/.test(rest.slice(0, index))) ||
-      (token === "\n" && kind === "macro") ||
+      (token === "\n" && (kind === "macro" || (grammar === "kotlin" && ACCESSOR.test(rest.slice(index))))) ||
       (token === ":" && (grammar === "python" ? isCallable || kind === "class" : kind === "constructor"));
     if (depth <= 0 && endsHead) {
       end = index;

@@ -2,17 +2,23 @@ import { requireFile, stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
 import { formatBytes } from "#base/text/strings.ts";
 import { requireText } from "../text/binary.ts";
-import { formOf, UTF8 } from "../text/encoding.ts";
-import { CR_ENDINGS, endsLinesWithCr, withLf } from "../text/splice.ts";
-import { type Grammar, grammarOf, LANGUAGE_LIST } from "./languages.ts";
+import { firstInvalidOffset, formOf, UTF8 } from "../text/encoding.ts";
+import { endsLinesWithCr, withLf } from "../text/splice.ts";
+import { grammarOfBlocks, scriptBlocks, scriptOnly } from "./components.ts";
+import type { Fault } from "./faults.ts";
+import {
+  astGrepChooses,
+  type Grammar,
+  grammarOf,
+  isComponent,
+  isMarkdown,
+  LANGUAGE_LIST,
+} from "./languages.ts";
 
 const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
 
 /** ast-grep prints a match's whole line with each match, so the cost of a long line grows with its square. */
 const MAX_MINIFIED_CHARS = 128 * 1024;
-
-/** ast-grep passes over some files above this size in silence, unless they come on stdin. */
-const MAX_BYTES_BY_PATH = 3_000_000;
 
 /** Offsets into a source's text. */
 export interface Span {
@@ -27,11 +33,21 @@ export class Source {
   onDisk?: { hasBom: boolean };
   /** Whether some bytes were not valid in the encoding, and stand as U+FFFD. */
   isLossy = false;
+  /** Set when the source has been parsed and has a syntax error. */
+  fault?: Fault;
+  #forParser?: Source;
   #lineStarts?: number[];
   #hasSurrogates?: boolean;
 
   constructor(readonly path: string, readonly grammar: Grammar, raw: string) {
-    this.text = withLf(raw);
+    this.text = endsLinesWithCr(raw) ? raw.replaceAll("\r", "\n") : withLf(raw);
+  }
+
+  /** What the parser is given. In a component that is only the script blocks, at their own offsets. */
+  get forParser(): Source {
+    return this.#forParser ??= isComponent(this.path)
+      ? new Source("", this.grammar, scriptOnly(this.text))
+      : this;
   }
 
   get lineStarts(): number[] {
@@ -43,7 +59,8 @@ export class Source {
 
   /** Whether its lines are far longer than any that people write. */
   get isMinified(): boolean {
-    return this.text.length > 10_000 && this.text.length / this.lineStarts.length > 500;
+    const isLong = this.text.length > 10_000 && this.text.length / this.lineStarts.length > 500;
+    return isLong && this.grammar !== "markdown" && !isComponent(this.path);
   }
 
   /** The offset of a position whose line and column count from 0, the column in characters. */
@@ -96,9 +113,11 @@ export class Source {
 
 /** Refuses a file that cannot be parsed, by its name and size. Returns its grammar. */
 export function requireSourceFile(path: string, shown: string, grammar = grammarOf(path)): Grammar {
+  if (isMarkdown(path)) grammar ??= "markdown";
   const { size } = requireFile(stat(path), shown);
   if (!grammar) {
-    const next = `The code tools know ${LANGUAGE_LIST}. For other files use the fs tools.`;
+    const next =
+      `The code tools know ${LANGUAGE_LIST}, and Markdown headings. For other files use the fs tools.`;
     throw new ToolError("unsupported", `${shown} does not have the ending of a known language.`, next);
   }
   if (size <= MAX_SOURCE_BYTES) return grammar;
@@ -129,17 +148,22 @@ export async function decodeSource(
 ): Promise<Source> {
   const form = await formOf(bytes, encoding);
   requireText(bytes, form, shown);
-  const source = sourceOf(path, shown, grammar, form.encoding.decode(bytes.subarray(form.bom.length)));
-  source.isLossy = source.text.includes("\ufffd");
-  const isPlain = form.encoding === UTF8 && !source.isLossy && bytes.length <= MAX_BYTES_BY_PATH;
-  if (isPlain && grammar === grammarOf(path)) source.onDisk = { hasBom: form.bom.length > 0 };
+  const body = bytes.subarray(form.bom.length);
+  const raw = form.encoding.decode(body);
+  const source = sourceOf(path, shown, grammar, raw);
+  source.isLossy = raw.includes("\ufffd") && firstInvalidOffset(body, raw, form.encoding) >= 0;
+  const isPlain = form.encoding === UTF8 && !source.isLossy && !endsLinesWithCr(raw);
+  if (isPlain && astGrepChooses(grammar, path)) source.onDisk = { hasBom: form.bom.length > 0 };
   return source;
 }
 
-/** A file's decoded text as a source. Refuses one whose lines cannot be told apart. */
+/** A file's decoded text as a source. Refuses one that cannot be parsed. */
 export function sourceOf(path: string, shown: string, grammar: Grammar, raw: string): Source {
-  if (endsLinesWithCr(raw)) throw new ToolError("unsupported", `${shown} ${CR_ENDINGS}`);
-  const source = new Source(path, grammar, raw);
+  const actual = isComponent(path) ? grammarOfBlocks(scriptBlocks(raw)) : grammar;
+  if (!actual) {
+    throw new ToolError("unsupported", `${shown} has a script block that is not TypeScript or JavaScript.`);
+  }
+  const source = new Source(path, actual, raw);
   if (raw.length <= MAX_MINIFIED_CHARS || !source.isMinified) return source;
   const cause = `${shown} is minified and over ${
     formatBytes(MAX_MINIFIED_CHARS)

@@ -12,6 +12,7 @@ const STRINGS: Record<Grammar, Rule | undefined> = {
   javascript: JAVASCRIPT,
   python: { kind: "string", not: childOf("expression_statement") },
   java: undefined,
+  markdown: undefined,
   kotlin: kinds("string_literal"),
   go: kinds("raw_string_literal"),
   rust: kinds("string_literal raw_string_literal"),

@@ -1,8 +1,10 @@
 import type { Form, SymbolKind } from "./definitions/model.ts";
 import { DEFINITIONS } from "./definitions/table.ts";
+import { errorRule, faultOf } from "./faults.ts";
 import type { Grammar } from "./languages.ts";
+import { Leads } from "./leads.ts";
 import { withoutMisleadingCode } from "./misleading.ts";
-import { plainName } from "./names.ts";
+import { plainName, plainTitle } from "./names.ts";
 import { kinds } from "./rules.ts";
 import { type Match, type Rule, scan } from "./scan.ts";
 import type { Source, Span } from "./source.ts";
@@ -20,6 +22,10 @@ export interface CodeSymbol extends Span {
   /** Where the comment above it starts. It is `start` if there is none, or if comments were not asked for. */
   docStart: number;
   parent?: CodeSymbol;
+  /** It is one of TypeScript's overload signatures, or another function without a body. */
+  isSignature?: boolean;
+  /** The declaration in whose brackets it stands, as Go's `type ( … )`. It starts at the comment above it. */
+  group?: Span & { keyword: string };
 }
 
 const HOLDS_METHODS = new Set<SymbolKind>([
@@ -30,6 +36,7 @@ const HOLDS_METHODS = new Set<SymbolKind>([
   "trait",
   "impl",
   "object",
+  "constant",
 ]);
 
 /** The names of constructors, where the grammar reads them as methods. */
@@ -40,14 +47,24 @@ const CONSTRUCTORS: Partial<Record<Grammar, RegExp>> = {
   javascript: /\.constructor$/,
 };
 
+/** Whether a symbol of this kind has a title in words for its name. */
+export function isTitled(kind: SymbolKind): boolean {
+  return kind === "test" || kind === "heading";
+}
+
 /** What each rule of a grammar finds. */
-type Role = Form | "wrapper" | "decorator" | "comment";
+type Role = Form | "wrapper" | "trailer" | "signature" | "group" | "decorator" | "comment" | "error";
 
 function rulesOf(grammar: Grammar, withComments: boolean): [Role, Rule][] {
-  const { forms, wrappers, decorators, comments } = DEFINITIONS[grammar];
+  const { forms, wrappers, trailers, signatures, groups, decorators, comments } = DEFINITIONS[grammar];
   const rules = forms.map((form): [Role, Rule] => [form, form[1]]);
   if (wrappers) rules.push(["wrapper", kinds(wrappers)]);
+  if (trailers) rules.push(["trailer", kinds(trailers)]);
+  if (signatures) rules.push(["signature", kinds(signatures)]);
+  if (groups) rules.push(["group", groups]);
   if (decorators) rules.push(["decorator", kinds(decorators)]);
+  if (!comments) return rules;
+  rules.push(["error", errorRule(grammar)]);
   if (withComments) rules.push(["comment", kinds(comments)]);
   else if (decorators) {
     // A comment must not part a decorator from its definition.
@@ -57,7 +74,7 @@ function rulesOf(grammar: Grammar, withComments: boolean): [Role, Rule][] {
   return rules;
 }
 
-/** Each source's symbols, in the order of the text. */
+/** Each source's symbols, in the order of the text. It also sets the `fault` of those that do not parse. */
 export async function symbolsOf(
   sources: Source[],
   { signal, withComments = false }: { signal: AbortSignal; withComments?: boolean },
@@ -76,6 +93,7 @@ export async function symbolsOf(
 function assemble(source: Source, matches: Match[], roles: Role[]): CodeSymbol[] {
   const spansOf = (role: Role): Span[] =>
     matches.filter(({ rule }) => roles[rule] === role).map((match) => trimmed(source, match));
+  source.fault = faultOf(source, matches.filter(({ rule }) => roles[rule] === "error"));
   const byName = new Map<number, CodeSymbol>();
   for (const match of matches.toSorted((a, b) => a.rule - b.rule)) {
     const role = roles[match.rule];
@@ -86,10 +104,26 @@ function assemble(source: Source, matches: Match[], roles: Role[]): CodeSymbol[]
   const symbols = [...byName.values()].sort((a, b) =>
     a.start - b.start || b.end - a.end || a.nameSpan.start - b.nameSpan.start
   );
+  const signatures = new Set(spansOf("signature").map(({ start }) => start));
+  for (const symbol of symbols) if (signatures.has(symbol.start)) symbol.isSignature = true;
   widenOverWrappers(source, symbols, spansOf("wrapper"));
+  widenOverTrailers(source, symbols, spansOf("trailer"));
+  if (source.grammar === "markdown") widenOverSections(source, symbols);
   const leads = new Leads(source, spansOf("decorator"), spansOf("comment"));
   const nested = nest(symbols, source.grammar);
   for (const symbol of nested) leads.widen(symbol);
+  for (const { start, end } of spansOf("group")) {
+    const group = {
+      start: leads.commentStart(start),
+      end,
+      keyword: source.slice({ start, end }).match(/\w+/)![0],
+    };
+    for (const symbol of nested) {
+      if (symbol.start > start && symbol.end < end && !(symbol.parent && symbol.parent.start > start)) {
+        symbol.group = group;
+      }
+    }
+  }
   return nested;
 }
 
@@ -100,9 +134,11 @@ function trimmed({ text }: Source, { start, end }: Span): Span {
 }
 
 function bareSymbol(source: Source, match: Match, [kind, , prefix = ""]: Form): CodeSymbol {
-  const { NAME: nameSpan = match, WHOLE: whole = match, OWNER: owner } = match.captures;
+  const { NAME, WHOLE: whole = match, OWNER: owner } = match.captures;
+  const nameSpan = NAME ?? (kind === "heading" ? titleOf(source, match) : match);
   const { start, end } = trimmed(source, whole);
-  const name = plainName(`${owner ? `${source.slice(owner)}.` : ""}${prefix}${source.slice(nameSpan)}`);
+  const written = `${owner ? `${source.slice(owner)}.` : ""}${prefix}${source.slice(nameSpan)}`;
+  const name = isTitled(kind) ? plainTitle(written) : plainName(written);
   return {
     name,
     ownName: name,
@@ -115,12 +151,20 @@ function bareSymbol(source: Source, match: Match, [kind, , prefix = ""]: Form): 
   };
 }
 
+/** A heading without the line that underlines it. */
+function titleOf(source: Source, heading: Span): Span {
+  return {
+    start: heading.start,
+    end: heading.start + source.slice(heading).trimEnd().replace(/\n.*$/, "").length,
+  };
+}
+
 /** Where a definition ends, given where its node does. */
 function endOf({ text, grammar }: Source, kind: SymbolKind, end: number): number {
   // `namespace A;` holds the rest of its file.
   if (grammar === "csharp" && kind === "namespace" && text[end - 1] === ";") return text.trimEnd().length;
   // Grammars differ in whether a closing semicolon is part of the node. That after an enum constant ends the list.
-  return text[end] === ";" && kind !== "object" ? end + 1 : end;
+  return text[end] === ";" && kind !== "object" && kind !== "constant" ? end + 1 : end;
 }
 
 /** A wrapper belongs to the first definition in it, if that reaches its end. */
@@ -134,6 +178,31 @@ function widenOverWrappers(source: Source, symbols: CodeSymbol[], wrappers: Span
       Object.assign(symbols[at], { start: wrapper.start, end: Math.max(end, wrapper.end) });
     }
   }
+}
+
+/** A trailer belongs to the property that ends last before it. */
+function widenOverTrailers({ text }: Source, symbols: CodeSymbol[], trailers: Span[]): void {
+  const properties = symbols.filter(({ kind }) => kind === "field" || kind === "variable");
+  for (const trailer of trailers) {
+    const owner = properties.findLast(({ end }) =>
+      end <= trailer.start &&
+      /^(?:[\s;]|\/\/.*\n|\/\*(?:(?!\*\/)[^])*\*\/)*$/.test(text.slice(end, trailer.start))
+    );
+    if (owner) owner.end = trailer.end;
+  }
+}
+
+/** A heading stands for its section, which runs to the next heading of its own level or a higher one. */
+function widenOverSections(source: Source, headings: CodeSymbol[]): void {
+  const levels = headings.map((heading) =>
+    source.slice(heading).match(/^\s*(#+)\s/)?.[1].length ?? (source.text[heading.end - 1] === "=" ? 1 : 2)
+  );
+  headings.forEach((heading, index) => {
+    let next = index + 1;
+    while (levels[next] > levels[index]) next++;
+    heading.end =
+      trimmed(source, { start: heading.start, end: headings[next]?.start ?? source.text.length }).end;
+  });
 }
 
 /** Qualifies the names. Names that one declaration gives, as in `int a, b;`, stay beside each other. */
@@ -157,50 +226,4 @@ function nest(symbols: CodeSymbol[], grammar: Grammar): CodeSymbol[] {
     open.push(symbol);
     return true;
   });
-}
-
-/** The decorators and comments of a source. Some grammars put decorators inside a definition, and some before it. */
-class Leads {
-  readonly #byStart = new Map<number, Span>();
-  readonly #byEnd = new Map<number, Span>();
-  readonly #comments: Set<Span>;
-
-  constructor(private readonly source: Source, decorators: Span[], comments: Span[]) {
-    this.#comments = new Set(comments);
-    // A decorator may end in a comment, and is then the one that counts.
-    for (const span of [...comments, ...decorators]) {
-      this.#byStart.set(span.start, span);
-      this.#byEnd.set(span.end, span);
-    }
-  }
-
-  widen(symbol: CodeSymbol): void {
-    const { text } = this.source;
-    let head = symbol.start;
-    for (let lead; (lead = this.#byStart.get(head));) {
-      for (head = lead.end; /\s/.test(text[head] ?? "");) head++;
-    }
-    symbol.headStart = head;
-    for (let lead = this.#before(symbol.start); lead; lead = this.#before(lead.start)) {
-      if (!this.#comments.has(lead)) symbol.start = lead.start;
-    }
-    symbol.docStart = symbol.start;
-    for (let lead; (lead = this.#before(symbol.docStart)) && this.#documents(lead, symbol.docStart);) {
-      symbol.docStart = lead.start;
-      if (text.startsWith("/**", lead.start)) break;
-    }
-  }
-
-  #before(offset: number): Span | undefined {
-    while (offset > 0 && /\s/.test(this.source.text[offset - 1])) offset--;
-    return this.#byEnd.get(offset);
-  }
-
-  /** Whether a comment starts its line, touches what follows, and is not about the whole file. */
-  #documents(comment: Span, next: number): boolean {
-    const { source } = this;
-    return source.lineAt(next) - source.lineAt(comment.end) <= 1 &&
-      source.startOfLine(comment.start) + source.indentAt(comment.start).length === comment.start &&
-      !/^(#!|\/[/*]!|#.*coding[:=]|\/\/\/\s*<reference)|SPDX-|Copyright\b/.test(source.slice(comment));
-  }
 }

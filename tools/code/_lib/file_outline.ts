@@ -1,8 +1,8 @@
-import { byteLength, counted, leadingWithin, replySize, shorten } from "#base/text/strings.ts";
+import { byteLength, counted, shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { lastPart } from "../../_engines/syntax/names.ts";
 import type { Source } from "../../_engines/syntax/source.ts";
-import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";
+import { type CodeSymbol, isTitled } from "../../_engines/syntax/symbols.ts";
 import { entryOf, isData, lineRange, type Outline, type OutlineEntry } from "./outline_entry.ts";
 
 /** An outline is worth reading in place of its file only if it is much shorter. */
@@ -27,13 +27,15 @@ interface Detail {
 
 /** A namespace often holds a whole file, so its name is not repeated on every line. */
 function withinNamespace({ parent, ownName }: CodeSymbol): string {
-  return parent && parent.kind !== "namespace" ? `${withinNamespace(parent)}.${ownName}` : ownName;
+  return parent && parent.kind !== "namespace" && !isTitled(parent.kind)
+    ? `${withinNamespace(parent)}.${ownName}`
+    : ownName;
 }
 
 /** The signature with the qualified name in the place of the plain one. */
 function qualifiedSignature({ symbol, entry: { signature } }: Row): string {
   const name = withinNamespace(symbol);
-  if (name === lastPart(name)) return signature;
+  if (name === lastPart(name) || isTitled(symbol.kind)) return signature;
   const own = new RegExp(
     `(?<![\\w$#~.:@])${RegExp.escape(symbol.ownName).replaceAll("\\.", "(?:\\.|::)")}(?![\\w$])`,
     "g",
@@ -93,11 +95,7 @@ export function fileOutline(
     byteLength(laidOut(detail).map(({ line }) => line).join("\n")) < room;
   const detail = DETAILS.find(fits) ?? DETAILS.at(-1)!;
   const rows = laidOut(detail);
-  const page = leadingWithin(
-    rows.slice(offset),
-    ctx.budget,
-    ({ entry, line }) => replySize(isJson ? JSON.stringify(entry) : line) + 2,
-  );
+  const page = ctx.page().take(rows.slice(offset), ({ entry, line }) => isJson ? entry : line);
 
   const remarks: string[] = [];
   const hidden = [
@@ -114,8 +112,9 @@ export function fileOutline(
       `Symbols ${offset + 1}-${next.offset} of ${rows.length}. Continue with ${ctx.view.args(next)}.`,
     );
   }
-  if (all.length === 0) remarks.push("The file defines no symbols.");
-  else if (page.length === 0 && offset > 0) {
+  if (all.length === 0) {
+    remarks.push(source.fault ? "No symbol could be read." : "The file defines no symbols.");
+  } else if (page.length === 0 && offset > 0) {
     remarks.push(`The outline has only ${counted(rows.length, "symbol")}.`);
   }
   return { symbols: page.map(({ entry }) => entry), lines: page.map(({ line }) => line), remarks, next };

@@ -1,10 +1,11 @@
-import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
+import { basename } from "node:path";
+import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { sortByPath } from "../../_engines/search/selection.ts";
 import { LANGUAGE_LIST } from "../../_engines/syntax/languages.ts";
-import { type CodeSymbol, symbolsOf } from "../../_engines/syntax/symbols.ts";
+import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";
 import { entryOf, isData, lineRange, type Outline, type OutlineEntry } from "./outline_entry.ts";
-import { isSecondary, type SourceFiles } from "./source_files.ts";
+import { isSecondary, isTest, type SourceFiles } from "./source_files.ts";
 
 /** About what a path and a few symbols cost. No more files are parsed than can be shown so. */
 const BYTES_PER_FILE = { text: 130, json: 600 };
@@ -30,10 +31,14 @@ interface Detail {
   symbolsPerFile: number;
 }
 
-/** The symbols of a folder's files, in as much detail as fits one reply. */
-export async function folderMap(files: SourceFiles, ctx: Context): Promise<Outline> {
+/** The symbols of a folder's files, in as much detail as fits one reply. Unless `full`, tests are only counted. */
+export async function folderMap(
+  files: SourceFiles,
+  all: string[],
+  full: boolean,
+  ctx: Context,
+): Promise<Outline> {
   const { format } = ctx.settings;
-  const all = await files.list();
   if (all.length === 0) {
     return {
       symbols: [],
@@ -41,22 +46,35 @@ export async function folderMap(files: SourceFiles, ctx: Context): Promise<Outli
       remarks: [`No file here is in ${LANGUAGE_LIST.replace(" and ", " or ")}.`],
     };
   }
+  const page = ctx.page();
+  const isTestFolder = isTest(`${basename(files.selection.folder)}/`) || all.every(isTest);
+  // A script that reads the JSON on the CLI gets every symbol.
+  const mapsTests = full || isTestFolder || (format === "json" && !page.isBounded);
+  const { tests = [], wanted = [] } = Object.groupBy(
+    all,
+    (file) => !mapsTests && isTest(file) ? "tests" : "wanted",
+  );
   const depthOf = (file: string): number => file.split("/").length + (isSecondary(file) ? 1000 : 0);
-  const byImportance = all.map((file) => ({ file, depth: depthOf(file) })).sort((a, b) => a.depth - b.depth)
+  const byImportance = wanted.map((file) => ({ file, depth: depthOf(file) })).sort((a, b) =>
+    a.depth - b.depth
+  )
     .map(({ file }) => file);
-  const costOf = (file: string): number => BYTES_PER_FILE[format] + files.selection.absolute(file).length / 2;
-  const chosen = leadingWithin(byImportance, ctx.budget, costOf);
-  const mapped = await mapFiles(files, sortByPath(chosen, (file) => file), ctx);
+  const trial = ctx.page();
+  const end = byImportance.findIndex((file) =>
+    !trial.add("", BYTES_PER_FILE[format] + files.selection.absolute(file).length / 2)
+  );
+  const chosen = end < 0 ? byImportance : byImportance.slice(0, end);
+  const mapped = await mapFiles(files, sortByPath(chosen, (file) => Number(isSecondary(file)) + file), ctx);
 
   const sizeOf = (detail: Detail): number =>
-    replySize(
+    page.costOf(
       format === "json"
-        ? JSON.stringify(mapped.flatMap((file) => entriesOf(file, detail)))
+        ? mapped.flatMap((file) => entriesOf(file, detail))
         : mapped.map((file) => lineOf(file, detail)).join("\n"),
     );
   const most = mapped.reduce((most, { symbols }) => Math.max(most, symbols.length), 0);
   let detail: Detail = { withMembers: true, symbolsPerFile: most };
-  while (ctx.budget < Infinity && detail.symbolsPerFile > 0 && sizeOf(detail) > ctx.budget) {
+  while (page.isBounded && detail.symbolsPerFile > 0 && sizeOf(detail) > page.room) {
     const fewer = Math.floor(detail.symbolsPerFile * 0.8);
     detail = { withMembers: false, symbolsPerFile: detail.withMembers ? most : fewer };
   }
@@ -76,6 +94,13 @@ export async function folderMap(files: SourceFiles, ctx: Context): Promise<Outli
       hidden.filter(Boolean).join(", ")
     }; a file's outline has them.`,
   ];
+  if (tests.length > 0) {
+    remarks.push(
+      `${counted(tests.length, "test file")}: ${
+        foldersOf(tests, files, ctx)
+      }. Outline such a folder, or pass ${ctx.view.args({ full: true })}.`,
+    );
+  }
   const others = byImportance.slice(chosen.length);
   if (others.length > 0) {
     remarks.push(
@@ -94,7 +119,7 @@ export async function folderMap(files: SourceFiles, ctx: Context): Promise<Outli
 async function mapFiles(files: SourceFiles, chosen: string[], ctx: Context): Promise<MappedFile[]> {
   const mapped: MappedFile[] = [];
   for await (const sources of files.readInBatches(chosen)) {
-    for (const [index, symbols] of (await symbolsOf(sources, { signal: ctx.signal })).entries()) {
+    for (const [index, symbols] of (await files.symbolsOf(sources)).entries()) {
       const source = sources[index];
       const children = Map.groupBy(symbols, ({ parent }) => parent);
       // A namespace is not shown, but what it holds is.

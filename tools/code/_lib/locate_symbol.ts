@@ -1,3 +1,4 @@
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
@@ -6,12 +7,13 @@ import { relativeOf, sortByPath } from "../../_engines/search/selection.ts";
 import {
   candidatesFor,
   symbolsEndingIn,
+  symbolsNamed,
   type Wanted,
   wantedName,
 } from "../../_engines/syntax/find_symbol.ts";
 import { lastPart } from "../../_engines/syntax/names.ts";
 import type { Source } from "../../_engines/syntax/source.ts";
-import { type CodeSymbol, symbolsOf } from "../../_engines/syntax/symbols.ts";
+import { type CodeSymbol, isTitled } from "../../_engines/syntax/symbols.ts";
 import { isSecondary, type SourceFiles } from "./source_files.ts";
 
 export interface Located {
@@ -26,10 +28,9 @@ const FEW_FILES = 12;
 /** The definitions that a caller may mean, the likeliest first; at least one. */
 export async function locateSymbol(files: SourceFiles, wanted: Wanted, ctx: Context): Promise<Located[]> {
   const name = wantedName(wanted.symbol);
-  const options = { signal: ctx.signal, withComments: true };
   if (files.isOneFile) {
     const [source] = await files.read(await files.list());
-    const [symbols] = await symbolsOf([source], options);
+    const [symbols] = await files.symbolsOf([source], true);
     const candidates = candidatesFor(source, symbols, wanted, ctx.view);
     return ranked(candidates.map((symbol) => ({ source, symbol })), name, ctx);
   }
@@ -38,33 +39,35 @@ export async function locateSymbol(files: SourceFiles, wanted: Wanted, ctx: Cont
   if (!word) {
     throw new ToolError("invalid_arguments", `"${shorten(wanted.symbol, 200)}" is not a symbol's name.`);
   }
-  const namesakes: Located[] = [];
+  const [named, namesakes]: Located[][] = [[], []];
   const { likely, others } = await filesMentioning(word, files);
   // Parsing costs far more than searching, so files that seem only to use the name wait until it is needed.
   for (const group of [likely, others]) {
     for await (const sources of files.readInBatches(group)) {
-      for (const [index, symbols] of (await symbolsOf(sources, options)).entries()) {
-        for (const symbol of symbolsEndingIn(symbols, lastPart(name))) {
-          namesakes.push({ source: sources[index], symbol });
-        }
+      for (const [index, symbols] of (await files.symbolsOf(sources, true)).entries()) {
+        const located = (symbol: CodeSymbol): Located => ({ source: sources[index], symbol });
+        namesakes.push(...symbolsEndingIn(symbols, lastPart(name)).map(located));
+        named.push(...symbolsNamed(symbols, wanted.symbol).map(located));
       }
     }
-    const found = namesakes.filter(({ symbol }) => symbolsEndingIn([symbol], name).length > 0);
+    const found = named.filter(({ symbol }) => !isTitled(symbol.kind));
     if (found.length > 0) return ranked(found, name, ctx);
   }
+  // Tests are often titled with the name of what they test.
+  if (named.length > 0) return ranked(named, name, ctx);
   files.warn();
   const where = ctx.view.path(files.selection.folder);
-  const named = namesakes.slice(0, MAX_NAMESAKES).map(({ source, symbol }) =>
+  const similar = namesakes.slice(0, MAX_NAMESAKES).map(({ source, symbol }) =>
     `${symbol.name} (${ctx.view.path(source.path)}:${source.lineAt(symbol.start)})`
   );
   throw new ToolError(
     "not_found",
     `No source file in ${where === "." ? "this folder" : where} defines ${shorten(name, 200)}.`,
-    named.length > 0
-      ? `These have the same last part: ${named.join(", ")}.`
-      : `Ignored files were left out; name their folder as path. ${
-        ctx.view.tool("fs_search_text")
-      } finds any text.`,
+    similar.length > 0
+      ? `These have the same last part: ${similar.join(", ")}.`
+      : advice`Ignored files were left out; name their folder as the path. ${{
+        tool: "fs_search_text",
+      }} finds any text.`,
   );
 }
 
@@ -74,7 +77,8 @@ async function filesMentioning(
   files: SourceFiles,
 ): Promise<Record<"likely" | "others", string[]>> {
   const { selection } = files;
-  const decoding = encodingArgs(files.spec.encoding);
+  const [encoding, ...more] = selection.encodings(files.spec.encoding);
+  const decoding = more.length === 0 && encodingArgs(encoding);
   if (!decoding) return { likely: await files.list(word), others: [] };
   const mayDefine = definitionTest(word);
   const isLikely = new Map<string, boolean>();
@@ -87,19 +91,17 @@ async function filesMentioning(
     `--regexp=${word}`,
     ...decoding,
   ];
-  do {
-    for await (const lines of selection.walk(args, "\n")) {
-      for (const line of lines) {
-        const split = line.indexOf("\0");
-        const file = line.slice(0, split);
-        if (split > 0 && !isLikely.get(file)) isLikely.set(file, mayDefine(line.slice(split + 1).trim()));
-      }
+  for await (const lines of selection.search(args, "\n")) {
+    for (const line of lines) {
+      const split = line.indexOf("\0");
+      const file = line.slice(0, split);
+      if (split > 0 && !isLikely.get(file)) isLikely.set(file, mayDefine(line.slice(split + 1).trim()));
     }
-  } while (isLikely.size === 0 && await selection.widenIfIgnored());
+  }
   const groups = { likely: [] as string[], others: [] as string[] };
   for (const [printed, likely] of isLikely) {
     const file = relativeOf(printed);
-    if (selection.allows(file) && selection.matches(file)) groups[likely ? "likely" : "others"].push(file);
+    if (selection.keeps(file) && selection.matches(file)) groups[likely ? "likely" : "others"].push(file);
   }
   return isLikely.size > FEW_FILES ? groups : { likely: [...groups.likely, ...groups.others], others: [] };
 }

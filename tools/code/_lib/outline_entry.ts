@@ -40,5 +40,5 @@ export function lineRange({ start_line, end_line }: Pick<OutlineEntry, "start_li
 
 /** Whether it only holds a value. */
 export function isData({ kind }: CodeSymbol): boolean {
-  return kind === "field" || kind === "variable";
+  return kind === "field" || kind === "variable" || kind === "constant";
 }

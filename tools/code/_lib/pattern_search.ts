@@ -2,7 +2,17 @@ import * as z from "zod";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { type Grammar, grammarOf, type Language, LANGUAGES } from "../../_engines/syntax/languages.ts";
+import { filesHolding, wordPattern } from "../../_engines/search/not_reached.ts";
+import { KEYWORDS } from "../../_engines/syntax/check/renames.ts";
+import { markupOf } from "../../_engines/syntax/components.ts";
+import { findFaults, looksBroken } from "../../_engines/syntax/faults.ts";
+import {
+  type Grammar,
+  grammarOf,
+  isComponent,
+  type Language,
+  LANGUAGES,
+} from "../../_engines/syntax/languages.ts";
 import { METAVARIABLE, type ParsedPattern, parsePattern } from "../../_engines/syntax/patterns.ts";
 import { type Match, scan } from "../../_engines/syntax/scan.ts";
 import type { Source } from "../../_engines/syntax/source.ts";
@@ -11,6 +21,11 @@ import { SourceFiles, type SourceSpec } from "./source_files.ts";
 
 /** It must fit on a Windows command line several times over. */
 const MAX_PATTERN_CHARS = 2000;
+
+/** Checking that files parse doubles the work. In a larger batch, only those that look broken are checked. */
+const MAX_ALL_CHECKED = 200;
+/** The cross-check takes one search for each word. */
+const MAX_CROSS_CHECKED_WORDS = 3;
 
 /** Starts the names that are given to `$_` and `$$$`. */
 export const UNNAMED = "UNNAMED_";
@@ -28,6 +43,8 @@ export interface FileMatches {
 /** Finds a pattern in the files of a call. */
 export class PatternSearch {
   readonly files: SourceFiles;
+  /** The components whose markup, which is not parsed, holds the pattern's words. */
+  readonly inMarkup: string[] = [];
   readonly #pattern: string;
   /** The pattern's words, the longest first. A file with a match must hold them all. */
   readonly #words: string[];
@@ -54,12 +71,22 @@ export class PatternSearch {
     this.#words = [...new Set(literal.match(/\w+/g))].sort((a, b) => b.length - a.length);
   }
 
+  /** The pattern's words that are names, and not keywords. */
+  get #names(): string[] {
+    return this.#words.filter((word) => !KEYWORDS.has(word) && !/^\d/.test(word));
+  }
+
+  /** The word by which a reply refers to the pattern. */
+  get word(): string {
+    return this.#names[0] ?? this.#words[0] ?? this.spec.pattern;
+  }
+
   /** The files that have matches, a batch at a time and in the order of their paths. */
   async *batches(): AsyncGenerator<FileMatches[]> {
-    const { language } = this.spec;
+    const { spec: { language }, ctx: { signal } } = this;
     const [candidates] = await Promise.all([
       this.files.list(this.#words[0]),
-      language && this.#parse(language),
+      language && language !== "vue" && language !== "svelte" && this.#parse(language),
     ]);
     for await (const read of this.files.readInBatches(candidates)) {
       const all = read.filter(({ text }) =>
@@ -70,12 +97,45 @@ export class PatternSearch {
       );
       const sources = all.filter(({ grammar }) => this.#parsed.get(grammar));
       const rulesFor = (grammar: Grammar) => this.#parsed.get(grammar)!.rules;
-      const found = await scan(sources, rulesFor, this.ctx.signal);
+      const checked = sources.length > MAX_ALL_CHECKED ? sources.filter(looksBroken) : sources;
+      const [found] = await Promise.all([scan(sources, rulesFor, signal), findFaults(checked, signal)]);
+      this.files.noteFaults(checked.filter((source) => this.#mayHideMatch(source)));
+      this.inMarkup.push(...all.filter((source) => this.#isInMarkup(source)).map(({ path }) => path));
       this.#searchedFiles += sources.length;
       yield sources.map((source, index) => ({ source, matches: this.#tidied(source, found[index]) })).filter((
         { matches },
       ) => matches.length > 0);
     }
+  }
+
+  /** The files that hold the pattern's names where no parser looked: in markup, or in a file of another type. */
+  async notReached(): Promise<string[]> {
+    let holders: string[] | undefined = this.files.isOneFile ? [] : undefined;
+    for (const name of this.#names.slice(0, MAX_CROSS_CHECKED_WORDS)) {
+      if (holders?.length === 0) break;
+      const earlier: Set<string> | undefined = holders && new Set(holders);
+      holders = (await filesHolding(wordPattern(name), this.spec, this.ctx))
+        .filter((path) => earlier?.has(path) ?? !grammarOf(path));
+    }
+    return [...this.inMarkup, ...holders ?? []];
+  }
+
+  #isInMarkup({ path, text }: Source): boolean {
+    if (!isComponent(path)) return false;
+    const markup = markupOf(text);
+    const parts = this.#words.length > 0
+      ? this.#words.map(wordPattern)
+      : this.#pattern.replace(METAVARIABLE, " ").trim().split(/\s+/).map(RegExp.escape);
+    return parts.every((part) => new RegExp(part).test(markup));
+  }
+
+  /** A small error hides a match only in its own lines. */
+  #mayHideMatch(source: Source): boolean {
+    const { breaksStructure = false, problems = [] } = source.fault ?? {};
+    return breaksStructure ||
+      problems.some(({ offset, end = offset }) =>
+        source.text.slice(source.startOfLine(offset), source.endOfLine(end)).includes(this.#words[0] ?? "")
+      );
   }
 
   /** Warns of what was not searched. Throws if that is because the pattern parses in no language. */
@@ -97,7 +157,7 @@ export class PatternSearch {
 
   /** Whether every file that could hold a match was searched. */
   get isComplete(): boolean {
-    return !this.files.skippedAny && [...this.#parsed.values()].every(Boolean);
+    return !this.files.skippedAny && this.inMarkup.length === 0 && [...this.#parsed.values()].every(Boolean);
   }
 
   /** Why nothing may have been found. */

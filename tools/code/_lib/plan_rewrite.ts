@@ -1,13 +1,16 @@
+import { advice } from "#base/advice.ts";
 import { ToolError, toToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import type { Plan } from "../../_engines/transaction/plan.ts";
-import { openTextFile, saveSplices } from "../../_engines/transaction/text_file.ts";
-import type { Source } from "../../_engines/syntax/source.ts";
-import { diffOfSplices, SHORT_DIFF_LINES } from "../../_engines/text/diff.ts";
-import { fitSplices, withLf } from "../../_engines/text/splice.ts";
+import { openTextFile } from "../../_engines/transaction/text_file.ts";
+import { type NotReached, notReached, renderNotReached } from "../../_engines/search/not_reached.ts";
+import { Source } from "../../_engines/syntax/source.ts";
+import { SHORT_DIFF_LINES } from "../../_engines/text/diff.ts";
+import { encodingFor } from "../../_engines/text/encoding_setting.ts";
 import { type FileMatches, PatternSearch } from "./pattern_search.ts";
 import { RewriteTemplate, type Rewritten } from "./rewrite_template.ts";
+import { saveSource } from "./save_source.ts";
 import type { SourceSpec } from "./source_files.ts";
 
 /** Enough diff to confirm a rewrite that was made. A dry run may fill the reply. */
@@ -30,6 +33,7 @@ export interface RewrittenFile {
 /** Works a rewrite out on a plan. */
 export class RewritePlanner {
   readonly files: RewrittenFile[] = [];
+  unreached: NotReached = { not_reached_count: 0, not_reached: [] };
   readonly #search: PatternSearch;
   readonly #template: RewriteTemplate;
   /** The matches from which the rewrite would drop something. */
@@ -44,19 +48,28 @@ export class RewritePlanner {
   ) {
     this.#search = new PatternSearch(spec, ctx);
     this.#template = new RewriteTemplate(spec.rewrite, spec.pattern);
-    this.#diffRoom = spec.dry_run ? ctx.budget : CONFIRMING_BYTES;
+    this.#diffRoom = spec.dry_run ? ctx.page().room : CONFIRMING_BYTES;
   }
 
   get replacements(): number {
     return this.files.reduce((sum, file) => sum + file.replacements, 0);
   }
 
+  get word(): string {
+    return this.#search.word;
+  }
+
   /** Throws if nothing matches, or not as often as expected. */
   async run(): Promise<this> {
     for await (const found of this.#search.batches()) {
-      const batch = found.map((file) => this.#withoutUncovered(file)).filter(({ matches }) =>
-        matches.length > 0
-      );
+      // Where brackets are open, a match may take in what does not belong to it.
+      const batch = found.filter(({ source }) => !source.fault?.breaksStructure)
+        .map((file) => this.#withoutUncovered(file)).filter(({ matches }) => matches.length > 0);
+      for (const { source } of found.filter(({ source }) => source.fault?.breaksStructure)) {
+        this.#search.files.skip(
+          `${this.ctx.view.path(source.path)} must be repaired before it can be rewritten.`,
+        );
+      }
       for (const [index, rewritten] of (await this.#template.applyTo(batch, this.ctx.signal)).entries()) {
         await this.#save(batch[index].source, rewritten).catch((thrown) => {
           const error = toToolError(thrown);
@@ -76,6 +89,7 @@ export class RewritePlanner {
           }. Extend the pattern for those.`,
       );
     }
+    this.unreached = notReached(await this.#search.notReached(), this.ctx);
     await this.#requireCount();
     return this;
   }
@@ -91,23 +105,22 @@ export class RewritePlanner {
     return { source, matches: whole };
   }
 
-  async #save({ path, text }: Source, { splices, count }: Rewritten): Promise<void> {
-    const file = await openTextFile(this.plan, path, this.spec.encoding);
+  async #save(source: Source, { splices, count }: Rewritten): Promise<void> {
+    const { path, grammar, text } = source;
+    const file = await openTextFile(this.plan, path, encodingFor(path, this.ctx, this.spec.encoding));
     // The names of a hard-linked file are one file.
     if (this.#visited.has(file.real)) return;
     this.#visited.add(file.real);
-    if (withLf(file.raw) !== text) {
+    if (new Source(path, grammar, file.raw).text !== text) {
       throw new ToolError(
         "conflict",
         `${file.shown} changed meanwhile, so nothing was rewritten.`,
         "Try again.",
       );
     }
-    const fitted = [...fitSplices(file.raw, splices)];
-    const changes = fitted.some(({ start, end, text }) => file.raw.slice(start, end) !== text);
-    if (changes) await saveSplices(this.plan, file, fitted, this.ctx.signal);
+    const saved = await saveSource(this.plan, file, source, splices, this.ctx.signal);
     const lines = this.#diffRoom === Infinity ? Infinity : SHORT_DIFF_LINES;
-    const diff = this.#diffRoom > 0 ? diffOfSplices(file.raw, fitted, lines) : "";
+    const diff = this.#diffRoom > 0 ? saved.diff(lines) : "";
     this.#diffRoom -= diff.length;
     this.files.push({ path, replacements: count, ...diff && { diff } });
   }
@@ -116,6 +129,7 @@ export class RewritePlanner {
     const { replacements, spec: { expected_count }, ctx: { view } } = this;
     if (replacements === (expected_count ?? (replacements || 1))) return;
     if (replacements === 0) {
+      renderNotReached(this.unreached, this.word, view).forEach(this.ctx.warn);
       if (this.#leftAlone.length > 0 || this.#search.files.skippedAny) {
         throw new ToolError("no_match", "Nothing was rewritten; the warnings say what was left out.");
       }
@@ -125,7 +139,7 @@ export class RewritePlanner {
     throw new ToolError(
       "conflict",
       `The pattern matches ${counted(replacements, "time")}, not ${expected_count}: ${listed(counts)}.`,
-      `Nothing was changed. ${view.tool("code_search")} shows the matches.`,
+      advice`Nothing was changed. ${{ tool: "code_search" }} shows the matches.`,
     );
   }
 }

@@ -1,15 +1,19 @@
 import { ToolError } from "#base/errors.ts";
-import { METAVARIABLE } from "../../_engines/syntax/patterns.ts";
+import { METAVARIABLE, parsePattern } from "../../_engines/syntax/patterns.ts";
+import { LOOSE_KINDS } from "../../_engines/syntax/operators.ts";
 import type { Match } from "../../_engines/syntax/scan.ts";
 import { Source, type Span } from "../../_engines/syntax/source.ts";
 import { multilineStrings } from "../../_engines/syntax/strings.ts";
 import type { Grammar } from "../../_engines/syntax/languages.ts";
 import { type Splice, withLf } from "../../_engines/text/splice.ts";
 import { hideBreaks, indentOf, restoreBreaks, shifted } from "./indentation.ts";
+import { asPiece, keyOf, looseSpans, mayFallApart, withParentheses } from "./parentheses.ts";
 import type { FileMatches } from "./pattern_search.ts";
 
 /** A metavariable, or an escaped dollar sign. */
 const PLACEHOLDER = new RegExp(`(\\\\\\$(?=[$A-Z_])|${METAVARIABLE.source.replaceAll("(?![\\w$])", "")})`);
+
+const MAX_JUDGED_CHARS = 8000;
 
 export interface Rewritten {
   splices: Splice[];
@@ -25,6 +29,8 @@ export class RewriteTemplate {
   readonly #text: string;
   /** By grammar, the text with the breaks in its strings hidden. */
   readonly #hidden = new Map<Grammar, string>();
+  /** By grammar, whether the text is an expression that can fall apart. */
+  readonly #isLoose = new Map<Grammar, boolean>();
 
   constructor(rewrite: string, pattern: string) {
     if (!rewrite.isWellFormed()) {
@@ -53,12 +59,42 @@ export class RewriteTemplate {
     const strings = new Map(
       (await multilineStrings(spanLines, signal)).map((spans, index) => [spanLines[index], spans]),
     );
-    const results: Rewritten[] = [];
+    const parts = this.#text.split(PLACEHOLDER);
+    const exposed = parts.filter((_, at) => at % 2 === 1 && !isArgument(parts, at)).map(nameOf);
+    const atRisk = files.filter(({ source, matches }) =>
+      matches.some(({ captures }) =>
+        exposed.some((name) => captures[name] && mayFallApart(source.slice(captures[name])))
+      )
+    ).map(({ source }) => source);
+    const loose = new Map((await looseSpans(atRisk, signal)).map((spans, index) => [atRisk[index], spans]));
+    const drafts: (Rewritten & { source: Source })[] = [];
     for (const { source, matches } of files) {
-      const parts = (await this.#textFor(source.grammar, signal)).split(PLACEHOLDER);
-      results.push(rewrite(source, hideBreaks(source.text, strings.get(source) ?? []), matches, parts));
+      const template = {
+        parts: (await this.#textFor(source.grammar, signal)).split(PLACEHOLDER),
+        isLoose: await this.#isLooseIn(source.grammar, signal),
+      };
+      const text = hideBreaks(source.text, strings.get(source) ?? []);
+      drafts.push({ source, ...rewrite(source, text, matches, template, loose.get(source)) });
     }
-    return results;
+    return (await withParentheses(drafts, signal)).map((splices, index) => ({
+      splices,
+      count: drafts[index].count,
+    }));
+  }
+
+  async #isLooseIn(grammar: Grammar, signal: AbortSignal): Promise<boolean> {
+    if (!this.#isLoose.has(grammar)) {
+      const code = this.#text.replace(new RegExp(PLACEHOLDER, "g"), "v").trim();
+      // A statement needs no parentheses, and a long text might not fit on the parser's command line.
+      const isCandidate = code !== "" && code.length < MAX_JUDGED_CHARS && !code.endsWith(";") &&
+        mayFallApart(code);
+      const parsed = isCandidate ? await parsePattern(code, grammar, signal) : undefined;
+      this.#isLoose.set(
+        grammar,
+        LOOSE_KINDS[grammar].split(" ").some((kind) => parsed?.kinds.includes(kind)),
+      );
+    }
+    return this.#isLoose.get(grammar)!;
   }
 
   async #textFor(grammar: Grammar, signal: AbortSignal): Promise<string> {
@@ -75,9 +111,24 @@ function nameOf(metavariable: string): string {
   return metavariable.replace(/^\$+/, "");
 }
 
-/** `parts` holds the template's text and its placeholders in turn. `text` is the source's, with breaks hidden. */
-function rewrite(source: Source, text: string, matches: Match[], parts: string[]): Rewritten {
+/** Whether a list's placeholder stands among the arguments of a call, where it needs no parentheses. */
+function isArgument(parts: string[], at: number): boolean {
+  return parts[at].startsWith("$$$") && /[(,]\s*$/.test(parts[at - 1]) && /^\s*[),]/.test(parts[at + 1]);
+}
+
+/**
+ * `parts` holds the template's text and its placeholders in turn. `text` is the source's, with breaks hidden.
+ * `loose` has the spans of its expressions that can fall apart.
+ */
+function rewrite(
+  source: Source,
+  text: string,
+  matches: Match[],
+  { parts, isLoose }: { parts: string[]; isLoose: boolean },
+  loose: Set<string> | undefined,
+): Rewritten {
   const done = new Set<Match>();
+  const matched = new Set(matches.map(keyOf));
 
   /** The splices for the outermost matches in a span, of those from `first` on. */
   function splicesIn(span: Span, first: number): Splice[] {
@@ -108,13 +159,17 @@ function rewrite(source: Source, text: string, matches: Match[], parts: string[]
         const indent = lastBreak < 0 ? margin : indentOf(result.slice(lastBreak + 1));
         // A list's own closing comma would be doubled.
         const code = captured(capture, index).replace(/,$/, parts[at + 1].startsWith(",") ? "" : ",");
-        result += shifted(code, source.indentAt(capture.start), indent);
+        const placed = shifted(code, source.indentAt(capture.start), indent);
+        // A capture that is a match itself has been rewritten, and is judged as that match.
+        const isPiece = loose?.has(keyOf(capture)) && !isArgument(parts, at) && !matched.has(keyOf(capture));
+        result += isPiece ? asPiece(placed) : placed;
       } else {
         // An empty list takes one of the commas around it along.
         dropsComma = !/,\s*$/.test(result);
         result = result.replace(/,\s*$/, "");
       }
     }
+    if (isLoose) return asPiece(result);
     // The semicolon after a match stays, so the template need not bring one.
     return text[match.end] === ";" ? result.replace(/;$/, "") : result;
   }

@@ -1,4 +1,4 @@
-import { ToolError } from "#base/errors.ts";
+import { isScript } from "../../_engines/syntax/languages.ts";
 import { Source } from "../../_engines/syntax/source.ts";
 import { multilineStrings } from "../../_engines/syntax/strings.ts";
 import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";
@@ -6,6 +6,13 @@ import { type Splice, withLf } from "../../_engines/text/splice.ts";
 import { fitted, hideBreaks, indentOf, indentStepOf, restoreBreaks } from "./indentation.ts";
 
 export const ACTIONS = ["replace", "insert_before", "insert_after", "delete"] as const;
+export type Action = typeof ACTIONS[number];
+
+export interface Edited {
+  splices: Splice[];
+  /** What a replacement left of the old symbol. */
+  kept: string[];
+}
 
 const COMMENTS = /^(?:(?:\/\/.*|\/\*[^]*?\*\/)\s*)+/;
 const PYTHON_COMMENTS = /^(?:#.*\s*)+/;
@@ -18,8 +25,7 @@ function withComma(code: string, isWanted: boolean): string {
 
 /** Works out the splices of one edit. */
 export class SymbolEdit {
-  /** What a replacement left of the old symbol. */
-  readonly kept: string[] = [];
+  readonly #kept: string[] = [];
   readonly #margin: string;
   /** The end of the symbol, or of the comma after it. */
   readonly #end: number;
@@ -30,25 +36,27 @@ export class SymbolEdit {
     const { text, grammar } = source;
     this.#margin = source.indentAt(symbol.docStart);
     this.#end = symbol.end + (text[symbol.end] === "," ? 1 : 0);
-    const isInObject = /^(typescript|tsx|javascript)$/.test(grammar) && symbol.kind === "method" &&
+    const isInObject = isScript(grammar) && symbol.kind === "method" &&
       !symbol.ownName.includes(".") && !["class", "interface", "type"].includes(symbol.parent?.kind ?? "");
-    this.#isListItem = this.#end > symbol.end || isInObject ||
+    this.#isListItem = this.#end > symbol.end || isInObject || symbol.kind === "constant" ||
+      (grammar === "java" && symbol.kind === "object") ||
       (grammar === "rust" && symbol.kind === "field");
   }
 
-  async splices(action: typeof ACTIONS[number], content: string, signal: AbortSignal): Promise<Splice[]> {
+  async apply(action: Action, content: string, signal: AbortSignal): Promise<Edited> {
+    return { splices: await this.#splices(action, content, signal), kept: this.#kept };
+  }
+
+  async #splices(action: Action, content: string, signal: AbortSignal): Promise<Splice[]> {
     if (action === "delete") return [this.#deletion()];
     const code = await this.#fit(content, signal);
-    const item = this.#isListItem ? withComma(code, false) : code;
+    const item = this.#isListItem ? withComma(code, false).replace(/;$/, "") : code;
     if (action === "replace") return this.#replacement(item);
     return action === "insert_before" ? [this.#insertionBefore(item)] : this.#insertionAfter(item);
   }
 
   /** The content at the symbol's margin. It is parsed in its place, to find the strings that must not be indented. */
   async #fit(content: string, signal: AbortSignal): Promise<string> {
-    if (!content.isWellFormed()) {
-      throw new ToolError("encoding", "content holds half a character (a lone surrogate).");
-    }
     const { source, symbol } = this;
     const code = withLf(content).replace(/^\ufeff?([ \t]*\n)*/, "").trimEnd();
     if (!code.includes("\n")) return code.trimStart();
@@ -66,8 +74,8 @@ export class SymbolEdit {
     const definition = code.slice(comments.length);
     // Code that is all comment would otherwise leave the decorators to the next symbol.
     const from = DECORATOR.test(definition) || definition === "" ? start : headStart;
-    if (!comments && docStart < start) this.kept.push("doc comment");
-    if (from > start) this.kept.push("decorators");
+    if (!comments && docStart < start) this.#kept.push("doc comment");
+    if (from > start) this.#kept.push("decorators");
     // A comment at the end of the new code must not swallow the comma.
     const [last, text] = this.#end > end ? [this.#end, withComma(definition, true)] : [end, definition];
     return [...comments ? [{ start: docStart, end: start, text: comments }] : [], {
@@ -88,6 +96,12 @@ export class SymbolEdit {
 
   #insertionAfter(code: string): Splice[] {
     const { end } = this.symbol;
+    // The last constant of an enum in Java or Kotlin has the semicolon that ends the list.
+    const endsList = this.#isListItem &&
+      /^;[ \t]*$/.test(this.source.text.slice(end, this.source.endOfLine(end)));
+    if (endsList && !code.includes("//") && this.#startsLine) {
+      return [{ start: end, end, text: `,\n${this.#margin}${code}` }];
+    }
     const at = this.#endWithComment() ?? this.#end;
     const hasComma = this.#end > end;
     const closing = this.#ownsLines || !/\/\/|#/.test(code) ? "" : `\n${this.#margin}`;
@@ -114,8 +128,8 @@ export class SymbolEdit {
       return { start: symbol.docStart, end: this.#endWithComment()!, text: "pass" };
     }
     // One of the two runs of blank lines goes. At the edge of a block, the one that stays is that at the edge.
-    const isFirst = lineAbove === "" || /[{:(]$/.test(lineAbove);
-    const isLast = lineBelow === "" || /^[})]/.test(lineBelow);
+    const isFirst = lineAbove === "" || /[{:(]$|^<script\b/.test(lineAbove);
+    const isLast = lineBelow === "" || /^([})]|<\/script)/.test(lineBelow);
     const keepsAbove = !isLast && (isFirst || above > below);
     if (keepsAbove) return { start, end: end + below, text: "" };
     const lacksFinalNewline = end === text.length && !text.endsWith("\n");
@@ -157,10 +171,13 @@ export class SymbolEdit {
     };
   }
 
-  get #ownsLines(): boolean {
+  get #startsLine(): boolean {
     const { docStart } = this.symbol;
-    return this.source.startOfLine(docStart) + this.#margin.length === docStart &&
-      this.#endWithComment() !== undefined;
+    return this.source.startOfLine(docStart) + this.#margin.length === docStart;
+  }
+
+  get #ownsLines(): boolean {
+    return this.#startsLine && this.#endWithComment() !== undefined;
   }
 
   /** The end of its last line, if at most a comment follows it there. */

@@ -5,10 +5,13 @@ import { counted } from "#base/text/strings.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../../tool.ts";
 import { grammarOf } from "../languages.ts";
+import { dataFormatOf } from "./formats.ts";
 import type { Edit } from "./new_errors.ts";
 import { onlyRenames } from "./renames.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
+/** A notebook holds its pictures, and JSON is quick to parse. */
+const MAX_NOTEBOOK_BYTES = 8 * MAX_FILE_BYTES;
 /** What one change may spend on parsing. */
 const MAX_CHECKED = { files: 500, bytes: 8 * 1024 * 1024 };
 
@@ -23,7 +26,7 @@ export interface PlannedWrite {
 
 /**
  * Call it before the writes are made, so that it can read what they replace. Call what it returns after them:
- * that warns of the syntax errors that they added to source and JSON files. Neither fails an edit.
+ * that warns of the syntax errors that they added to source and data files. Neither fails an edit.
  */
 export async function prepareSyntaxCheck(writes: PlannedWrite[], ctx: Context): Promise<() => Promise<void>> {
   const edits: Edit[] = [];
@@ -40,7 +43,7 @@ export async function prepareSyntaxCheck(writes: PlannedWrite[], ctx: Context): 
   return async () => {
     if (edits.length === 0) return;
     try {
-      await (await loadChecker()).warnOfNewErrors(edits, ctx);
+      for (const error of await (await loadChecker()).newSyntaxErrors(edits, ctx)) ctx.warn(error);
     } catch (error) {
       ctx.warn(`The change was made, but its syntax could not be checked. ${(error as Error).message}`);
     }
@@ -53,11 +56,12 @@ export async function prepareSyntaxCheck(writes: PlannedWrite[], ctx: Context): 
 /** Undefined for a write that needs no check, or cannot have one. */
 function editOf({ path, content, offset = 0 }: PlannedWrite): Edit | undefined {
   const grammar = grammarOf(path);
-  if (!(grammar || /\.jsonc?$/.test(path)) || offset + content.length > MAX_FILE_BYTES) return undefined;
+  const maxBytes = /\.ipynb$/i.test(path) ? MAX_NOTEBOOK_BYTES : MAX_FILE_BYTES;
+  if (!(grammar || dataFormatOf(path)) || offset + content.length > maxBytes) return undefined;
   let before: Uint8Array | undefined;
   try {
     const info = lstat(path);
-    if (info && (!info.isFile || info.size > 2 * MAX_FILE_BYTES)) return undefined;
+    if (info && (!info.isFile || info.size > 2 * maxBytes)) return undefined;
     before = info && Deno.readFileSync(path);
   } catch {
     // A file may be writable and not readable. Whatever else is wrong, the write will report.
@@ -69,5 +73,5 @@ function editOf({ path, content, offset = 0 }: PlannedWrite): Edit | undefined {
     after.set(before.subarray(0, offset));
     after.set(content, offset);
   }
-  return grammar && before && onlyRenames(before, after) ? undefined : { path, grammar, before, after };
+  return grammar && before && onlyRenames(before, after) ? undefined : { path, before, after };
 }

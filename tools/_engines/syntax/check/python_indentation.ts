@@ -1,4 +1,4 @@
-import type { Problem } from "./new_errors.ts";
+import type { Problem } from "../faults.ts";
 
 /** Strings, comments and continued lines are single tokens, so that the line breaks in them are passed over. */
 const TOKEN = /("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\n])*?\2|#.*|\\\n|\n|\w+|\S/g;

@@ -1,5 +1,5 @@
 /** The words that are part of the syntax of any of our languages. */
-const KEYWORDS = new Set(
+export const KEYWORDS: ReadonlySet<string> = new Set(
   `abstract accessor actual add alias alignas alignof and annotation as ascending asm assert asserts async auto await base
   bool boolean break by byte case catch chan char checked class co_await co_return co_yield companion concept const
   const_cast consteval constexpr constinit constructor continue crate crossinline data debugger decimal declare decltype

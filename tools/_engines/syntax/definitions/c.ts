@@ -30,6 +30,7 @@ function formsOf(names: string, declarators: string): Form[] {
     ["function", all(isCalled, declaredBy(any(outsideFunctions, kinds("field_declaration"))))],
     ["struct", withBody("struct_specifier union_specifier")],
     ["enum", withBody("enum_specifier")],
+    ["constant", named("enumerator")],
     ["type", declaredBy(kinds("type_definition"), "type_identifier primitive_type")],
     ["field", declaredBy(kinds("field_declaration"), "field_identifier")],
     ["variable", declaredBy(outsideFunctions)],

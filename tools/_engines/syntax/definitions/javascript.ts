@@ -1,4 +1,4 @@
-import { all, any, childOf, fieldIs } from "../rules.ts";
+import { all, any, childOf, fieldIs, hasChild, kinds } from "../rules.ts";
 import { type Definitions, type Form, NAME, named, namedByKeyword, partOf } from "./model.ts";
 
 const FUNCTIONS = "arrow_function function_expression generator_function";
@@ -11,6 +11,17 @@ const declarator = (declaration = {}) => ({
 });
 const defaultExport = namedByKeyword("export_statement", "default");
 const isGivenAName = childOf("variable_declarator pair assignment_expression");
+
+/** `describe("title", () => {})` and its like, as in Jest, Vitest, Mocha, Playwright and Deno. */
+const TEST_FUNCTION =
+  "^(Deno\\.test|[fx]?(describe|it)|test|suite|context)(\\.(describe|only|skip|todo|ignore|concurrent|serial|failing|each|for|skipIf|runIf))*([(`<]|$)";
+const testCall = all(
+  { kind: "call_expression" },
+  hasChild({ field: "function", regex: TEST_FUNCTION }),
+  hasChild({ field: "arguments", has: kinds(FUNCTIONS) }),
+  { has: { field: "arguments", has: { ...kinds("string template_string"), nthChild: 1, ...NAME } } },
+  childOf("expression_statement"),
+);
 
 const SHARED: Form[] = [
   ["class", all(named("class_declaration class"), { not: isGivenAName })],
@@ -32,6 +43,7 @@ const SHARED: Form[] = [
   ["method", named("method_definition")],
   ["method", all(named("pair", "key"), fieldIs("value", FUNCTIONS))],
   ["variable", all(defaultExport, fieldIs("value", "object call_expression"))],
+  ["test", testCall],
 ];
 
 export const JAVASCRIPT: Definitions = {
@@ -62,6 +74,10 @@ export const TYPESCRIPT: Definitions = {
     ["class", named("abstract_class_declaration")],
     ["interface", named("interface_declaration")],
     ["enum", named("enum_declaration")],
+    [
+      "constant",
+      any(named("enum_assignment"), all(kinds("property_identifier string"), childOf("enum_body"))),
+    ],
     ["type", named("type_alias_declaration")],
     ["namespace", named("internal_module module")],
     ["function", named("function_signature")],
@@ -70,6 +86,7 @@ export const TYPESCRIPT: Definitions = {
     ["field", all(named("public_field_definition property_signature"), isMemberOfType)],
     ["variable", declarator(isOutermost)],
   ],
+  signatures: "function_signature method_signature",
   wrappers: "export_statement ambient_declaration",
   decorators: "decorator",
   comments: "comment",

@@ -17,7 +17,10 @@ export type SymbolKind =
   | "macro"
   | "property"
   | "field"
-  | "variable";
+  | "constant"
+  | "variable"
+  | "test"
+  | "heading";
 
 /**
  * One form of definition. Its rule may capture:
@@ -33,9 +36,15 @@ export interface Definitions {
   forms: Form[];
   /** The kinds of node that add keywords before one definition, such as `export`. */
   wrappers?: string;
+  /** The kinds of node that the grammar puts after a definition, although they are part of it. */
+  trailers?: string;
+  /** The kinds of node that only give one signature of the function that follows them. */
+  signatures?: string;
+  /** Declarations that define several things in one pair of brackets. */
+  groups?: Rule;
   /** The kinds of decorators, annotations and attributes. */
   decorators?: string;
-  comments: string;
+  comments?: string;
 }
 
 export const NAME: Rule = { pattern: "$NAME" };

@@ -33,6 +33,7 @@ const JAVA: Definitions = {
     ["field", all(named("variable_declarator"), partOf("field_declaration constant_declaration"))],
     // It names the methods in its body.
     ["object", all(named("enum_constant"), fieldIs("body", "class_body"))],
+    ["constant", named("enum_constant")],
   ],
   decorators: "annotation marker_annotation",
   comments: "line_comment block_comment",
@@ -58,7 +59,9 @@ const KOTLIN: Definitions = {
     ["type", withChild("type_alias", "type_identifier")],
     ["field", kotlinProperty("class_body enum_class_body")],
     ["variable", kotlinProperty("source_file")],
+    ["constant", withChild("enum_entry", "simple_identifier")],
   ],
+  trailers: "getter setter",
   decorators: "annotation",
   comments: "line_comment multiline_comment",
 };
@@ -86,6 +89,7 @@ const GO: Definitions = {
       }),
     ],
   ],
+  groups: { ...kinds("type_declaration const_declaration var_declaration"), regex: "^\\w+\\s*\\(" },
   wrappers: "type_declaration const_declaration var_declaration",
   comments: "comment",
 };
@@ -114,6 +118,7 @@ const CSHARP: Definitions = {
     ["struct", named("struct_declaration")],
     ["interface", named("interface_declaration")],
     ["enum", named("enum_declaration")],
+    ["constant", named("enum_member_declaration")],
     ["type", named("delegate_declaration")],
     ["method", named("method_declaration")],
     ["function", named("local_function_statement")],
@@ -137,6 +142,16 @@ const CSHARP: Definitions = {
   comments: "comment",
 };
 
+/** A heading in a quotation or a list starts no section of the document. */
+const MARKDOWN: Definitions = {
+  forms: [[
+    "heading",
+    all(kinds("atx_heading setext_heading"), {
+      not: { inside: { ...kinds("block_quote list_item"), stopBy: "end" } },
+    }),
+  ]],
+};
+
 export const DEFINITIONS: Record<Grammar, Definitions> = {
   typescript: TYPESCRIPT,
   tsx: TYPESCRIPT,
@@ -149,4 +164,5 @@ export const DEFINITIONS: Record<Grammar, Definitions> = {
   c: C,
   cpp: CPP,
   csharp: CSHARP,
+  markdown: MARKDOWN,
 };

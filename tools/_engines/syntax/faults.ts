@@ -1,0 +1,136 @@
+// Whether a source parses. ast-grep never fails on broken code: it returns the parts that it could make sense of.
+import { indentationProblem } from "./check/python_indentation.ts";
+import { type Grammar, isScript } from "./languages.ts";
+import { withoutMisleadingCode } from "./misleading.ts";
+import { all, any, kinds } from "./rules.ts";
+import { type Match, type Rule, scan } from "./scan.ts";
+import type { Source } from "./source.ts";
+
+/** A syntax error. */
+export interface Problem {
+  offset: number;
+  /** Where the text that does not parse ends, if that is known. */
+  end?: number;
+  cause?: string;
+  /** Whether the error is known to be just there. */
+  isExact?: boolean;
+}
+
+/** Why a source's symbols and matches may be incomplete. */
+export interface Fault {
+  /** In the order of the text; at least one. */
+  problems: Problem[];
+  /** Brackets, indentation or a merge are unfinished, so it is not known where any definition ends. */
+  breaksStructure: boolean;
+}
+
+const JAVASCRIPT = ["program", "statement_block class_body"];
+const C = ["translation_unit", "compound_statement field_declaration_list"];
+
+/** The kind of each grammar's root, and those of its blocks. */
+const CONTAINERS: Record<Grammar, string[]> = {
+  typescript: JAVASCRIPT,
+  tsx: JAVASCRIPT,
+  javascript: JAVASCRIPT,
+  python: ["module", "block"],
+  java: ["program", "block class_body"],
+  kotlin: ["source_file", "function_body class_body"],
+  go: ["source_file", "block"],
+  rust: ["source_file", "block declaration_list"],
+  c: C,
+  cpp: C,
+  csharp: ["compilation_unit", "block declaration_list"],
+  markdown: ["document", "section"],
+};
+
+/** The kinds of node that are rightly empty, as in an empty raw string. */
+const MAY_BE_EMPTY: Partial<Record<Grammar, string>> = {
+  go: "raw_string_literal_content",
+  rust: "string_content doc_comment",
+  cpp: "raw_string_content",
+};
+
+/** These reject much valid code, such as macros, so only an error that breaks the structure is believed. */
+const OFTEN_WRONG: Grammar[] = ["c", "cpp", "csharp", "kotlin"];
+
+const CONFLICT = /^<{7} .*\n[^]*?^={7}\n[^]*?^>{7} /m;
+const COMMENT_OR_STRING =
+  /\/\/.*|\/\*[^]*?\*\/|"""[^]*?"""|`(?:\\[^]|[^`\\])*`|"(?:\\[^]|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'/g;
+const SCRIPT_COMMENT_OR_STRING = new RegExp(`${COMMENT_OR_STRING.source}|'(?:\\\\.|[^'\\\\\\n])*'`, "g");
+const PYTHON_COMMENT_OR_STRING = /#.*|("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\n])*?\2/g;
+
+/**
+ * The parser marks what it cannot place as ERROR, but it often repairs a text by inventing an empty token.
+ * A rule cannot match such a token, only a node around it, and then tells of the first alone.
+ */
+export function errorRule(grammar: Grammar, inEveryBlock = false): Rule {
+  const [root, blocks] = CONTAINERS[grammar];
+  const exception = MAY_BE_EMPTY[grammar];
+  const invented = all({ regex: "^$" }, ...exception ? [{ not: kinds(exception) }] : [], { pattern: "$$AT" });
+  const container = kinds(inEveryBlock ? `${root} ${blocks}` : root);
+  return any({ kind: "ERROR" }, { ...container, has: { ...invented, stopBy: "end" } });
+}
+
+/** A source's syntax errors in order, from the matches of `errorRule`. */
+export function problemsOf(source: Source, matches: Match[]): Problem[] {
+  const found = matches.map(({ start, end, captures: { AT } }): Problem =>
+    AT ? { offset: AT.start, cause: "something is missing" } : { offset: start, end }
+  );
+  // An error inside another says better where the fault is.
+  const innermost = found.filter(({ offset, end }, index) =>
+    !(end && found[index + 1]?.offset < end && found[index + 1].offset >= offset)
+  );
+  const problems = [...new Map(innermost.map((problem) => [problem.offset, problem])).values()];
+  // To the parser, a block that is not indented is one missing token.
+  const mayBeIndentation = source.grammar === "python" && problems.length <= 1 && !problems[0]?.end;
+  const indentation = mayBeIndentation && indentationProblem(source.text);
+  return indentation ? [{ ...indentation, isExact: true }] : problems.sort((a, b) => a.offset - b.offset);
+}
+
+/** Judges the matches of `errorRule`. Undefined if the source parses. */
+export function faultOf(source: Source, matches: Match[]): Fault | undefined {
+  const problems = source.grammar === "markdown" ? [] : problemsOf(source, matches);
+  // Markers in a string are no conflict, and there the parser finds no error.
+  const conflict = problems.length > 0 ? source.text.search(CONFLICT) : -1;
+  if (conflict >= 0) {
+    return { problems: [{ offset: conflict, cause: "conflict markers" }], breaksStructure: true };
+  }
+  if (problems.length === 0) return undefined;
+  if (problems[0].isExact) return { problems, breaksStructure: true };
+  if (!isBalanced(withoutCommentsAndStrings(withoutMisleadingCode(source)))) {
+    return {
+      problems: [{ offset: problems[0].offset, cause: "a bracket is missing" }],
+      breaksStructure: true,
+    };
+  }
+  return OFTEN_WRONG.includes(source.grammar) ? undefined : { problems, breaksStructure: false };
+}
+
+/** Sets the `fault` of each source that does not parse. */
+export async function findFaults(sources: Source[], signal: AbortSignal): Promise<void> {
+  const found = await scan(sources.map(withoutMisleadingCode), (grammar) => [errorRule(grammar)], signal);
+  sources.forEach((source, index) => source.fault = faultOf(source, found[index]));
+}
+
+/** A test that needs no parser. It is true for nearly all sources with a broken structure, and for a few others. */
+export function looksBroken({ text }: Source): boolean {
+  return !isBalanced(text) || text.includes("\n<<<<<<< ") || text.startsWith("<<<<<<< ");
+}
+
+/** "a.ts does not parse at line 3 (a bracket is missing)", for a source that has a fault. */
+export function describeFault(source: Source, shown: string): string {
+  const [{ offset, cause }] = source.fault!.problems;
+  const line = source.lineAt(Math.min(offset, source.text.trimEnd().length));
+  return `${shown} does not parse at line ${line}${cause ? ` (${cause})` : ""}`;
+}
+
+function withoutCommentsAndStrings({ forParser: { text }, grammar }: Source): string {
+  if (grammar === "python") return text.replace(PYTHON_COMMENT_OR_STRING, "");
+  return text.replace(isScript(grammar) ? SCRIPT_COMMENT_OR_STRING : COMMENT_OR_STRING, "");
+}
+
+function isBalanced(code: string): boolean {
+  const counts = new Uint32Array(128);
+  for (let at = 0; at < code.length; at++) counts[Math.min(code.charCodeAt(at), 127)]++;
+  return ["()", "[]", "{}"].every((pair) => counts[pair.charCodeAt(0)] === counts[pair.charCodeAt(1)]);
+}
