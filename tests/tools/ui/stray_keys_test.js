@@ -18,6 +18,10 @@ const STRAY_KEYS = [
   "Return",
 ];
 
+/** Prints where the browser's window is, and then its title. */
+const DESCRIBE_WINDOW = "search --onlyvisible --class chromium getwindowgeometry --shell %1 getwindowname %1"
+  .split(" ");
+
 test(
   "keys meant for another window answer nothing, until the person types the window's number",
   async (box) => {
@@ -31,7 +35,12 @@ test(
       const reply = mcp.json(tool, args, PATIENTLY).finally(() => isAnswered = true);
       let page;
       const opening = window().then((opened) => page = opened);
-      while (!page && !isAnswered) await xdotool("key", ...STRAY_KEYS);
+      const titlesOnScreen = new Set();
+      while (!page && !isAnswered) {
+        await xdotool("key", ...STRAY_KEYS);
+        const { stdout } = await xdotool(...DESCRIBE_WINDOW);
+        if (Number(/^Y=(\d+)/m.exec(stdout)?.[1]) < 800) titlesOnScreen.add(stdout.trim().split("\n").at(-1));
+      }
       assert.equal(isAnswered, false, "answered while it opened");
       await opening;
       // A pause does not make the next key a meant one.
@@ -39,6 +48,7 @@ test(
       const notice = await page.locator(".hint.urgent").textContent();
       assert.equal(isAnswered, false, "answered after a pause");
       const title = await page.title();
+      assert.deepEqual([...titlesOnScreen], [title], "it came into view only with its page");
       await xdotool("sleep", 0.8, "key", ...notice.match(/\d/g));
       await page.locator(".hint", { hasText: "Esc" }).waitFor();
       await xdotool("key", ...meantKeys);
@@ -53,7 +63,7 @@ test(
       "Return",
     );
     assert.deepEqual([typed.input, typed.button_label], ["ok", "Delete"]);
-    assert.match(typed.title, /^Why\? — (Codex|MCP) · work$/);
+    assert.match(typed.title, /^Why\? — Codex · work$/);
     const consent = await interrupt("computer_use_request_consent", { task: "Pay" }, "Escape");
     assert.equal(consent.granted, false);
   },

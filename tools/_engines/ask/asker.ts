@@ -8,6 +8,7 @@ const CLIENT_NAMES = new Map([
   ["claude", "Claude Code"],
   ["gemini", "Gemini CLI"],
   ["cursor", "Cursor"],
+  ["mcp", "MCP"],
 ]);
 
 /** A client as people know it. Any other client names itself, so its name is cut short and made printable. */
@@ -18,7 +19,7 @@ export function clientName(client: string, isChinese: boolean): string {
 
 /** Who opens a window and in which project, as in "Codex · shop": several agents may work on one desktop. */
 export function askerOf({ actor, settings }: Context, isChinese: boolean): string {
-  const client = actor?.client ?? (settings.entrance === "cli" ? "cli" : "MCP");
+  const client = actor?.client ?? "cli";
   return `${clientName(client, isChinese)} · ${
     printableLine(basename(settings.workspace) || settings.workspace)
   }`;

@@ -2,7 +2,8 @@ import { basename, join } from "node:path";
 import { ToolError } from "#base/errors.ts";
 import type { Plan as Change } from "../../../_engines/transaction/plan.ts";
 import { transact } from "../../../_engines/transaction/transact.ts";
-import { UTF8 } from "../../../_engines/text/encoding.ts";
+import { formOf } from "../../../_engines/text/encoding.ts";
+import { encodingFor } from "../../../_engines/text/encoding_setting.ts";
 import { withLf } from "../../../_engines/text/splice.ts";
 import { decodeForEditing, encodeFile, type TextFile } from "../../../_engines/transaction/text_file.ts";
 import type { Context } from "../../../tool.ts";
@@ -74,7 +75,7 @@ export class PlanReview {
   ): Promise<{ change_id: string | null; backup_path: string | null }> {
     const { path, shown, state, ctx } = this;
     const { change_id, value } = await transact(ctx, {}, async (change) => {
-      const now = await readPlanFile(path, change);
+      const now = await readPlanFile(path, change, ctx);
       if (edited === undefined && (now?.digest === shown.digest || this.#editedMeanwhile(now))) {
         return undefined;
       }
@@ -82,7 +83,11 @@ export class PlanReview {
         ? freeName(path, change)
         : null;
       if (backup) await change.writeFile(backup, now!.bytes);
-      await change.writeFile(path, encodeLike(now?.saved, edited ?? shown.text));
+      const form = now?.saved ?? await formOf(new Uint8Array(), encodingFor(path, ctx));
+      await change.writeFile(
+        path,
+        encodeFile(linesLike(now?.saved, edited ?? shown.text), form, basename(path)),
+      );
       return { backup };
     });
     // Text from the window is the person's, so it is not noted as written by us, and the next review shows it.
@@ -106,30 +111,27 @@ export class PlanReview {
 }
 
 async function peek(path: string, ctx: Context): Promise<PlanFile | undefined> {
-  return (await transact(ctx, { dryRun: true }, (change) => readPlanFile(path, change))).value;
+  return (await transact(ctx, { dryRun: true }, (change) => readPlanFile(path, change, ctx))).value;
 }
 
 /** Undefined when the file is missing or blank. */
-async function readPlanFile(path: string, change: Change): Promise<PlanFile | undefined> {
+async function readPlanFile(path: string, change: Change, ctx: Context): Promise<PlanFile | undefined> {
   if (!change.exists(change.locate(path, "read"))) return undefined;
   const { bytes, real } = await change.readFile(path);
   const shown = change.paths.show(path);
-  const saved = await decodeForEditing(bytes, "utf-8", real, shown).catch(() => {
-    throw new ToolError("encoding", `${shown} is not UTF-8 text.`, "Ask the user to save it as UTF-8.");
+  const encoding = encodingFor(path, ctx);
+  const saved = await decodeForEditing(bytes, encoding, real, shown).catch(() => {
+    const name = encoding.toUpperCase();
+    throw new ToolError("encoding", `${shown} is not ${name} text.`, `Ask the user to save it as ${name}.`);
   });
   const text = withLf(saved.raw);
   return text.trim() ? { text, digest: await fingerprint(text), bytes, saved } : undefined;
 }
 
-/** A new plan keeps the BOM and line endings that the person's editor gave the file. */
-function encodeLike(old: TextFile | undefined, plan: string): Uint8Array {
-  const lines = withLf(plan.endsWith("\n") ? plan : `${plan}\n`);
-  if (!old) return UTF8.encode(lines);
-  return encodeFile(
-    (old.raw.includes("\r\n") ? lines.replaceAll("\n", "\r\n") : lines).toWellFormed(),
-    old,
-    old.shown,
-  );
+/** A new plan keeps the line endings that the person's editor gave the file. */
+function linesLike(old: TextFile | undefined, plan: string): string {
+  const lines = withLf(plan.endsWith("\n") ? plan : `${plan}\n`).toWellFormed();
+  return old?.raw.includes("\r\n") ? lines.replaceAll("\n", "\r\n") : lines;
 }
 
 function freeName(path: string, change: Change): string {
