@@ -200,6 +200,24 @@ test("a runaway regex times out while the server answers and writes", async (box
   assert.match(await mcp.text("fs_replace_regex", { path: "f", pattern: "a+", repl: "c" }), /\+cb/);
 });
 
+test("a regex that overflows its stack is an error, and the advice works", async (box) => {
+  const mcp = await box.mcp();
+  const replace = (pattern) => ({ path: "f", pattern, repl: "x" });
+  box.write({ f: `BEGIN${"some 行 of text\n".repeat(330_000)}END` });
+  assert.match(
+    await mcp.error("fs_replace_regex", replace("BEGIN(.|\\n)*END")),
+    /too_large.*\(\?s:\.\*\?\)/s,
+  );
+  await mcp.text("fs_replace_regex", replace("BEGIN(?s:.*?)END"));
+  assert.equal(box.read("f"), "x");
+  // This one is short enough to start on the server's main thread.
+  box.write({ f: `BEGIN${"a".repeat(900_000)}END` });
+  assert.match(
+    await mcp.error("fs_replace_regex", replace(`BEGIN${"(".repeat(12)}.|\\n${")".repeat(12)}*END`)),
+    /too_large/,
+  );
+});
+
 test("property: edits keep every other byte, across encodings and line endings", async (box) => {
   const mcp = await box.mcp(["--format", "json"]);
   const forms = [

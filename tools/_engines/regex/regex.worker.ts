@@ -9,5 +9,5 @@ const worker = self as unknown as {
 
 worker.onmessage = ({ data: { job, ms } }) => {
   const found = runJobWithin(job, ms);
-  worker.postMessage(found && pack(found));
+  worker.postMessage(typeof found === "string" ? found : pack(found));
 };
