@@ -7,6 +7,7 @@ import { objectionByRule } from "./commands/user_rules.ts";
 import { objectionToUtility } from "./commands/utilities.ts";
 import { type Dialect, splitWords } from "./commands/words.ts";
 import { wrappedCommands } from "./commands/wrappers.ts";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Settings } from "./settings.ts";
@@ -39,7 +40,7 @@ export function vetCommand(
 ): string[] {
   const place = item ? ` in ${item}` : "";
   const refuse = ({ cause, next }: Objection, where = place): never => {
-    const rest = item ? `${next} Nothing was run.` : next;
+    const rest = item ? advice`${next} Nothing was run.` : next;
     throw new ToolError("refused", `${tool} blocked by policy: ${cause}${where}.`, rest);
   };
   const reject = (fault: string, next?: string): never => {
@@ -79,8 +80,8 @@ export function vetCommand(
     const ifArgument = "If it is an argument, quote it in a command string.";
     refuse(
       allowShell
-        ? { cause, next: `Pass shell: true for a shell to act on it. ${ifArgument}` }
-        : namingTheSetting({ cause, next: `${next} ${ifArgument}` }),
+        ? { cause, next: advice`Pass ${{ args: { shell: true } }} for a shell to act on it. ${ifArgument}` }
+        : namingTheSetting({ cause, next: advice`${next} ${ifArgument}` }),
     );
   }
   const objection = judge(words, {
@@ -103,7 +104,7 @@ export function vetScript(script: Script, denyCommands: string[]): void {
 }
 
 function namingTheSetting({ cause, next }: Objection): Objection {
-  return { cause, next: `${next} ${ABOUT_THE_SETTING}` };
+  return { cause, next: advice`${next} ${ABOUT_THE_SETTING}` };
 }
 
 /** Looks at a command and at all that it would run through wrappers and shells. */

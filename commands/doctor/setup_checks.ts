@@ -1,10 +1,9 @@
 // The checks of how codextools is set up.
 import { accessSync, constants } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { SYSTEM } from "#base/system/platform.ts";
 import { checkToolLists, offeredTools } from "../../capabilities/listing.ts";
 import { ToolError } from "#base/errors.ts";
-import { WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import { valuesFromFile } from "../../policy/setting_sources.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import { stat } from "#base/files/entries.ts";
@@ -61,19 +60,21 @@ export const recovery: Check = async ({ settings: { stateDir } }) => {
 
 export const settings: Check = async ({ settings }) => {
   checkToolLists(settings);
-  const local = join(settings.workspace, WORKSPACE_SETTINGS_FILE);
-  const values = valuesFromFile(local, settings.home);
-  const ignored = SETTING_ENTRIES.filter(([key, { tightens }]) => key in values && !tightens);
-  if (ignored.length > 0) {
+  const files = settings.workspaceFiles.filter((file) => stat(file));
+  for (const file of files) {
+    const values = valuesFromFile(file, settings.home);
+    const ignored = SETTING_ENTRIES.filter(([key, { tightens }]) => key in values && !tightens);
+    if (ignored.length === 0) continue;
     return warning(
-      `${local} can only tighten, so these have no effect: ${ignored.map(([key]) => key).join(", ")}.`,
+      `${file} can only tighten, so these have no effect: ${ignored.map(([key]) => key).join(", ")}.`,
       `Move them to ${settings.configFile}.`,
     );
   }
+  if (settings.warnings.length > 0) return warning(settings.warnings.join("\n"));
   const rules = settings.deny.length + settings.denyCommands.length;
   return ok([
     `${(await offeredTools(settings)).length} of ${TOOL_GROUPS.size} tools, ${counted(rules, "deny rule")}`,
     `${settings.configFile}${stat(settings.configFile) ? "" : " (absent)"}`,
-    ...stat(local) ? [local] : [],
+    ...files,
   ].join("; "));
 };

@@ -3,6 +3,7 @@ import { isAbsolute, resolve } from "node:path";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import { isTable, type Table } from "#base/values/table.ts";
 import type { Script } from "../../policy/commands/script_reader.ts";
+import { hashText } from "../../tools/_engines/transaction/content.ts";
 
 export const MOMENTS = ["prompt", "before", "after", "end"] as const;
 export type Moment = typeof MOMENTS[number];
@@ -74,7 +75,7 @@ function readCall(message: Table, client: string, base: string): OwnCall | undef
   const command = textAt(input, "command", "input") ?? "";
   const files = SHELL_TOOL.test(tool) ? undefined : editedFiles(input, command, cwd);
   // Gemini CLI gives a call no id, so the hook after it finds the record by what the call does.
-  const key = textAt(message, "tool_use_id") ?? JSON.stringify([tool, cwd, files ?? command]);
+  const key = textAt(message, "tool_use_id") ?? hashText(JSON.stringify([tool, cwd, files ?? command]));
   const common = { key, tool, cwd, reason: textAt(input, "description", "explanation", "instruction") };
   if (files) return { ...common, files };
   // On Windows, Claude Code's Bash is Git Bash, and the other clients use PowerShell.

@@ -1,9 +1,10 @@
+import { type Advice, advice } from "#base/advice.ts";
 import { type Dialect, maskQuoted, quotedParts } from "./words.ts";
 
 /** Why a command may not run, and what to do instead. */
 export interface Objection {
   cause: string;
-  next: string;
+  next: Advice;
 }
 
 const OPERATOR = /\|\||&&|\|[&>]?|(?:(?<!\S)\d|&)?(?:>>?|<<?<?)(?:&[\d-])?|[;&`]|\$\(|\r?\n/g;
@@ -13,7 +14,7 @@ const FILTER =
   /^(head|tail|[ef]?grep|rg|findstr|less|more|wc|sort|uniq|cut|tr|tee|sed|awk|cat|xargs|jq|(ba)?sh)(\s|$)/;
 
 export function objectionTo(operator: string): Objection {
-  const about = (kind: string, next: string): Objection => ({
+  const about = (kind: string, next: Advice): Objection => ({
     cause: `${operator.includes("\n") ? "a line break" : `"${operator}"`} is a shell operator (${kind})`,
     next,
   });
@@ -23,7 +24,7 @@ export function objectionTo(operator: string): Objection {
   if (operator.includes(">")) {
     return about(
       "redirection",
-      "stdout and stderr come back in the reply; fs_write_text saves text to a file.",
+      advice`stdout and stderr come back in the reply; ${{ tool: "fs_write_text" }} saves text to a file.`,
     );
   }
   if (operator.includes("<")) {
@@ -35,11 +36,18 @@ export function objectionTo(operator: string): Objection {
   if (/^\|&?$/.test(operator)) {
     return about(
       "a pipe",
-      "Run the first program alone: long output is cut for you. fs_search_text filters files.",
+      advice`Run the first program alone, and keep the lines that you want with ${{
+        args: { filter: "REGEX" },
+      }} or ${{ args: { tail: 20 } }}.`,
     );
   }
-  if (operator === "&") return about("a background job", "Use proc_start.");
-  return about("a sequence", "Use proc_run_batch for several commands, and cwd instead of cd.");
+  if (operator === "&") return about("a background job", advice`Use ${{ tool: "proc_start" }}.`);
+  return about(
+    "a sequence",
+    advice`Use ${{ tool: "proc_run_batch" }} for several commands, and ${{
+      args: { cwd: "FOLDER" },
+    }} instead of cd.`,
+  );
 }
 
 /** The first unquoted operator that the writer of a command string expected a shell to act on. */

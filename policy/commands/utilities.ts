@@ -1,3 +1,4 @@
+import { advice } from "#base/advice.ts";
 import type { Objection } from "./operators.ts";
 import { programName } from "./words.ts";
 
@@ -5,9 +6,9 @@ import { programName } from "./words.ts";
 const REPLACED: Record<string, string> = {
   "fs_read_text": "cat type get-content",
   "fs_write_text": "echo tee tee-object set-content add-content clear-content out-file truncate",
-  "fs_replace_text, fs_replace_regex or fs_read_text": "sed gsed",
-  "fs_search_text or fs_replace_regex": "awk gawk mawk nawk perl",
-  "fs_copy_file, or fs_move with copy": "cp copy xcopy robocopy copy-item cpi",
+  "fs_replace_text fs_replace_regex fs_read_text": "sed gsed",
+  "fs_search_text fs_replace_regex": "awk gawk mawk nawk perl",
+  "fs_copy_file": "cp copy xcopy robocopy copy-item cpi",
   "fs_move": "mv move ren move-item rename-item",
   "fs_delete": "rm del erase rmdir rd unlink remove-item",
   "fs_create": "mkdir md touch new-item ni",
@@ -23,7 +24,7 @@ const REPLACEMENTS = new Map(
 export function objectionToUtility([program, ...args]: string[]): Objection | undefined {
   const name = programName(program);
   if (name === "find" && args.includes("-delete")) {
-    return replaced("find -delete", "fs_list_files and fs_delete");
+    return replaced("find -delete", "fs_delete");
   }
   // Perl is a text utility in one-liners, and a language when it runs a project's script.
   if (name === "perl" && runsPerlScript(args)) return undefined;
@@ -36,5 +37,9 @@ function runsPerlScript(args: string[]): boolean {
 }
 
 function replaced(name: string, tools: string): Objection {
-  return { cause: `"${name}" is a file or text utility`, next: `Use ${tools} instead.` };
+  const forFolders = tools === "fs_copy_file"
+    ? advice` For a folder, use ${{ tool: "fs_move", args: { copy: true } }}.`
+    : "";
+  const choices = tools.split(" ").flatMap((tool) => [" or ", { tool }]).slice(1);
+  return { cause: `"${name}" is a file or text utility`, next: advice`Use ${choices} instead.${forFolders}` };
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { join } from "shlex";
+import { spellAdvice } from "#base/advice.ts";
 import { vetCommand } from "../../policy/commands.ts";
 
 function vet(command, { rules = [], dialect = "posix", allowShell = false, ...given } = {}) {
@@ -16,8 +17,8 @@ function assertRefused(command, naming, options) {
     assert.equal(error.code, "refused");
     assert.match(error.message, /^proc_run blocked by policy: /);
     assert.ok(
-      `${error.message} ${error.next}`.includes(naming),
-      `${command}: ${error.message} ${error.next}`,
+      `${error.message} ${spellAdvice(error.next, "mcp")}`.includes(naming),
+      `${command}: ${error.message} ${spellAdvice(error.next, "mcp")}`,
     );
     return true;
   }, `${command} was let through`);
@@ -232,7 +233,7 @@ Deno.test("without allow_shell, a refusal that it would lift names it once, and 
     try {
       vet(command, options);
     } catch ({ message, next }) {
-      return `${message} ${next}`.split("allow_shell").length - 1;
+      return `${message} ${spellAdvice(next, "mcp")}`.split("allow_shell").length - 1;
     }
   };
   for (const command of ["a | b", "rm x", "env sh -c 'a > b'", ["a", "&&", "b"]]) {
@@ -256,7 +257,7 @@ Deno.test("with allow_shell, scripts go to the shell and the items of a list sta
     "echo '$(a); b' | wc",
   ]);
   assert.deepEqual(run("dir | more", { dialect: "windows" }), ["cmd", "/d", "/c", "dir | more"]);
-  assertRefused(["grep", ">", "page.html"], "shell: true", { allowShell: true });
+  assertRefused(["grep", ">", "page.html"], '{"shell":true}', { allowShell: true });
 });
 
 Deno.test("with allow_shell, a deny rule binds every part of a script", () => {

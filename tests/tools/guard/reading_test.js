@@ -34,7 +34,12 @@ async function assertLosses(box, dialect, rows) {
 test("a POSIX script's targets follow cd, ~, variables, loops and globs", async (box) => {
   furnish(box);
   box.write({ "package.json": JSON.stringify({ scripts: { clean: "rimraf 'd/**/*.log' ~/notes" } }) });
+  const rules = ["NOTES := $(HOME)/notes", "all: clean", "clean:", "\t-@$(RM) -r $(NOTES)/$(OUT)", "\tcd d"];
+  box.write({ Makefile: [...rules, "\trm a.txt $(NOTES)/$(shell ls $(X))", ""].join("\r\n") });
   await assertLosses(box, "posix", [
+    ["make -j 2", "../home/notes, a.txt"],
+    ["cd d; make -C .. clean OUT=n.txt", "../home/notes/n.txt, a.txt"],
+    ["make -n clean; make other", ""],
     ['rm -rf "$HOME"', "../home"],
     ["rm -rf d/ ~/", "../home, d"],
     ["rm -rf ~/$UNSET", "../home"],
@@ -54,7 +59,7 @@ test("a POSIX script's targets follow cd, ~, variables, loops and globs", async 
     ["sudo env A=1 bash -lc 'cd ~ && rm a.txt'", "../home/a.txt"],
     ["bash <<'E'\r\nrm a.txt\r\nE\r\n", "a.txt"],
     ["cat <<E >new\nuse `rm a.txt`\nE", "a.txt"],
-    ["make >a.txt 2>>b.txt; : > ~/a.txt", "../home/a.txt, a.txt"],
+    ["cc >a.txt 2>>b.txt; : > ~/a.txt", "../home/a.txt, a.txt"],
     ["mv a.txt ~; cp a.txt b.txt", "../home/a.txt, b.txt"],
     ["cp -r . ~", "../home/a.txt"],
     ["rsync -a --delete d/ ~/notes", "../home/notes"],

@@ -1,16 +1,15 @@
 // Follows a script from step to step, keeping track of its folder and variables, and collects what it endangers.
-import { join } from "node:path";
 import { Pacer } from "#base/async/waiting.ts";
 import type { Environment } from "#base/files/places.ts";
-import { IS_WINDOWS } from "#base/system/platform.ts";
 import { parseScript, type Script } from "../../../policy/commands/script_reader.ts";
 import { inputOf, readsScriptFromInput, scriptOf } from "../../../policy/commands/scripts.ts";
 import { type Step, stepsInWord, textOf, writesFile } from "../../../policy/commands/steps.ts";
 import { matchesRule } from "../../../policy/commands/user_rules.ts";
 import { programName } from "../../../policy/commands/words.ts";
 import { wrappedCommands } from "../../../policy/commands/wrappers.ts";
-import { argumentsOf, isKnown, type Shell, UNKNOWN, valueOf, variableKey } from "./expand.ts";
+import { argumentsOf, type Shell, UNKNOWN, valueOf, variableKey } from "./expand.ts";
 import { gitTargets } from "./git_targets.ts";
+import { projectScript } from "./project_scripts.ts";
 import { type RemoteHarm, remoteHarm, withoutRunner } from "./remote.ts";
 import { changeShell, copyOf, setVariable } from "./shell_state.ts";
 import { foundBy, namedOutputs, overwrites, POSIX_DESTROYERS, type Target } from "./targets.ts";
@@ -39,6 +38,7 @@ export interface Danger {
 const MAX_NESTING = 16;
 /** Loops could otherwise multiply the steps without end. */
 const MAX_REPEATS = 2000;
+const MAX_PROJECT_SCRIPTS = 50;
 const DESTROYERS = { posix: POSIX_DESTROYERS, cmd: CMD_DESTROYERS, powershell: POWERSHELL_DESTROYERS };
 
 /** How a command was reached. */
@@ -82,6 +82,7 @@ class Follower {
   readonly dangers: Danger[] = [];
   readonly #pacer = new Pacer();
   #repeats = 0;
+  #projectScripts = 0;
 
   constructor(private readonly allowRules: string[]) {}
 
@@ -153,8 +154,14 @@ class Follower {
   async command(words: string[], shell: Shell, outer: Route): Promise<void> {
     if (words.length === 0 || outer.depth > MAX_NESTING) return;
     const route = { ...outer, depth: outer.depth + 1, isAllowed: this.#allows(words, outer) };
-    const script = scriptOf(words) ?? packageScript(words, shell);
+    const script = scriptOf(words);
     if (script) return await this.script(script, shell, route);
+    const kept = projectScript(words, shell);
+    if (kept) {
+      // A makefile may call itself many times over.
+      if (++this.#projectScripts > MAX_PROJECT_SCRIPTS) return;
+      return await this.script(kept.script, { ...shell, cwd: kept.cwd }, route);
+    }
     const [name, ...args] = withoutRunner(words);
     const find = DESTROYERS[shell.dialect].get(name) ?? POSIX_DESTROYERS.get(name) ??
       WINDOWS_PROGRAMS.get(name) ??
@@ -182,20 +189,4 @@ function listingBy([program = "", ...args]: string[], now: Shell, piped?: Route[
   if (name === "find") return () => foundBy(args, shell);
   // Which of them pass cannot be told, so their size is no reason to ask.
   return piped && (() => piped().map((target) => ({ ...target, effect: "maybe" })));
-}
-
-/** The script of package.json that `npm run NAME` and its like run. */
-function packageScript([first, ...args]: string[], { cwd }: Shell): Script | undefined {
-  const program = programName(first);
-  if (!/^(npm|pnpm|yarn|bun)$/.test(program) || !isKnown(cwd)) return undefined;
-  const isRun = /^run(-script)?$/.test(args[0]);
-  if (program === "npm" && !isRun && !/^(test|start)$/.test(args[0])) return undefined;
-  try {
-    const text = JSON.parse(new TextDecoder().decode(Deno.readFileSync(join(cwd, "package.json"))))
-      .scripts[args[isRun ? 1 : 0]];
-    return typeof text === "string" ? { text, dialect: IS_WINDOWS ? "cmd" : "posix" } : undefined;
-  } catch {
-    // Then the package manager finds no script either.
-    return undefined;
-  }
 }
