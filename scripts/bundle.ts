@@ -5,7 +5,7 @@ import * as esbuild from "esbuild";
 import { loadCatalog } from "../capabilities/catalog.ts";
 import { loadPageFiles } from "../tools/_engines/chromium/page_files.ts";
 import { copyLanguageData } from "../tools/_engines/ocr/languages.ts";
-import { CHARACTER_MAPS } from "../tools/fs/_lib/document/character_maps.ts";
+import { CHARACTER_MAPS } from "../tools/fs/_lib/document/pdf/character_maps.ts";
 import { PACKAGE_ROOT } from "#base/system/installation.ts";
 import manifest from "../package.json" with { type: "json" };
 

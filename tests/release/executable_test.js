@@ -61,7 +61,7 @@ test("without denort, compile builds the self-unpacking form", async (box, t) =>
     await assertShippedPartsRun(box, options);
     const read = (path) => fs.readFileSync(join(unpacked(), path), "utf8");
     for (
-      const name of ["@ast-grep/cli", "@xterm/headless", "mammoth", "read-excel-file", "unpdf", "pdfjs-dist"]
+      const name of ["@ast-grep/cli", "@xterm/headless", "numfmt", "saxen", "unpdf", "pdfjs-dist"]
     ) {
       assert.match(read("dist/THIRD-PARTY-LICENSES.txt"), new RegExp(`^${name} \\d.*\n\n\\s*[^-\\s]`, "m"));
     }

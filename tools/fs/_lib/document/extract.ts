@@ -8,7 +8,9 @@ export interface ExtractRequest {
   shown: string;
   pages?: string;
   sheet?: string;
-  /** Reading may stop once the text is longer than this. Null: read all of it. */
+  /** A long PDF is read in instalments: this many of the wanted pages have been read before. */
+  skip: number;
+  /** Its reading may stop once the new text is longer than this. Null: read all of it. */
   enough: number | null;
 }
 
@@ -25,9 +27,14 @@ export interface Extract {
   /** Of a PDF's pages or a notebook's cells. */
   pageCount?: number;
   sheets?: string[];
+  /** The reading stopped before the last of the wanted pages. */
+  hasMore?: boolean;
   /** What the text leaves out. */
   warnings: string[];
 }
+
+/** What is wrong with a file. The message continues "FILE is damaged: ". */
+export class Damage extends Error {}
 
 export const PART_GAP = "\n\n";
 

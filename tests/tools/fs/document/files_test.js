@@ -6,10 +6,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { constants, createDeflate } from "node:zlib";
-import { strToU8, zipSync } from "fflate";
-import { CHROMIUM, findProgram, needs, OFFLINE_BROWSER_FLAGS } from "../../support/machine.js";
-import { pdfWith } from "../../support/pdf.js";
-import { test } from "../../support/sandbox.js";
+import { zipSync } from "fflate";
+import { CHROMIUM, findProgram, needs, OFFLINE_BROWSER_FLAGS } from "../../../support/machine.js";
+import { pdfWith } from "../../../support/pdf.js";
+import { test } from "../../../support/sandbox.js";
 
 const LIBREOFFICE = findProgram("soffice");
 const run = (box, program, ...args) => promisify(execFile)(program, args, { cwd: box.dir, env: box.env });
@@ -56,6 +56,7 @@ test(
     box.write({
       "spec.html":
         `<meta charset="utf-8"><h1>规格</h1><h2>Limits</h2><p>See <a href="https://a.test/">this</a>.</p>
+      <p>Pay within <s>thirty</s> 60 days, for 10<sup>6</sup> cycles.</p>
       <ol><li>first</li><li>second</li></ol>
       <table border="1"><tr><td>Name</td><td>Low</td><td>High</td></tr>
       <tr><td rowspan="2">a|b</td><td colspan="2">none</td></tr><tr><td>1</td><td>2</td></tr></table>`,
@@ -76,11 +77,16 @@ test(
       DocumentOpenPassword: { type: "string", value: "x" },
     };
     await office("--convert-to", `pdf:writer_pdf_Export:${JSON.stringify(lock)}`, "spec.docx");
+    await office("--convert-to", "pdf", "--outdir", "open", "spec.docx");
 
     const mcp = await box.mcp();
+    const looks = "Pay within ~~thirty~~ 60 days, for 10<sup>6</sup> cycles.";
+    assert.ok(
+      (await mcp.text("fs_read_document", { path: "open/spec.pdf" })).includes(`See this.\n${looks}\n`),
+    );
     assert.equal(
       await mcp.text("fs_read_document", { path: "spec.docx" }),
-      "# 规格\n\n## Limits\n\nSee [this](https://a.test/).\n\n1. first\n\n2. second\n\n" +
+      "# 规格\n\n## Limits\n\nSee [this](https://a.test/).\n\n" + `${looks}\n\n1. first\n\n2. second\n\n` +
         "| Name | Low | High |\n|---|---|---|\n| a\\|b | none |  |\n|  | 1 | 2 |",
     );
     assert.equal(
@@ -118,6 +124,25 @@ test("a notebook gives its cells with their outputs, however it was saved", asyn
   }
 });
 
+test("a notebook's progress bars show their last state, so that the error after them is seen", async (box) => {
+  const stream = (text) => ({ output_type: "stream", name: "stderr", text });
+  const outputs = [
+    ...Array.from({ length: 1000 }, (_, step) => stream(`\r${step}/999\n\rinner ${step}\x1b[A`)),
+    stream("\n12\b\b34\n"),
+    { output_type: "display_data", data: { "text/plain": "<HTML object>", "text/html": "<b>x</b>" } },
+    { output_type: "error", ename: "KeyError", evalue: "k", traceback: [] },
+  ];
+  const picture = { cell_type: "markdown", source: "![map](data:image/png;base64,AAAA)" };
+  box.write({
+    "a.ipynb": JSON.stringify({ cells: [{ cell_type: "code", source: "run()", outputs }, picture] }),
+  });
+  assert.equal(
+    (await box.json(["fs-read-document", "a.ipynb"])).content,
+    "--- Cell 1 (code) ---\nrun()\nOutput:\n999/999\n34\nOutput:\n<HTML object>\n[text/html, not shown]\n" +
+      "Output:\nKeyError: k\n\n--- Cell 2 (markdown) ---\n![map](image/png, not shown)",
+  );
+});
+
 test("damaged, oversized and inflating files get a clear error while other calls are answered", async (box) => {
   const bomb = zipSync({ "word/document.xml": new Uint8Array(randomBytes(2 ** 21)) });
   const view = new DataView(bomb.buffer);
@@ -144,8 +169,8 @@ test("damaged, oversized and inflating files get a clear error while other calls
   const errors = {
     "bomb.pdf": /needs over 1.5 GB of memory/,
     "bomb.docx": /unpacks to 1 GB/,
-    "cut.pdf": /damaged/,
-    "cut.ipynb": /damaged/,
+    "cut.pdf": /damaged: it is cut short/,
+    "cut.ipynb": /damaged: it is not valid JSON/,
     "locked.xlsx": /locked with a password/,
     "empty.pdf": /is empty/,
     "huge.pdf": /over 256 MB/,
@@ -158,47 +183,4 @@ test("damaged, oversized and inflating files get a clear error while other calls
     }),
   );
   assert.notEqual(order[0], "bomb.pdf");
-});
-
-test("errors, uncalculated formulas, durations and equations leave no silent gap", async (box) => {
-  const office = "http://schemas.openxmlformats.org";
-  const zipOf = (parts) =>
-    zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])));
-  const relation = (type, target) =>
-    `<Relationship Id="${type}" Type="${office}/officeDocument/2006/relationships/${type}" Target="${target}"/>`;
-  const cells = [
-    ['t="e"', "<f>1/0</f><v>#DIV/0!</v>"],
-    ['s="0"', '<f>IF(A1&lt;1,"是")</f><v/>'],
-    ['t="str"', '<f>""</f><v></v>'],
-    ['s="1"', "<v>1.5</v>"],
-    ['s="2"', "<f>1</f><v>100.01</v>"],
-    ['s="3"', "<v>0.5</v>"],
-  ].map(([attribute, content], at) => `<c r="${"ABCDEF"[at]}1" ${attribute}>${content}</c>`);
-  box.write({
-    "a.xlsx": zipOf({
-      "xl/workbook.xml": '<workbook><sheets><sheet name="S" r:id="worksheet"/></sheets></workbook>',
-      "xl/_rels/workbook.xml.rels": `<Relationships>${relation("worksheet", "worksheets/1.xml")}${
-        relation("styles", "styles.xml")
-      }</Relationships>`,
-      "xl/styles.xml":
-        '<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[hh]:mm"/></numFmts><cellXfs>' +
-        [0, 46, 164, 21].map((id) => `<xf numFmtId="${id}"/>`).join("") + "</cellXfs></styleSheet>",
-      "xl/worksheets/1.xml": `<worksheet><sheetData><row r="1">${
-        cells.join("")
-      }</row></sheetData></worksheet>`,
-      "xl/comments1.xml": "<comments/>",
-    }),
-    "a.docx": zipOf({
-      "word/document.xml": `<w:document xmlns:w="${office}/wordprocessingml/2006/main" ` +
-        `xmlns:m="${office}/officeDocument/2006/math"><w:body><w:p><w:r><w:t>角是</w:t></w:r>` +
-        "<m:oMath><m:r><m:t>x</m:t></m:r></m:oMath><w:r><w:t>。</w:t></w:r></w:p></w:body></w:document>",
-    }),
-  });
-  const workbook = await box.json(["fs-read-document", "a.xlsx"]);
-  assert.equal(
-    workbook.content.split("\n").at(-1),
-    '| 1 | #DIV/0! | [not calculated: =IF(A1<1,"是")] |  | 36:00:00 | 2400:14:24 | 12:00:00 |',
-  );
-  assert.deepEqual(workbook.warnings, ["Its comments are left out."]);
-  assert.equal((await box.json(["fs-read-document", "a.docx"])).content, "角是[equation]。");
 });

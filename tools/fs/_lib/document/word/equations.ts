@@ -1,0 +1,55 @@
+// An equation on one line, in the notation in which people type one.
+import { child, childrenNamed, isOn, valueOf, type XmlElement } from "../office/xml.ts";
+
+/** In brackets, unless it is a single number or letter. */
+const grouped = (text: string): string => /^(\d+(\.\d+)?|.?)$/u.test(text) ? text : `(${text})`;
+
+export function equationText(element: XmlElement | undefined): string {
+  if (!element) return "";
+  const part = (name: string): string => equationText(child(element, name));
+  const each = (name: string): string[] => childrenNamed(element, name).map(equationText);
+  const option = (name: string): string | undefined => valueOf(element, `${element.name}Pr`, name);
+  const script = (sign: string, name: string): string => part(name) && sign + grouped(part(name));
+  const scripts = (): string => script("_", "sub") + script("^", "sup");
+  switch (element.name) {
+    case "t":
+      return element.text;
+    case "del":
+      return "";
+    case "f":
+      return grouped(part("num")) + (option("type") === "noBar" ? " choose " : "/") + grouped(part("den"));
+    case "sSub":
+    case "sSup":
+    case "sSubSup":
+      return part("e") + scripts();
+    case "sPre":
+      return `${scripts()} ${part("e")}`;
+    case "rad": {
+      const degree = isOn(child(element, "radPr", "degHide")) ? "" : part("deg");
+      return `√${degree && `[${degree}]`}(${part("e")})`;
+    }
+    case "nary":
+      return `${option("chr") ?? "∫"}${scripts()} ${part("e")}`;
+    case "d":
+      return (option("begChr") ?? "(") + each("e").join(option("sepChr") ?? "|") + (option("endChr") ?? ")");
+    case "func":
+      return `${part("fName")} ${part("e")}`;
+    case "limLow":
+    case "limUpp":
+      return part("e") + script(element.name === "limLow" ? "_" : "^", "lim");
+    case "acc":
+      return grouped(part("e")) + (option("chr") ?? "\u0302");
+    case "bar":
+      return `bar(${part("e")})`;
+    case "m":
+      return `[${each("mr").join("; ")}]`;
+    case "mr":
+      return each("e").join(", ");
+    case "eqArr":
+      return each("e").join("; ");
+    case "oMathPara":
+      return each("oMath").join("; ");
+    default:
+      return element.children.map(equationText).join("");
+  }
+}
