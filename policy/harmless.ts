@@ -9,11 +9,12 @@ const MAX_WORD_LENGTH = 1000;
 
 const wordsOf = (text: string): Set<string> => new Set(text.split(/\s+/));
 
-/** Their arguments are paths, revisions, packages and targets. */
+/** Their arguments are paths and revisions. */
 const PLAIN_PROGRAMS = wordsOf(`rm rmdir mv cp ln mkdir touch chmod chown ls cat head tail wc find diff cd tar
-  truncate tee sleep kill del rd move copy dir remove-item move-item copy-item git npm pnpm yarn pip pip3 cargo go
-  make cmake ninja mvn gradle gradlew tsc eslint prettier jest vitest pytest ruff black mypy gofmt rustfmt gcc g++
-  cc clang javac`);
+  truncate tee sleep kill del rd move copy dir remove-item move-item copy-item git tsc eslint prettier ruff black
+  mypy gofmt rustfmt gcc g++ cc clang javac`);
+/** Their arguments are targets and packages, up to the first option: a project can add options of its own. */
+const TASK_RUNNERS = wordsOf("npm pip pip3 cargo go make ninja mvn gradle gradlew jest vitest pytest");
 /** From one of these on, even such a program takes values of any kind, or hands them to another program. */
 const TAKES_ANY_VALUE = wordsOf("config login set run exec dlx start -exec -c -m --message");
 /** They start the command that follows them. */
@@ -42,7 +43,7 @@ export function harmlessCommand(command: string | unknown[], env: Environment = 
     ? command.slice(0, 10_000).match(/(?:"[^"]*"?|'[^']*'?|\\.|[^\s"';])+|[;\n]/gs) ?? []
     : command.map(String);
   const kept: string[] = [];
-  let [expectsProgram, isPlain] = [true, false];
+  let [expectsProgram, isPlain, name] = [true, false, ""];
   for (const [at, word] of all.entries()) {
     // What follows may be the text of a here-document.
     if (at === MAX_WORDS || word === "\n" || word.includes("<<")) {
@@ -56,13 +57,14 @@ export function harmlessCommand(command: string | unknown[], env: Environment = 
     } else if (word.length > MAX_WORD_LENGTH || RANDOM_TOKEN.test(word)) kept.push(MASK);
     else if (expectsProgram && !/^\w+=/.test(word)) {
       const program = word.replace(/["']/g, "");
-      const name = program.replace(/^.*[\\/]|\.(exe|cmd|bat)$/gi, "").toLowerCase();
+      name = program.replace(/^.*[\\/]|\.(exe|cmd|bat)$/gi, "").toLowerCase();
       kept.push(isPlainWord(program) || PROGRAM_PATH.test(program) ? program : MASK);
       [expectsProgram, isPlain] = [
         WRAPPERS.has(name) && !all[at + 1]?.startsWith("-"),
-        PLAIN_PROGRAMS.has(name),
+        PLAIN_PROGRAMS.has(name) || TASK_RUNNERS.has(name),
       ];
     } else {
+      if (word.startsWith("-") && TASK_RUNNERS.has(name)) isPlain = false;
       const followsSecretOption = /^-[^=]*$/.test(before) && isSecretName(before);
       kept.push(followsSecretOption ? MASK : harmlessArgument(word, isPlain || REDIRECTION.test(before)));
       // The word after "run" names a script.

@@ -31,7 +31,8 @@ export function recordCall(call: FinishedCall, settings: Settings): void {
     const { tool, result, error } = call;
     const marked = markedValues(tool, Object(call.args ?? call.given));
     const facts = [...call.noted, result && tool.audit?.(result) || {}];
-    const secrets = asSecretVariables(valuesWithRole(marked, "secrets"));
+    const hasFreeText = marked.some(({ field }) => field.command || field.role === "reason");
+    const secrets = hasFreeText ? secretVariables(valuesWithRole(marked, "secrets")) : {};
     const [reason] = valuesWithRole(marked, "reason");
     const detail = facts.map((each) => each.detail).filter(isText).join(", ") || undefined;
     appendEntry(settings.stateDir, {
@@ -74,9 +75,12 @@ function bounded(values: unknown[]): string[] {
   return [...targets.slice(0, MAX_TARGETS).map((target) => shorten(target, 400)), ...more];
 }
 
-/** Each value of a call's `env` counts as a secret, whatever its name. */
-function asSecretVariables(tables: unknown[]): Environment {
-  return { SECRET: tables.flatMap((table) => Object.values(Object(table))).join("\n") };
+/** Our own variables, and the values of the call's `env`, each of which counts as a secret whatever its name. */
+function secretVariables(tables: unknown[]): Environment {
+  return {
+    ...Deno.env.toObject(),
+    CALL_SECRET: tables.flatMap((table) => Object.values(Object(table))).join("\n"),
+  };
 }
 
 type AuditOutcome = Pick<AuditEntry, "outcome" | "detail">;

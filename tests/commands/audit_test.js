@@ -73,6 +73,7 @@ Deno.test("commands and URLs keep only what is known to be harmless", () => {
     ["ldapsearch -x -w hunter", "ldapsearch -x -w ***"],
     ["gh secret set NAME -b hunter", "gh secret set *** -b ***"],
     ["cargo login hunter", "cargo login ***"],
+    ["pytest tests/unit --dsn hunter", "pytest tests/unit --dsn ***"],
     ["npm run deploy hunter", "npm run deploy ***"],
     ["KEY=hunter python3 tools/up.py hunter > out.log", "KEY=*** python3 tools/up.py *** > out.log"],
     ["cd src && rm -rf old 数据; echo hunter | tee a", "cd src && rm -rf old 数据 ; echo *** | tee a"],

@@ -1,6 +1,6 @@
 // Finds the remarks that a model writes in the place of text that it leaves out.
 import { counted, shorten } from "#base/text/strings.ts";
-import { linesOf } from "./splice.ts";
+import { countLineEnds, linesOf } from "./splice.ts";
 
 const MAX_PLACEHOLDER_CHARS = 160;
 const MIN_LINES_LOST = 3;
@@ -29,6 +29,7 @@ export function holdsPlaceholder(text: string): boolean {
 
 /** Says so if the new text has a placeholder where the old one had real lines. */
 export function describeElision(before: string, after: string): string | undefined {
+  if (countLineEnds(before) + 1 < MIN_LINES_LOST) return undefined;
   const placeholder = placeholdersIn(after).slice(0, 20).find((line) => !before.includes(line));
   if (placeholder === undefined) return undefined;
   const [oldLines, newLines] = [linesOf(before), linesOf(after)];

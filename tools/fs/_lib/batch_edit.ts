@@ -42,10 +42,10 @@ export class BatchEdit {
     const replacement = new Replacement(edit);
     const selection = new Selection({ ...edit, recursive: true }, ctx);
     const { old, regex = false, flags = "", encoding } = edit;
-    // Files that earlier edits have changed may match only now, and ripgrep reads all files in one encoding.
-    const candidates = this.files.size > 0 || encoding === undefined && ctx.settings.encodings.length > 0
+    // Files that earlier edits have changed may match only now.
+    const candidates = this.files.size > 0
       ? await selection.files()
-      : await candidateFiles(selection, { texts: [old], regex, flags }, encoding ?? "utf-8");
+      : await candidateFiles(selection, { texts: [old], regex, flags }, encoding);
     const counts = new Map<string, number>();
     const visited = new Set<string>();
     const pacer = new Pacer(ctx.signal);

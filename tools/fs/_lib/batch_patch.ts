@@ -4,12 +4,12 @@ import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
 import { bytesOf } from "../../_engines/transaction/content.ts";
 import type { Plan } from "../../_engines/transaction/plan.ts";
-import { repositoryAbove } from "../../_engines/git/repository.ts";
+import { repositoryOf } from "../../_engines/git/mod.ts";
 import { gitPatchOf } from "../../_engines/text/git_patch.ts";
 
 /** The edits of a plan that is not yet committed, as a patch. Like git, it names files from the repository's top. */
 export async function patchOfEdits(plan: Plan, ctx: Context): Promise<string> {
-  const top = repositoryAbove(ctx.paths.base) ?? ctx.paths.base;
+  const top = repositoryOf(ctx.paths.base)?.top ?? ctx.paths.base;
   const pacer = new Pacer(ctx.signal);
   let patch = "";
   for (const { step, content } of plan.steps) {
