@@ -1,8 +1,9 @@
-// Prints how many of the definitions in some projects our outlines have. docs/code.md has the method.
+// Prints how many of the definitions in some projects our outlines have. docs/contributing/syntax.md has the method.
 import { readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { type Grammar, grammarOf } from "../tools/_engines/syntax/languages.ts";
+import { describeFault } from "../tools/_engines/syntax/faults.ts";
+import { type Grammar, grammarOf, isComponent } from "../tools/_engines/syntax/languages.ts";
 import { plainName } from "../tools/_engines/syntax/names.ts";
 import { readSource, type Source } from "../tools/_engines/syntax/source.ts";
 import { type CodeSymbol, symbolsOf } from "../tools/_engines/syntax/symbols.ts";
@@ -32,13 +33,15 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { misses: { type: "boolean" } },
 });
-console.log("| Folder | Language | Files | Judged by | Its definitions | Found |\n|---|---|--:|---|--:|--:|");
+console.log(
+  "| Folder | Language | Files | Judged by | Its definitions | Found | Said not to parse |\n|---|---|--:|---|--:|--:|--:|",
+);
 for (const folder of positionals) {
   const root = resolve(Deno.env.get("INIT_CWD") ?? ".", folder);
   const files = readdirSync(root, { recursive: true, encoding: "utf8" })
-    .filter((name) => grammarOf(name) && !/(site-packages|node_modules)[\\/]/.test(name)).map((name) =>
-      join(root, name)
-    );
+    .filter((name) =>
+      grammarOf(name) && !isComponent(name) && !/(site-packages|node_modules)[\\/]/.test(name)
+    ).map((name) => join(root, name));
   for (const [grammar, paths] of Map.groupBy(files, (path) => grammarOf(path)!)) {
     const read = await Promise.all(paths.map((path) => readSource(path, path).catch(() => undefined)));
     const sources = read.filter((source) => source !== undefined).filter((source) => !source.isMinified);
@@ -50,10 +53,14 @@ for (const folder of positionals) {
       const index = indexes.get(reference.path)!;
       return !symbols[index].some((symbol) => agrees(sources[index], symbol, reference));
     });
+    const faulty = sources.filter(({ fault }) => fault);
     const share = (100 - 100 * missed.length / references.length).toFixed(2);
     console.log(
-      `| ${[folder, grammar, sources.length, parser, references.length, `${share}%`].join(" | ")} |`,
+      `| ${
+        [folder, grammar, sources.length, parser, references.length, `${share}%`, faulty.length].join(" | ")
+      } |`,
     );
+    if (values.misses) faulty.forEach((source) => console.error(describeFault(source, source.path)));
     if (values.misses) missed.forEach(({ path, line, name }) => console.error(`${path}:${line} ${name}`));
   }
 }

@@ -6,7 +6,10 @@ import { interleave, timed } from "../sampling.ts";
 import { assertAllHits, NEEDLE, RenameTree, SEARCHED_FILES, searchTree, sourceText } from "../trees.ts";
 
 export async function search(rig: Rig): Promise<Measurement[]> {
-  const tree = searchTree(rig, SEARCHED_FILES);
+  return [await searchIn(rig, searchTree(rig, SEARCHED_FILES))];
+}
+
+export async function searchIn(rig: Rig, tree: string): Promise<Measurement> {
   await using server = await rig.serve(tree, "--no-rules");
   const [ours, samples] = await interleave(rig, 21, [
     async () => {
@@ -21,7 +24,7 @@ export async function search(rig: Rig): Promise<Measurement[]> {
     },
   ]);
   const beside = { name: "the same ripgrep, run bare", samples };
-  return [{ work: "Search 50,000 files over MCP", unit: "ms", ours, beside, most: 1.05 }];
+  return { work: "Search 50,000 files over MCP", unit: "ms", ours, beside, most: 1.05 };
 }
 
 export async function tinySearch(rig: Rig): Promise<Measurement[]> {

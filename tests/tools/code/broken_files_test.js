@@ -35,6 +35,7 @@ test("a small error can be repaired, and valid code is not taken for broken", as
   box.write({
     "a.ts": "function a() {\n  let x = = 1;\n}\n",
     "text.ts": `const s = \`\n${CONFLICT}\`;\nconst r = /\\(/; // 1)\n`,
+    "variance.ts": "export interface Box<out T> {}\nconst r = /[(]/;\n",
     "macro.c": "API int WINAPI f(void) { EACH(x) { g('{'); } }\n",
     "odd.ts": 'const mark = "\ufffd";\n',
     "cart.PY": "def total(): pass\n",
@@ -43,6 +44,10 @@ test("a small error can be repaired, and valid code is not taken for broken", as
   const { text } = await box.mcp();
   await text("code_edit", { path: "a.ts", symbol: "a", content: "function a() {}" });
   assert.equal(box.read("a.ts"), "function a() {}\n");
+  // The grammar rejects this valid escape, which must not make the regex's bracket count.
+  box.write({ "raw.ts": "const s = String.raw`\\x{0}`;\nconst r = /[(]/;\nfunction f() {}\n" });
+  await text("code_edit", { path: "raw.ts", symbol: "f", action: "delete" });
+  fs.rmSync(box.path("raw.ts"));
   const map = await text("code_outline");
   assert.doesNotMatch(map, /parse|FFFD|gbk/);
   assert.match(map, /b\.Py: other\(\) 1\ncart\.PY: total\(\) 1/);

@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
+import { join } from "node:path";
+import { installedPackages } from "../../support/packages.js";
 import { test } from "../../support/sandbox.js";
 import { SAVED_FORMS } from "./samples.js";
 
@@ -78,4 +81,28 @@ test("markup and files of other types that hold the name are named as not reache
     /Not reached.*Cart\.vue/,
   );
   assert.equal((await box.cli(["code-search", "price($A)", "--expect-none"])).code, 1);
+});
+
+test("in vue-select, the options of a component are symbols, and a rewrite can be reversed", async (box) => {
+  const installed = installedPackages("vue-select@3.20.4", "vue@2.6.14");
+  fs.cpSync(join(installed, "node_modules/vue-select/src"), box.dir, { recursive: true });
+  const { text } = await box.mcp();
+  const path = "components/Select.vue";
+  const before = box.read(path);
+  assert.match(
+    await text("code_read", { symbol: "isOptionSelected" }),
+    /method default\.methods\.isOptionSelected/,
+  );
+  assert.match(
+    await text("code_read", { symbol: "props.filterBy.default" }),
+    /default\(option, label, search\)/,
+  );
+  const reply = await text("code_rewrite", {
+    pattern: "this.getOptionLabel($A)",
+    rewrite: "this.labelOf($A)",
+  });
+  assert.equal(box.read(path), before.replaceAll("this.getOptionLabel(", "this.labelOf("));
+  assert.doesNotMatch(reply, /parse|syntax/);
+  await text("code_rewrite", { pattern: "this.labelOf($A)", rewrite: "this.getOptionLabel($A)" });
+  assert.equal(box.read(path), before);
 });

@@ -46,10 +46,16 @@ export class IgnoreRules {
    */
   isIgnored(path: string, isFolder: boolean): boolean {
     if (!this.matches(path, isFolder)) return false;
-    const { realm, prefix, overriding, isOverridden } = this.#rulesIn(dirname(path));
-    if (!realm.repository || isOverridden || overriding.match(prefix + basename(path), isFolder)) return true;
+    const { prefix, overriding, isOverridden } = this.#rulesIn(dirname(path));
+    return isOverridden || overriding.match(prefix + basename(path), isFolder) || !this.isTracked(path);
+  }
+
+  /** Whether the nearest repository above the path tracks it, or something below it. */
+  isTracked(path: string): boolean {
+    const { realm } = this.#rulesIn(dirname(path));
+    if (!realm.repository) return false;
     realm.tracked ??= trackedPaths(realm.repository);
-    return !realm.tracked.has(below(path, realm.repository.top)!, realm.ignoresCase);
+    return realm.tracked.has(below(path, realm.repository.top)!, realm.ignoresCase);
   }
 
   /** Whether the ignore files alone would ignore the path, tracked or not. */

@@ -1,10 +1,10 @@
 // Whether a source parses. ast-grep never fails on broken code: it returns the parts that it could make sense of.
 import { indentationProblem } from "./check/python_indentation.ts";
-import { type Grammar, isScript } from "./languages.ts";
+import type { Grammar } from "./languages.ts";
 import { withoutMisleadingCode } from "./misleading.ts";
 import { all, any, kinds } from "./rules.ts";
 import { type Match, type Rule, scan } from "./scan.ts";
-import type { Source } from "./source.ts";
+import type { Source, Span } from "./source.ts";
 
 /** A syntax error. */
 export interface Problem {
@@ -54,10 +54,27 @@ const MAY_BE_EMPTY: Partial<Record<Grammar, string>> = {
 const OFTEN_WRONG: Grammar[] = ["c", "cpp", "csharp", "kotlin"];
 
 const CONFLICT = /^<{7} .*\n[^]*?^={7}\n[^]*?^>{7} /m;
-const COMMENT_OR_STRING =
-  /\/\/.*|\/\*[^]*?\*\/|"""[^]*?"""|`(?:\\[^]|[^`\\])*`|"(?:\\[^]|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'/g;
-const SCRIPT_COMMENT_OR_STRING = new RegExp(`${COMMENT_OR_STRING.source}|'(?:\\\\.|[^'\\\\\\n])*'`, "g");
-const PYTHON_COMMENT_OR_STRING = /#.*|("""|''')(?:\\[^]|[^\\])*?\1|(["'])(?:\\[^]|[^\\\n])*?\2/g;
+
+const SCRIPT_TEXT = "comment string template_string regex";
+const C_TEXT = "comment string_literal char_literal preproc_arg";
+
+/** The kinds of node in which a bracket is only text. */
+const TEXT_KINDS: Record<Grammar, string> = {
+  typescript: SCRIPT_TEXT,
+  tsx: `${SCRIPT_TEXT} jsx_text`,
+  javascript: `${SCRIPT_TEXT} jsx_text`,
+  python: "comment string",
+  java: "line_comment block_comment string_literal character_literal",
+  kotlin: "line_comment multiline_comment string_literal character_literal",
+  go: "comment interpreted_string_literal raw_string_literal rune_literal",
+  rust: "line_comment block_comment string_literal raw_string_literal char_literal",
+  c: C_TEXT,
+  cpp: `${C_TEXT} raw_string_literal`,
+  csharp:
+    "comment string_literal verbatim_string_literal raw_string_literal interpolated_string_expression " +
+    "character_literal preproc_arg",
+  markdown: "document",
+};
 
 /**
  * The parser marks what it cannot place as ERROR, but it often repairs a text by inventing an empty token.
@@ -87,29 +104,40 @@ export function problemsOf(source: Source, matches: Match[]): Problem[] {
   return indentation ? [{ ...indentation, isExact: true }] : problems.sort((a, b) => a.offset - b.offset);
 }
 
-/** Judges the matches of `errorRule`. Undefined if the source parses. */
-export function faultOf(source: Source, matches: Match[]): Fault | undefined {
-  const problems = source.grammar === "markdown" ? [] : problemsOf(source, matches);
+function faultOf(source: Source, problems: Problem[], lacksBracket: boolean): Fault | undefined {
   // Markers in a string are no conflict, and there the parser finds no error.
-  const conflict = problems.length > 0 ? source.text.search(CONFLICT) : -1;
-  if (conflict >= 0) {
-    return { problems: [{ offset: conflict, cause: "conflict markers" }], breaksStructure: true };
-  }
   if (problems.length === 0) return undefined;
-  if (problems[0].isExact) return { problems, breaksStructure: true };
-  if (!isBalanced(withoutCommentsAndStrings(withoutMisleadingCode(source)))) {
-    return {
-      problems: [{ offset: problems[0].offset, cause: "a bracket is missing" }],
-      breaksStructure: true,
-    };
-  }
+  const structural = (offset: number, cause?: string): Fault => ({
+    problems: [{ offset, cause }],
+    breaksStructure: true,
+  });
+  const [conflict, [{ offset, cause, isExact }]] = [source.text.search(CONFLICT), problems];
+  if (conflict >= 0) return structural(conflict, "conflict markers");
+  if (lacksBracket) return structural(offset, "a bracket is missing");
+  if (isExact) return structural(offset, cause);
   return OFTEN_WRONG.includes(source.grammar) ? undefined : { problems, breaksStructure: false };
 }
 
-/** Sets the `fault` of each source that does not parse. */
+/** Sets the `fault` of each source that does not parse, given the matches of `errorRule` in each. */
+export async function setFaults(sources: Source[], errors: Match[][], signal: AbortSignal): Promise<void> {
+  const problems = sources.map((source, index) => problemsOf(source, errors[index]));
+  const suspects = sources.filter(({ forParser }, index) =>
+    problems[index].length > 0 && !isBalanced(forParser.text)
+  );
+  const parsed = suspects.map(withoutMisleadingCode);
+  const texts = await scan(parsed, (grammar) => [kinds(TEXT_KINDS[grammar])], signal);
+  const lackBrackets = suspects.filter((_, index) =>
+    !isBalanced(without(texts[index], parsed[index].forParser.text))
+  );
+  sources.forEach((source, index) =>
+    source.fault = faultOf(source, problems[index], lackBrackets.includes(source))
+  );
+}
+
+/** Parses the sources only to set the `fault` of those that have one. */
 export async function findFaults(sources: Source[], signal: AbortSignal): Promise<void> {
-  const found = await scan(sources.map(withoutMisleadingCode), (grammar) => [errorRule(grammar)], signal);
-  sources.forEach((source, index) => source.fault = faultOf(source, found[index]));
+  const errors = await scan(sources.map(withoutMisleadingCode), (grammar) => [errorRule(grammar)], signal);
+  await setFaults(sources, errors, signal);
 }
 
 /** A test that needs no parser. It is true for nearly all sources with a broken structure, and for a few others. */
@@ -124,9 +152,14 @@ export function describeFault(source: Source, shown: string): string {
   return `${shown} does not parse at line ${line}${cause ? ` (${cause})` : ""}`;
 }
 
-function withoutCommentsAndStrings({ forParser: { text }, grammar }: Source): string {
-  if (grammar === "python") return text.replace(PYTHON_COMMENT_OR_STRING, "");
-  return text.replace(isScript(grammar) ? SCRIPT_COMMENT_OR_STRING : COMMENT_OR_STRING, "");
+/** The text without some sorted spans, which may lie in each other. */
+function without(spans: Span[], text: string): string {
+  let [result, copied] = ["", 0];
+  for (const { start, end } of spans) {
+    result += text.slice(copied, start);
+    copied = Math.max(copied, end);
+  }
+  return result + text.slice(copied);
 }
 
 function isBalanced(code: string): boolean {

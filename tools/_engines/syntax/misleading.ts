@@ -3,7 +3,15 @@ import type { Grammar } from "./languages.ts";
 import { hasPreprocessor, splittingConditionals } from "./preprocessor.ts";
 import { Source } from "./source.ts";
 
+const TYPESCRIPT = [
+  // The grammar lacks variance annotations, as in `interface Box<out T>`, and `export type *`.
+  /(?<=[<,]\s*(?:\/\*(?:(?!\*\/).)*\*\/\s*)?)(?:in out|in|out)(?= [A-Z_]\w*\s*(?:[,>=]|extends\b))/g,
+  /(?<=^export )type(?= \*)/gm,
+];
+
 const MISLEADING: Partial<Record<Grammar, RegExp[]>> = {
+  typescript: TYPESCRIPT,
+  tsx: TYPESCRIPT,
   cpp: [
     // The macro in `class API_EXPORT Name {` makes a class look like a function.
     /(?<=\b(?:class|struct)[ \t]+)[A-Z][A-Z\d_]+(?=[ \t]+(?!final\b)\w+(?:\s+final)?\s*(?:\{|:[^:]))/g,

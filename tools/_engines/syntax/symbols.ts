@@ -1,7 +1,7 @@
 import type { Form, SymbolKind } from "./definitions/model.ts";
 import { DEFINITIONS } from "./definitions/table.ts";
-import { errorRule, faultOf } from "./faults.ts";
-import type { Grammar } from "./languages.ts";
+import { errorRule, setFaults } from "./faults.ts";
+import { type Grammar, isComponent, isScript } from "./languages.ts";
 import { Leads } from "./leads.ts";
 import { withoutMisleadingCode } from "./misleading.ts";
 import { plainName, plainTitle } from "./names.ts";
@@ -85,19 +85,21 @@ export async function symbolsOf(
     (grammar) => rules(grammar).map(([, rule]) => rule),
     signal,
   );
-  return sources.map((source, index) =>
-    assemble(source, matches[index], rules(source.grammar).map(([role]) => role))
-  );
+  const roles = sources.map(({ grammar }) => rules(grammar).map(([role]) => role));
+  const errors = matches.map((found, index) => found.filter(({ rule }) => roles[index][rule] === "error"));
+  await setFaults(sources, errors, signal);
+  return sources.map((source, index) => assemble(source, matches[index], roles[index]));
 }
 
 function assemble(source: Source, matches: Match[], roles: Role[]): CodeSymbol[] {
   const spansOf = (role: Role): Span[] =>
     matches.filter(({ rule }) => roles[rule] === role).map((match) => trimmed(source, match));
-  source.fault = faultOf(source, matches.filter(({ rule }) => roles[rule] === "error"));
   const byName = new Map<number, CodeSymbol>();
   for (const match of matches.toSorted((a, b) => a.rule - b.rule)) {
     const role = roles[match.rule];
     if (typeof role === "string") continue;
+    // In a component, the keys of nested objects tell a prop's `default` or a watcher from its namesakes.
+    if (role[0] === "object" && isScript(source.grammar) && !isComponent(source.path)) continue;
     const symbol = bareSymbol(source, match, role);
     if (symbol.name && !byName.has(symbol.nameSpan.start)) byName.set(symbol.nameSpan.start, symbol);
   }

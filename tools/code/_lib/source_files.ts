@@ -162,7 +162,7 @@ function isOfLanguage({ grammar }: Source, language: Language | undefined): bool
 
 export function isTest(file: string): boolean {
   return /(^|\/)(_*(tests?|specs?)_*|e2e|testdata)\//i.test(file) ||
-    /(^|\/)(test_|conftest\.py$)|[._](test|spec)\.\w+$|Tests?[./]/.test(file);
+    /(^|\/)(test_\w+\.(py|c|cc|cpp)|conftest\.py)$|[._](test|spec)\.\w+$|Tests?[./]/.test(file);
 }
 
 /** Whether a relative path is that of a test, an example, a build script, or generated or vendored code. */

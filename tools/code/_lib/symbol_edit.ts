@@ -39,7 +39,7 @@ export class SymbolEdit {
     const isInObject = isScript(grammar) && symbol.kind === "method" &&
       !symbol.ownName.includes(".") && !["class", "interface", "type"].includes(symbol.parent?.kind ?? "");
     this.#isListItem = this.#end > symbol.end || isInObject || symbol.kind === "constant" ||
-      (grammar === "java" && symbol.kind === "object") ||
+      (grammar !== "kotlin" && symbol.kind === "object") ||
       (grammar === "rust" && symbol.kind === "field");
   }
 

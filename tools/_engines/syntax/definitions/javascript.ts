@@ -43,6 +43,7 @@ const SHARED: Form[] = [
   ["method", named("method_definition")],
   ["method", all(named("pair", "key"), fieldIs("value", FUNCTIONS))],
   ["variable", all(defaultExport, fieldIs("value", "object call_expression"))],
+  ["object", all(named("pair", "key"), hasChild({ field: "value", kind: "object" }))],
   ["test", testCall],
 ];
 
