@@ -7,6 +7,8 @@ const TYPESCRIPT = [
   // The grammar lacks variance annotations, as in `interface Box<out T>`, and `export type *`.
   /(?<=[<,]\s*(?:\/\*(?:(?!\*\/).)*\*\/\s*)?)(?:in out|in|out)(?= [A-Z_]\w*\s*(?:[,>=]|extends\b))/g,
   /(?<=^export )type(?= \*)/gm,
+  // Nor does it know type arguments after an import, as in `import("a").B<C>`.
+  /\bimport\(["'][^"'\n]*["']\)\.(?=[\w.]+<)/g,
 ];
 
 const MISLEADING: Partial<Record<Grammar, RegExp[]>> = {
