@@ -66,6 +66,16 @@ const noSchemaValidator = replacing(
   () => "export class AjvJsonSchemaValidator {}",
 );
 
+/** The `ignore` package asks `process` for the platform, which loads node:process. It only gets forward slashes. */
+const ignoreWithoutProcess: esbuild.Plugin = {
+  name: "ignore-without-process",
+  setup: (build) =>
+    build.onLoad(
+      { filter: /node_modules[\\/]ignore[\\/]index\.js$/ },
+      ({ path }) => ({ contents: `const process = undefined;\n${Deno.readTextFileSync(path)}` }),
+    ),
+};
+
 function precomputedCatalog(catalog: unknown): esbuild.Plugin {
   const contents = `const catalog = JSON.parse(${JSON.stringify(JSON.stringify(catalog))});
     export const loadCatalog = async (wanted = () => true) => catalog.filter((e) => wanted(e.listing.name, e.group));`;
@@ -161,7 +171,15 @@ export async function bundle(folder: string = join(PACKAGE_ROOT, "dist")): Promi
   }
   const catalog = precomputedCatalog(await loadCatalog());
   const pages = prebuiltPages(await loadPageFiles());
-  const plugins = [lazyNodeModules, plainEvents, plainPath, noSchemaValidator, catalog, pages];
+  const plugins = [
+    lazyNodeModules,
+    plainEvents,
+    plainPath,
+    noSchemaValidator,
+    ignoreWithoutProcess,
+    catalog,
+    pages,
+  ];
   const survey = await build("./main.ts", folder, plugins);
   // Workers are built apart, or what they share with the program would be cut out of its first chunk.
   const builds = [

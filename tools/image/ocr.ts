@@ -1,24 +1,12 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
 import { IMAGE_LIMITS, loadImageFile } from "../_engines/canvas/load.ts";
-import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
-import { type Context, defineTool } from "../tool.ts";
-import { type OcrEntry, plainText, renderEntries } from "../_engines/ocr/entry.ts";
+import { counted } from "#base/text/strings.ts";
+import { defineTool } from "../tool.ts";
+import { plainText, renderEntries } from "../_engines/ocr/entry.ts";
 import { OCR_ENGINE } from "../_engines/ocr/languages.ts";
 import { MAX_OCR_PIXELS, recognize } from "../_engines/ocr/recognize.ts";
 import { coveredArea, regionSchema } from "../_engines/ocr/region.ts";
-
-/** The keys of the result other than the path, the entries and their text. */
-const RESULT_FRAME_BYTES = 250;
-
-/** As many entries as the reply has room for, and at least one. */
-function fitting(entries: OcrEntry[], room: number, { settings }: Context): OcrEntry[] {
-  const cost = (entry: OcrEntry): number =>
-    settings.format === "json"
-      ? replySize(JSON.stringify([entry, entry.text]))
-      : replySize(renderEntries([entry])) + 1;
-  return leadingWithin(entries, room, cost);
-}
 
 export default defineTool({
   name: "img_ocr",
@@ -49,15 +37,14 @@ export default defineTool({
       minConfidence: min_confidence,
       progress: (done, total) => ctx.progress(done, total, "Reading lines"),
     }, ctx.signal);
-    const entries = fitting(all.slice(offset), ctx.budget - replySize(path) - RESULT_FRAME_BYTES, ctx);
+    const facts = { path, width, height, ocr_engine: OCR_ENGINE, positions, entry_count: all.length };
+    const entries = ctx.page().reserve(facts).take(
+      all.slice(offset),
+      (entry) => ctx.settings.format === "json" ? [entry, entry.text] : renderEntries([entry]),
+    );
     const end = offset + entries.length;
     return {
-      path,
-      width,
-      height,
-      ocr_engine: OCR_ENGINE,
-      positions,
-      entry_count: all.length,
+      ...facts,
       entries,
       recognized_text: plainText(entries),
       next_offset: end < all.length ? end : null,

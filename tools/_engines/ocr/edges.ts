@@ -2,15 +2,15 @@
 import { areaOf, type Box, heightOf, median, padded, widthOf } from "./boxes.ts";
 import type { Pixels } from "./pixels.ts";
 
-/** A patch of edges. Its box starts one pixel above and to the left of the ink. */
-export interface Mark extends Box {
+/** A connected patch of edges, such as a letter or a border. Its box starts one pixel above and to the left of the ink. */
+export interface EdgeBlob extends Box {
   id: number;
   size: number;
   /** Its sharpest edge, from 0 to 255. */
   contrast: number;
 }
 
-/** The id of the mark at each pixel, or 0 where there is no edge. */
+/** The id of the blob at each pixel, or 0 where there is no edge. */
 export type Owners = Int32Array;
 
 /** A row or column of pixels, as places in the picture. */
@@ -22,7 +22,7 @@ interface Track {
 
 /** Low enough for disabled grey text, and above shadows and gradients. */
 const FAINTEST_EDGE = 20;
-/** How many pixels beside a mark count as its background. */
+/** How many pixels beside a blob count as its background. */
 const SURROUNDINGS = 5;
 const UNCLAIMED = -1;
 /** The owner of borders and rules. */
@@ -69,21 +69,21 @@ export class EdgeMap {
     }
   }
 
-  /** Makes marks of the unclaimed edges in a box. */
-  claim(box: Box): Mark[] {
-    const marks = [];
+  /** Makes blobs of the unclaimed edges in a box. */
+  claim(box: Box): EdgeBlob[] {
+    const blobs = [];
     for (let y = box.top; y < box.bottom; y++) {
       for (let x = box.left, at = y * this.#width + x; x < box.right; x++, at++) {
-        if (this.owners[at] === UNCLAIMED) marks.push(this.#fill(at));
+        if (this.owners[at] === UNCLAIMED) blobs.push(this.#fill(at));
       }
     }
-    return marks;
+    return blobs;
   }
 
-  #fill(start: number): Mark {
+  #fill(start: number): EdgeBlob {
     const { owners } = this;
     const width = this.#width;
-    const mark = {
+    const blob = {
       id: ++this.#lastId,
       left: width,
       top: owners.length,
@@ -92,24 +92,24 @@ export class EdgeMap {
       size: 0,
       contrast: 0,
     };
-    owners[start] = mark.id;
-    for (const pending = [start]; pending.length > 0; mark.size++) {
+    owners[start] = blob.id;
+    for (const pending = [start]; pending.length > 0; blob.size++) {
       const at = pending.pop()!;
       const x = at % width, y = (at - x) / width;
-      mark.left = Math.min(mark.left, x);
-      mark.right = Math.max(mark.right, x + 1);
-      mark.top = Math.min(mark.top, y);
-      mark.bottom = Math.max(mark.bottom, y + 1);
-      mark.contrast = Math.max(mark.contrast, this.#strengths[at]);
+      blob.left = Math.min(blob.left, x);
+      blob.right = Math.max(blob.right, x + 1);
+      blob.top = Math.min(blob.top, y);
+      blob.bottom = Math.max(blob.bottom, y + 1);
+      blob.contrast = Math.max(blob.contrast, this.#strengths[at]);
       for (let row = at - width; row <= at + width; row += width) {
         for (let next = row - 1; next <= row + 1; next++) {
           if (owners[next] !== UNCLAIMED) continue;
-          owners[next] = mark.id;
+          owners[next] = blob.id;
           pending.push(next);
         }
       }
     }
-    return mark;
+    return blob;
   }
 
   /** The middle strength of the background in and around a box: 0 on a plain colour, and more in a photograph. */
@@ -140,33 +140,33 @@ export class EdgeMap {
     };
   }
 
-  /** Whether the mark is the outline of a box or a pill: straight sides, and little else. */
-  isFrame(mark: Mark): boolean {
-    const [width, height] = [widthOf(mark), heightOf(mark)];
-    if (width < 11 || height < 11 || mark.size > areaOf(mark) * 0.62) return false;
+  /** Whether the blob is the outline of a box or a pill: straight sides, and little else. */
+  isFrame(blob: EdgeBlob): boolean {
+    const [width, height] = [widthOf(blob), heightOf(blob)];
+    if (width < 11 || height < 11 || blob.size > areaOf(blob) * 0.62) return false;
     const isWide = width > height * 1.4;
     const corner = Math.floor(isWide ? height / 2 : Math.min(width, height) * 0.2);
     const isStraight = ({ start, step, count }: Track): boolean => {
       for (let index = corner; index < count - corner; index++) {
-        if (this.owners[start + index * step] !== mark.id) return false;
+        if (this.owners[start + index * step] !== blob.id) return false;
       }
       return true;
     };
     const hasSides = (tracks: Track[]): boolean =>
       tracks.slice(0, 3).some(isStraight) && tracks.slice(-3).some(isStraight);
-    const { rows, columns } = this.#tracks(mark);
+    const { rows, columns } = this.#tracks(blob);
     return hasSides(rows) && (isWide || hasSides(columns));
   }
 
-  /** Takes away a mark's rim, its long straight lines and its edges below `faint`, and returns what was stuck to them. */
-  takeApart(mark: Mark, faint: number): Mark[] {
+  /** Takes away a blob's rim, its long straight lines and its edges below `faint`, and returns what was stuck to them. */
+  takeApart(blob: EdgeBlob, faint: number): EdgeBlob[] {
     const { owners } = this;
-    const isFrame = this.isFrame(mark);
+    const isFrame = this.isFrame(blob);
     const ruled: number[] = [];
     const findRules = ({ start, step, count }: Track, shortest: number): void => {
       const own: number[] = [];
       for (let index = 0, run = 0; index <= count; index++) {
-        if (index < count && owners[start + index * step] === mark.id) {
+        if (index < count && owners[start + index * step] === blob.id) {
           own.push(start + index * step);
           run++;
           continue;
@@ -176,18 +176,18 @@ export class EdgeMap {
       }
       if (isFrame) ruled.push(...own.slice(0, 2), ...own.slice(-2));
     };
-    const { rows, columns } = this.#tracks(mark);
+    const { rows, columns } = this.#tracks(blob);
     for (const row of rows) findRules(row, Math.min(90, Math.max(24, row.count * 0.6)));
     for (const column of columns) findRules(column, Math.min(40, column.count * 0.85));
     for (const at of ruled) owners[at] = SCENERY;
     for (const { start, count } of rows) {
       for (let at = start; at < start + count; at++) {
-        if (owners[at] === mark.id) owners[at] = this.#strengths[at] < faint ? 0 : UNCLAIMED;
+        if (owners[at] === blob.id) owners[at] = this.#strengths[at] < faint ? 0 : UNCLAIMED;
       }
     }
     // What reaches a side is a corner or the round end of a button.
-    return this.claim(mark).filter((part) =>
-      part.left > mark.left + 1 && part.right < mark.right - 1 && heightOf(part) > 3
+    return this.claim(blob).filter((part) =>
+      part.left > blob.left + 1 && part.right < blob.right - 1 && heightOf(part) > 3
     );
   }
 }

@@ -28,7 +28,7 @@ function backgroundAround(box: Box, { data, width, height }: Pixels, owners: Own
 export function liftInk(line: TextLine, pixels: Pixels, owners: Owners): Ink {
   const { left, top, right, bottom } = line;
   const ink = { left, top, right, bottom, amounts: new Float32Array(widthOf(line) * heightOf(line)) };
-  const own = new Set(line.marks.map(({ id }) => id));
+  const own = new Set(line.blobs.map(({ id }) => id));
   const { data } = pixels;
   const words = splitAtGaps(line, 1);
   const peaks = words.map((word) => {

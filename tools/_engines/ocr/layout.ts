@@ -1,8 +1,8 @@
 import { heightOf, median } from "./boxes.ts";
 import { likelyLines } from "./clutter.ts";
-import { EdgeMap, type Mark, type Owners } from "./edges.ts";
+import { type EdgeBlob, EdgeMap, type Owners } from "./edges.ts";
 import { LOWEST_LINE, type TextLine } from "./lines.ts";
-import { findMarks } from "./marks.ts";
+import { findBlobs } from "./blobs.ts";
 import { flatten, type Pixels } from "./pixels.ts";
 
 /** How to redraw a picture: scaled by `scale`, and with lines that slope by `tilt` radians made level. */
@@ -24,7 +24,7 @@ const STEEPEST_TILT = 15 * DEGREE;
 const GRAINY_LETTER_HEIGHT = 16;
 
 /** The slope at which the letters' feet line up best, or 0 unless it is clearly better than level. */
-function tiltOf(letters: Mark[], letterHeight: number): number {
+function tiltOf(letters: EdgeBlob[], letterHeight: number): number {
   const alignment = (tilt: number): number => {
     const rows = new Map<number, number>();
     let pairs = 0;
@@ -47,8 +47,8 @@ function tiltOf(letters: Mark[], letterHeight: number): number {
 export function layOut(pixels: Pixels): Layout {
   flatten(pixels);
   const edges = new EdgeMap(pixels);
-  const marks = findMarks(edges, { left: 0, top: 0, right: pixels.width, bottom: pixels.height });
-  const letters = marks.filter((mark) => heightOf(mark) >= LOWEST_LINE).slice(0, 3000);
+  const blobs = findBlobs(edges, { left: 0, top: 0, right: pixels.width, bottom: pixels.height });
+  const letters = blobs.filter((blob) => heightOf(blob) >= LOWEST_LINE).slice(0, 3000);
   const letterHeight = median(letters.map(heightOf));
   const isGrainy = edges.grain >= 2 && letterHeight > GRAINY_LETTER_HEIGHT * 1.25;
   const advice = {
@@ -56,7 +56,7 @@ export function layOut(pixels: Pixels): Layout {
     tilt: tiltOf(letters, letterHeight),
   };
   return {
-    lines: likelyLines(marks, edges),
+    lines: likelyLines(blobs, edges),
     owners: edges.owners,
     advice: isGrainy || advice.tilt ? advice : undefined,
   };

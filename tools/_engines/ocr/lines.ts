@@ -1,4 +1,4 @@
-// Joins marks into labels and lines by their sizes and distances, so that it works at any scale.
+// Joins blobs into labels and lines by their sizes and distances, so that it works at any scale.
 import {
   around,
   type Box,
@@ -10,17 +10,17 @@ import {
   sharedRows,
   widthOf,
 } from "./boxes.ts";
-import type { Mark } from "./edges.ts";
+import type { EdgeBlob } from "./edges.ts";
 
 export interface TextLine extends Box {
-  marks: Mark[];
+  blobs: EdgeBlob[];
 }
 
 /** Text under about 8 px cannot be read. */
 export const LOWEST_LINE = 7;
 
-function lineOf(marks: Mark[]): TextLine {
-  return { ...around(marks), marks };
+function lineOf(blobs: EdgeBlob[]): TextLine {
+  return { ...around(blobs), blobs };
 }
 
 type Bond = (tall: TextLine, short: TextLine) => boolean;
@@ -53,7 +53,7 @@ function join(parts: TextLine[], belongs: Bond, oneHost = false): TextLine[] {
     }
   }
   return [...Map.groupBy(parts, leaderOf).values()].map((group) =>
-    lineOf(group.flatMap(({ marks }) => marks))
+    lineOf(group.flatMap(({ blobs }) => blobs))
   );
 }
 
@@ -99,14 +99,14 @@ function inOneLine(tall: TextLine, short: TextLine): boolean {
     gapAcross(tall, short) <= height * 1.1;
 }
 
-/** A line's marks in runs with no blank of `gap` pixels between them, from the left. */
+/** A line's blobs in runs with no blank of `gap` pixels between them, from the left. */
 export function splitAtGaps(line: TextLine, gap: number): TextLine[] {
-  const runs: Mark[][] = [];
+  const runs: EdgeBlob[][] = [];
   let reached = -Infinity;
-  for (const mark of line.marks.toSorted((a, b) => a.left - b.left)) {
-    if (mark.left - reached >= gap) runs.push([]);
-    runs.at(-1)!.push(mark);
-    reached = Math.max(reached, mark.right);
+  for (const blob of line.blobs.toSorted((a, b) => a.left - b.left)) {
+    if (blob.left - reached >= gap) runs.push([]);
+    runs.at(-1)!.push(blob);
+    reached = Math.max(reached, blob.right);
   }
   return runs.map(lineOf);
 }
@@ -116,18 +116,18 @@ export function splitOffIcon(line: TextLine): { icon: TextLine; rest: TextLine }
   const [icon, ...parts] = splitAtGaps(line, heightOf(line) * 0.25);
   const isSquarish = widthOf(icon) <= heightOf(icon) * 1.35 && widthOf(icon) >= heightOf(icon) * 0.8;
   if (parts.length === 0 || !isSquarish || heightOf(icon) < heightOf(line) * 0.7) return;
-  return { icon, rest: lineOf(parts.flatMap(({ marks }) => marks)) };
+  return { icon, rest: lineOf(parts.flatMap(({ blobs }) => blobs)) };
 }
 
 /**
- * What a line falls into without its tallest marks, or nothing if it has none that stand out.
+ * What a line falls into without its tallest blobs, or nothing if it has none that stand out.
  * A picture or a piece of border can gather the small text around it as if that were its strokes.
  */
 export function regroup(line: TextLine): TextLine[] {
-  const usual = median(line.marks.map(heightOf).filter((height) => height >= LOWEST_LINE));
-  const limit = Math.max(usual * 1.5, Math.max(...line.marks.map(heightOf)) * 0.6);
-  const small = line.marks.filter((mark) => heightOf(mark) <= limit);
-  return small.length < line.marks.length ? findLines(small) : [];
+  const usual = median(line.blobs.map(heightOf).filter((height) => height >= LOWEST_LINE));
+  const limit = Math.max(usual * 1.5, Math.max(...line.blobs.map(heightOf)) * 0.6);
+  const small = line.blobs.filter((blob) => heightOf(blob) <= limit);
+  return small.length < line.blobs.length ? findLines(small) : [];
 }
 
 /** Cuts a line at blanks wider than `gap`, except beside punctuation, which in Chinese brings a wide blank of its own. */
@@ -141,11 +141,11 @@ export function cutAtBlanks(line: TextLine, gap: number, sparePunctuation: boole
     }
     pieces.at(-1)!.push(part);
   });
-  return pieces.map((parts) => lineOf(parts.flatMap(({ marks }) => marks)));
+  return pieces.map((parts) => lineOf(parts.flatMap(({ blobs }) => blobs)));
 }
 
-export function findLines(marks: Mark[]): TextLine[] {
-  let lines = marks.filter((mark) => !isRule(mark)).map((mark) => lineOf([mark]));
+export function findLines(blobs: EdgeBlob[]): TextLine[] {
+  let lines = blobs.filter((blob) => !isRule(blob)).map((blob) => lineOf([blob]));
   lines = join(lines, inOneWord);
   lines = join(lines, stacked, true);
   for (let round = 0; round < 3; round++) lines = join(join(lines, isDetail, true), inOneLine);

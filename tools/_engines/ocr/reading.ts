@@ -148,6 +148,6 @@ export function readLine(line: TextLine, pixels: Pixels, owners: Owners, models:
   const whole = isCredible(text, confidence, attempts.box)
     ? [{ text, spans, score: confidence / 100, box: attempts.box }]
     : [];
-  const parts = quality < SURE || line.marks.length > text.length * 8 ? readAll(regroup(line)) : [];
+  const parts = quality < SURE || line.blobs.length > text.length * 8 ? readAll(regroup(line)) : [];
   return worth(parts) > worth(whole) ? parts : whole;
 }

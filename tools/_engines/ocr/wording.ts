@@ -65,10 +65,10 @@ export function joinWords(read: Word[]): { text: string; spans: CharacterSpan[] 
   const text = spaced
     .replace(
       /(?<=\p{sc=Han}) ?([,;:?!])/gu,
-      (_, mark: string) => String.fromCharCode(mark.charCodeAt(0) + 0xfee0),
+      (_, sign: string) => String.fromCharCode(sign.charCodeAt(0) + 0xfee0),
     )
     .replace(new RegExp(` (?=${WIDE.source})|(?<=${WIDE.source}) `, "gu"), "")
-    // One mark is at times read in both its widths.
+    // One sign is at times read in both its widths.
     .replace(/[,;:?!][，；：？！]/g, (pair) => pair[0] === pair[1].normalize("NFKC") ? pair[1] : pair);
   // Tesseract's boxes for Chinese words are often a character or two off, while the characters are all of one width.
   const spaces = text.replace(/(?<=\p{sc=Han})(?=\w)|(?<=\w)(?=\p{sc=Han})/gu, " ");

@@ -15,7 +15,9 @@ export class FontFiles {
       const alias = `codextools-font-${++aliases}`;
       const isFile = await Deno.stat(path).then((info) => info.isFile, () => false);
       const key = isFile && GlobalFonts.registerFromPath(path, alias);
-      if (!key) throw new ToolError("invalid_arguments", `font_path ${path} is not a font file.`);
+      if (!key) {
+        throw new ToolError("invalid_arguments", `${path} is not a font file.`, "Name a .ttf or .otf file.");
+      }
       this.#loaded.set(path, { alias, key });
     }
     return `"${this.#loaded.get(path)!.alias}", sans-serif`;

@@ -123,7 +123,7 @@ test("a damaged workbook gets an error that names the cause, and never an empty 
   altered.write("2", altered.indexOf("1111"));
   const cases = [
     [zipOf(withoutSheet), /damaged in sheet "S": its part xl\/worksheets\/s.xml is missing/],
-    [zipOf(workbookParts(sheet.slice(0, -20))), /s.xml is not valid XML/],
+    [zipOf(workbookParts(sheet.slice(0, -20))), /s.xml is cut short or is not valid XML/],
     [altered, /s.xml does not match its checksum/],
     [
       zipOf(workbookParts(sheetOf('<row><c t="s"><v>5</v></c></row>'))),

@@ -18,14 +18,14 @@ export type Look = Omit<Span, "text">;
 export const SCRIPTS: Record<string, Span["script"]> = { superscript: "sup", subscript: "sub" };
 
 /** Stands for what is not plain text, as in `[picture: A map]`. */
-export function mark(kind: string, detail?: string): string {
+export function bracketed(kind: string, detail?: string): string {
   return detail ? `[${kind}: ${detail}]` : `[${kind}]`;
 }
 
 /** From the outermost to the innermost. */
 const SPELLINGS: [keyof Look, (text: string, look: Look) => string][] = [
-  ["change", (text, { change }) => mark(change!, text)],
-  ["isHidden", (text) => mark("hidden", text)],
+  ["change", (text, { change }) => bracketed(change!, text)],
+  ["isHidden", (text) => bracketed("hidden", text)],
   ["link", (text, { link }) => `[${text}](${link})`],
   ["isStruck", (text) => `~~${text}~~`],
   ["script", (text, { script }) => `<${script}>${text}</${script}>`],

@@ -1,3 +1,4 @@
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 
@@ -11,7 +12,7 @@ export function numbersIn(ranges = "1-", count: number, unit: string): number[] 
       throw new ToolError(
         "invalid_arguments",
         `"${range}" is no range of pages.`,
-        'Write them as "1-3,7,10-".',
+        advice`Write them as in ${{ args: { pages: "1-3,7,10-" } }}.`,
       );
     }
     if (first > count) {

@@ -1,4 +1,5 @@
 // A document is parsed in a process of its own, which can be ended however long or large the work turns out.
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { selfCommand, workerUrl } from "#base/system/installation.ts";
 import { formatBytes, shorten } from "#base/text/strings.ts";
@@ -18,7 +19,7 @@ export async function readDocument(request: ExtractRequest, signal: AbortSignal)
     throw new ToolError(
       "timeout",
       `${request.shown} was not read within ${MAX_SECONDS} s.`,
-      "Ask for fewer pages.",
+      advice`Ask for less of it, as with ${{ args: { pages: "1-50" } }} or ${{ args: { sheet: "NAME" } }}.`,
     );
   });
   if (code !== 0) {

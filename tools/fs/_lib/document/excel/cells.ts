@@ -1,5 +1,5 @@
 import { Damage } from "../extract.ts";
-import { type Look, mark, SCRIPTS, type Span, spell } from "../markdown.ts";
+import { bracketed, type Look, SCRIPTS, type Span, spell } from "../markdown.ts";
 import type { Part } from "../office/package.ts";
 import { child, childrenNamed, isOn, isTrue, valueOf, type XmlElement } from "../office/xml.ts";
 import { type CellFormat, cellFormat, showIsoDate } from "./number_formats.ts";
@@ -82,7 +82,7 @@ export class CellReader {
     if (type === "str" && value !== undefined) return format.text(unescaped(value));
     const stored = value?.trim();
     if (formula !== undefined && (!stored || (this.#isUncalculated && stored === "0"))) {
-      return mark("not calculated", formula && `=${formula}`);
+      return bracketed("not calculated", formula && `=${formula}`);
     }
     if (!stored) return "";
     switch (type) {
@@ -97,7 +97,7 @@ export class CellReader {
         return showIsoDate(stored, format, this.#isFrom1904);
       case "e":
         // This error is only what an older Excel shows in place of such content.
-        return metadata && stored === "#VALUE!" ? mark("picture or linked data") : stored;
+        return metadata && stored === "#VALUE!" ? bracketed("picture or linked data") : stored;
       default:
         return Number.isFinite(Number(stored)) ? format.number(Number(stored)) : stored;
     }

@@ -7,7 +7,7 @@ import {
   getFormatInfo,
   isValidFormat,
 } from "numfmt";
-import { mark } from "../markdown.ts";
+import { bracketed } from "../markdown.ts";
 
 export interface CellFormat {
   number(value: number): string;
@@ -24,7 +24,7 @@ const plain = (value: number): string =>
   String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
 
 function withStored(shown: string, stored: string): string {
-  return shown ? `${shown} (=${stored})` : mark("hidden", stored);
+  return shown ? `${shown} (=${stored})` : bracketed("hidden", stored);
 }
 
 /** The format with this id. `declared` is its pattern, unless it is one of Excel's own. */
@@ -36,7 +36,7 @@ export function cellFormat(id: number, declared: string | undefined, isFrom1904:
     ? pattern.startsWith("m/d/y")
     : /\[\$-(F800|x-sysdate)\]/i.test(pattern);
   const text = (value: string): string =>
-    format(pattern, value).trim() || (value.trim() && mark("hidden", value));
+    format(pattern, value).trim() || (value.trim() && bracketed("hidden", value));
   const number = /^(general|@)$/i.test(pattern)
     ? plain
     : /\[(h+|m+|s+)\]/i.test(pattern)

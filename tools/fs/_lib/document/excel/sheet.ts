@@ -1,18 +1,20 @@
 // A sheet as a table with column letters and row numbers, so that a cell can be named.
-import { mark, tableCell, tableHead, tableRow } from "../markdown.ts";
-import { drawingMarks } from "../office/drawings.ts";
+import { bracketed, tableCell, tableHead, tableRow } from "../markdown.ts";
+import { drawingText } from "../office/drawings.ts";
 import type { Part } from "../office/package.ts";
 import { child, childrenNamed, descendants, isTrue, type XmlElement } from "../office/xml.ts";
 import { type CellReader, richText } from "./cells.ts";
 
-/** The filled cells of a row. They are kept as one line, which takes far less memory than a string for each. */
-interface Row {
-  label: string;
-  line: string;
-  /** Of each cell, from 1. Rows with the same columns share the list. */
+/** Rows that fill the same columns. They are kept as one text, which takes far less memory than its cells. */
+interface Block {
+  /** From 1. */
   columns: number[];
+  /** Rows of a table that has only these columns. The newest are not joined yet. */
+  lines: string[];
+  rowCount: number;
 }
 
+const ROWS_PER_BLOCK = 200;
 /** No cell holds it, as `tableCell` escapes the bar. */
 const CELL_GAP = " | ";
 
@@ -33,7 +35,7 @@ const labelled = (name: string | number, isHidden: boolean): string =>
   isHidden ? `${name} (hidden)` : `${name}`;
 
 export function sheetText(part: Part, cells: CellReader): string {
-  const rows: Row[] = [];
+  const blocks: Block[] = [];
   let number = 0;
   const sheet = part.read({
     row({ attributes, children, text }) {
@@ -52,25 +54,31 @@ export function sheetText(part: Part, cells: CellReader): string {
         columns.push(column);
       }
       if (texts.length === 0) return;
-      const before = rows.at(-1)?.columns;
-      const isSame = before?.length === columns.length && before.every((each, at) => each === columns[at]);
-      const label = labelled(number, isTrue(attributes.hidden));
-      rows.push({ label, line: texts.join(CELL_GAP), columns: isSame ? before : columns });
+      addRow(blocks, columns, tableRow([labelled(number, isTrue(attributes.hidden)), ...texts]));
     },
   });
   const merged = child(sheet, "mergeCells")?.children.map(({ attributes }) => attributes.ref).join(", ");
-  const remarks = [merged && mark("merged", merged), ...drawingsOf(part), ...commentsOf(part)].filter(
+  const remarks = [merged && bracketed("merged", merged), ...drawingsOf(part), ...commentsOf(part)].filter(
     Boolean,
   );
-  const text = [tableOf(rows, sheet), remarks.join("\n")].filter(Boolean).join("\n\n");
-  return text || (sheet.name === "chartsheet" ? mark("chart") : "[This sheet is empty.]");
+  const table = tableOf(blocks, sheet);
+  const text = table + (table && remarks.length > 0 ? "\n\n" : "") + remarks.join("\n");
+  return text || (sheet.name === "chartsheet" ? bracketed("chart") : "[This sheet is empty.]");
+}
+
+function addRow(blocks: Block[], columns: number[], line: string): void {
+  const last = blocks.at(-1);
+  const fits = last && last.rowCount < ROWS_PER_BLOCK && last.columns.length === columns.length &&
+    last.columns.every((column, at) => column === columns[at]);
+  if (!fits) return void blocks.push({ columns, lines: [line], rowCount: 1 });
+  last.lines.push(line);
+  if (++last.rowCount === ROWS_PER_BLOCK) last.lines = [last.lines.join("\n")];
 }
 
 /** Empty rows and columns are left out, so the work follows the cells that exist. */
-function tableOf(rows: Row[], sheet: XmlElement): string {
-  if (rows.length === 0) return "";
-  const used = [...new Set(new Set(rows.map(({ columns }) => columns)).values().flatMap((each) => each))]
-    .sort((a, b) => a - b);
+function tableOf(blocks: Block[], sheet: XmlElement): string {
+  if (blocks.length === 0) return "";
+  const used = [...new Set(blocks.values().flatMap(({ columns }) => columns))].sort((a, b) => a - b);
   const places = new Map(used.map((column, place) => [column, place]));
   const hidden = descendants(child(sheet, "cols"), "col").map(({ attributes }) => attributes)
     .filter(({ hidden, width }) => isTrue(hidden) || Number(width) === 0);
@@ -80,20 +88,23 @@ function tableOf(rows: Row[], sheet: XmlElement): string {
       hidden.some(({ min, max }) => Number(min) <= column && column <= Number(max)),
     )
   );
-  const lines = rows.map(({ label, line, columns }) => {
-    if (columns.every((column, place) => column === used[place])) return tableRow([label, line]);
-    const spread: string[] = [];
-    line.split(CELL_GAP).forEach((text, at) => spread[places.get(columns[at])!] = text);
-    return tableRow([label, ...Array.from(spread, (text) => text ?? "")]);
+  const texts = blocks.map(({ columns, lines }) => {
+    if (columns.every((column, place) => column === used[place])) return lines.join("\n");
+    return lines.flatMap((text) => text.split("\n")).map((line) => {
+      const [label, ...cells] = line.slice("| ".length, -" |".length).split(CELL_GAP);
+      const spread: string[] = [];
+      cells.forEach((text, at) => spread[places.get(columns[at])!] = text);
+      return tableRow([label, ...Array.from(spread, (text) => text ?? "")]);
+    }).join("\n");
   });
-  return `${tableHead(["", ...names])}\n${lines.join("\n")}`;
+  return [tableHead(["", ...names]), ...texts].join("\n");
 }
 
 function drawingsOf(sheet: Part): string[] {
   const part = sheet.ofType("drawing");
   return descendants(part?.read(), "twoCellAnchor", "oneCellAnchor", "absoluteAnchor").map((anchor) => {
     const [column, row] = ["col", "row"].map((name) => Number(child(anchor, "from", name)?.text) + 1);
-    return (column && row ? `At ${columnName(column)}${row}: ` : "") + drawingMarks(anchor, part!);
+    return (column && row ? `At ${columnName(column)}${row}: ` : "") + drawingText(anchor, part!);
   });
 }
 
@@ -105,6 +116,6 @@ function commentsOf(sheet: Part): string[] {
     .filter(({ attributes }) => !threaded.has(attributes.ref));
   return [...notes, ...threads].map((comment) => {
     const text = child(comment, "text");
-    return `At ${comment.attributes.ref}: ${mark("comment", (richText(text) || text?.text)?.trim())}`;
+    return `At ${comment.attributes.ref}: ${bracketed("comment", (richText(text) || text?.text)?.trim())}`;
   });
 }

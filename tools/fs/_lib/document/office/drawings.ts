@@ -1,5 +1,5 @@
 // Marks for what Word and Excel draw, which Markdown cannot show. The text in a drawing is kept.
-import { mark } from "../markdown.ts";
+import { bracketed } from "../markdown.ts";
 import type { Part } from "./package.ts";
 import { child, descendants, shownChildren, type XmlElement } from "./xml.ts";
 
@@ -15,7 +15,7 @@ function linesOf(element: XmlElement | undefined): string[] {
  * A mark for each picture, chart, diagram or text box in a drawing of `part`, or else one for its shapes.
  * `wordText` reads the content of a text box in Word, which may hold all that a document may.
  */
-export function drawingMarks(
+export function drawingText(
   drawing: XmlElement,
   part: Part,
   wordText?: (box: XmlElement) => string,
@@ -27,29 +27,29 @@ export function drawingMarks(
     const linked = part.linked(id);
     return linked?.exists ? linked.read() : undefined;
   };
-  const marksIn = (element: XmlElement, parent: XmlElement): string[] => {
+  const textsOf = (element: XmlElement, parent: XmlElement): string[] => {
     const { name, attributes } = element;
     switch (name) {
       case "pic":
-        return [mark("picture", description(element) || description(drawing))];
+        return [bracketed("picture", description(element) || description(drawing))];
       case "imagedata":
-        return [mark(child(drawing, "OLEObject") ? "embedded object" : "picture", description(parent))];
+        return [bracketed(child(drawing, "OLEObject") ? "embedded object" : "picture", description(parent))];
       case "chart": {
         const title = child(read(attributes.id), "chart", "title");
-        return [mark("chart", linesOf(title).join(" ") || textsIn(title, "v").join(" "))];
+        return [bracketed("chart", linesOf(title).join(" ") || textsIn(title, "v").join(" "))];
       }
       case "relIds":
-        return [mark("diagram", linesOf(read(attributes.dm)).join("; "))];
+        return [bracketed("diagram", linesOf(read(attributes.dm)).join("; "))];
       case "textpath":
-        return attributes.string ? [mark("text box", attributes.string)] : [];
+        return attributes.string ? [bracketed("text box", attributes.string)] : [];
       case "txBody":
       case "txbxContent": {
         const text = name === "txBody" ? linesOf(element).join("\n") : wordText?.(element);
-        return text ? [mark("text box", text)] : [];
+        return text ? [bracketed("text box", text)] : [];
       }
       default:
-        return shownChildren(element).flatMap((each) => marksIn(each, element));
+        return shownChildren(element).flatMap((each) => textsOf(each, element));
     }
   };
-  return marksIn(drawing, drawing).join(" ") || mark("shape", description(drawing));
+  return textsOf(drawing, drawing).join(" ") || bracketed("shape", description(drawing));
 }

@@ -1,6 +1,7 @@
 // An Office file is a zip archive of parts, which name each other by relationships.
 import { Buffer } from "node:buffer";
-import { crc32, inflateRawSync } from "node:zlib";
+import { crc32 } from "node:zlib";
+import { Inflate } from "fflate";
 // @ts-types="@types/yauzl"
 import yauzl from "yauzl";
 import { ToolError } from "#base/errors.ts";
@@ -10,6 +11,8 @@ import { type ElementReaders, parseXml, type XmlElement } from "./xml.ts";
 
 /** By the name that `partName` gives. */
 type Entries = Map<string, { entry: yauzl.Entry; packed: Uint8Array }>;
+
+const CHUNK_BYTES = 8 * 1024;
 
 interface Relationship {
   /** The last word of its type, such as "styles". */
@@ -55,11 +58,13 @@ export class Part {
 
   /** Parses it. See `parseXml` for `readers`. */
   read(readers?: ElementReaders): XmlElement {
-    const bytes = this.#unpack();
+    if (!this.exists) throw new Damage(`its part ${this.name} is missing`);
     try {
-      return parseXml(bytes, readers);
+      return parseXml(this.#unpack(), readers);
     } catch (error) {
-      throw error instanceof Damage ? error : new Damage(`its part ${this.name} is not valid XML`);
+      throw error instanceof Damage
+        ? error
+        : new Damage(`its part ${this.name} is cut short or is not valid XML`);
     }
   }
 
@@ -100,17 +105,21 @@ export class Part {
     );
   }
 
-  #unpack(): Uint8Array {
-    if (!this.exists) throw new Damage(`its part ${this.name} is missing`);
+  /** In small chunks, as the XML of a sheet is many times the size of its text. */
+  *#unpack(): Generator<Uint8Array> {
     const { entry, packed } = this.entries.get(this.name)!;
-    // With room for all of it in one chunk, the bytes are not copied a second time.
-    const room = entry.uncompressedSize + 64;
-    try {
-      const bytes = entry.compressionMethod === 0
-        ? packed
-        : inflateRawSync(packed, { chunkSize: room, maxOutputLength: room });
-      if (crc32(bytes) === entry.crc32) return bytes;
-    } catch { /* The same damage as a wrong checksum. */ }
-    throw new Damage(`its part ${this.name} does not match its checksum`);
+    const ready: Uint8Array[] = [];
+    const inflate = new Inflate((chunk) => ready.push(chunk));
+    let [size, checksum] = [0, 0];
+    for (let start = 0; start < packed.length && size <= entry.uncompressedSize; start += CHUNK_BYTES) {
+      const piece = packed.subarray(start, start + CHUNK_BYTES);
+      if (entry.compressionMethod === 0) ready.push(piece);
+      else inflate.push(piece, start + CHUNK_BYTES >= packed.length);
+      for (const chunk of ready.splice(0).filter(({ length }) => length > 0)) {
+        [size, checksum] = [size + chunk.length, crc32(chunk, checksum)];
+        yield chunk;
+      }
+    }
+    if (checksum !== entry.crc32) throw new Damage(`its part ${this.name} does not match its checksum`);
   }
 }

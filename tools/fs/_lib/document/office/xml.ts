@@ -19,7 +19,6 @@ interface SaxParser {
   end(): void;
 }
 
-const CHUNK_BYTES = 256 * 1024;
 const ENTITIES: Record<string, string> = { amp: "&", apos: "'", gt: ">", lt: "<", quot: '"' };
 
 /** saxen's own decoder breaks the characters above U+FFFF, such as emoji. */
@@ -34,7 +33,7 @@ function decoded(text: string): string {
 const localName = (name: string): string => name.slice(name.indexOf(":") + 1);
 
 /** The root element, without the elements that `readers` took. Throws if the XML is malformed. */
-export function parseXml(bytes: Uint8Array, readers: ElementReaders = {}): XmlElement {
+export function parseXml(chunks: Iterable<Uint8Array>, readers: ElementReaders = {}): XmlElement {
   const top: XmlElement = { name: "", attributes: {}, children: [], text: "" };
   const open = [top];
   const parser = new Parser() as unknown as SaxParser;
@@ -53,9 +52,7 @@ export function parseXml(bytes: Uint8Array, readers: ElementReaders = {}): XmlEl
     else open[open.length - 1].children.push(element);
   });
   const decoder = new TextDecoder();
-  for (let start = 0; start < bytes.length; start += CHUNK_BYTES) {
-    parser.write(decoder.decode(bytes.subarray(start, start + CHUNK_BYTES), { stream: true }));
-  }
+  for (const chunk of chunks) parser.write(decoder.decode(chunk, { stream: true }));
   parser.end();
   return top.children[0];
 }

@@ -1,6 +1,6 @@
 // A form's values and a reader's notes are not part of a page's content, though a viewer draws them on it.
-import { mark } from "../markdown.ts";
-import type { PlacedMark } from "./lines.ts";
+import { bracketed } from "../markdown.ts";
+import type { Inset } from "./lines.ts";
 import type { Box } from "./pieces.ts";
 
 /** What we use of an annotation from PDF.js. */
@@ -43,18 +43,22 @@ function valueOf(field: Annotation): string {
 }
 
 /** The fields that show something, and the text that was typed onto the page. */
-export function fieldsOf(annotations: Annotation[]): PlacedMark[] {
+export function fieldsOf(annotations: Annotation[]): Inset[] {
   return annotations.flatMap((annotation) => {
     const { subtype, rect: box, hidden, fieldName = "", contentsObj, textContent } = annotation;
     if (subtype === "FreeText") {
-      return { text: mark("note", plain(contentsObj?.str || textContent?.join("\n"))), box, isInline: true };
+      return {
+        text: bracketed("note", plain(contentsObj?.str || textContent?.join("\n"))),
+        box,
+        isInline: true,
+      };
     }
     const value = subtype === "Widget" && !hidden ? valueOf(annotation) : "";
     if (!value) return [];
     // Form designers make names such as "form[0].page[0].total[0]".
     const name = fieldName.split(".").at(-1)!.replace(/\[\d+\]$/, "");
     const isTick = annotation.checkBox || annotation.radioButton;
-    return { text: isTick ? `[${value}]` : mark(`field ${name}`.trim(), value), box, isInline: true };
+    return { text: isTick ? `[${value}]` : bracketed(`field ${name}`.trim(), value), box, isInline: true };
   });
 }
 
@@ -69,7 +73,7 @@ export function remarksOf(annotations: Annotation[]): string[] {
       titleObj?.str && `by ${titleObj.str}`,
       overlaidText && `on "${plain(overlaidText)}"`,
     ];
-    return mark(about.filter(Boolean).join(" "), text);
+    return bracketed(about.filter(Boolean).join(" "), text);
   });
 }
 

@@ -1,10 +1,10 @@
 // Finds a page's pictures and thin horizontal lines in PDF.js's list of drawing operations.
-import { mark } from "../markdown.ts";
-import type { PlacedMark } from "./lines.ts";
+import { bracketed } from "../markdown.ts";
+import type { Inset } from "./lines.ts";
 import type { Box, Widths } from "./pieces.ts";
 
 export interface Graphics {
-  pictures: PlacedMark[];
+  pictures: Inset[];
   /** Thin horizontal lines, of which some may strike text out. */
   rules: Box[];
   widths: Widths;
@@ -55,7 +55,7 @@ export function graphicsOf(
       // with nothing drawn after it.
       const box = placed([0, 0, 1, 1], matrix);
       const isLarge = Math.min(box[2] - box[0], box[3] - box[1]) >= MIN_PICTURE_SIDE;
-      if (previous === OPS.transform && isLarge) found.pictures.push({ text: mark("picture"), box });
+      if (previous === OPS.transform && isLarge) found.pictures.push({ text: bracketed("picture"), box });
       matrix = saved.pop() ?? matrix;
     } else if (operation === OPS.constructPath && args[0] !== OPS.endPath && args[2]) {
       const box = placed(args[2], matrix);

@@ -6,8 +6,8 @@ import type { Box, Piece, Widths } from "./pieces.ts";
 
 export type Line = Piece[];
 
-/** A mark that stands for something at a place of the page. */
-export interface PlacedMark {
+/** Text that stands for a picture, a field or a note at a place of the page. */
+export interface Inset {
   text: string;
   box: Box;
   /** It belongs in the line beside it, as a form's field does. */
@@ -79,10 +79,10 @@ function withRowsJoined(lines: Line[]): Line[] {
   return rows.map(({ line }) => line);
 }
 
-/** Puts each mark into the line beside it, or else before the nearest line below its middle. */
-export function withMarks(lines: Line[], marks: PlacedMark[]): Line[] {
+/** Puts each inset into the line beside it, or else before the nearest line below its middle. */
+export function withInsets(lines: Line[], insets: Inset[]): Line[] {
   const all = [...lines];
-  for (const { text, box: [start, bottom, end, top], isInline } of marks) {
+  for (const { text, box: [start, bottom, end, top], isInline } of insets) {
     const baseline = (bottom + top) / 2;
     const piece: Piece = { text: ` ${text} `, start, end, baseline, size: 0, angle: 0, direction: "ltr" };
     const upright = all.filter(([{ angle }]) => angle === 0);

@@ -5,7 +5,7 @@ import { numbersIn } from "../page_ranges.ts";
 import { type Annotation, fieldsOf, remarksOf, strikesOf } from "./annotations.ts";
 import { CHARACTER_MAPS } from "./character_maps.ts";
 import { graphicsOf } from "./graphics.ts";
-import { linesOf, textOf, withMarks } from "./lines.ts";
+import { linesOf, textOf, withInsets } from "./lines.ts";
 import { withoutCopies } from "./overprint.ts";
 import { piecesOf, type TextItem } from "./pieces.ts";
 import { withStrikes } from "./strikes.ts";
@@ -60,7 +60,7 @@ async function pageText(pdf: Pdf, number: number): Promise<string> {
   page.cleanup();
   const { pictures, rules, widths } = graphicsOf(operations, OPS);
   const pieces = withStrikes(withoutCopies(piecesOf(items)), [...rules, ...strikesOf(annotations)], widths);
-  const lines = withMarks(linesOf(pieces), [...fieldsOf(annotations), ...pictures]);
+  const lines = withInsets(linesOf(pieces), [...fieldsOf(annotations), ...pictures]);
   const texts = [...lines.map((line) => textOf(line, widths)), ...remarksOf(annotations)];
   if (pieces.length === 0) {
     texts.unshift("[This page has no text. It is blank, a drawing or a scanned picture.]");

@@ -1,6 +1,6 @@
 // A Word document as Markdown: its headers, its body, its notes and comments, and its footers.
 import { Damage, type Extract } from "../extract.ts";
-import { mark } from "../markdown.ts";
+import { bracketed } from "../markdown.ts";
 import type { Part } from "../office/package.ts";
 import { child, childrenNamed, descendants, isOn, type XmlElement } from "../office/xml.ts";
 import { Numbering } from "./numbering.ts";
@@ -59,5 +59,5 @@ function marginTexts(kind: string, body: XmlElement, main: Part, document: WordD
   const texts = sections.flatMap((section) => childrenNamed(section, `${kind}Reference`))
     .flatMap(({ attributes: { type = "default", id } }) => isUsed[type] && main.linked(id) || [])
     .map((part) => new Story(document, part).blocks(part.read(), "\n").trim());
-  return [...new Set(texts)].filter(Boolean).map((text) => mark(kind, text));
+  return [...new Set(texts)].filter(Boolean).map((text) => bracketed(kind, text));
 }

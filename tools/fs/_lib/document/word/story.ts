@@ -1,7 +1,16 @@
 // Writes one story as Markdown. That is Word's term for a flow of text: the body, a header, a note or a comment.
 import { codePoint } from "dingbat-to-unicode";
-import { type Look, mark, SCRIPTS, type Span, spell, tableCell, tableHead, tableRow } from "../markdown.ts";
-import { drawingMarks } from "../office/drawings.ts";
+import {
+  bracketed,
+  type Look,
+  SCRIPTS,
+  type Span,
+  spell,
+  tableCell,
+  tableHead,
+  tableRow,
+} from "../markdown.ts";
+import { drawingText } from "../office/drawings.ts";
 import type { Part } from "../office/package.ts";
 import { child, descendants, isOn, shownChildren, valueOf, type XmlElement } from "../office/xml.ts";
 import { equationText } from "./equations.ts";
@@ -45,7 +54,7 @@ export class Story {
   /** The paragraphs and tables in an element. */
   blocks(parent: XmlElement, gap = "\n\n"): string {
     return descendants(parent, "p", "tbl", "altChunk").map((block) => {
-      if (block.name === "altChunk") return mark("embedded document");
+      if (block.name === "altChunk") return bracketed("embedded document");
       return block.name === "p" ? this.#paragraph(block) : this.#table(block);
     }).filter((text) => text.trim()).join(gap);
   }
@@ -70,7 +79,7 @@ export class Story {
       const { name, attributes } = element;
       if (name.endsWith("Pr")) return [];
       if (name === "r") return this.#run(element, look, styles);
-      if (name.startsWith("oMath")) return [{ ...look, text: mark("equation", equationText(element)) }];
+      if (name.startsWith("oMath")) return [{ ...look, text: bracketed("equation", equationText(element)) }];
       const address = name === "hyperlink"
         ? this.part.targetOf(attributes.id)
         : linkIn(attributes.instr ?? "");
@@ -135,7 +144,7 @@ export class Story {
       case "drawing":
       case "pict":
       case "object":
-        return drawingMarks(
+        return drawingText(
           element,
           this.part,
           (box) => new Story(this.document, this.part).blocks(box, "\n"),
