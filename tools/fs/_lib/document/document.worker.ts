@@ -1,5 +1,6 @@
 import { advice } from "#base/advice.ts";
 import { systemCode, ToolError, toToolError } from "#base/errors.ts";
+import { utf8 } from "#base/text/strings.ts";
 import { Damage, type Extract, type ExtractRequest } from "./extract.ts";
 import type { ReaderAnswer } from "./reader.ts";
 
@@ -42,14 +43,20 @@ function explained(error: unknown, { shown }: ExtractRequest): ToolError {
 
 const worker = self as unknown as {
   onmessage(event: MessageEvent<ExtractRequest>): void;
-  postMessage(answer: ReaderAnswer): void;
+  postMessage(json: Uint8Array, transferred: ArrayBufferLike[]): void;
 };
+
+/** It is handed over as bytes, which spares a long text several copies. */
+function answer(value: ReaderAnswer): void {
+  const json = utf8(JSON.stringify(value));
+  worker.postMessage(json, [json.buffer]);
+}
 
 worker.onmessage = async ({ data: request }) => {
   try {
-    worker.postMessage({ extract: await extract(request) });
+    answer({ extract: await extract(request) });
   } catch (error) {
     const { code, message, next } = explained(error, request);
-    worker.postMessage({ error: { code, message, next } });
+    answer({ error: { code, message, next } });
   }
 };

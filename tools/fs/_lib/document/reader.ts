@@ -2,7 +2,7 @@
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { selfCommand, workerUrl } from "#base/system/installation.ts";
-import { formatBytes, shorten } from "#base/text/strings.ts";
+import { formatBytes, shorten, utf8 } from "#base/text/strings.ts";
 import { runProgram } from "../../../_engines/process/run_program.ts";
 import { type Extract, type ExtractRequest, MAX_MEMORY_BYTES, MAX_SECONDS } from "./extract.ts";
 
@@ -31,15 +31,16 @@ export async function readDocument(request: ExtractRequest, signal: AbortSignal)
   throw new ToolError(answer.error.code, answer.error.message, answer.error.next);
 }
 
-/** Runs in that process. A worker parses, so that this thread is free to watch the memory. */
-export function answerRequest(request: ExtractRequest): Promise<ReaderAnswer> {
+/** Runs in that process, and gives the answer as JSON. A worker parses, so that this thread is free to watch the memory. */
+export function answerRequest(request: ExtractRequest): Promise<Uint8Array> {
   return new Promise((resolve) => {
     const worker = new Worker(workerUrl("tools/fs/_lib/document/document.worker.ts"), { type: "module" });
     worker.onmessage = ({ data }) => resolve(data);
     worker.postMessage(request);
     const message = `${request.shown} needs over ${formatBytes(MAX_MEMORY_BYTES)} of memory to be read.`;
+    const refusal: ReaderAnswer = { error: { code: "too_large", message } };
     setInterval(() => {
-      if (Deno.memoryUsage().rss > MAX_MEMORY_BYTES) resolve({ error: { code: "too_large", message } });
+      if (Deno.memoryUsage().rss > MAX_MEMORY_BYTES) resolve(utf8(JSON.stringify(refusal)));
     }, MEMORY_CHECK_MS);
   });
 }
