@@ -93,9 +93,3 @@ export function clientDenials(sandbox: ClientSandbox | undefined): ClientDenial[
   };
   return [...byPath, ...byGlob, ...coversAll ? [] : [uncovered]];
 }
-
-declare module "./settings.ts" {
-  interface Settings {
-    clientSandbox?: ClientSandbox;
-  }
-}

@@ -20,10 +20,8 @@ export interface CallPlace {
   scope: Scope;
   /** Why the workspace may not be the folder in which the client is working. */
   unconfirmed?: string;
-  doubt?: string;
   isReadOnly: boolean;
 }
-export type Whereabouts = CallPlace;
 
 /** Follows the client from folder to folder. Settings are read anew only when it has moved. */
 export class WorkspaceTracker {
@@ -60,10 +58,6 @@ export class WorkspaceTracker {
     this.#sandbox = { json, state: readCodexSandbox(state, launcher, this.origin.env) };
   }
 
-  noteSandbox(state: unknown): void {
-    this.noteCall({ [SANDBOX_STATE_KEY]: state });
-  }
-
   /** For a call of the named tool, or without a name for a listing. Throws if the settings there are broken. */
   async locate(toolName = "", signal?: AbortSignal): Promise<CallPlace> {
     const sandbox = this.#sandbox;
@@ -77,7 +71,6 @@ export class WorkspaceTracker {
     return {
       scope: this.#opened.scope,
       unconfirmed: isUsersChoice ? undefined : unconfirmed,
-      doubt: isUsersChoice ? undefined : unconfirmed,
       isReadOnly: sandbox !== undefined && isReadOnly(sandbox.state),
     };
   }

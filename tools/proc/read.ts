@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { formatBytes } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
@@ -14,7 +15,14 @@ import {
 } from "./_lib/background.ts";
 import { secondsField, waitForField } from "./_lib/command_fields.ts";
 import { LOG_BYTES } from "./_lib/output/log.ts";
-import { describeScreen, pageNotes, startOfRead, takePage, withOutput } from "./_lib/output/log_page.ts";
+import {
+  describeScreen,
+  pageNotes,
+  startOfRead,
+  takePage,
+  takeUnread,
+  withOutput,
+} from "./_lib/output/log_page.ts";
 
 function statusLine(result: ProcessState & Partial<Waited>): string {
   return `${describeState(result)}${describeWait(result)}.`;
@@ -44,12 +52,16 @@ export default defineTool({
   }),
   examples: [{ process_id: "web" }, { process_id: "web", wait_for: "GET /health", timeout_sec: 10 }],
   async run({ process_id, offset, wait_for, wait_for_exit, timeout_sec, screen }, ctx) {
-    const process = findProcess(process_id, ctx.view);
-    if (screen) requireScreen(process, "screen", ctx.view);
+    const process = findProcess(process_id, ctx);
+    if (screen) requireScreen(process, { screen });
     const from = startOfRead(process, offset);
     if (from > process.log.end) {
       const cause = `offset ${from} is past the end of the log, which is at ${process.log.end}.`;
-      throw new ToolError("invalid_arguments", cause, "Leave offset out to get the new output.");
+      throw new ToolError(
+        "invalid_arguments",
+        cause,
+        advice`Leave out ${{ args: { offset } }} to get the new output.`,
+      );
     }
     const pattern = await compilePattern(wait_for, ctx);
     const rows = (): string[] => screen || process.screen!.isDrawn ? process.screen!.rows() : [];
@@ -61,10 +73,16 @@ export default defineTool({
     // A cancelled reply is never read, so its output must stay new.
     ctx.signal.throwIfAborted();
     const found = awaited ? waited!.outcome === "pattern" || (wait_for_exit && !!process.exit) : null;
-    const page = await takePage(process, from, ctx, screen ?? (offset === undefined ? undefined : false));
+    const page = await (offset === undefined
+      ? takeUnread(process, ctx, screen)
+      : takePage(process, from, ctx, screen ?? false));
     return { ...stateOf(process), ...waited, found, ...page };
   },
-  cli: { positionals: ["process_id"], exitCode: ({ found }) => found === false ? 1 : 0 },
+  cli: {
+    positionals: ["process_id"],
+    exitCode: ({ found }) =>
+      found === false ? 1 : 0,
+  },
   render: (result, view) =>
     view.entrance === "cli"
       ? (result.screen === undefined ? result.output : `${result.screen}\n`)

@@ -5,7 +5,13 @@ import {
   renderCommandChanges,
 } from "../_engines/history/snapshots/command_changes.ts";
 import { defineTool } from "../tool.ts";
-import { FULL_RUN_FIELDS, reasonField, unconfinedField } from "./_lib/command_fields.ts";
+import {
+  filterField,
+  FULL_RUN_FIELDS,
+  reasonField,
+  tailField,
+  unconfinedField,
+} from "./_lib/command_fields.ts";
 import { exitCodeOf, notesForRun, renderRun } from "./_lib/run_report.ts";
 import { fitRuns } from "./_lib/fit_runs.ts";
 import { runCommand } from "./_lib/runner.ts";
@@ -17,19 +23,21 @@ export default defineTool({
   level: "L3",
   everyday: true,
   description:
-    "Run a program and return its exit code and output. Without allow_shell, nothing is expanded, and " +
-    "pipes, redirection, && and file utilities (cat, sed, rm...) are refused. " +
-    "Long output keeps its head and tail, and all of it is in log_path.",
+    "Run a program and return its exit code and output. Without allow_shell nothing is expanded, and " +
+    "pipes, redirection, && and file utilities (cat, rm...) are refused. Long output is folded to its failures.",
   details: "The command is a list of words, or one string that is split by POSIX quoting. `env` adds to " +
     "the environment. stdin is empty unless `stdin` is given; on the CLI, `--stdin -` passes on a pipe. " +
     "Editors and credential prompts fail at once. A timeout ends the process tree, unless `on_timeout` is " +
     "background: the command then goes on as `process_id`. " +
-    "With `record`, the result names the files that it `changed`, and `fs_undo` takes its `change_id`. " +
+    "`filter` and `tail` choose lines from both streams together. What a reply leaves out is in `log_path`. " +
+    "The result names the files that it `changed`, and `fs_undo` takes its `change_id`. " +
     "A non-zero exit is a result, not an error: `returncode` is null " +
     "after a timeout and -1 when the program could not start. The CLI streams the output and exits with " +
     "the child's code, 124 after a timeout or 127 when it could not start.",
   input: z.object({
     ...FULL_RUN_FIELDS,
+    filter: filterField,
+    tail: tailField,
     unconfined: unconfinedField,
     reason: reasonField,
     record: recordField,

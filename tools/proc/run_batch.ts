@@ -10,6 +10,7 @@ import { FULL_RUN_FIELDS, launchFor, reasonField } from "./_lib/command_fields.t
 import { adviceFor, outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
 import { fitRuns } from "./_lib/fit_runs.ts";
 import { inputOf, type Run, runCommand, type RunRequest } from "./_lib/runner.ts";
+import { compileFilter, describeShortened } from "./_lib/output/shortening.ts";
 import { describeLog } from "./_lib/output/log.ts";
 import { settleConfinement } from "./_lib/confinement.ts";
 import { auditFailures } from "./_lib/audit.ts";
@@ -22,7 +23,7 @@ export default defineTool({
   description: "Run several programs in order, each as proc_run does. All are vetted before the first runs.",
   details:
     `At most ${MAX_COMMANDS} commands. A timeout or a program that cannot start counts as a failure. ` +
-    "With `record`, one `change_id` covers them all. " +
+    "One `change_id` covers them all. " +
     "A command that goes on in the background ends the batch. The CLI exits with 1 if any command failed.",
   input: z.object({
     commands: z.array(z.object(FULL_RUN_FIELDS)).min(1).max(MAX_COMMANDS),
@@ -36,8 +37,11 @@ export default defineTool({
     continue_on_error: false,
   }],
   async run({ commands, reason, continue_on_error, record }, ctx) {
-    // A fault in a later command's encoding must stop the first one too.
-    for (const item of commands) if (item.encoding) await inputOf(item, await launchFor(item, ctx));
+    // A fault in a later command's encoding or filter must stop the first one too.
+    for (const item of commands) {
+      if (item.encoding) await inputOf(item, await launchFor(item, ctx));
+      if (item.filter) await compileFilter(item.filter, ctx);
+    }
     await settleConfinement(commands, reason, ctx);
     const facts = {
       record,
@@ -72,6 +76,7 @@ export default defineTool({
       ...results.flatMap((result) => [
         view.paint("strong", `[${result.index}] ${showCommand(result.command)}: ${outcomeOf(result)}`),
         ...outputOf(result, view),
+        ...result.shortened ? [view.paint("faint", describeShortened(result.shortened))] : [],
         ...result.log_path ? [view.paint("faint", `[log: ${result.log_path}]`)] : [],
       ]),
       `${counted(executed_count, "command")} ran, ${failed_count} failed${

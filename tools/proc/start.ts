@@ -14,7 +14,7 @@ import {
   unconfinedField,
   waitForField,
 } from "./_lib/command_fields.ts";
-import { pageNotes, takePage, withOutput } from "./_lib/output/log_page.ts";
+import { pageNotes, takeUnread, withOutput } from "./_lib/output/log_page.ts";
 import { cutsNetwork, settleConfinement } from "./_lib/confinement.ts";
 import { auditCommand } from "./_lib/audit.ts";
 
@@ -66,7 +66,7 @@ export default defineTool({
       );
     }
     if (port !== undefined && await isListening(port)) {
-      const next = `Nothing was started. Choose another port, or see ${ctx.view.tool("proc_list")}.`;
+      const next = advice`Nothing was started. Choose another port, or see ${{ tool: "proc_list" }}.`;
       throw new ToolError("conflict", `Port ${port} is already in use, so it cannot show readiness.`, next);
     }
     await settleConfinement([args], reason, ctx);
@@ -87,7 +87,7 @@ export default defineTool({
     }
     const { command, cwd } = process.launch;
     const ready = awaited ? waited.outcome === "pattern" || waited.outcome === "port" : null;
-    const page = await takePage(process, 0, ctx);
+    const page = await takeUnread(process, ctx);
     return { ...stateOf(process), ...waited, ready, command, cwd, reason, ...page };
   },
   cli: {

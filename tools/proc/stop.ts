@@ -22,7 +22,7 @@ export default defineTool({
   }),
   examples: [{ process_id: "web" }],
   async run({ process_id, timeout_sec }, ctx) {
-    const process = findProcess(process_id, ctx.view);
+    const process = findProcess(process_id, ctx);
     const stopped = !process.child.hasExited;
     await process.child.end(timeout_sec * 1000);
     const unreadFrom = process.shown;

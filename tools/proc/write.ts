@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted, formatBytes, utf8 } from "#base/text/strings.ts";
 import { sleep, within } from "#base/async/waiting.ts";
@@ -18,8 +19,9 @@ import {
 } from "./_lib/background.ts";
 import { secondsField, waitForField } from "./_lib/command_fields.ts";
 import { MAX_QUEUED_BYTES } from "./_lib/input.ts";
-import { type LogPage, pageNotes, takePage, withOutput } from "./_lib/output/log_page.ts";
+import { type LogPage, pageNotes, takeUnread, withOutput } from "./_lib/output/log_page.ts";
 import { inputOfKey } from "./_lib/terminal/keys.ts";
+import { typing } from "./_lib/terminal/typing.ts";
 
 const WAIT_FOR_READER_MS = 2000;
 const MAX_KEYS = 200;
@@ -86,11 +88,11 @@ export default defineTool({
     { process_id: "repl", text: "", close_stdin: true },
   ],
   async run(args, ctx): Promise<WriteResult> {
-    const process = findProcess(args.process_id, ctx.view);
+    const process = findProcess(args.process_id, ctx);
     const { screen, log } = process;
     const pattern = await compilePattern(args.wait_for, ctx);
     await screen?.caughtUp();
-    const pieces = piecesOf(args, process, ctx);
+    const pieces = piecesOf(args, process);
     const from = log.end;
     const rowsBefore = screen?.rows() ?? [];
     const isTaken = await send(pieces, process, ctx);
@@ -109,7 +111,7 @@ export default defineTool({
     const waited = await waitOn(process, { pattern, rows, from, seconds: args.timeout_sec }, ctx);
     // A cancelled reply is never read, so its output must stay new.
     ctx.signal.throwIfAborted();
-    const page = await takePage(process, process.shown, ctx);
+    const page = await takeUnread(process, ctx);
     return { ...stateOf(process), ...sent, ...waited, found: waited.outcome === "pattern", ...page };
   },
   cli: {
@@ -133,23 +135,27 @@ export default defineTool({
 function piecesOf(
   { text = "", keys = [], close_stdin }: Typed,
   process: Background,
-  ctx: Context,
 ): Uint8Array[] {
   const { screen, child: { encoding } } = process;
-  if (keys.length > 0) requireScreen(process, "keys", ctx.view);
+  if (keys.length > 0) requireScreen(process, { keys });
   const pressed = screen && close_stdin ? [...keys, END_OF_INPUT_KEY] : keys;
-  // Enter sends CR. The terminal makes that LF for a program that reads lines.
-  const typed = screen ? text.replace(/\r?\n/g, "\r") : text;
-  return [typed, ...pressed.map((key) => inputOfKey(key, screen!.usesApplicationKeys))]
+  const presses = pressed.map((key) => inputOfKey(key, screen!.usesApplicationKeys));
+  const typed = screen ? typing(text, process, screen) : [text];
+  if (presses.length > 0) process.openLineBytes = 0;
+  return [...typed, ...presses]
     .filter(Boolean)
     .map((piece) => encoding ? encodeExactly(piece, encoding, `the input of ${process.id}`) : utf8(piece));
 }
 
 /** Resolves to whether the process has taken it all. The rest stays queued. */
-async function send(pieces: Uint8Array[], process: Background, { view, signal }: Context): Promise<boolean> {
+async function send(pieces: Uint8Array[], process: Background, { signal }: Context): Promise<boolean> {
   const { id, input } = process;
   const unwritable = (why: string): ToolError =>
-    new ToolError("conflict", `${why}, so it takes no input.`, `${view.tool("proc_read")} shows its output.`);
+    new ToolError(
+      "conflict",
+      `${why}, so it takes no input.`,
+      advice`${{ tool: "proc_read" }} shows its output.`,
+    );
   if (process.exit) throw unwritable(describeState(stateOf(process)));
   if (pieces.length === 0) return true;
   if (!input || input.isClosed) throw unwritable(`The stdin of ${id} was closed`);

@@ -21,6 +21,8 @@ export interface Spawned extends Pick<Deno.ChildProcess, "pid" | "stdin" | "stat
   stderr: ReadableStream<Uint8Array<ArrayBuffer>>;
   /** What the system makes it speak, if not UTF-8. The launch's own encoding wins. */
   encoding?: Encoding;
+  /** For a terminal, where the system can tell. */
+  readsLines?(): boolean | undefined;
   /** The sandbox that it runs in. `pid` is then that of the sandbox's own first process. */
   sandbox?: SandboxKind;
 }

@@ -7,6 +7,7 @@ import type { Channel } from "../../tool.ts";
 import type { Encoding } from "../text/encoding.ts";
 import type { Spawned, TreeControl } from "./backend.ts";
 import type { Launch, SandboxKind } from "./launch.ts";
+import { type MaskingSink, maskingSink } from "./masking.ts";
 import { firstChildOf, innerGroupOf, send } from "./posix/tree.ts";
 import { endTree, treeControl } from "./process_tree.ts";
 import { spawn } from "./spawn.ts";
@@ -58,9 +59,10 @@ export class Child {
 
   static async start(launch: Launch, stdin: "null" | "piped", sink: Sink): Promise<Child> {
     const trees = await treeControl();
+    const masking = await maskingSink(sink, launch.secretsFrom ?? {});
     const startedAt = performance.now();
     const process = await spawn(launch, { stdin, output: "piped", lifetime: "tree" });
-    return new Child(process, trees, launch, startedAt, sink);
+    return new Child(process, trees, launch, startedAt, masking);
   }
 
   private constructor(
@@ -68,20 +70,21 @@ export class Child {
     trees: TreeControl,
     launch: Launch,
     startedAt: number,
-    rawSink: Sink,
+    masking: MaskingSink,
   ) {
     this.encoding = launch.encoding ?? process.encoding;
     this.sandbox = process.sandbox;
-    const sink = asUtf8(rawSink, this.encoding);
+    const sink = asUtf8(masking.sink, this.encoding);
     this.#trees = trees;
     this.#process = process;
     this.pid = process.pid;
     const unregister = endOnShutdown(() => this.end());
     const unwatch = trees.watchTree(this.pid);
     const pumped = Promise.allSettled([this.#pump("stdout", sink), this.#pump("stderr", sink)]);
-    this.done = this.#finish(startedAt, pumped).finally(() => {
+    this.done = this.#finish(startedAt, pumped).finally(async () => {
       unregister();
       unwatch();
+      await masking.flush().catch(() => {});
     });
   }
 
@@ -93,6 +96,11 @@ export class Child {
   feed(input: Uint8Array): void {
     const writer = this.stdin.getWriter();
     writer.write(input).then(() => writer.close()).catch(() => {});
+  }
+
+  /** On a terminal, whether the system collects whole lines for it, as opposed to passing on each key. */
+  get readsLines(): boolean | undefined {
+    return this.#process.readsLines?.();
   }
 
   get hasExited(): boolean {

@@ -25,6 +25,8 @@ export interface Launch {
   encoding?: Encoding;
   /** Give it for every program that a caller or a project chose, so that the `sandbox` setting binds it. */
   sandbox?: SandboxScope;
+  /** The values of the secret variables in this environment are masked in what a `Child` prints. */
+  secretsFrom?: Environment;
   /** stderr goes to stdout's pipe, where the system can do that, so that their order is kept. */
   mergeOutput?: boolean;
   /** It runs on a pseudo-terminal of this size, whose output comes as stdout. */

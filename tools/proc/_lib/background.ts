@@ -1,8 +1,9 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { once } from "#base/async/once.ts";
 import { utf8 } from "#base/text/strings.ts";
-import type { Context, View } from "../../tool.ts";
+import type { Context } from "../../tool.ts";
 import { Child, type Exit } from "../../_engines/process/child.ts";
 import { Input } from "./input.ts";
 import { Log } from "./output/log.ts";
@@ -30,6 +31,8 @@ export interface Background {
   /** A command that went on after its timeout has none. */
   input?: Input;
   screen?: Screen;
+  /** On a terminal, the bytes of text that were typed since the last Enter. */
+  openLineBytes?: number;
   /** The offset up to which replies have shown the log. */
   shown: number;
   /** Set once it has ended and its log is complete. */
@@ -56,7 +59,7 @@ export function allProcesses(): Background[] {
   return [...processes.values()];
 }
 
-export function findProcess(id: string, view: View): Background {
+export function findProcess(id: string, { view }: Context): Background {
   const found = processes.get(id);
   if (found) return found;
   const known = processes.size > 0
@@ -64,15 +67,15 @@ export function findProcess(id: string, view: View): Background {
     : view.entrance === "cli"
     ? "This workspace has none. Call from the folder in which it was started, or pass --workspace. " +
       "An ended process is forgotten when the idle host exits."
-    : "This server has none; proc_start starts one.";
+    : advice`This server has none; ${{ tool: "proc_start" }} starts one.`;
   throw new ToolError("not_found", `There is no process "${id}".`, known);
 }
 
-/** Throws if the process has no terminal, which the named argument needs. */
-export function requireScreen({ id, screen }: Background, argument: string, view: View): Screen {
+/** Throws if the process has no terminal, which these arguments need. */
+export function requireScreen({ id, screen }: Background, args: Record<string, unknown>): Screen {
   if (screen) return screen;
-  const next = `Start it with ${view.args({ tty: true })}.`;
-  throw new ToolError("conflict", `${id} has no terminal, which ${argument} needs.`, next);
+  const next = advice`For ${{ args }}, start it with ${{ args: { tty: true } }}.`;
+  throw new ToolError("conflict", `${id} has no terminal.`, next);
 }
 
 export async function startProcess(

@@ -44,11 +44,16 @@ export const RUN_FIELDS = {
 const charLimit = (stream: string): z.ZodOptional<z.ZodNumber> =>
   rare(z.number().int().min(0).optional().describe(`Keep at most this much of ${stream}; 0 means no limit`));
 
+export const filterField = z.string().min(1).optional().describe("Only lines matching this regex");
+export const tailField = z.number().int().min(1).max(100_000).optional().describe("Only the last lines");
+
 /** What `proc_run` takes for its command, and `proc_run_batch` for each of its own. */
 export const FULL_RUN_FIELDS = {
   ...RUN_FIELDS,
   stdin: z.string().optional(),
   on_timeout: z.enum(["kill", "background"]).default("kill"),
+  filter: rare(filterField),
+  tail: rare(tailField),
   max_stdout_chars: charLimit("stdout"),
   max_stderr_chars: charLimit("stderr"),
 };
@@ -79,6 +84,7 @@ export async function launchFor(
     cwd: folder,
     env: childEnvironment(inherited, folder, env),
     sandbox: unconfined ? undefined : ctx,
+    secretsFrom: ctx.env,
     terminal,
   };
   if (!encoding) return launch;

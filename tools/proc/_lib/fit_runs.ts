@@ -13,7 +13,9 @@ const LOG_NAME_BYTES = 32;
  * Shares the reply among the runs' streams. A short stream stays whole and leaves its room to the long.
  * A run that loses anything gets a log file.
  */
-export function fitRuns(runs: Run[], { budget, settings }: Context): RunResult[] {
+export function fitRuns(runs: Run[], ctx: Context): RunResult[] {
+  const { settings } = ctx;
+  const budget = ctx.page().room;
   const { format } = settings;
   // A very long command is echoed in JSON. The pipeline then cuts that, and the output keeps its room.
   const frameSize = ({ result }: Run): number =>

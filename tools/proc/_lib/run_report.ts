@@ -3,6 +3,7 @@ import { counted, shorten } from "#base/text/strings.ts";
 import type { View } from "../../tool.ts";
 import { describeLog } from "./output/log.ts";
 import { encodingAdvice } from "./output/plain_text.ts";
+import { describeShortened } from "./output/shortening.ts";
 import type { RunResult } from "./runner.ts";
 
 /** A command on one short line. */
@@ -70,9 +71,11 @@ export function adviceFor(results: RunResult[], view: View): string[] {
 function lossOf(result: RunResult, view: View): string[] {
   const dropped = (result.stdout_dropped_bytes ?? 0) + (result.stderr_dropped_bytes ?? 0);
   const lost = [dropped > 0 && counted(dropped, "byte"), result.redraws && counted(result.redraws, "redraw")];
-  return lost.some(Boolean)
-    ? [`${lost.filter(Boolean).join(" and ")} left out. ${describeLog(result, view)}`]
-    : [];
+  const losses = [
+    result.shortened && describeShortened(result.shortened),
+    lost.some(Boolean) && `${lost.filter(Boolean).join(" and ")} left out.`,
+  ].filter(Boolean);
+  return losses.length > 0 ? [[...losses, describeLog(result, view)].join(" ").trim()] : [];
 }
 
 /** The child's own code; otherwise what timeout(1) and shells use. */

@@ -9,6 +9,7 @@ import { Capture, Output } from "./output/capture.ts";
 import { Log, type SavedLog } from "./output/log.ts";
 import { logFolder } from "../../_engines/process/log_folder.ts";
 import { isForModel } from "./output/plain_text.ts";
+import { compileFilter, digestLog, selectLines, type Shortened } from "./output/shortening.ts";
 import { requireNoEditor } from "./unattended.ts";
 
 /** Kept of each end of a stream when no reply limit asks for less. */
@@ -23,6 +24,8 @@ export interface RunRequest extends LaunchArguments {
   shell?: boolean;
   stdin?: string;
   on_timeout?: "kill" | "background";
+  filter?: string;
+  tail?: number;
   max_stdout_chars?: number;
   max_stderr_chars?: number;
 }
@@ -45,6 +48,7 @@ export interface RunResult extends SavedLog {
   stderr_dropped_bytes?: number;
   /** Earlier states of lines that the streams leave out. */
   redraws?: number;
+  shortened?: Shortened;
   /** It timed out, and goes on as this background process. */
   process_id?: string;
   hints?: string[];
@@ -70,21 +74,24 @@ export interface RunOptions {
 
 /** Runs a vetted command to its end, its time limit or the call's cancel. */
 export async function runCommand(request: RunRequest, ctx: Context, options: RunOptions = {}): Promise<Run> {
-  const { settings, budget } = ctx;
+  const { settings } = ctx;
+  const { room } = ctx.page();
+  const filter = request.filter === undefined ? undefined : await compileFilter(request.filter, ctx);
+  const choosesLines = filter !== undefined || request.tail !== undefined;
   const limits = {
     stdout: request.max_stdout_chars || Infinity,
     stderr: request.max_stderr_chars || Infinity,
   };
   const isUnlimited = Math.min(limits.stdout, limits.stderr) === Infinity;
-  const stream = options.stream && isUnlimited ? ctx.stream : undefined;
+  const stream = options.stream && isUnlimited && !choosesLines ? ctx.stream : undefined;
   // JSON has a key for each stream, and the CLI has two streams of its own.
-  const mergeOutput = isUnlimited && isForModel(settings);
+  const mergeOutput = choosesLines || (isUnlimited && isForModel(settings));
   const launch = { ...await launchFor(request, ctx), mergeOutput };
   const input = await inputOf(request, launch);
   const mayGoOn = request.on_timeout === "background";
   const log = new Log(options.withoutLog || (stream && !mayGoOn) ? undefined : logFolder(settings));
   const capture = (channel: Channel): Capture =>
-    new Capture(Math.min(MAX_END_LENGTH, budget, limits[channel] * 2));
+    new Capture(Math.min(MAX_END_LENGTH, room, limits[channel] * 2));
   const captures = { stdout: capture("stdout"), stderr: capture("stderr") };
   if (!stream) log.onText = (channel, text) => captures[mergeOutput ? "stdout" : channel].add(text);
   const result: RunResult = {
@@ -104,7 +111,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   };
   let child: Child;
   try {
-    if (!input) requireNoEditor(launch.command, ctx.view);
+    if (!input) requireNoEditor(launch.command);
     child = await Child.start(launch, input ? "piped" : "null", sink);
   } catch (error) {
     // A missing sandbox is no fault of this program, and would stop every other too.
@@ -119,6 +126,17 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   if (!result.process_id) log.close();
   log.onText = undefined;
 
+  if (choosesLines) {
+    const chosen = capture("stdout");
+    const shortened = await selectLines(log, { filter, tail: request.tail }, (text) => chosen.add(text), ctx);
+    if (shortened) [captures.stdout, result.shortened] = [chosen, shortened];
+  } else if (mergeOutput) {
+    const digest = await digestLog(running, 0, result.returncode !== 0, room);
+    if (digest) {
+      [captures.stdout, result.shortened] = [capture("stdout"), digest.shortened];
+      captures.stdout.add(digest.text);
+    }
+  }
   const outputs = CHANNELS.map((channel) => ({
     channel,
     output: captures[channel].finish(),
@@ -129,7 +147,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   const hints = result.returncode !== 0 && !result.process_id ? failureHints(running, ctx) : [];
   if (hints.length > 0) result.hints = hints;
   // What surely needs a file gets it now, so that a batch does not hold every log in memory.
-  if (log.end <= budget) return { result, outputs, log };
+  if (log.end <= room && !result.shortened) return { result, outputs, log };
   return { result: { ...result, ...log.save() }, outputs };
 }
 

@@ -1,7 +1,8 @@
 // The environment in which a program fails at once where it would wait for a person.
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Environment } from "#base/files/places.ts";
-import type { Context, View } from "../../tool.ts";
+import type { Context } from "../../tool.ts";
 
 /** No program has this name. So whatever starts an editor fails on every system, and its message shows why. */
 export const NO_EDITOR = "no-editor-under-codextools";
@@ -28,14 +29,12 @@ export function unattended(command: string[], own: Environment, { env, settings 
 }
 
 /** Throws for an editor that is given only files. With options or input it may be running a script. */
-export function requireNoEditor([program, ...args]: string[], view: View): void {
+export function requireNoEditor([program, ...args]: string[]): void {
   if (!WAITING_EDITOR.test(program) || args.some((word) => /^[-+]/.test(word))) return;
   throw new ToolError(
     "failed",
     `"${program}" would wait for a person, and nobody is there.`,
-    `Edit with ${view.tool("fs_replace_text")}, or use ${view.tool("proc_start")} with ${
-      view.args({ tty: true })
-    }.`,
+    advice`Edit with ${{ tool: "fs_replace_text" }}, or use ${{ tool: "proc_start", args: { tty: true } }}.`,
   );
 }
 

@@ -9,6 +9,7 @@ const SIGNATURES = {
   pipe: { parameters: ["buffer"], result: "i32" },
   write: { parameters: ["i32", "buffer", "usize"], result: "isize" },
   ioctl: { parameters: ["i32", "usize"], result: "i32" },
+  tcgetattr: { parameters: ["i32", "buffer"], result: "i32" },
   close: { parameters: ["i32"], result: "i32" },
 } as const;
 
@@ -19,6 +20,13 @@ export const libc: () => Deno.DynamicLibrary<typeof SIGNATURES>["symbols"] = onc
 /** Otherwise every later child would inherit the descriptor, and keep it open. */
 export function closeOnExec(descriptor: number): void {
   libc().ioctl(descriptor, FIOCLEX);
+}
+
+/** Whether a terminal is in canonical mode, which its fourth word of flags says. */
+export function isCanonical(descriptor: number): boolean | undefined {
+  const settings = new Uint32Array(64);
+  if (libc().tcgetattr(descriptor, settings) !== 0) return undefined;
+  return (IS_MACOS ? settings[6] & 0x100 : settings[3] & 0x2) !== 0;
 }
 
 /** What arrives on a socket, read no faster than it is taken. An error ends it, as it ends a terminal's output. */

@@ -11,7 +11,7 @@ import { NPM_PLATFORM } from "#base/system/platform.ts";
 import { sleep } from "#base/async/waiting.ts";
 import type { Spawned } from "../backend.ts";
 import type { Launch, TerminalSize } from "../launch.ts";
-import { closeOnExec, emptyStream, libc, streamOf } from "./descriptors.ts";
+import { closeOnExec, emptyStream, isCanonical, libc, streamOf } from "./descriptors.ts";
 
 const RETRY_WRITE_MS = 5;
 const SAME_USER = -1;
@@ -79,7 +79,8 @@ export function spawnOnTerminal(launch: Launch, { cols, rows }: TerminalSize): S
     },
   });
   const kill = (signal?: Deno.Signal | number): void => Deno.kill(pid, signal);
-  return { pid, stdin, stdout: streamOf(socket), stderr: emptyStream(), status, kill };
+  const readsLines = (): boolean | undefined => socket.destroyed ? undefined : isCanonical(fd);
+  return { pid, stdin, stdout: streamOf(socket), stderr: emptyStream(), status, kill, readsLines };
 }
 
 function statusOf(code: number, signalNumber: number): Deno.CommandStatus {

@@ -1,7 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { isWithin } from "#base/files/location.ts";
-
-const MAX_POINTER_BYTES = 8192;
+import { gitFoldersOf, textOrNothing } from "../../git/mod.ts";
 
 /**
  * The `.git` folder in which a linked worktree keeps its commits, if `root` is one. A command can rewrite the
@@ -10,22 +9,14 @@ const MAX_POINTER_BYTES = 8192;
 export function repositoryOfWorktree(root: string, writable: string[]): string | undefined {
   const pointer = join(root, ".git");
   try {
-    const own = pointedAt(pointer);
+    const own = Deno.realPathSync(gitFoldersOf(pointer).gitFolder);
     const repository = dirname(dirname(own));
     const isGenuine = basename(dirname(own)) === "worktrees" &&
       !writable.some((folder) => isWithin(own, folder)) &&
-      pointedAt(join(own, "gitdir")) === pointer &&
+      Deno.realPathSync(resolve(own, textOrNothing(join(own, "gitdir")).trim())) === pointer &&
       Deno.statSync(join(repository, "objects")).isDirectory;
     return isGenuine ? repository : undefined;
   } catch {
     return undefined;
   }
-}
-
-function pointedAt(file: string): string {
-  const { isFile, size } = Deno.lstatSync(file);
-  if (!isFile || size > MAX_POINTER_BYTES) throw new Deno.errors.InvalidData();
-  return Deno.realPathSync(
-    resolve(dirname(file), Deno.readTextFileSync(file).replace(/^gitdir: /, "").trim()),
-  );
 }

@@ -1,8 +1,6 @@
-import { ToolError } from "#base/errors.ts";
-import type { Environment } from "#base/files/places.ts";
 import { IS_LINUX } from "#base/system/platform.ts";
 import { shorten } from "#base/text/strings.ts";
-import { findProgram, pathFolders } from "../find_program.ts";
+import { findProgram } from "../find_program.ts";
 
 const PROBE_MS = 20_000;
 const ENV = "/usr/bin/env";
@@ -104,12 +102,4 @@ async function complaintOf([program, ...args]: string[]): Promise<string | undef
   } catch (error) {
     return (error as Error).message;
   }
-}
-
-/** Why the sandbox cannot run here, with the cure; undefined if it can. */
-export async function probeSandbox(env: Environment, isOffline = false): Promise<ToolError | undefined> {
-  const found = await findBubblewrap(pathFolders(env), { isStrict: true, isOffline });
-  return "why" in found
-    ? new ToolError("unavailable", `The sandbox is unavailable: ${found.why}.`, found.cure)
-    : undefined;
 }

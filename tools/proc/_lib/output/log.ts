@@ -1,4 +1,6 @@
 import { lstat } from "#base/files/entries.ts";
+import { lastState } from "#base/text/redraws.ts";
+import { Splitter } from "#base/text/splitter.ts";
 import { formatBytes, utf8 } from "#base/text/strings.ts";
 import type { Channel, View } from "../../../tool.ts";
 import { LOG_FILE_BYTES, LogFile } from "./log_file.ts";
@@ -6,6 +8,7 @@ import { PlainText } from "./plain_text.ts";
 
 /** How much of a log's end stays in memory. */
 export const LOG_BYTES = 4 * 1024 * 1024;
+const PIECE_BYTES = 128 * 1024;
 
 /** What a result says of the file that holds its output. */
 export interface SavedLog {
@@ -82,6 +85,26 @@ export class Log {
   text(from: number, to: number = this.end): string {
     const bytes = this.#bytes.subarray(this.align(from) - this.#base, this.align(to) - this.#base);
     return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  }
+
+  /** The lines from an offset on, in batches and each in its last state. From beyond the memory, it gives them all. */
+  async *lines(from = 0): AsyncGenerator<string[]> {
+    const splitter = new Splitter();
+    for await (const text of this.#pieces(from)) {
+      const lines = splitter.push(text);
+      if (splitter.unfinished.length > LOG_BYTES) lines.push(...splitter.push("\n"));
+      yield lines.map((line) => lastState(line).text);
+    }
+    if (splitter.unfinished !== "") yield [lastState(splitter.unfinished).text];
+  }
+
+  async *#pieces(from: number): AsyncGenerator<string> {
+    const path = from < this.start && this.save().log_path;
+    if (path) return yield* (await Deno.open(path)).readable.pipeThrough(new TextDecoderStream());
+    if (from < this.start) yield `[... ${this.start - from} bytes dropped ...]\n`;
+    for (let at = Math.max(from, this.start), end = this.end; at < end; at += PIECE_BYTES) {
+      yield this.text(at, Math.min(at + PIECE_BYTES, end));
+    }
   }
 
   #append(channel: Channel, text: string): void {

@@ -1,10 +1,12 @@
+import { isRedrawn, lastState } from "#base/text/redraws.ts";
 import { byteLength, counted, formatBytes, replySize, takeBytes } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
 import type { Background, ProcessState } from "../background.ts";
 import { failureHints } from "../failure_hints.ts";
 import type { ScreenView } from "../terminal/screen.ts";
 import { describeLog, type Log, LOG_BYTES, type SavedLog } from "./log.ts";
-import { encodingAdvice, everyState, isForModel, isRedrawn, lastState } from "./plain_text.ts";
+import { encodingAdvice, everyState, isForModel } from "./plain_text.ts";
+import { describeShortened, digestLog, type Shortened } from "./shortening.ts";
 
 const TAIL_HINT_BYTES = 4000;
 
@@ -20,6 +22,7 @@ export interface LogPage extends SavedLog, Partial<ScreenView> {
   truncated: boolean;
   /** Earlier states of lines that `output` leaves out. */
   redraws?: number;
+  shortened?: Shortened;
   hints?: string[];
 }
 
@@ -42,7 +45,7 @@ export async function takePage(
   const { format } = ctx.settings;
   await screen?.caughtUp();
   const seen = (withScreen ?? screen?.isDrawn) ? screen?.look() : undefined;
-  const room = ctx.budget - (seen ? replySize(JSON.stringify(seen)) : 0);
+  const room = ctx.page().room - (seen ? replySize(JSON.stringify(seen)) : 0);
   const offset = log.align(from);
   const whole = screen || isForModel(ctx.settings) ? undefined : restWithin(log, offset, room, format);
   const { output, next, redraws } = whole ?? linesWithin(log, offset, Math.max(0, room), format);
@@ -62,6 +65,16 @@ export async function takePage(
     ...(truncated || dropped_bytes > 0 || (redraws > 0 && !screen)) && log.save(),
     ...hints.length > 0 && { hints },
   };
+}
+
+/** As `takePage` for the unread output. Once a build or a test run has ended, a model gets what went wrong in it. */
+export async function takeUnread(process: Background, ctx: Context, withScreen?: boolean): Promise<LogPage> {
+  const { log, exit, screen, shown: from } = process;
+  const digest = exit && !screen && isForModel(ctx.settings) &&
+    await digestLog(process, from, exit.code !== 0 && !exit.signal, ctx.page().room);
+  if (!digest) return await takePage(process, from, ctx, withScreen);
+  const { text: output, shortened } = digest;
+  return { ...await takePage(process, log.end, ctx), output, offset: from, shortened, ...log.save() };
 }
 
 interface Lines {
@@ -118,6 +131,7 @@ export function pageNotes(page: LogPage & ProcessState, view: View): string[] {
       `${page.total_bytes - page.next_offset} more bytes: ${read(page.next_offset)}, ` +
         `or offset -${TAIL_HINT_BYTES} for the end.`,
       page.redraws && page.log_path && `${counted(page.redraws, "redraw")} left out.`,
+      page.shortened && describeShortened(page.shortened),
       describeLog(page, view),
     ];
   return [

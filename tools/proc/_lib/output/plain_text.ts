@@ -1,14 +1,12 @@
 // Turns what a program prints for a terminal into text for a reader.
 // deno-lint-ignore-file no-control-regex
-import stripAnsi from "strip-ansi";
-import { sliceWhole } from "#base/text/strings.ts";
+import { isRedrawn, lastState, withoutCodes } from "#base/text/redraws.ts";
 import type { Settings } from "../../../../policy/settings.ts";
 import type { View } from "../../../tool.ts";
 
 /** The start of a colour code, or a CR whose LF may be in the next chunk. */
 const UNFINISHED = /\r*(?:\x1b(?:\[[0-?]*[ -/]*|\][^\x07\x1b\n]*\x1b?|[ -/]*))?$/;
 const MAX_UNFINISHED = 512;
-const TO_FIRST_COLUMN = /\x1b\[[01]?G/g;
 /** No progress bar is this wide, so such a line need not wait for a redraw. */
 const MAX_HELD_LINE = 8192;
 
@@ -29,11 +27,6 @@ export class PlainText {
   }
 }
 
-function withoutCodes(raw: string): string {
-  const text = stripAnsi(raw.includes("\x1b") ? raw.replace(TO_FIRST_COLUMN, "\r") : raw);
-  return text.includes("\r") ? text.replace(/\r+\n?/g, (run) => run.endsWith("\n") ? "\n" : run) : text;
-}
-
 /** Gives each state that followed a CR a line of its own. */
 export function everyState(text: string): string {
   return text.replaceAll("\r", "\n");
@@ -42,32 +35,6 @@ export function everyState(text: string): string {
 /** Whether a model reads the reply. A script gets every state that fits, as a CR may separate its data. */
 export function isForModel({ entrance, format }: Settings): boolean {
   return entrance === "mcp" && format === "text";
-}
-
-/** Whether the text goes back over itself, with a CR or a backspace. */
-export function isRedrawn(text: string): boolean {
-  return text.includes("\r") || text.includes("\b");
-}
-
-/** What a line shows in the end, where in the line that starts, and how many states it has replaced. */
-export function lastState(line: string): { text: string; at: number; redraws: number } {
-  if (!isRedrawn(line)) return { text: line, at: 0, redraws: 0 };
-  const states = [...line.matchAll(/[^\r]+/g)].filter(([state]) => /[^\s\b]/.test(state));
-  const last = states.at(-1);
-  if (!last) return { text: line.replace(/[\r\b]/g, ""), at: 0, redraws: 0 };
-  const steps = last[0].split(/([\b]+)/).filter(Boolean);
-  // Backspaces with nothing written after them leave the text on show.
-  if (steps.at(-1)![0] === "\b") steps.pop();
-  const text = steps.reduce(
-    (shown, step) =>
-      step[0] === "\b" ? sliceWhole(shown, 0, Math.max(0, shown.length - step.length)) : shown + step,
-    "",
-  );
-  return {
-    text,
-    at: last.index,
-    redraws: states.length - 1 + steps.filter((step) => step[0] === "\b").length,
-  };
 }
 
 /** Keeps only the last state of each line of a stream. */

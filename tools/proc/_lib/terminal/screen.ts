@@ -8,6 +8,20 @@ const MAX_HIGHLIGHTS = 8;
 /** The last letters of the codes that move the cursor up or to a row. */
 const MOVES_TO_ROW = ["A", "F", "H", "f", "d"];
 const CURSOR_MODE = 25;
+/** The emulator takes a step for each of the count that these codes give, which may be two billion. */
+const REPEATS_ROWS = ["L", "M", "S", "T", "^"];
+const REPEATS_CELLS = ["b", "I", "Z"];
+const MAX_REPEATED_CELLS = 2000;
+/** The emulator lets other work in only between writes. */
+const WRITE_BYTES = 1024;
+
+/** The emulator's inner parser. Unlike the public one, it lets a handler change the parameters for the next. */
+interface InnerParser {
+  registerCsiHandler(
+    code: xterm.IFunctionIdentifier,
+    handler: (given: { params: Int32Array }) => boolean,
+  ): void;
+}
 
 export interface ScreenView {
   screen: string;
@@ -33,9 +47,11 @@ export class Screen {
     this.#terminal = new xterm.Terminal({ ...size, scrollback: 0, allowProposedApi: true, logLevel: "off" });
     // Leaving the full screen fires this too, with the cursor anywhere.
     this.#terminal.onScroll(() =>
-      this.#hasScrolled ||= !this.#isFullScreen && this.#terminal.buffer.active.cursorY === size.rows - 1
+      this.#hasScrolled ||= !this.isFullScreen && this.#terminal.buffer.active.cursorY === size.rows - 1
     );
     for (const final of MOVES_TO_ROW) this.#watch({ final }, () => this.#hasMovedToRow = true);
+    for (const code of REPEATS_ROWS) this.#limitCount(code, size.rows);
+    for (const code of REPEATS_CELLS) this.#limitCount(code, MAX_REPEATED_CELLS);
     for (const final of ["h", "l"]) {
       this.#watch({ prefix: "?", final }, (modes) => {
         if (modes.includes(CURSOR_MODE)) this.#showsCursor = final === "h";
@@ -45,12 +61,17 @@ export class Screen {
 
   /** The program paints rather than prints: it has the full screen, or went back to a row since the last look. */
   get isDrawn(): boolean {
-    return this.#hasMovedToRow || this.#isFullScreen;
+    return this.#hasMovedToRow || this.isFullScreen;
   }
 
   /** Whether the program has asked for the other spelling of the arrow keys. */
   get usesApplicationKeys(): boolean {
     return this.#terminal.modes.applicationCursorKeysMode;
+  }
+
+  /** Whether the program has asked to be told which text was pasted, as shells do. */
+  get takesPastes(): boolean {
+    return this.#terminal.modes.bracketedPasteMode;
   }
 
   /** Hears the terminal's replies to a program that asks, for example, where the cursor is. */
@@ -61,7 +82,10 @@ export class Screen {
   async write(chunk: Uint8Array): Promise<void> {
     this.receivedBytes += chunk.length;
     this.#waitingBytes += chunk.length;
-    this.#terminal.write(chunk, () => this.#waitingBytes -= chunk.length);
+    for (let at = 0; at < chunk.length; at += WRITE_BYTES) {
+      const piece = chunk.subarray(at, at + WRITE_BYTES);
+      this.#terminal.write(piece, () => this.#waitingBytes -= piece.length);
+    }
     if (this.#waitingBytes > MAX_WAITING_BYTES) await this.caughtUp();
   }
 
@@ -88,13 +112,23 @@ export class Screen {
     return view;
   }
 
-  get #isFullScreen(): boolean {
+  get isFullScreen(): boolean {
     return this.#terminal.buffer.active.type === "alternate";
   }
 
   #lines(): xterm.IBufferLine[] {
     const { active } = this.#terminal.buffer;
     return Array.from({ length: this.#terminal.rows }, (_, row) => active.getLine(active.baseY + row)!);
+  }
+
+  #limitCount(final: string, most: number): void {
+    (this.#terminal as unknown as { _core: InnerParser })._core.registerCsiHandler(
+      { final },
+      ({ params }) => {
+        params[0] = Math.min(params[0], most);
+        return false;
+      },
+    );
   }
 
   #watch(code: xterm.IFunctionIdentifier, notice: (parameters: unknown[]) => void): void {

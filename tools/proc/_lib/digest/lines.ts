@@ -1,0 +1,58 @@
+// Reads output of any length in bounded memory. Only lines near something that matters are kept one by one.
+import { shorten } from "#base/text/strings.ts";
+import { isLocated, type Kind, kindOf, shapeOf } from "./vocabulary.ts";
+
+const KEPT_BEFORE = 60;
+const KEPT_AFTER = 100;
+const MAX_KEPT_LINES = 100_000;
+const MAX_SHAPES = 50;
+const MAX_LINE_CHARS = 1000;
+
+export interface Line {
+  text: string;
+  kind: Kind;
+  shape: string;
+  /** Present if it stands for this many lines of its shape, which were not kept. */
+  count?: number;
+}
+
+export class LineReader {
+  /** There was too much of note to keep it all, so later failures go uncounted. */
+  isPartial = false;
+  readonly #kept: Line[] = [];
+  readonly #passedOver = new Map<string, Line>();
+  #recent: Line[] = [];
+  #stillToKeep = KEPT_AFTER;
+
+  add(whole: string): void {
+    const text = whole.length > MAX_LINE_CHARS ? shorten(whole, MAX_LINE_CHARS) : whole.trimEnd();
+    const kind = kindOf(whole);
+    const line = { text, kind, shape: `${kind} ${shapeOf(text)}` };
+    const matters = kind === "other"
+      ? isLocated(text)
+      : kind !== "routine" && kind !== "start";
+    if (matters && this.#kept.length < MAX_KEPT_LINES) {
+      this.#keepRecent();
+      this.#stillToKeep = KEPT_AFTER;
+    } else if (matters) this.isPartial = true;
+    if (this.#stillToKeep-- > 0) this.#kept.push(line);
+    else if (this.#recent.push(line) > KEPT_BEFORE) this.#passOver(this.#recent.shift()!);
+  }
+
+  finish(): Line[] {
+    this.#keepRecent();
+    return this.#kept;
+  }
+
+  #keepRecent(): void {
+    this.#kept.push(...this.#passedOver.values(), ...this.#recent);
+    this.#passedOver.clear();
+    this.#recent = [];
+  }
+
+  #passOver(line: Line): void {
+    const shape = this.#passedOver.has(line.shape) || this.#passedOver.size < MAX_SHAPES ? line.shape : "";
+    if (!this.#passedOver.has(shape)) this.#passedOver.set(shape, { ...line, shape, count: 0 });
+    this.#passedOver.get(shape)!.count!++;
+  }
+}

@@ -1,0 +1,145 @@
+// Groups lines into reports, each of one thing that went wrong, and tells which of those are the failures.
+import type { Line } from "./lines.ts";
+import { isLocated, nameIn } from "./vocabulary.ts";
+
+/** A remark belongs to the test that was announced at most this many lines before it. */
+const MAX_LINES_FROM_START = 50;
+
+export interface Report {
+  /** The line that opened it. */
+  head: Line;
+  /** The line that names the test, if that came before. */
+  title?: Line;
+  body: Line[];
+  /** The runner has called it a failed test. */
+  isVerdict: boolean;
+  /** Reports of other tests that say just the same. */
+  twins: Report[];
+}
+
+export interface Findings {
+  failures: Report[];
+  /** Errors besides those, which a test that passed may have printed. */
+  others: Report[];
+  /** Reports that repeat one of the above. */
+  repeats: Report[];
+  warnings: Report[];
+}
+
+export function findFailures(lines: Line[]): Findings {
+  const reports = reportsIn(lines);
+  const located = reports.filter((report) => linesOf(report).some(({ text }) => isLocated(text)));
+  // Runners name a failed test up to three times: as it runs, above its details and in a closing list.
+  const isLocatedReport = new Set(located);
+  const byName = new Map(
+    located.flatMap((report) => endingsOf(nameOf(report)).map((name) => [name, report])),
+  );
+  const byWholeName = Map.groupBy(located, nameOf);
+  const repeats = new Set(reports.filter((report) => {
+    if (isLocatedReport.has(report) || !(report.isVerdict || report.head.kind === "error")) return false;
+    const name = nameOf(report);
+    const detailed = endingsOf(name).map((each) => byWholeName.get(each)).find(Boolean) ??
+      (byName.has(name) ? [byName.get(name)!] : []);
+    for (const each of detailed) each.isVerdict ||= report.isVerdict;
+    return detailed.length > 0;
+  }));
+  const left = reports.filter((report) => !repeats.has(report));
+  const hasDetails = (report: Report): boolean => isLocatedReport.has(report) || report.body.some(hasWords);
+  const tests = left.filter((report) => report.isVerdict && hasDetails(report));
+  const errors = left.filter((report) => !report.isVerdict && linesOf(report).some(isAlarm));
+  const bare = left.filter((report) => report.isVerdict && !hasDetails(report));
+  const remarks = left.filter((report) => !report.isVerdict && report.head.kind === "remark");
+  const [failures = [], ...rest] = [
+    tests,
+    errors.filter((report) => isLocatedReport.has(report)),
+    // Beside a test's verdict, these are the logs of the tests that passed.
+    tests.length > 0 ? [] : remarks.filter((report) => !linesOf(report).some(isAlarm)),
+    errors.filter((report) => !isLocatedReport.has(report)),
+    bare,
+  ].filter((group) => group.length > 0).map((group) => distinct(group, repeats));
+  const warnings = reports.filter(({ head }) => head.kind === "warning");
+  return { failures, others: rest.flat(), repeats: [...repeats], warnings };
+}
+
+export const linesOf = ({ head, body }: Report): Line[] => [head, ...body];
+export const hasWords = ({ text }: Line): boolean => /[\p{L}\p{N}]/u.test(text);
+export const isAlarm = ({ kind }: Line): boolean => kind === "error" || kind === "exception";
+
+const indentOf = ({ text }: Line): number => text.length - text.trimStart().length;
+const nameOf = ({ title, head }: Report): string => nameIn((title ?? head).text);
+
+/** One line may give a test's name with its file and suite, and another without. */
+function endingsOf(name: string): string[] {
+  const words = name.split(" ").slice(-30);
+  return name === "" ? [] : words.map((_, at) => words.slice(at).join(" "));
+}
+
+function reportsIn(lines: Line[]): Report[] {
+  const reports: Report[] = [];
+  let open: Report | undefined;
+  let start: { line: Line; at: number } | undefined;
+  for (const [at, line] of lines.entries()) {
+    const { kind } = line;
+    const isQuoted = open !== undefined && kind !== "start" && isInside(line, open);
+    if (kind === "start") start = { line, at };
+    if (!isQuoted && (kind === "routine" || kind === "start" || kind === "summary")) open = undefined;
+    else if (line.count) continue;
+    else if (isQuoted || kind === "other") open?.body.push(line);
+    else {
+      const title = kind === "remark" && start && at - start.at <= MAX_LINES_FROM_START
+        ? start.line
+        : undefined;
+      const followsRule = /^={10,}$/.test(lines[at - 1]?.text ?? "");
+      const isVerdict = kind === "verdict" || (kind === "error" && followsRule);
+      // A line that ends in a colon introduces what follows it.
+      if (open?.body.at(-1) === lines[at - 1] && lines[at - 1]?.text.endsWith(":")) open!.body.pop();
+      reports.push(open = { head: line, title, body: [], isVerdict, twins: [] });
+    }
+  }
+  return reports;
+}
+
+/** Whether a line that could open a report, or end one, only goes on with the one that is open. */
+function isInside(line: Line, report: Report): boolean {
+  const { head, isVerdict, title } = report;
+  const isDeeper = indentOf(line) > indentOf(head);
+  const isOfTest = isVerdict || head.kind === "banner" || title !== undefined;
+  switch (line.kind) {
+    case "exception":
+      return isOfTest || isDeeper || /^Caused by/.test(line.text) ||
+        (head.text.startsWith("Traceback") && !report.body.some(isAlarm));
+    case "error":
+    case "warning":
+      // A test's report has one error of its own at any depth.
+      return isDeeper || head.kind === "banner" || (isVerdict && /^Traceback/.test(line.text));
+    case "remark":
+      return isOfTest || isDeeper;
+    case "routine":
+    case "summary":
+      // Source code and values that a report quotes may end in "ok", or count errors.
+      return /^[E>] /.test(line.text) ||
+        (isDeeper && /^\s*(?:[+-] |\d+ *\||error: |(?:expected|actual): )/.test(line.text));
+    default:
+      return false;
+  }
+}
+
+/** Keeps the first of the reports that have the same message at the same place. */
+function distinct(reports: Report[], repeats: Set<Report>): Report[] {
+  const firsts = new Map<string, Report>();
+  for (const report of reports) {
+    const isNamed = report.title === undefined && (report.isVerdict || report.head.kind === "banner");
+    const said = (isNamed ? report.body : linesOf(report)).filter(hasWords);
+    const [place, message] = [said.find(({ text }) => isLocated(text)), said.filter(isAlarm)];
+    const essence = [place, ...message, ...said.filter(({ text }) => /^\s*[E+-] |[!=]== /.test(text))];
+    const key = (message.length > 0 ? essence : isNamed ? [report.head, place] : said.slice(0, 1))
+      .map((line) => line?.text.trim()).join("\n");
+    const first = firsts.get(key);
+    if (!first) firsts.set(key, report);
+    else {
+      repeats.add(report);
+      if (nameOf(first) !== nameOf(report)) first.twins.push(report);
+    }
+  }
+  return [...firsts.values()];
+}
