@@ -1,8 +1,8 @@
 // The sandbox in which the MCP client keeps its own tools. Ours keep to it too, or they would be a way out of it.
 // Only Codex tells a server of one; commands/mcp/codex_sandbox.ts reads its message.
 import { parse } from "node:path";
-import { below, isWithin } from "#base/files/location.ts";
-import { escapeGlob, subtreeMatcher } from "./globs.ts";
+import { isWithin } from "#base/files/location.ts";
+import { comparable, type Denial, denialBelow, folderDenial } from "./denials.ts";
 
 /** Of two rules for the same path, the later in this list wins. */
 export const CLIENT_ACCESS = ["read", "write", "deny"] as const;
@@ -33,8 +33,8 @@ export interface ClientLimits {
 export function ruleFor(path: string, { rules }: ClientLimits): ClientLimits["rules"][number] | undefined {
   const rank = ({ path, access }: ClientLimits["rules"][number]): number =>
     path.length * CLIENT_ACCESS.length + CLIENT_ACCESS.indexOf(access);
-  const composed = path.normalize();
-  return rules.filter((rule) => isWithin(composed, rule.path.normalize())).sort((a, b) =>
+  const composed = comparable(path);
+  return rules.filter((rule) => isWithin(composed, comparable(rule.path))).sort((a, b) =>
     rank(b) - rank(a)
   )[0];
 }
@@ -50,41 +50,21 @@ export function clientMayRemove(path: string, sandbox: ClientSandbox | undefined
   return [path, ...inside.map((rule) => rule.path)].every((each) => clientMayWrite(each, sandbox));
 }
 
-/** One reason to deny a path, in the form that the path policy keeps. */
-interface ClientDenial {
-  reason: string;
-  matches(path: string): boolean;
-  exact?: string;
-  start?: string;
-  globBelow(folder: string): string | undefined;
-}
-
 /** What the client may not read. */
-export function clientDenials(sandbox: ClientSandbox | undefined): ClientDenial[] {
+export function clientDenials(sandbox: ClientSandbox | undefined): Denial[] {
   const limits = sandbox?.limits;
   if (!limits) return [];
   const reason = "the client's sandbox denies it";
-  const byPath = limits.rules.filter(({ access }) => access === "deny").map(({ path: denied }) => ({
-    reason,
-    exact: denied,
-    matches: (path: string) => ruleFor(path, limits)?.path === denied,
-    globBelow: (folder: string) =>
-      isWithin(denied, folder) ? `/${escapeGlob(below(denied, folder)!)}` : undefined,
-  }));
-  const byGlob = limits.deniedGlobs.map(({ folder: start, glob }) => {
-    const matches = subtreeMatcher(`/${glob}`);
-    const top = start.normalize();
-    return {
-      reason,
-      start,
-      matches: (path: string) => path !== top && matches(below(path, top) ?? ""),
-      globBelow(folder: string) {
-        const prefix = below(start, folder);
-        if (prefix) return prefix === "." ? `/${glob}` : `/${escapeGlob(prefix)}/${glob}`;
-        return isWithin(folder, start) && glob.startsWith("**/") ? glob : undefined;
-      },
-    };
+  const byPath = limits.rules.filter(({ access }) => access === "deny").map(({ path: denied }): Denial => {
+    const whole = folderDenial(denied, reason);
+    const isOpenedBelow = limits.rules.some(({ path, access }) =>
+      access !== "deny" && isWithin(path, denied)
+    );
+    return isOpenedBelow
+      ? { ...whole, matches: (path) => ruleFor(path, limits)?.path === denied, matchesInLowerCase: undefined }
+      : whole;
   });
+  const byGlob = limits.deniedGlobs.map(({ folder, glob }) => denialBelow(folder, glob, reason));
   const coversAll = limits.rules.some(({ path }) => path === parse(path).root);
   const uncovered = {
     reason: "the client's sandbox does not let it be read",

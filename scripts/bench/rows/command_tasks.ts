@@ -8,7 +8,6 @@ import { costLines, costOf } from "../task_cost.ts";
 
 const SEMVER = { name: "semver", version: "7.8.6" };
 const PRETTIER = { name: "prettier", version: "3.10.3" };
-const REPLY_BUDGET = 32_000;
 const PEER_TIMEOUT_MS = 120_000;
 
 /** The package ships no tests. These print over 1 MB of TAP, and one in the middle expects the wrong version. */
@@ -33,11 +32,12 @@ export async function taskFailure(rig: Rig): Promise<Measurement[]> {
 
   await using server = await rig.serve(project, "--no-rules");
   const ours = await costOf(server, async (call) => {
-    const [log] = (await call("proc_run", { command, reason: "Run the tests" })).match(
-      /\/\S*codextools-logs\S+/,
-    )!;
-    assert.ok(Deno.statSync(log).size > 1e6, "The run printed less than 1 MB.");
-    check(await call("fs_search_text", { query: "not ok", path: log, after_lines: 10 }));
+    const reply = await call("proc_run", { command, reason: "Run the tests" });
+    assert.ok(
+      Deno.statSync(reply.match(/\/\S*codextools-logs\S+/)![0]).size > 1e6,
+      "The run printed less than 1 MB.",
+    );
+    check(reply);
   });
   await using peer = await starterOf(DESKTOP_COMMANDER, rig)(project, "--no-onboarding");
   const theirs = await costOf(peer, async (call) => {
@@ -48,7 +48,7 @@ export async function taskFailure(rig: Rig): Promise<Measurement[]> {
       }),
     );
   });
-  const target = { calls: 2, bytes: REPLY_BUDGET + 2000 };
+  const target = { calls: 1, bytes: 3000 };
   return costLines("Find the one failure in 1 MB of test output", ours, target, {
     [labelOf(DESKTOP_COMMANDER)]: theirs,
   });

@@ -16,12 +16,12 @@ const running = (server: BenchClient, args: object) => async (): Promise<number>
 
 export async function run(rig: Rig): Promise<Measurement[]> {
   const released = releasedProgram(rig);
-  await using server = await rig.serve(rig.folder());
+  await using server = await rig.serve(rig.folder(), "--sandbox", "off");
   await using earlier = await BenchClient.start([...released, "mcp"], rig.folder(), rig.env);
   const overMcp = await interleave(rig, 1000, [running(server, UNRECORDED), running(earlier, TRUE)]);
-  const fromCli = (program: string[]) => (): number =>
-    rig.run([...program, "proc-run", "--reason", TRUE.reason, "--", ...TRUE.command]).ms;
-  const onCli = await interleave(rig, 50, [fromCli(rig.program), fromCli(released)]);
+  const fromCli = (program: string[], ...flags: string[]) => (): number =>
+    rig.run([...program, "proc-run", ...flags, "--reason", TRUE.reason, "--", ...TRUE.command]).ms;
+  const onCli = await interleave(rig, 50, [fromCli(rig.program, "--no-record"), fromCli(released)]);
   const line = (work: string, [ours, samples]: number[][]): Measurement => ({
     work,
     unit: "ms",
@@ -29,16 +29,20 @@ export async function run(rig: Rig): Promise<Measurement[]> {
     beside: { name: RELEASE.name, samples },
     most: 1,
   });
-  return [line("`proc_run` of `true` over MCP, unrecorded", overMcp), line("The same on the CLI", onCli)];
+  return [
+    line("`proc_run` of `true` over MCP, unrecorded and with no sandbox", overMcp),
+    line("The same on the CLI", onCli),
+  ];
 }
 
 export async function sandbox(rig: Rig): Promise<Measurement[]> {
-  await using plain = await rig.serve(rig.folder());
+  await using plain = await rig.serve(rig.folder(), "--sandbox", "off");
+  await using auto = await rig.serve(rig.folder());
   await using workspace = await rig.serve(rig.folder(), "--sandbox", "workspace");
   await using offline = await rig.serve(rig.folder(), "--sandbox", "offline");
-  const sides = [plain, workspace, offline].map((server) => running(server, UNRECORDED));
+  const sides = [plain, auto, workspace, offline].map((server) => running(server, UNRECORDED));
   const [samples, ...sandboxed] = await interleave(rig, 200, sides);
-  return ["workspace", "offline"].map((mode, index) => ({
+  return ["auto", "workspace", "offline"].map((mode, index) => ({
     work: `\`proc_run\` of \`true\` in the \`${mode}\` sandbox`,
     unit: "ms",
     ours: sandboxed[index],

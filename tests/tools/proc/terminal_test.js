@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { inputOfKey } from "../../../tools/proc/_lib/terminal/keys.ts";
-import { findProgram, posixOnly } from "../../support/machine.js";
+import { findProgram, linuxOnly, posixOnly } from "../../support/machine.js";
 import { installedPackages } from "../../support/packages.js";
 import { eventually, test } from "../../support/sandbox.js";
 import { allGone, pidsIn, repository, script, shell } from "./programs.js";
@@ -196,3 +196,44 @@ Deno.test("keys are what xterm sends", () => {
     assert.throws(() => inputOfKey(key, false), /has no key/);
   }
 });
+
+test("a code that asks for two billion steps does not freeze the server", async (box) => {
+  const mcp = await box.mcp(["--format", "json"]);
+  const codes = [..."LMST^bIZ@PX"].map((letter) => `x\\033[2000000000${letter}`).join("");
+  const command = ["printf", `${codes}\\033[2J\\033[Hdone`];
+  const { screen } = await mcp.json("proc_start", { command, reason: "test", tty: true, wait_for: "never" });
+  assert.equal(screen, "done");
+}, posixOnly("printf"));
+
+test("tabs and long lines reach a terminal whole, or nothing is sent", async (box) => {
+  const mcp = await box.mcp();
+  const start = (process_id, command, wait_for) =>
+    mcp.text("proc_start", {
+      process_id,
+      command,
+      wait_for,
+      reason: "test",
+      tty: true,
+      env: { PS1: "ready> " },
+    });
+  await start("bash", "bash --norc", "ready> ");
+  const body = `all:\n\techo a\tb\n${"x".repeat(5000)}\n`;
+  const text = `cat > Makefile <<'END'\n${body}END\necho $((6 * 7))\n`;
+  await mcp.text("proc_write", { process_id: "bash", text, wait_for: "^42$" });
+  assert.equal(box.read("Makefile"), body);
+
+  const reader =
+    'print("up"); open("line", "w").write(input()); import tty; tty.setraw(0); print("raw"); input()';
+  await start("lines", ["python3", "-c", reader], "up");
+  await mcp.text("proc_write", { process_id: "lines", text: "a\t".repeat(2000) });
+  assert.match(
+    await mcp.error("proc_write", { process_id: "lines", text: `${"b".repeat(96)}\n` }),
+    /would cut a line/,
+  );
+  await mcp.text("proc_write", { process_id: "lines", text: `${"b".repeat(95)}\n`, wait_for: "raw" });
+  assert.equal(box.read("line"), "a\t".repeat(2000) + "b".repeat(95));
+  assert.match(
+    await mcp.error("proc_write", { process_id: "lines", text: "a\tb\n" }),
+    /takes no pasted text/,
+  );
+}, linuxOnly("bash 5.1, and Linux's limit for a line"));

@@ -32,7 +32,9 @@ export async function maskingSink(sink: Sink, env: Environment): Promise<Masking
   return {
     sink: (channel, chunk) => pass(channel, streams[channel].next(asText(chunk))),
     async flush() {
-      for (const channel of ["stdout", "stderr"] as const) await pass(channel, streams[channel].end());
+      for (const channel of ["stdout", "stderr"] as const) {
+        await pass(channel, streams[channel].next("", true));
+      }
     },
   };
 }
@@ -48,9 +50,9 @@ class MaskedStream {
     this.#pattern = new RegExp(secrets.map(RegExp.escape).join("|"), "g");
   }
 
-  next(chunk: string): string {
+  next(chunk: string, isLast = false): string {
     const text = this.#open + chunk;
-    const openFrom = this.#startOfOpenEnd(text);
+    const openFrom = isLast ? text.length : this.#startOfOpenEnd(text);
     let [masked, at, maskedTo] = ["", this.#passed, 0];
     for (const { index, 0: secret } of text.matchAll(this.#pattern)) {
       if (index >= openFrom) break;
@@ -61,10 +63,6 @@ class MaskedStream {
     const end = text.length - from >= HELD_FROM ? Math.max(from, at) : text.length;
     [this.#open, this.#passed] = [text.slice(from), end - from];
     return masked + text.slice(at, end);
-  }
-
-  end(): string {
-    return this.#open.replace(this.#pattern, MASK).slice(this.#passed);
   }
 
   #startOfOpenEnd(text: string): number {

@@ -3,7 +3,6 @@ import { basename, dirname, join } from "node:path";
 import { lstat, stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
 import { entryLocation, isWithin, realLocation } from "#base/files/location.ts";
-import { WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import { makePrivateFolder } from "#base/files/private_folder.ts";
 import { clientMayWrite } from "../../../../policy/client_sandbox.ts";
 import { PathPolicy } from "../../../../policy/paths.ts";
@@ -114,8 +113,11 @@ function makeIfPossible(folder: string, mode = 0o755): void {
 }
 
 /** The settings files that lie where a command could write. */
-function settingsFiles({ configFile, roots }: Settings, isWritable: (path: string) => boolean): string[] {
-  const files = [configFile, ...roots.map((root) => join(root, WORKSPACE_SETTINGS_FILE))];
+function settingsFiles(
+  { configFile, workspaceFiles }: Settings,
+  isWritable: (path: string) => boolean,
+): string[] {
+  const files = [configFile, ...workspaceFiles];
   const link = files.find((file) => isWritable(entryLocation(file)) && lstat(file)?.isSymlink);
   if (link) {
     const cause = `The sandbox cannot guard ${link}, as a command could replace that symbolic link.`;

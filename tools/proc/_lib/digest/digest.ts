@@ -1,19 +1,26 @@
 // Shortens the long output of a build or a test run to what went wrong. It picks whole lines, most telling first,
 // until the room is used, and prints them in their order with a count for each gap.
 import { counted, replySize, shorten } from "#base/text/strings.ts";
-import type { Line } from "./lines.ts";
-import { findFailures, hasWords, isAlarm, linesOf, type Report } from "./reports.ts";
+import { hasWords, isAlarm, type Line } from "./lines.ts";
+import { findFailures, linesOf, type Report } from "./reports.ts";
 import { isComparison, isDifference, isForeignFrame, isLocated } from "./vocabulary.ts";
 
 /** With the rest of the reply, five failures stay under 4 KB. */
-const ROOM = { forFive: 3300, forEachMore: 300, most: 7400, forOne: 1700, forSurroundings: 500, forSamples: 250 };
+const ROOM = {
+  forFive: 3300,
+  forEachMore: 300,
+  most: 7400,
+  forOne: 1700,
+  forSurroundings: 500,
+  forSamples: 250,
+};
 const MAX_LINE_CHARS = 240;
 const GAP_BYTES = 8;
 const FOLD_BYTES = 90;
 /** A shorter gap is marked, but not described. */
 const FOLDED_LINES = 20;
 const MAX_DESCRIBED_FOLDS = 3;
-const LINES = { ofSummary: 8, ofEnd: 3, ofMessage: 10, ofTwins: 4 };
+const LINES = { ofSummary: 8, ofEnd: 3, ofMessage: 10, ofTwins: 4, ofEachEnd: 200 };
 
 export interface Digest {
   text: string;
@@ -31,7 +38,9 @@ export function digestOf(lines: Line[], folder: string, maxBytes: number): Diges
   const { failures, others, repeats, warnings } = findFailures(lines);
   const wanted = Math.min(ROOM.most, ROOM.forFive + ROOM.forEachMore * Math.max(0, failures.length - 5));
   const picks = new Picks(Math.min(wanted, maxBytes) - FOLD_BYTES * MAX_DESCRIBED_FOLDS, folder);
-  const reported = new Set([...failures, ...others, ...repeats, ...failures.length > 0 ? warnings : []].flatMap(linesOf));
+  const reported = new Set(
+    [...failures, ...others, ...repeats, ...failures.length > 0 ? warnings : []].flatMap(linesOf),
+  );
   const plain = lines.filter((line) => !line.count && hasWords(line) && !reported.has(line));
   picks.addWithin(
     ROOM.forSurroundings,
@@ -73,13 +82,15 @@ export function digestOf(lines: Line[], folder: string, maxBytes: number): Diges
 /** A report's lines in three ranks: its name, place and message; what explains those; and the rest. */
 function rank(report: Report): Record<"essential" | "telling" | "rest", Line[]> {
   const { head, title, twins } = report;
-  const body = report.body.filter((line) => hasWords(line) && !isForeignFrame(line.text));
+  const body = report.body
+    .filter((line) => hasWords(line) && (isAlarm(line) || !isForeignFrame(line.text)))
+    .filter((_, at, all) => at < LINES.ofEachEnd || at >= all.length - LINES.ofEachEnd);
   const places = [head, ...body].filter(({ text }) => isLocated(text));
   const speaksForItself = head.kind === "remark" || head.kind === "exception" ||
     (head.kind === "error" && !report.isVerdict && !/^Traceback|:$/.test(head.text));
   const message = body.findLast(({ kind }) => kind === "exception" && head.text.startsWith("Traceback")) ??
     body.find((line) =>
-      (isAlarm(line) && !line.text.startsWith("Traceback")) || line.text.startsWith("E ")
+      (isAlarm(line) && !line.text.startsWith("Traceback")) || /^(E |\s*(error|message): )/.test(line.text)
     ) ??
     body.find(({ text }) => isComparison(text)) ?? body.find((line) => !places.includes(line));
   const at = speaksForItself || !message ? -1 : body.indexOf(message);
@@ -92,7 +103,7 @@ function rank(report: Report): Record<"essential" | "telling" | "rest", Line[]> 
     ...end < 0 ? messageLines : messageLines.slice(0, end + 1),
     ...end === 0 ? [] : following.filter(({ text }) => isDifference(text)).slice(0, 2),
     ...places.slice(0, 1),
-    ...speaksForItself ? [] : places.slice(-1),
+    ...speaksForItself && head.kind !== "exception" ? [] : places.slice(-1),
     ...twins.slice(0, LINES.ofTwins).map((twin) => twin.title ?? twin.head),
   ];
   const telling = [

@@ -4,7 +4,8 @@ import { isLocated, type Kind, kindOf, shapeOf } from "./vocabulary.ts";
 
 const KEPT_BEFORE = 60;
 const KEPT_AFTER = 100;
-const MAX_KEPT_LINES = 100_000;
+/** Past this many kept lines, a kind no longer keeps any. So a flood of warnings leaves room for the errors. */
+const MAX_KEPT = { lesser: 20_000, error: 35_000, verdict: 50_000 };
 const MAX_SHAPES = 50;
 const MAX_LINE_CHARS = 1000;
 
@@ -15,6 +16,9 @@ export interface Line {
   /** Present if it stands for this many lines of its shape, which were not kept. */
   count?: number;
 }
+
+export const isAlarm = ({ kind }: Pick<Line, "kind">): boolean => kind === "error" || kind === "exception";
+export const hasWords = ({ text }: Line): boolean => /[\p{L}\p{N}]/u.test(text);
 
 export class LineReader {
   /** There was too much of note to keep it all, so later failures go uncounted. */
@@ -28,13 +32,12 @@ export class LineReader {
     const text = whole.length > MAX_LINE_CHARS ? shorten(whole, MAX_LINE_CHARS) : whole.trimEnd();
     const kind = kindOf(whole);
     const line = { text, kind, shape: `${kind} ${shapeOf(text)}` };
-    const matters = kind === "other"
-      ? isLocated(text)
-      : kind !== "routine" && kind !== "start";
-    if (matters && this.#kept.length < MAX_KEPT_LINES) {
+    const matters = kind === "other" ? isLocated(text) : kind !== "routine" && kind !== "start";
+    const rank = kind === "verdict" ? kind : isAlarm(line) ? "error" : "lesser";
+    if (matters && this.#kept.length < MAX_KEPT[rank]) {
       this.#keepRecent();
       this.#stillToKeep = KEPT_AFTER;
-    } else if (matters) this.isPartial = true;
+    } else if (rank !== "lesser") this.isPartial = true;
     if (this.#stillToKeep-- > 0) this.#kept.push(line);
     else if (this.#recent.push(line) > KEPT_BEFORE) this.#passOver(this.#recent.shift()!);
   }

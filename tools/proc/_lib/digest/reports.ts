@@ -1,9 +1,10 @@
 // Groups lines into reports, each of one thing that went wrong, and tells which of those are the failures.
-import type { Line } from "./lines.ts";
-import { isLocated, nameIn } from "./vocabulary.ts";
+import { hasWords, isAlarm, type Line } from "./lines.ts";
+import { isComparison, isLocated, nameIn } from "./vocabulary.ts";
 
 /** A remark belongs to the test that was announced at most this many lines before it. */
 const MAX_LINES_FROM_START = 50;
+const MAX_NAME_WORDS = 15;
 
 export interface Report {
   /** The line that opened it. */
@@ -62,16 +63,14 @@ export function findFailures(lines: Line[]): Findings {
 }
 
 export const linesOf = ({ head, body }: Report): Line[] => [head, ...body];
-export const hasWords = ({ text }: Line): boolean => /[\p{L}\p{N}]/u.test(text);
-export const isAlarm = ({ kind }: Line): boolean => kind === "error" || kind === "exception";
 
 const indentOf = ({ text }: Line): number => text.length - text.trimStart().length;
 const nameOf = ({ title, head }: Report): string => nameIn((title ?? head).text);
 
 /** One line may give a test's name with its file and suite, and another without. */
 function endingsOf(name: string): string[] {
-  const words = name.split(" ").slice(-30);
-  return name === "" ? [] : words.map((_, at) => words.slice(at).join(" "));
+  const words = name.split(" ").slice(-MAX_NAME_WORDS);
+  return name === "" ? [] : [name, ...words.map((_, at) => words.slice(at).join(" "))];
 }
 
 function reportsIn(lines: Line[]): Report[] {
@@ -131,7 +130,10 @@ function distinct(reports: Report[], repeats: Set<Report>): Report[] {
     const isNamed = report.title === undefined && (report.isVerdict || report.head.kind === "banner");
     const said = (isNamed ? report.body : linesOf(report)).filter(hasWords);
     const [place, message] = [said.find(({ text }) => isLocated(text)), said.filter(isAlarm)];
-    const essence = [place, ...message, ...said.filter(({ text }) => /^\s*[E+-] |[!=]== /.test(text))];
+    const values = said.filter((line, at) =>
+      (isComparison(line.text) || (at > 0 && isAlarm(said[at - 1]))) && !line.text.startsWith(">")
+    );
+    const essence = [place, ...message, ...values];
     const key = (message.length > 0 ? essence : isNamed ? [report.head, place] : said.slice(0, 1))
       .map((line) => line?.text.trim()).join("\n");
     const first = firsts.get(key);

@@ -1,5 +1,6 @@
 // What a reply shows in place of all the output: the lines that the caller chose, or else what went wrong.
 import { sep } from "node:path";
+import { join as joinWords } from "shlex";
 import { ToolError } from "#base/errors.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import { byteLength, counted } from "#base/text/strings.ts";
@@ -38,7 +39,7 @@ export async function compileFilter(pattern: string, { signal }: Context): Promi
   };
 }
 
-/** Passes on the lines that match, or the last `tail` of those. Returns nothing if the filter is too slow. */
+/** Passes on the lines that match, or the last `tail` of those. Warns and returns nothing if the filter fails. */
 export async function selectLines(
   log: Log,
   { filter, tail }: { filter?: LineFilter; tail?: number },
@@ -85,6 +86,7 @@ export async function digestLog(
   const routine = sample.filter((line) => kindOf(line) === "routine").length;
   const isMostlyRoutine = routine >= Math.max(ROUTINE.lines, sample.length * ROUTINE.share);
   if (!hasFailed && !isMostlyRoutine) return undefined;
+  if (await isListing(launch.command)) return undefined;
   const [reader, pacer] = [new LineReader(), new Pacer()];
   for await (const lines of log.lines(from)) {
     for (const line of lines) reader.add(line);
@@ -97,16 +99,24 @@ export async function digestLog(
   return { text, shortened: { ...counts, ...reader.isPartial && { is_partial: true } } };
 }
 
-/** Such as "Shows 40 of 900 lines, with 5 failures." */
+/** What a command that only reads prints is what was asked for, whatever words are in it. */
+async function isListing(command: string[]): Promise<boolean> {
+  const { onlyReads } = await import("../../../_engines/guard/only_reads.ts");
+  const isScript = command.length === 3 && /^(\/bin\/)?(ba|z)?sh$/.test(command[0]) && command[1] === "-c";
+  return onlyReads({ text: isScript ? command[2] : joinWords(command), dialect: "posix" });
+}
+
+/** Such as "Folded to 40 of 900 lines, with 5 distinct failures." */
 export function describeShortened(shortened: Shortened): string {
   const { total_lines, shown_lines, failures, failures_left_out, other_errors_left_out, is_partial } =
     shortened;
   const lines = `${shown_lines} of ${counted(total_lines, "line")}`;
   if (failures === undefined) return `Shows ${lines}.`;
   const leftOut = [
-    failures_left_out && `${is_partial ? "over " : ""}${counted(failures_left_out, "more failure")}`,
+    failures_left_out && `${counted(failures_left_out, "more failure")}`,
     other_errors_left_out && counted(other_errors_left_out, "other error message"),
   ].filter(Boolean).join(" and ");
   const found = failures > 0 ? `, with ${counted(failures - failures_left_out!, "distinct failure")}` : "";
-  return `Folded to ${lines}${found}${leftOut && `; left out: ${leftOut}`}.`;
+  const partial = is_partial ? " There were too many errors to count the later ones." : "";
+  return `Folded to ${lines}${found}${leftOut && `; left out: ${leftOut}`}.${partial}`;
 }
