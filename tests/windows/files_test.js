@@ -135,7 +135,7 @@ test("a hidden file stays hidden through an edit, a deletion and their undoing",
   await text("fs_replace_text", edit("a.ini"));
   assert.deepEqual(state(), ["new", HIDDEN]);
   await text("fs_checkpoint", { name: "kept" });
-  await text("fs_write_text", { path: "a.ini", content: "other" });
+  await text("fs_write_text", { path: "a.ini", content: "other", overwrite: true });
   await text("fs_undo", { to: "kept" });
   assert.deepEqual(state(), ["new", HIDDEN]);
   await text("fs_delete", { path: "a.ini" });

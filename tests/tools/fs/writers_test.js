@@ -165,7 +165,7 @@ test("over MCP a hard link to a name out of reach is broken, and one within reac
     const old = fs.readFileSync(other, "utf8");
     fs.linkSync(other, box.path(path));
     assert.match(
-      await mcp.text("fs_write_text", { path, content: "!", append: path === "b" }),
+      await mcp.text("fs_write_text", { path, content: "!", append: path === "b", overwrite: true }),
       /link is broken/,
     );
     assert.deepEqual([fs.readFileSync(other, "utf8"), box.read(path)], [old, path === "b" ? "old!" : "!"]);
@@ -173,6 +173,9 @@ test("over MCP a hard link to a name out of reach is broken, and one within reac
     assert.equal(box.read(path), old);
   }
   fs.linkSync(box.path("inner"), box.path("twin"));
-  assert.doesNotMatch(await mcp.text("fs_write_text", { path: "twin", content: "new" }), /broken/);
+  assert.doesNotMatch(
+    await mcp.text("fs_write_text", { path: "twin", content: "new", overwrite: true }),
+    /broken/,
+  );
   assert.equal(box.read("inner"), "new");
 });
