@@ -64,7 +64,7 @@ export default defineTool({
       const { splices, kept } = symbol.kind === "heading"
         ? editSection(source, symbol, action, code)
         : await new SymbolEdit(source, symbol).apply(action, code, signal);
-      if (action === "replace" && !args.force) {
+      if ((action === "replace" || action === "delete") && !args.force) {
         refuseElision({ raw: source.text, shown: file.shown }, splices);
         const { isStale } = await sightOf(file.real, file.bytes, [
           source.lineAt(symbol.start),

@@ -64,12 +64,12 @@ test("among many files that use a name, the few that define it are found", async
     box.write({ [`use${index}.ts`]: "const a = load(1);\nb.odd(2);\n" });
   }
   box.write({ "a.ts": "export async function load() {}\n", "b.ts": "register({ odd() {} });\n" });
-  const { text } = await box.mcp();
+  const { text, error } = await box.mcp();
   assert.match(await text("code_read", { symbol: "odd" }), /^b\.ts:1 method odd/);
   assert.match(await text("code_read", { symbol: "load" }), /^a\.ts:1 function load/);
   box.write({ "a.ts": "export function load() {}\n" });
   assert.match(
-    await text("code_edit", { path: "a.ts", symbol: "load", action: "delete" }),
+    await error("code_edit", { path: "a.ts", symbol: "load", action: "delete" }),
     /changed since it was read/,
   );
 });

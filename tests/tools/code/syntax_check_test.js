@@ -82,7 +82,7 @@ test("every tool that edits warns, and one that only moves content does not", as
   const { text } = await box.mcp();
   const patch = "--- a/a.js\n+++ b/a.js\n@@ -2 +2 @@\n-  g(1);\n+  g(1;\n";
   const calls = [
-    ["fs_write_text", { path: "a.js", content: "function f() {\n  g(1;\n}\n" }],
+    ["fs_write_text", { path: "a.js", content: "function f() {\n  g(1;\n}\n", overwrite: true }],
     ["fs_replace_regex", { path: "a.js", pattern: "1\\)", repl: "1" }],
     ["fs_replace_batch", { old: "1)", new: "1" }],
     ["fs_apply_patch", { patch }],
