@@ -36,7 +36,7 @@ export default defineTool({
       (isText && entrance === "cli" ? join(scratchDir, `page-${Date.now()}.png`) : undefined);
     const format = FORMATS[extname(path ?? "").toLowerCase()];
     if (!format) throw new ToolError("invalid_arguments", "path must end in .png, .jpg or .jpeg.");
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     const isBlock = isText && !path;
     const tallest = isBlock ? MAX_PREVIEW_HEIGHT : MAX_FILE_HEIGHT;
     const { data, ...size } = await read(

@@ -11,14 +11,14 @@ import {
 } from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
 import { actOnElement } from "./_lib/page/element_action.ts";
-import { click, reach } from "./_lib/page/pointer.ts";
+import { reachAndClick } from "./_lib/page/pointer.ts";
 
 export default defineTool({
   name: "browser_click",
   level: "L4",
   description: "Click an element. Any selector is a ref from browser_snapshot (e12), CSS, or text=Words.",
   details:
-    "The first visible match is clicked. A click that would land on something else is an error that names it.",
+    "The first visible match is clicked, but text= prefers an element that has just that text. A click that would land on something else is an error that names it.",
   input: z.object({
     ...sessionField,
     selector: selectorField,
@@ -32,10 +32,12 @@ export default defineTool({
   stateful: true,
   async run(args, ctx) {
     const { button, click_count: clickCount, modifiers } = args;
-    const outcome = await actOnElement(args, ctx, async (step, element, pacing, approach) => {
-      Object.assign(approach, await reach(step, element, pacing));
-      await click(step, element, pacing, { button, clickCount, modifiers });
-    });
+    const outcome = await actOnElement(
+      args,
+      ctx,
+      (step, element, pacing, approach) =>
+        reachAndClick(step, element, pacing, { button, clickCount, modifiers }, approach),
+    );
     return { ...outcome, clicked: true };
   },
   cli: { positionals: ["selector"] },

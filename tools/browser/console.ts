@@ -48,7 +48,7 @@ export default defineTool({
   hints: { readOnly: true, destructive: false, openWorld: false },
   stateful: true,
   async run({ session_id, level, filter = "", limit = Infinity, clear }, ctx) {
-    const session = requireSession(session_id, ctx);
+    const session = requireSession(session_id);
     checkFrames(session, ctx.paths);
     const { messages: log, told } = session.activity;
     const severe = log.all().filter((message) => LEVELS.indexOf(message.level) <= LEVELS.indexOf(level));

@@ -19,7 +19,7 @@ export default defineTool({
   examples: [{ action: "accept" }, { action: "accept", text: "Quarterly report" }],
   stateful: true,
   async run({ session_id, action, text }, ctx) {
-    const session = requireSession(session_id, ctx);
+    const session = requireSession(session_id);
     const { dialog } = session;
     const prepare = (): void => {
       if (!dialog || session.dialog !== dialog) {

@@ -33,7 +33,7 @@ export default defineTool({
   hints: { destructive: false, openWorld: false },
   stateful: true,
   async run({ session_id, device: name, color_scheme, network, cpu_slowdown, reset, timeout_ms }, ctx) {
-    const session = requireSession(session_id, ctx);
+    const session = requireSession(session_id);
     const changes: Partial<Conditions> = {
       ...reset && NO_EMULATION,
       ...name && { device: await findDevice(name) },

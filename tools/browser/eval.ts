@@ -28,7 +28,7 @@ export default defineTool({
   }],
   stateful: true,
   async run(args, ctx) {
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     let facts: FrameFacts | undefined;
     const { value, effects } = await act(
       session,

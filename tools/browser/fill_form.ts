@@ -13,9 +13,10 @@ import {
 import { act } from "./_lib/page/action.ts";
 import { fillControl, requireUploads } from "./_lib/page/controls.ts";
 import { withEffects } from "./_lib/page/effects.ts";
-import { click, reach } from "./_lib/page/pointer.ts";
+import { reachAndClick } from "./_lib/page/pointer.ts";
 import { locate } from "./_lib/page/targets.ts";
 import { requireSession } from "./_lib/sessions.ts";
+import { type FieldState, renderState } from "./_lib/widgets/read_back.ts";
 
 const field = z.object({
   selector: selectorField,
@@ -31,8 +32,10 @@ const field = z.object({
 export default defineTool({
   name: "browser_fill_form",
   level: "L4",
-  description: "Fill text fields, selects, comboboxes, sliders, checkboxes and uploads.",
-  details: "Fields are filled in order, and an error says how many were done. " +
+  description: "Fill fields, selects, switches, radios, dates, cascaders and uploads, and read them back.",
+  details:
+    "Fields are filled in order, and an error says how many were done. A selector may name a control, its label or its wrapper. " +
+    "A cascader takes a path such as `A / B`, and a range of dates takes two `values`. " +
     "`files` goes to a file input, hidden or not, or to the button that opens the file chooser.",
   input: z.object({
     ...sessionField,
@@ -53,24 +56,28 @@ export default defineTool({
   stateful: true,
   async run(args, ctx) {
     const { fields, submit } = args;
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     requireUploads(fields.flatMap(({ files }) => files ?? []), ctx);
     let filled = 0;
     let submitted = false;
-    const acted = await act(session, args, ctx, async (step, pacing) => {
+    let states: FieldState[] = [];
+    const acted = await act(session, { ...args, submits: Boolean(submit) }, ctx, async (step, pacing) => {
+      const readers = [];
       for (const [index, entry] of fields.entries()) {
         if (index > 0) await step.pause(pacing.slow_mo_ms);
         step.isCommitted = false;
-        await fillControl(step, (await locate(step, entry.selector, args, "control")).element, entry, pacing);
+        const { element } = await locate(step, entry.selector, args, "control");
+        readers.push(await fillControl(step, element, entry, pacing));
         await step.pause(0);
         ctx.progress(++filled, fields.length, "fields");
       }
+      // Read only now, as a later field may have changed an earlier one.
+      states = await Promise.all(readers.map((read) => read()));
       if (!submit) return true;
       step.isCommitted = false;
       const { element } = await locate(step, submit, args, "visible");
-      await reach(step, element, pacing);
       submitted = true;
-      await click(step, element, pacing);
+      await reachAndClick(step, element, pacing);
       return true;
     }).catch((error) => {
       if (!(error instanceof ToolError) || filled === 0) throw error;
@@ -85,16 +92,29 @@ export default defineTool({
     const remaining = fields.slice(filled + 1).map(({ selector }) => selector);
     if (submit && !submitted) remaining.push(submit);
     const { place, effects } = acted;
-    return { session_id: session.id, filled, submitted, interrupted_at, remaining, ...place, effects };
+    const read = states.map((state, index) => ({ selector: fields[index].selector, state }));
+    return {
+      session_id: session.id,
+      filled,
+      fields: read,
+      submitted,
+      interrupted_at,
+      remaining,
+      ...place,
+      effects,
+    };
   },
   cli: { exitCode: ({ interrupted_at }) => interrupted_at ? 1 : 0 },
-  render({ filled, submitted, interrupted_at, remaining, effects }, view) {
+  render({ filled, fields, submitted, interrupted_at, remaining, effects }, view) {
     const ending = effects.invalid_fields ? " and clicked submit" : " and submitted";
     const sentences = [
       `Filled ${counted(filled, "field")}${submitted ? ending : ""}.`,
       interrupted_at && `Interrupted at ${interrupted_at}; check its value.`,
       remaining.length > 0 && `Not reached: ${remaining.join(", ")}.`,
     ];
-    return withEffects(sentences.filter(Boolean).join(" "), effects, view);
+    const states = fields.flatMap(({ selector, state }) =>
+      state === null ? [] : `  ${selector} = ${renderState(state)}`
+    );
+    return withEffects([sentences.filter(Boolean).join(" "), ...states].join("\n"), effects, view);
   },
 });

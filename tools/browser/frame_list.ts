@@ -15,7 +15,7 @@ export default defineTool({
   hints: { readOnly: true, destructive: false },
   stateful: "existing",
   async run({ session_id }, ctx) {
-    const session = requireSession(session_id, ctx);
+    const session = requireSession(session_id);
     const frames = await read(
       session,
       { timeout_ms: session.timeoutMs },

@@ -102,7 +102,7 @@ export default defineTool({
   stateful: true,
   async run(args, ctx) {
     const { action, dx = 0, dy = 0 } = args;
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     let start: Point & { element: string };
     const { value, place, delays, effects } = await act(session, args, ctx, async (step, pacing) => {
       const point = await startingPoint(step, args);

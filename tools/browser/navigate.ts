@@ -25,7 +25,7 @@ export default defineTool({
   stateful: true,
   async run(args, ctx) {
     const url = HISTORY_MOVES.includes(args.url) ? args.url : resolveAddress(args.url, ctx);
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     const { value: status = null, place, delays, effects } = await navigate(session, { ...args, url }, ctx);
     const { post_action_delay_ms } = delays;
     return {

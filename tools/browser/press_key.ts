@@ -18,7 +18,7 @@ import { requireSession } from "./_lib/sessions.ts";
 export default defineTool({
   name: "browser_press_key",
   level: "L4",
-  description: "Press a key or chord, such as Enter or Control+a.",
+  description: "Press a key or chord, such as Enter or ControlOrMeta+a.",
   input: z.object({
     ...sessionField,
     key: z.string().min(1),
@@ -27,10 +27,10 @@ export default defineTool({
     ...actionFields,
     ...elementTimeoutField,
   }),
-  examples: [{ key: "Escape" }, { key: "Control+a", selector: "#notes" }],
+  examples: [{ key: "Escape" }, { key: "ControlOrMeta+a", selector: "#notes" }],
   stateful: true,
   async run(args, ctx) {
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     const chord = keyName(args.key);
     const { place, delays, effects } = await act(session, args, ctx, async (step) => {
       const { keyboard } = step.page;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { sleep } from "#base/async/waiting.ts";
 import { type Context, defineTool } from "../tool.ts";
@@ -22,11 +23,11 @@ type Profile = Summary & Vitals & { duration_ms: number; trace_path: string };
 
 const recordings = new WeakMap<BrowserSession, Recording>();
 
-async function start({ session, tab, ctx }: PageStep): Promise<void> {
+async function start({ session, tab }: PageStep): Promise<void> {
   const running = recordings.get(session);
   if (running && !running.tab.page.isClosed()) {
-    const stop = `${ctx.view.tool("browser_profile")} ${ctx.view.args({ action: "stop" })}`;
-    throw new ToolError("conflict", "A profile is being recorded already.", `End it with ${stop}.`);
+    const stop = advice`${{ tool: "browser_profile", args: { action: "stop" } }}`;
+    throw new ToolError("conflict", "A profile is being recorded already.", advice`End it with ${stop}.`);
   }
   recordings.set(session, await Recording.start(tab, session.activity.exchanges.lastId));
 }
@@ -39,7 +40,7 @@ async function reload(session: BrowserSession, timeout_ms: number, ctx: Context)
       ctx.warn(`The page logged errors as it loaded. See ${ctx.view.tool("browser_console")}.`);
     }
     if (effects.failed_requests) ctx.warn(`Requests failed. See ${ctx.view.tool("browser_network")}.`);
-    const dialog = dialogInTheWay(session, ctx);
+    const dialog = dialogInTheWay(session);
     if (dialog) throw dialog;
     for (let waited = 0; waited < MAX_AFTER_LOAD_MS; waited += QUIET_MS) {
       const last = activity.exchanges.lastId;
@@ -59,7 +60,7 @@ async function stop(step: PageStep): Promise<Profile> {
   const recording = recordings.get(session);
   recordings.delete(session);
   if (!recording || recording.tab.page.isClosed()) {
-    const next = `Begin one with ${ctx.view.tool("browser_profile")} ${ctx.view.args({ action: "start" })}.`;
+    const next = advice`Begin one with ${{ tool: "browser_profile", args: { action: "start" } }}.`;
     const cause = recording ? "The tab that was being profiled is closed." : "No profile is being recorded.";
     throw new ToolError("not_found", cause, next);
   }
@@ -93,7 +94,7 @@ export default defineTool({
   examples: [{ action: "start" }, { action: "stop" }, { action: "reload" }],
   stateful: true,
   async run({ session_id, action, timeout_ms }, ctx) {
-    const session = requireSession(session_id, ctx);
+    const session = requireSession(session_id);
     // An action that was sent earlier is over before the recording begins or ends.
     await session.actions;
     if (action !== "stop") await read(session, { timeout_ms }, ctx, start);

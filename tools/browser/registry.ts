@@ -21,6 +21,7 @@ export const tools: ToolTable = {
   browser_capture: () => import("./capture.ts"),
   browser_console: () => import("./console.ts"),
   browser_network: () => import("./network.ts"),
+  browser_route: () => import("./route.ts"),
   browser_styles: () => import("./styles.ts"),
   browser_profile: () => import("./profile.ts"),
   browser_emulate: () => import("./emulate.ts"),

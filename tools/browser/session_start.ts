@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { defineTool } from "../tool.ts";
-import { launchFields, pacingFields, rareTimeoutField, sessionField } from "./_lib/fields.ts";
+import { launchFields, loginField, pacingFields, rareTimeoutField, sessionField } from "./_lib/fields.ts";
 import { withEffects } from "./_lib/page/effects.ts";
 import { USUAL_VIEWPORT } from "./_lib/session/window.ts";
 import { launchSession, MAX_SESSIONS, renderSession } from "./_lib/sessions.ts";
@@ -16,6 +16,7 @@ export default defineTool({
   input: z.object({
     url: withRole("url", z.string()).optional(),
     ...sessionField,
+    login: loginField.describe("A saved login"),
     ...launchFields,
     ...pacingFields,
     ...rareTimeoutField,

@@ -30,7 +30,7 @@ export default defineTool({
   examples: [{}, { filter: "checkout" }, { selector: "main", show: "text" }],
   hints: { readOnly: true, destructive: false },
   stateful: true,
-  run: (args, ctx) => takeSnapshot(requireSession(args.session_id, ctx), args, ctx),
+  run: (args, ctx) => takeSnapshot(requireSession(args.session_id), args, ctx),
   cli: { positionals: ["selector"], exitCode: ({ match_count }) => match_count === 0 ? 1 : 0 },
   render: renderSnapshot,
   notes: snapshotNotes,

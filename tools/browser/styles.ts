@@ -24,7 +24,7 @@ export default defineTool({
   stateful: true,
   async run(args, ctx) {
     const { selector, properties = [] } = args;
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     const report = await read(
       session,
       args,

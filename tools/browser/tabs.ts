@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { rare, withRole } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
@@ -56,9 +57,9 @@ async function perform(
   }
   if (action === "close") {
     if (pages.length === 1) {
-      const next = `End the session with ${
-        ctx.view.tool("browser_session_stop")
-      }, or open another tab first.`;
+      const next = advice`End the session with ${{
+        tool: "browser_session_stop",
+      }}, or open another tab first.`;
       throw new ToolError("conflict", "This is the browser's last tab.", next);
     }
     await within(timeout_ms, page.close());
@@ -83,7 +84,7 @@ export default defineTool({
   }],
   stateful: true,
   async run(args, ctx) {
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     const effects = args.action === "list" ? {} : await perform(session, args, ctx);
     const tabs = await listTabs(session.context.pages(), session);
     return { session_id: session.id, count: tabs.length, tabs, effects };

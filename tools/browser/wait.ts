@@ -1,14 +1,19 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
+import { within } from "#base/async/waiting.ts";
 import { ToolError } from "#base/errors.ts";
 import { defineTool } from "../tool.ts";
 import { frameFields, selectorField, sessionField, timeoutField, wholeNumber } from "./_lib/fields.ts";
 import { collectEffects, withEffects } from "./_lib/page/effects.ts";
 import { firstLine } from "./_lib/page/failures.ts";
+import { Settling } from "./_lib/page/settling.ts";
 import { type PageStep, read } from "./_lib/page/step.ts";
 import { chooseFrame, locate, refSelector } from "./_lib/page/targets.ts";
+import { ignore } from "./_lib/session/tab.ts";
 import { requireSession } from "./_lib/sessions.ts";
 
 const POLL_MS = 50;
+const LOOK_MS = 2000;
 
 const input = z.object({
   ...sessionField,
@@ -75,7 +80,7 @@ async function waitFor(step: PageStep, args: Arguments): Promise<void> {
     const waited = performance.now() - started;
     if (unmet.length === 0) return;
     if (waited >= args.timeout_ms) {
-      const next = `${step.ctx.view.tool("browser_snapshot")} shows what is there.`;
+      const next = advice`${{ tool: "browser_snapshot" }} shows what is there.`;
       throw new ToolError("timeout", `After ${args.timeout_ms} ms, ${unmet.join(", and ")}.`, next);
     }
     step.ctx.progress(Math.round(waited), args.timeout_ms, "waiting");
@@ -94,16 +99,18 @@ export default defineTool({
   hints: { destructive: false },
   stateful: true,
   async run(args, ctx) {
-    const session = requireSession(args.session_id, ctx);
+    const session = requireSession(args.session_id);
     const started = performance.now();
     await read(session, args, ctx, (step) => waitFor(step, args));
     const waited_ms = Math.round(performance.now() - started);
-    const place = { url: session.page.url(), title: await session.tab.title() };
+    const settling = new Settling(session);
+    await within(LOOK_MS, settling.look().catch(ignore));
+    const place = { url: session.page.url(), title: settling.title ?? session.tab.lastTitle };
     return {
       session_id: session.id,
       waited_ms,
       ...place,
-      effects: await collectEffects(session, undefined, place, ctx),
+      effects: await collectEffects(session, settling, place, ctx),
     };
   },
   cli: { positionals: ["selector"] },

@@ -232,14 +232,14 @@ test("typing and forms", async (box, t) => {
     const send = (...fields) => mcp.text("browser_fill_form", { fields, submit: "button" });
     assert.match(
       await send({ selector: "#mail", value: "nobody" }),
-      /^Filled 1 field and clicked submit\.\nInvalid field Name: .+\nInvalid field mail: .*@/,
+      /^Filled 1 field and clicked submit\.\n.*\nInvalid field Name: .+\nInvalid field mail: .*@/,
     );
     assert.match(await mcp.text("browser_press_key", { key: "Enter" }), /Invalid field Name/);
     const good = await send({ selector: "#who", value: "Li" }, {
       selector: "#mail",
       value: "li@example.com",
     });
-    assert.equal(good, "Filled 2 fields and submitted.");
+    assert.equal(good, 'Filled 2 fields and submitted.\n  #who = "Li"\n  #mail = "li@example.com"');
     assert.equal(await evaluate("sent"), "true");
     await timesOut(mcp, "browser_click", { selector: "#b" }, /is an option[^]*browser_fill_form/);
   });

@@ -59,7 +59,7 @@ async function debugTheShop(box, start) {
     ],
     submit: refOf(page, 'button "Order"'),
   });
-  assert.match(sent, /^Filled 5 fields and submitted\.\nDialog open: confirm "Place the order\?"/);
+  assert.match(sent, /^Filled 5 fields and submitted\.\n( .*\n){5}Dialog open: confirm "Place the order\?"/);
   // A busy machine may deliver the consequences after the first reply, and then the next one has them.
   const caused = await call("dialog", { action: "accept" }) + await call("wait", { text: "Try again" });
   assert.match(caused, /Failed request: #\d+ POST \S+\/api\/order 500/);

@@ -282,7 +282,7 @@ test("the console and the network log", async (box, t) => {
     const first = await mcp.text("browser_network", { request_id: 3 });
     assert.match(
       first,
-      /> authorization: Bearer \(hidden\)[^]*Request body:\nx=1\n[^]*< content-type: text\/html/,
+      /> authorization: Bearer \*\*\*[^]*Request body:\nx=1\n[^]*< content-type: text\/html/,
     );
     assert.doesNotMatch(first, /abc123/);
     assert.match(

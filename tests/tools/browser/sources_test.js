@@ -57,7 +57,7 @@ test("a Vite and React app is traced to its sources", async (box, t) => {
         reply,
         built
           ? /won: color: green in \.pay \(http\S+\.css:1\)\n {2}lost: color: gray in main button /
-          : /won: color: green in \.pay \(.*src\/shop\.css:6 as served\)\n {2}lost: .*shop\.css:2 as served/,
+          : /won: color: green in \.pay \(.*src\/shop\.css:6\)\n {2}lost: .*shop\.css:2/,
       );
     });
 

@@ -66,16 +66,21 @@ export function rankProducts(): number {
 /** Where the Pay button's handler throws. */
 export const FAULT = "src/购物车.ts:11";
 
-/** Writes the app into an empty folder. Its node_modules is its own, as Vite keeps a cache there. */
 export function writeShop(folder) {
-  const packages = join(installedPackages("vite@8.4.6", "react@19.3.1", "react-dom@19.3.1"), "node_modules");
-  for (const [name, text] of Object.entries(FILES)) {
+  writeApp(folder, FILES, ["vite@8.4.6", "react@19.3.1", "react-dom@19.3.1"]);
+}
+
+/** Writes an app into an empty folder. Its node_modules is its own, as Vite keeps a cache there. */
+export function writeApp(folder, files, packages) {
+  const installed = join(installedPackages(...packages), "node_modules");
+  for (const [name, text] of Object.entries(files)) {
     fs.mkdirSync(dirname(join(folder, name)), { recursive: true });
     fs.writeFileSync(join(folder, name), text);
   }
-  fs.mkdirSync(join(folder, "node_modules"));
-  for (const name of ["vite", "react", "react-dom"]) {
-    fs.symlinkSync(join(packages, name), join(folder, "node_modules", name), "junction");
+  for (const name of packages.map((each) => each.replace(/@[\d.]+$/, ""))) {
+    const link = join(folder, "node_modules", name);
+    fs.mkdirSync(dirname(link), { recursive: true });
+    fs.symlinkSync(join(installed, name), link, "junction");
   }
 }
 

@@ -1,22 +1,9 @@
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import { extname, join } from "node:path";
-import { buildSync } from "esbuild";
 import { installedPackages } from "../../support/packages.js";
 import { test } from "../../support/sandbox.js";
+import { bundledPage, WIDGET_PACKAGES, withPackages } from "./library_forms.js";
 import { browse, NEEDS_BROWSER, refOf } from "./support.js";
 
-const PACKAGES = [
-  "antd@6.7.4",
-  "react@19.3.1",
-  "react-dom@19.3.1",
-  "ag-grid-community@36.3.0",
-  "monaco-editor@0.58.0",
-  "codemirror@6.0.2",
-  "codemirror5@npm:codemirror@5.65.21",
-  "ace-builds@1.45.2",
-  "sortablejs@1.15.7",
-];
 const PACED = { human_like: true, mouse_move_steps: 4 };
 
 const ANT_FORM = `
@@ -49,24 +36,10 @@ const CODE_MIRROR = `
   window.view = new EditorView({ doc: "old", extensions: [basicSetup], parent: document.body });`;
 
 test("widgets of real packages", async (box, t) => {
-  const folder = installedPackages(...PACKAGES);
-  const types = { ".js": "text/javascript", ".css": "text/css" };
-  const reply = (body, name) =>
-    new Response(body, { headers: { "content-type": types[extname(name)] ?? "" } });
-  const pages = new Proxy({}, {
-    get: (own, path) =>
-      path.startsWith("/node_modules/") && fs.existsSync(join(folder, path))
-        ? reply(fs.readFileSync(join(folder, path)), path)
-        : own[path],
-  });
+  const folder = installedPackages(...WIDGET_PACKAGES);
+  const pages = withPackages(folder);
   const { mcp, show, evaluate } = await browse(box, pages);
-  const showBundled = (contents) => {
-    const stdin = { contents, resolveDir: folder, loader: "jsx" };
-    const [{ text }] =
-      buildSync({ stdin, bundle: true, minify: true, jsx: "automatic", write: false }).outputFiles;
-    pages["/app.js"] = () => reply(text, "app.js");
-    return show("<div></div><script src=/app.js></script>");
-  };
+  const showBundled = (source) => show(bundledPage(pages, folder, source));
   const fill = (fields, more) => mcp.text("browser_fill_form", { fields, ...more });
   const refuse = (field) => mcp.error("browser_fill_form", { fields: [field] });
   const valueOf = async (expression) => JSON.parse(await evaluate(`[${expression}]`))[0];
@@ -85,7 +58,10 @@ test("widgets of real packages", async (box, t) => {
       { selector: "#price [role=slider]", value: 12345 },
       { selector: "#gift", value: true },
     ]);
-    assert.equal(filled, "Filled 7 fields.");
+    assert.match(
+      filled,
+      /^Filled 7 fields\.\n.* = "City 45"\n[^]*#price \S+ = "12345"\n {2}#gift = checked$/,
+    );
     const expected = {
       city: "v45",
       searched: "v33",

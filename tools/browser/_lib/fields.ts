@@ -14,8 +14,9 @@ export function wholeNumber(least: number, most: number = Number.MAX_SAFE_INTEGE
 export const sessionField = { session_id: withRole("id", z.string()).min(1).optional() };
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
+export const MAX_TIMEOUT_MS = 600_000;
 
-const timeout = wholeNumber(1, 600_000);
+const timeout = wholeNumber(1, MAX_TIMEOUT_MS);
 
 export const timeoutField = { timeout_ms: timeout.default(DEFAULT_TIMEOUT_MS) };
 
@@ -78,6 +79,13 @@ export const buttonFields = {
 };
 
 export const typingFields = { ...pointerFields, typing_delay_ms: rare(pacing.typing_delay_ms.optional()) };
+
+/** It becomes a file's name, on any system. */
+export const loginField = z.string().refine(
+  (name) =>
+    /^[\p{L}\p{N}][\p{L}\p{N}_.@-]{0,63}$/u.test(name) && !/^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i.test(name),
+  "Use up to 64 letters, digits and . _ @ -, beginning with a letter or a digit.",
+).optional();
 
 /** Which browser to launch. */
 export const launchFields = {

@@ -1,5 +1,6 @@
 // The open browser sessions. To work in one, see `read` and `act` in page/, and `takeSnapshot` in snapshot/.
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { endOnShutdown } from "#base/async/lifetime.ts";
 import type { Context } from "../../tool.ts";
@@ -16,6 +17,7 @@ import { resolveAddress } from "./page/addresses.ts";
 import { navigate } from "./page/navigation.ts";
 import { attach, type AttachChoice } from "./session/attach.ts";
 import { launch, type LaunchChoice } from "./session/launch.ts";
+import { loadLogin } from "./session/logins.ts";
 import { type BrowserConnection, BrowserSession, type Description, sessionEnded } from "./session/session.ts";
 import { ignore } from "./session/tab.ts";
 import { pageLabel } from "./session/tab_choice.ts";
@@ -24,7 +26,7 @@ export type { BrowserSession, Description };
 
 /** Whatever is left out takes the default of `browser_session_start`. Other keys are ignored. */
 type SessionOptions = Partial<ArgumentsOf<typeof pacingFields>> & { session_id?: string };
-export type LaunchOptions = SessionOptions & Partial<LaunchChoice> & { url?: string };
+export type LaunchOptions = SessionOptions & Partial<LaunchChoice> & { url?: string; login?: string };
 export type AttachOptions = SessionOptions & Partial<AttachChoice>;
 
 export const MAX_SESSIONS = 16;
@@ -56,17 +58,18 @@ export function findSession(id: string): BrowserSession | undefined {
 }
 
 /** The session with this id or, with no id, the only one. Throws an error that says what is open. */
-export function requireSession(id: string | undefined, { view }: Pick<Context, "view">): BrowserSession {
+export function requireSession(id: string | undefined, _ctx?: unknown): BrowserSession {
   const session = id === undefined ? (open.size === 1 ? allSessions()[0] : undefined) : findSession(id);
   if (session) return session;
   const meant = id ?? (open.size === 0 ? [...endings.keys()].at(-1) : undefined);
-  if (meant !== undefined && endings.has(meant)) throw sessionEnded(meant, endings.get(meant)!, view);
+  if (meant !== undefined && endings.has(meant)) throw sessionEnded(meant, endings.get(meant)!);
   const next = open.size > 0
     ? `Open sessions: ${[...open.keys()].join(", ")}.`
-    : `Open one with ${view.tool("browser_session_start")} or ${view.tool("browser_session_attach")}.`;
+    : advice`Open one with ${{ tool: "browser_session_start" }} or ${{ tool: "browser_session_attach" }}.`;
   if (id !== undefined) throw new ToolError("not_found", `There is no browser session "${id}".`, next);
   if (open.size === 0) throw new ToolError("not_found", "No browser session is open.", next);
-  throw new ToolError("invalid_arguments", "session_id is required while several sessions are open.", next);
+  const naming = advice`${next} Name one, as in ${{ args: { session_id: allSessions()[0].id } }}.`;
+  throw new ToolError("invalid_arguments", "Several browser sessions are open.", naming);
 }
 
 /** Launches a browser and opens `url` in it. If that fails, nothing is left running. */
@@ -76,7 +79,8 @@ export async function launchSession(
 ): Promise<{ session: BrowserSession; result: Description & { started: true; effects?: Effects } }> {
   const choice = z.object({ ...launchFields, ...timeoutField }).parse(options);
   const url = options.url ? resolveAddress(options.url, ctx) : undefined;
-  const session = await register(options, choice.timeout_ms, ctx, () => launch(choice, ctx));
+  const login = options.login ? await loadLogin(options.login, ctx) : undefined;
+  const session = await register(options, choice.timeout_ms, ctx, () => launch(choice, login, ctx));
   try {
     const visit = url ? await navigate(session, { url, timeout_ms: choice.timeout_ms }, ctx) : undefined;
     return { session, result: { started: true, ...await session.describe(), effects: visit?.effects } };
@@ -125,7 +129,7 @@ export function renderSession(session: Description): string {
 
 async function end(session: BrowserSession, reason: string): Promise<void> {
   const { release } = open.get(session.id)!;
-  session.endedBecause = reason;
+  session.end(reason);
   open.delete(session.id);
   await session.connection.close();
   release();
@@ -138,16 +142,20 @@ async function register(
   connect: () => Promise<BrowserConnection>,
 ): Promise<BrowserSession> {
   const id = options.session_id ?? newSessionId();
-  const stop = ctx.view.tool("browser_session_stop");
+  const stop = { tool: "browser_session_stop" };
   if (isTaken(id)) {
     throw new ToolError(
       "conflict",
       `Browser session "${id}" exists already.`,
-      `Use it, or end it with ${stop}.`,
+      advice`Use it, or end it with ${stop}.`,
     );
   }
   if (open.size + opening.size >= MAX_SESSIONS) {
-    throw new ToolError("too_large", `${MAX_SESSIONS} browser sessions are open.`, `End one with ${stop}.`);
+    throw new ToolError(
+      "too_large",
+      `${MAX_SESSIONS} browser sessions are open.`,
+      advice`End one with ${stop}.`,
+    );
   }
   const pacing = pacingFrom(options);
   opening.add(id);

@@ -1,13 +1,14 @@
 import type { Context } from "../../../tool.ts";
-import { sleep } from "#base/async/waiting.ts";
+import { sleep, within } from "#base/async/waiting.ts";
+import { ToolError } from "#base/errors.ts";
 import type { Pacing } from "../fields.ts";
+import { watch } from "../notices/watcher.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore } from "../session/tab.ts";
 import { checkFrames } from "./addresses.ts";
-import { collectEffects, type Effects } from "./effects.ts";
+import { collectEffects, type Effects, noticeEffects, withEffects } from "./effects.ts";
 import { Settling } from "./settling.ts";
 import { PageStep, requireUsableTab } from "./step.ts";
-import { placeWitness } from "./witness.ts";
 
 export type ActionOptions = Partial<Pacing> & {
   timeout_ms?: number;
@@ -17,6 +18,8 @@ export type ActionOptions = Partial<Pacing> & {
   lookFirst?(step: PageStep): Promise<void>;
   /** False returns without waiting for the requests that the action set off. */
   settles?: boolean;
+  /** It sends a form, so every field that is invalid afterwards is named. */
+  submits?: boolean;
 };
 
 export interface Acted<Value> {
@@ -30,6 +33,8 @@ export interface Acted<Value> {
   place: { url: string; title: string };
   effects: Effects;
 }
+
+const NOTICES_MS = 1000;
 
 /** For work that is no gesture of a person's, such as a script: no pause and no focus. */
 export const UNPACED: Partial<Pacing> = {
@@ -51,12 +56,10 @@ export function act<Value>(
   ctx: Context,
   work: (step: PageStep, pacing: Pacing) => Promise<Value>,
 ): Promise<Acted<Value>> {
-  const acted = session.actions.then(() => {
+  return session.actions.run(ctx.signal, () => {
     const { tab } = session;
     return perform(session, options, ctx, work).finally(() => tab.releaseFileChoosers());
   });
-  session.actions = acted.then(ignore, ignore);
-  return acted;
 }
 
 async function perform<Value>(
@@ -65,7 +68,6 @@ async function perform<Value>(
   ctx: Context,
   work: (step: PageStep, pacing: Pacing) => Promise<Value>,
 ): Promise<Acted<Value>> {
-  ctx.signal.throwIfAborted();
   await (options.prepare ? options.prepare() : requireUsableTab(session, ctx));
   const pacing = Object.fromEntries(
     Object.entries(session.pacing).map(([key, usual]) => [key, options[key as keyof Pacing] ?? usual]),
@@ -75,21 +77,32 @@ async function perform<Value>(
     post_action_delay_ms: varied(pacing.post_action_delay_ms, pacing),
   };
   const step = new PageStep(session, ctx, options.timeout_ms);
-  const settling = new Settling(session);
+  const settling = new Settling(session, options.submits);
+  step.onFrame = (frame) => (settling.frames.add(frame), watch(step.tab, frame).catch(ignore));
   const value = await step.run(async () => {
     await step.tab.ready;
     if (pacing.bring_to_front && !session.connection.provenance.headless) await step.page.bringToFront();
     await step.pause(delays.pre_action_delay_ms + pacing.slow_mo_ms);
     await Promise.all([
-      options.prepare ? undefined : placeWitness(step.tab).catch(ignore),
+      options.prepare ? undefined : watch(step.tab).catch(ignore),
       options.lookFirst?.(step),
     ]);
     return await work(step, pacing);
+  }).catch(async (error) => {
+    throw await withNotices(error, settling, ctx);
   });
   if (delays.post_action_delay_ms > 0) await sleep(delays.post_action_delay_ms, ctx.signal);
   if (options.settles !== false) await settling.finish(ctx);
-  if (session.endedBecause || session.tab.crashed) throw session.trouble(ctx);
+  if (session.endedBecause || session.tab.crashed) throw session.trouble();
   checkFrames(session, ctx.paths);
   const place = { title: settling.title ?? await session.tab.title(), url: session.page.url() };
   return { value, pacing, delays, place, effects: await collectEffects(session, settling, place, ctx) };
+}
+
+/** What the page shows is often why an action failed: a modal that asks first, or a dev server's error. */
+async function withNotices(error: unknown, settling: Settling, { view }: Context): Promise<unknown> {
+  if (!(error instanceof ToolError) || !["failed", "no_match"].includes(error.code)) return error;
+  await within(NOTICES_MS, settling.look().catch(ignore));
+  const shown = withEffects("", noticeEffects(settling.notices), view);
+  return shown ? new ToolError(error.code, error.message, [error.next ?? [], `\n${shown}`].flat()) : error;
 }

@@ -1,5 +1,6 @@
 // What callers mean by an address, and the path policy for `file:` ones.
 import { join } from "node:path";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
@@ -12,7 +13,7 @@ const HOST_AND_PORT = /^[\w.-]+:\d+([/?#]|$)/;
 const PATH = /^(\.{0,2}[\\/]|~[\\/]|[a-z]:[\\/])/i;
 
 /** A full URL from a URL, a bare host or a local path. A local file must be one that the call may read. */
-export function resolveAddress(given: string, ctx: Pick<Context, "paths" | "view">): string {
+export function resolveAddress(given: string, ctx: Pick<Context, "paths">): string {
   const text = given.trim();
   let url = text;
   if (PATH.test(text) || /^[^:/?#]+\.(x?html?|svg|pdf)$/i.test(text) || isWorkspaceFile(text, ctx.paths)) {
@@ -25,7 +26,7 @@ export function resolveAddress(given: string, ctx: Pick<Context, "paths" | "view
     throw new ToolError(
       "invalid_arguments",
       "A script is no address.",
-      `Use ${ctx.view.tool("browser_eval")}.`,
+      advice`Use ${{ tool: "browser_eval" }}.`,
     );
   }
   checkAddress(parsed.href, ctx.paths);

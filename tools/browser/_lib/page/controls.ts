@@ -4,19 +4,27 @@ import { ToolError } from "#base/errors.ts";
 import type { Context } from "../../../tool.ts";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
-import { chooseInList, noSuchOption, OPTIONS_MS } from "../widgets/combobox.ts";
-import { controlOf } from "../widgets/kinds.ts";
+import { chooseInList } from "../widgets/combobox.ts";
+import { looksLikeDate, setDates } from "../widgets/date_picker.ts";
+import { type Control, controlOf } from "../widgets/kinds.ts";
+import { type ListOption, named, noSuchOption, OPTIONS_MS } from "../widgets/option_list.ts";
+import { type FieldState, readBack, type Shape } from "../widgets/read_back.ts";
 import { setSlider } from "../widgets/slider.ts";
-import type { Dom } from "./dom.ts";
+import { asBoolean, chooseInGroup, setToggle } from "../widgets/toggles.ts";
+import type { Handle, Target } from "./dom.ts";
+import { comeToRest } from "./dragging.ts";
 import { typeInto } from "./keyboard.ts";
-import { click, reach } from "./pointer.ts";
+import { eventually, requireUsable } from "./obstacles.ts";
+import { reach } from "./pointer.ts";
 import type { PageStep } from "./step.ts";
 
-type Value = string | boolean;
+interface Filling {
+  value?: string | boolean;
+  values?: string[];
+  files?: string[];
+}
 
 const CHOOSER_MS = 3000;
-const TICK_MS = 500;
-const POLL_MS = 100;
 
 /** Checked before anything is filled. A folder could hold files that the policy denies. */
 export function requireUploads(files: string[], { view }: Pick<Context, "view">): void {
@@ -27,31 +35,70 @@ export function requireUploads(files: string[], { view }: Pick<Context, "view">)
   }
 }
 
+/** Gives a function that reads the control's state back. */
 export async function fillControl(
   step: PageStep,
-  named: Locator,
-  { value = "", values, files }: { value?: Value; values?: string[]; files?: string[] },
+  element: Locator,
+  filling: Filling,
   pacing: Pacing,
-): Promise<void> {
-  const control = await controlOf(step, named);
-  const { kind, role, element } = control;
-  if (files) return upload(step, named, kind, files, pacing);
+): Promise<() => Promise<FieldState>> {
+  const control = await controlOf(step, element);
+  const { files } = filling;
+  if (files) {
+    await upload(step, control.kind === "file" ? control.node : element, control.kind, files, pacing);
+  }
+  const shape = files ? "single" : await fill(step, control, filling, pacing);
+  return () => readBack(step, control, shape);
+}
+
+async function fill(step: PageStep, control: Control, filling: Filling, pacing: Pacing): Promise<Shape> {
+  const { kind, role, popup, node } = control;
+  const { value = "", values } = filling;
+  const texts = values ?? [String(value)];
+  const isToggle = /^(role=)?(checkbox|radio|switch|menuitemcheckbox)$/.test(kind);
+  const state = isToggle && !values ? asBoolean(value) : undefined;
+  const isDate = control.mayBePicker && role !== "combobox" && texts.length > 0 && texts.every(looksLikeDate);
   if (kind === "file") throw new ToolError("invalid_arguments", `${step.selector} takes files, not a value.`);
-  if (kind === "select") return choose(step, element, values ?? [String(value)], pacing);
-  if (role === "combobox" || role === "listbox") {
-    return chooseInList(step, control, values ?? [String(value)], pacing);
-  }
-  if (values) throw new ToolError("invalid_arguments", `${step.selector} is no list, so it takes one value.`);
-  if (/^(role=)?(checkbox|radio|switch|menuitemcheckbox)$/.test(kind)) {
-    return tick(step, element, value, pacing);
-  }
-  if (kind === "role=slider") return setSlider(step, element, String(value), pacing);
-  await typeInto(step, control, String(value), { replaces: true }, pacing);
+  if (state !== undefined) await setToggle(step, node, state, pacing);
+  else if (isToggle && (role === "switch" || kind.endsWith("checkbox") && !values)) {
+    const cause = `${step.selector} takes true or false, not ${JSON.stringify(values ?? value)}.`;
+    throw new ToolError("invalid_arguments", cause);
+  } else if (isToggle || kind === "group") {
+    await chooseInGroup(step, node, texts, pacing);
+    return "group";
+  } else if (kind === "select") await choose(step, node, texts, pacing);
+  else if (popup === "options" && !isDate || role === "listbox") {
+    await chooseInList(step, control, texts, pacing);
+    return "list";
+  } else if (popup === "dialog" || isDate) {
+    await setDates(step, node, texts, pacing);
+    return texts.length === 2 ? "range" : "single";
+  } else if (values && control.mayBePicker) {
+    await chooseInList(step, control, values, pacing);
+    return "list";
+  } else if (values) {
+    throw new ToolError("invalid_arguments", `${step.selector} is no list, so it takes one value.`);
+  } else if (kind === "role=slider") await setSlider(step, node, texts[0], pacing);
+  else return await fillText(step, control, texts[0], pacing);
+  return "single";
+}
+
+async function fillText(step: PageStep, control: Control, text: string, pacing: Pacing): Promise<Shape> {
+  const { node, role, mayBePicker } = control;
+  await typeInto(step, control, text, { replaces: true }, pacing);
+  // A library's number field takes the text, and holds it to its limits, only when it is left.
+  if (role === "spinbutton") await node.evaluate((field) => field.blur()).catch(ignore);
+  // A cascader that can be searched passes for a plain field until it opens.
+  if (!mayBePicker || await node.getAttribute("aria-expanded").catch(ignore) !== "true") return "single";
+  await node.fill("", step.limits);
+  await comeToRest(step);
+  await chooseInList(step, control, [text], pacing);
+  return "list";
 }
 
 async function upload(
   step: PageStep,
-  element: Locator,
+  element: Target,
   kind: string,
   files: string[],
   pacing: Pacing,
@@ -76,67 +123,33 @@ async function upload(
   await chooser.setFiles(files, step.limits);
 }
 
-async function choose(step: PageStep, element: Locator, wanted: string[], pacing: Pacing): Promise<void> {
-  for (let waited = 0;; waited += POLL_MS) {
-    const { options, multiple } = await element.evaluate(
-      (node: Dom): { options: { label: string; value: string }[]; multiple: boolean } => {
-        const { options, multiple } = node.options ? node : node.closest("label").control;
-        return { options: [...options].map(({ label, value }) => ({ label, value })), multiple };
-      },
-      undefined,
-      step.limits,
-    );
-    if (!multiple && wanted.length !== 1) {
-      throw new ToolError("invalid_arguments", `${step.selector} takes exactly one option.`);
-    }
-    const indexes = wanted.map((name) => {
-      const byLabel = options.findIndex(({ label }) => label === name);
-      return byLabel >= 0 ? byLabel : options.findIndex(({ value }) => value === name);
-    });
-    if (!indexes.includes(-1)) {
-      await reach(step, element, pacing);
-      step.isCommitted = true;
-      return void await element.selectOption(indexes.map((index) => ({ index })), step.limits);
-    }
-    if (waited >= Math.min(OPTIONS_MS, step.timeoutMs)) {
-      throw noSuchOption(step, wanted[indexes.indexOf(-1)], options.map(({ label }) => label));
-    }
-    await step.pause(POLL_MS);
+async function choose(step: PageStep, select: Handle, wanted: string[], pacing: Pacing): Promise<void> {
+  if (wanted.length !== 1 && await select.getAttribute("multiple") === null) {
+    throw new ToolError("invalid_arguments", `${step.selector} takes exactly one option.`);
   }
-}
-
-async function tick(step: PageStep, element: Locator, value: Value, pacing: Pacing): Promise<void> {
-  const word = String(value).toLowerCase();
-  if (!["true", "false", "on", "off", "1", "0"].includes(word)) {
-    throw new ToolError(
-      "invalid_arguments",
-      `${step.selector} takes true or false, not ${JSON.stringify(value)}.`,
+  let options: Omit<ListOption, "isSelected">[] = [];
+  const missing = (): string | undefined => wanted.find((name) => !named(options, name));
+  const hasAll = async (): Promise<boolean> => {
+    options = await select.evaluate((node: HTMLSelectElement) =>
+      [...node.options].map((each) => ({
+        label: each.label,
+        value: each.value,
+        isDisabled: each.matches(":disabled"),
+      }))
     );
-  }
-  const wanted = ["true", "on", "1"].includes(word);
-  if (await element.isChecked(step.limits) === wanted) return;
-  // A styled checkbox is hidden, or covered by its own decoration. A person clicks its label.
-  const label = await element.evaluate(
-    (node: Dom): string | undefined => {
-      const [label] = node.labels ?? [];
-      if (!label?.checkVisibility() || label.querySelector("a, button")) return undefined;
-      return label.contains(node) ? "ancestor::label[1]" : `ancestor::*[last()]//label[@for="${node.id}"]`;
-    },
-    undefined,
-    step.limits,
-  );
-  const target = label ? element.locator(`xpath=${label}`).first() : element;
-  await reach(step, target, pacing);
-  await click(step, target, pacing);
-  // A framework may render the new state a moment after the click.
-  for (let waited = 0; await element.isChecked(step.limits) !== wanted; waited += POLL_MS) {
-    await step.pause(POLL_MS);
-    if (waited < TICK_MS) continue;
-    const next = wanted ? undefined : "A radio button is cleared by choosing another.";
+    return missing() === undefined;
+  };
+  await requireUsable(step, select);
+  if (!await eventually(step, OPTIONS_MS, hasAll)) throw noSuchOption(step, missing()!, options);
+  const chosen = wanted.map((name) => named(options, name)!);
+  const disabled = chosen.find(({ isDisabled }) => isDisabled);
+  if (disabled) {
     throw new ToolError(
       "failed",
-      `${step.selector} was clicked, but is still ${wanted ? "un" : ""}checked.`,
-      next,
+      `The option ${JSON.stringify(disabled.label)} of ${step.selector} is disabled.`,
     );
   }
+  await reach(step, select, pacing);
+  step.isCommitted = true;
+  await select.selectOption(chosen.map((option) => ({ index: options.indexOf(option) })), step.limits);
 }

@@ -4,11 +4,11 @@ import { ToolError } from "#base/errors.ts";
 import type { Point, Size } from "#base/values/geometry.ts";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
-import type { Dom } from "./dom.ts";
 import { moveTo } from "./pointer.ts";
 import type { PageStep } from "./step.ts";
 
-declare const document: Dom;
+declare const window: Window & typeof globalThis;
+declare const document: Document;
 
 export type Box = Point & Size;
 
@@ -36,10 +36,10 @@ export async function comeToRest(step: PageStep): Promise<void> {
   await step.page.evaluate(async (limitMs) => {
     const after = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
     await after(20);
-    const short = document.getAnimations().filter(({ effect }: Dom) =>
-      effect?.getComputedTiming().endTime <= limitMs
+    const short = document.getAnimations().filter(({ effect }) =>
+      Number(effect?.getComputedTiming().endTime) <= limitMs
     );
-    await Promise.race([Promise.allSettled(short.map(({ finished }: Dom) => finished)), after(limitMs)]);
+    await Promise.race([Promise.allSettled(short.map(({ finished }) => finished)), after(limitMs)]);
     await after(20);
   }, ANIMATION_MS).catch(ignore);
 }
@@ -109,7 +109,7 @@ export async function dragOnto(
     let aimed = zoneBox;
     await drag(step, { from, towards }, pacing, async () => {
       step.selector = target.selector;
-      const stillThere = await zone.evaluate((node: Dom): boolean => node.isConnected);
+      const stillThere = await zone.evaluate((node: HTMLElement): boolean => node.isConnected);
       const place = stillThere ? zone : target.element;
       await place.scrollIntoViewIfNeeded(step.limits);
       aimed = await place.boundingBox();
@@ -150,23 +150,25 @@ function mostlyOverlap(a: Box, b: Box): boolean {
 }
 
 /** Runs in the page. Gives the offsets of the element and its ancestors, which scrolling does not change. */
-function placeInParent(element: Dom): string {
+function placeInParent(element: HTMLElement): string {
   const offsets = [];
-  for (let node = element; node; node = node.parentElement) {
-    const { transform, translate } = node.ownerDocument.defaultView.getComputedStyle(node);
-    const { x = node.offsetLeft, y = node.offsetTop } = node.getBBox?.() ?? {};
+  for (let node: HTMLElement | null = element; node; node = node.parentElement) {
+    const { transform, translate } = window.getComputedStyle(node);
+    const { x, y } = node instanceof window.SVGGraphicsElement
+      ? node.getBBox()
+      : { x: node.offsetLeft, y: node.offsetTop };
     offsets.push([x, y, transform.replace("matrix(1, 0, 0, 1, 0, 0)", "none"), translate]);
   }
   return offsets.join();
 }
 
 /** Runs in the page. The browser sends `drop` only to a target that has accepted the drag. */
-function watchForDrop(zone: Dom): { wasDropped: boolean; stop(): void } {
+function watchForDrop(zone: HTMLElement): { wasDropped: boolean; stop(): void } {
   const watch = new AbortController();
   const seen = { wasDropped: false, stop: () => watch.abort() };
-  zone.ownerDocument.defaultView.addEventListener(
+  window.addEventListener(
     "drop",
-    (event: Dom) => seen.wasDropped ||= event.composedPath().includes(zone),
+    (event) => seen.wasDropped ||= event.composedPath().includes(zone),
     { capture: true, signal: watch.signal },
   );
   return seen;

@@ -1,6 +1,8 @@
 import { shorten } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
-import { hasFailed, summarize } from "../session/activity_log.ts";
+import { refusalOf } from "../network/exchange_facts.ts";
+import type { Notices } from "../notices/watcher.ts";
+import { type Exchange, hasFailed, summarize } from "../session/activity_log.ts";
 import { renderPlace } from "../session/console_entries.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { listTabs, pageLabel, type TabFacts } from "../session/tab_choice.ts";
@@ -9,6 +11,12 @@ import type { Settling } from "./settling.ts";
 
 /** What happened in the browser since the last action's reply. A key is absent when there is nothing to say. */
 export interface Effects {
+  /** A dev server's error, which covers the page. */
+  overlay?: string;
+  /** Toasts, and new text in alerts and other live regions. */
+  alerts?: string[];
+  /** The text of a modal dialog that has opened in the page. */
+  modal?: string;
   navigated?: { url: string; title: string };
   errors?: string[];
   more_errors?: number;
@@ -20,17 +28,34 @@ export interface Effects {
   /** The current tab closed, and this one took its place. */
   switched_to?: { url: string; title: string };
   downloads?: DownloadFacts[];
-  /** The first fields that failed the browser's validation, which keeps a form from being sent. */
+  /** The first fields that the browser or the page's library rejected, each with its message. */
   invalid_fields?: string[];
+  more_invalid_fields?: number;
   /** The page asked for files, and the chooser was cancelled. */
   file_chooser?: boolean;
 }
 
 const SHOWN = 3;
+const SHOWN_FIELDS = 10;
+
+export function noticeEffects({ overlay, alerts, modal, invalid }: Notices): Effects {
+  return {
+    overlay: overlay && shorten(overlay, 1500),
+    alerts: alerts.slice(-SHOWN).map((alert) => shorten(alert, 300)),
+    modal: modal && shorten(modal, 300),
+    invalid_fields: invalid.slice(0, SHOWN_FIELDS).map((field) => shorten(field, 200)),
+    more_invalid_fields: Math.max(0, invalid.length - SHOWN_FIELDS),
+  };
+}
+
+async function failureLine(failure: Exchange, isBehindDialog: boolean): Promise<string> {
+  const refusal = isBehindDialog ? undefined : await refusalOf(failure);
+  return `#${failure.id} ${summarize(failure)}${refusal ? `\n  ${refusal}` : ""}`;
+}
 
 export async function collectEffects(
   session: BrowserSession,
-  settling: Settling | undefined,
+  settling: Settling,
   place: { url: string; title: string },
   ctx: Context,
 ): Promise<Effects> {
@@ -53,12 +78,14 @@ export async function collectEffects(
     ),
   ];
   // Behind a dialog, requests wait for the answer and not for their servers.
-  const pending = dialog ? [] : settling?.unfinished ?? [];
+  const pending = dialog ? [] : settling.unfinished;
   const effects: Effects = {
-    navigated: settling?.hasNavigated ? place : undefined,
+    navigated: settling.hasNavigated ? place : undefined,
     errors: errorLines.slice(0, SHOWN),
     more_errors: Math.max(0, errorLines.length - SHOWN),
-    failed_requests: failures.slice(0, SHOWN).map((failure) => `#${failure.id} ${summarize(failure)}`),
+    failed_requests: await Promise.all(
+      failures.slice(0, SHOWN).map((each) => failureLine(each, Boolean(dialog))),
+    ),
     more_failed_requests: Math.max(0, failures.length - SHOWN),
     pending_requests: pending.slice(0, SHOWN).map((each) => `#${each.id} ${summarize(each)}`),
     dialog: dialog &&
@@ -66,8 +93,8 @@ export async function collectEffects(
     new_tabs: tabs.filter(({ page_index }) => opened.includes(pages[page_index])),
     switched_to: news.closed.splice(0).length > 0 ? place : undefined,
     downloads,
-    invalid_fields: settling?.invalidFields.slice(0, SHOWN).map((field) => shorten(field, 300)),
-    file_chooser: settling?.askedForFiles,
+    ...noticeEffects(settling.notices),
+    file_chooser: settling.askedForFiles,
   };
   return Object.fromEntries(Object.entries(effects).filter(([, value]) => value && value.length !== 0));
 }
@@ -78,6 +105,7 @@ export function withEffects(headline: string, effects: Effects | undefined, view
   const { more_errors, more_failed_requests, new_tabs = [], switched_to, downloads = [] } = effects ?? {};
   return [
     headline,
+    effects?.overlay && `Dev server error: ${effects.overlay.replaceAll("\n", "\n  ")}`,
     navigated && `Navigated to ${pageLabel(navigated)}`,
     switched_to && `The tab closed. The current one is ${pageLabel(switched_to)}`,
     ...errors.map((error) => `Console error: ${error}`),
@@ -92,6 +120,9 @@ export function withEffects(headline: string, effects: Effects | undefined, view
       `Download ${name}: ${path ? `saved to ${view.path(path)}` : state}`
     ),
     ...(effects?.invalid_fields ?? []).map((field) => `Invalid field ${field}`),
+    effects?.more_invalid_fields && `${effects.more_invalid_fields} more fields are invalid`,
+    ...(effects?.alerts ?? []).map((alert) => `Alert: ${alert}`),
+    effects?.modal && `Modal open: ${effects.modal}`,
     effects?.file_chooser &&
     `It asks for a file. To upload, name this control in ${view.tool("browser_fill_form")}, with files.`,
     dialog &&

@@ -22,10 +22,10 @@ export async function actOnElement(
   ctx: Context,
   work: (step: PageStep, element: Locator, pacing: Pacing, approach: Approach) => Promise<void>,
 ): Promise<ElementOutcome> {
-  const session = requireSession(args.session_id, ctx);
+  const session = requireSession(args.session_id);
   const approach: Approach = {};
   let element: Locator;
-  let facts: Promise<FrameFacts>;
+  let facts: FrameFacts;
   const lookFirst = async (step: PageStep): Promise<void> => {
     const [found] = await Promise.all([
       locate(step, args.selector, args, "visible"),
@@ -33,8 +33,11 @@ export async function actOnElement(
     ]);
     element = found.element;
     // Asked for first, as the action may remove its frame.
-    facts = frameFacts(step.tab, found.frame);
-    if (found.frame.parentFrame()) await Promise.all([facts, step.tab.holdFileChoosers(found.frame)]);
+    if (!found.frame.parentFrame()) facts = await frameFacts(step.tab, found.frame, step.tab.lastTitle);
+    else {[facts] = await Promise.all([
+        frameFacts(step.tab, found.frame),
+        step.tab.holdFileChoosers(found.frame),
+      ]);}
   };
   const { place, pacing, delays, effects } = await act(
     session,
@@ -47,7 +50,9 @@ export async function actOnElement(
     session_id: session.id,
     selector: args.selector,
     url: place.url,
-    ...await facts!,
+    ...facts!,
+    // The look after the action brings the main frame's title, which saves asking for it before.
+    ...facts!.is_main_frame && !effects.navigated && !effects.switched_to && { frame_title: place.title },
     human_like,
     ...approach,
     ...delays,

@@ -1,8 +1,8 @@
 // Turns Playwright's errors, which end in a log of its attempts, into a cause and a next step.
 import stripAnsi from "strip-ansi";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
-import type { View } from "../../../tool.ts";
 
 function linesOf(error: unknown): string[] {
   return stripAnsi(error instanceof Error ? error.message : String(error)).split("\n");
@@ -52,10 +52,12 @@ const OBSTACLES: [RegExp, (found: string) => string, string][] = [
 ];
 
 /** The error for an element that was found, or looked for, but could not be acted on in time. */
-export function elementTimeout(error: unknown, selector: string, ms: number, view: View): ToolError {
+export function elementTimeout(error: unknown, selector: string, ms: number): ToolError {
   const lines = linesOf(error);
   if (lines.some((line) => line.includes("locator resolved to <option"))) {
-    const next = `Name its <select> in ${view.tool("browser_fill_form")}, with this option as the value.`;
+    const next = advice`Name its <select> in ${{
+      tool: "browser_fill_form",
+    }}, with this option as the value.`;
     return new ToolError(
       "failed",
       `${selector} is an option that cannot be reached (waited ${ms} ms).`,
@@ -71,7 +73,7 @@ export function elementTimeout(error: unknown, selector: string, ms: number, vie
   if (lines.some((line) => line.includes("locator resolved to"))) {
     return new ToolError("timeout", `The action on ${selector} did not finish within ${ms} ms.`);
   }
-  const next = `${view.tool("browser_snapshot")} shows the page, with refs that also reach into frames.`;
+  const next = advice`${{ tool: "browser_snapshot" }} shows the page, with refs that also reach into frames.`;
   return new ToolError("no_match", `No element matches ${selector} (waited ${ms} ms).`, next);
 }
 
@@ -84,7 +86,11 @@ export function playwrightFailure(error: unknown): ToolError {
     return new ToolError("invalid_arguments", cause, "Use a ref such as e12, CSS, text=Words or xpath=...");
   }
   if (cause.startsWith("Unknown key")) {
-    return new ToolError("invalid_arguments", cause, "Keys are named like Enter, ArrowDown, a or Control+a.");
+    return new ToolError(
+      "invalid_arguments",
+      cause,
+      "Keys are named like Enter, ArrowDown, a or ControlOrMeta+a.",
+    );
   }
   return new ToolError(isTimeout(error) ? "timeout" : "failed", cause);
 }

@@ -1,12 +1,15 @@
-import type { Locator } from "playwright-core";
+import { advice } from "#base/advice.ts";
 import { IS_MACOS } from "#base/system/platform.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Pacing } from "../fields.ts";
+import { ignore } from "../session/tab.ts";
 import { typeIntoEditor } from "../widgets/code_editor.ts";
 import type { Control } from "../widgets/kinds.ts";
 import { varied } from "./action.ts";
-import type { Dom } from "./dom.ts";
+import { isLocator, type Target } from "./dom.ts";
+import { ask } from "./kit.ts";
+import { requireUsable } from "./obstacles.ts";
 import { type Approach, reach } from "./pointer.ts";
 import type { PageStep } from "./step.ts";
 import { askIfPresent } from "./targets.ts";
@@ -51,18 +54,18 @@ export function keyName(chord: string): string {
 /** Puts text into a field. A line break is inserted, never pressed, so that it cannot submit anything. */
 export async function typeInto(
   step: PageStep,
-  { element, kind }: Control,
+  { element, node, kind }: Control,
   given: string,
   { replaces }: { replaces: boolean },
   pacing: Pacing,
 ): Promise<Approach> {
   const text = given.replaceAll("\r\n", "\n");
-  if (kind === "editor") return await typeIntoEditor(step, element, text, { replaces }, pacing);
-  if (/^(role=.*|select|checkbox|radio|file|submit|button)$/.test(kind)) {
-    const { toolName, view } = step.ctx;
+  if (kind === "editor") return await typeIntoEditor(step, node, text, { replaces }, pacing);
+  if (/^(role=.*|group|select|checkbox|radio|file|submit|button)$/.test(kind)) {
+    const { toolName } = step.ctx;
     const next = toolName === "browser_fill_form"
-      ? `Name the control itself, or work it with ${view.tool("browser_click")}.`
-      : `Name a text field, or use ${view.tool("browser_fill_form")} for other controls.`;
+      ? advice`Name the control itself, or work it with ${{ tool: "browser_click" }}.`
+      : advice`Name a text field, or use ${{ tool: "browser_fill_form" }} for other controls.`;
     throw new ToolError(
       "unsupported",
       `${step.selector} takes no text: it is a ${kind.replace("role=", "")}.`,
@@ -71,7 +74,11 @@ export async function typeInto(
   }
   if (kind !== "textarea" && text.includes("\n")) {
     const cause = `${step.selector} holds a single line, and the text has a line break.`;
-    throw new ToolError("invalid_arguments", cause, "To press Enter afterwards, use submit.");
+    throw new ToolError(
+      "invalid_arguments",
+      cause,
+      advice`To press Enter afterwards, use ${{ tool: "browser_type", args: { submit: true } }}.`,
+    );
   }
   if (DATE_FORMS.has(kind) && !await isWellFormed(step, element, kind, text)) {
     const cause = `${step.selector} is a ${kind} field, which cannot hold ${
@@ -79,6 +86,7 @@ export async function typeInto(
     }.`;
     throw new ToolError("invalid_arguments", cause, `Write it like ${DATE_FORMS.get(kind)}.`);
   }
+  await requireUsable(step, element, true);
   const approach = await reach(step, element, pacing);
   const isKeyByKey = (pacing.human_like || pacing.typing_delay_ms > 0) && !PICKED.includes(kind);
   if (PICKED.includes(kind) || (replaces && !isKeyByKey)) {
@@ -98,25 +106,25 @@ export async function typeInto(
 }
 
 /** Tried on a spare input, as the browser empties a field that is given a date in another form. */
-function isWellFormed(step: PageStep, element: Locator, type: string, text: string): Promise<boolean> {
-  return element.evaluate(
-    (node: Dom, { type, value }): boolean =>
+function isWellFormed(step: PageStep, element: Target, type: string, text: string): Promise<boolean> {
+  return ask(
+    step,
+    element,
+    (_, node, { type, value }): boolean =>
       value === "" || Object.assign(node.ownerDocument.createElement("input"), { type, value }).value !== "",
     { type, value: text.trim() },
-    step.limits,
   );
 }
 
-async function goToEnd(step: PageStep, element: Locator): Promise<void> {
-  if (!await element.isEditable(step.limits)) {
-    throw new ToolError("failed", `${step.selector} cannot be edited.`);
-  }
+async function goToEnd(step: PageStep, element: Target): Promise<void> {
   await element.press(IS_MACOS ? "Meta+ArrowDown" : "Control+End", step.limits);
 }
 
 /** Undefined for a rich editor, and for a field that the typing has made go away. */
-function valueOf(element: Locator): Promise<string | undefined> {
-  return askIfPresent(element, (node) => (node.control ?? node).value?.toString());
+function valueOf(element: Target): Promise<string | undefined> {
+  const read = (node: HTMLElement): string | undefined =>
+    node.isConnected ? (node as Partial<HTMLInputElement>).value?.toString() : undefined;
+  return isLocator(element) ? askIfPresent(element, read) : element.evaluate(read).catch(ignore);
 }
 
 async function typeKeys(step: PageStep, text: string, paced: number, pacing: Pacing): Promise<void> {

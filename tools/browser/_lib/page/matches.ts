@@ -1,14 +1,14 @@
 // Waits for a selector to match, and says what was probably meant when it does not.
 import { distance } from "fastest-levenshtein";
 import type { Frame } from "playwright-core";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { within } from "#base/async/waiting.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
-import type { Dom } from "./dom.ts";
 import type { PageStep } from "./step.ts";
 
-declare const document: Dom;
-declare const CSS: Dom;
+declare const document: Document;
+declare const CSS: typeof globalThis.CSS;
 
 /** A page that has loaded nothing and kept its size for so long is not about to show the element. */
 export const IDLE_MS = 3000;
@@ -40,7 +40,9 @@ export async function awaitMatch(step: PageStep, frame: Frame, selector: string)
           step,
           frame,
           selector,
-          `the page was idle for ${IDLE_MS} ms; timeout_ms waits longer`,
+          `the page was idle for ${IDLE_MS} ms; ${
+            step.ctx.view.args({ timeout_ms: step.timeoutMs })
+          } waits longer`,
         );
       }
     }
@@ -65,16 +67,14 @@ async function noMatch(step: PageStep, frame: Frame, selector: string, wait: str
   ]);
   const frame_index = counts.findIndex(Boolean);
   const near = nearest(selector, names);
-  const { view } = step.ctx;
-  const next = [
-    frame_index >= 0 && `It matches with ${view.args({ frame_index })}.`,
-    near.length > 0 && `Nearest: ${near.join(", ")}.`,
-    `${view.tool("browser_snapshot")} shows the page, with refs that also reach into frames.`,
-  ];
+  const inFrame = frame_index < 0 ? "" : advice`It matches with ${{ args: { frame_index } }}. `;
+  const nearby = near.length > 0 ? `Nearest: ${near.join(", ")}. ` : "";
   return new ToolError(
     "no_match",
     `No element matches ${selector} (${wait}).`,
-    next.filter(Boolean).join(" "),
+    advice`${inFrame}${nearby}${{
+      tool: "browser_snapshot",
+    }} shows the page, with refs that also reach into frames.`,
   );
 }
 
@@ -84,7 +84,7 @@ type Named = [selector: string, name: string];
 /** Runs in the page. */
 function namesInPage(most: number): Named[] {
   const names = new Map<string, string>();
-  for (const node of [...document.querySelectorAll("body *")].slice(0, most) as Dom[]) {
+  for (const node of [...document.querySelectorAll("body *")].slice(0, most)) {
     if (node.localName === "form" || !node.checkVisibility()) continue;
     if (node.id) names.set(`#${CSS.escape(node.id)}`, node.id);
     for (const name of node.classList) names.set(`.${CSS.escape(name)}`, name);

@@ -1,4 +1,5 @@
 import type { Response } from "playwright-core";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
@@ -39,7 +40,7 @@ export async function navigate(
       session.select(await session.context.newPage());
       crashed.close().catch(ignore);
     }
-    const obstacle = session.trouble(ctx) ?? dialogInTheWay(session, ctx);
+    const obstacle = session.trouble() ?? dialogInTheWay(session);
     if (obstacle) throw obstacle;
     await guardLocalFiles(session, ctx.paths, address);
   };
@@ -92,7 +93,7 @@ async function go(
       : code.includes("AUTH")
       ? "The server wants a password: write it as user:password@host, or attach to the user's browser."
       : code.includes("DISCONNECTED") && step.session.emulate
-      ? `If the network is emulated as offline, restore it with ${step.ctx.view.tool("browser_emulate")}.`
+      ? advice`If the network is emulated as offline, restore it with ${{ tool: "browser_emulate" }}.`
       : url.startsWith("file:")
       ? "Check the path."
       : "Check the address, and that its server is running.";

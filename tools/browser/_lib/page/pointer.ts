@@ -3,8 +3,10 @@ import type { Locator, Page } from "playwright-core";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
 import { varied } from "./action.ts";
-import type { Dom } from "./dom.ts";
+import type { Handle, Target } from "./dom.ts";
 import { wasClickSent } from "./failures.ts";
+import { ask, find, type Kit } from "./kit.ts";
+import { unlessHindered } from "./obstacles.ts";
 import type { PageStep } from "./step.ts";
 import { touch } from "./touch.ts";
 
@@ -38,14 +40,17 @@ function mousePath(from: Point, to: Point, steps: number, jitter: number): Point
  * In a paced action, brings the mouse onto the element, and fails if something else would get its events.
  * Playwright makes the last move, as it knows a point that lies on even a tiny or wrapped element.
  */
-export async function reach(step: PageStep, element: Locator, pacing: Pacing): Promise<Approach> {
+export async function reach(step: PageStep, element: Target, pacing: Pacing): Promise<Approach> {
   if (!pacing.human_like) return {};
   const approach = await glideTo(step, element, pacing);
   await element.hover(step.limits);
   return approach;
 }
 
-type ClickKind = Pick<NonNullable<Parameters<Locator["click"]>[0]>, "button" | "clickCount" | "modifiers">;
+type ClickKind = Pick<
+  NonNullable<Parameters<Locator["click"]>[0]>,
+  "button" | "clickCount" | "modifiers" | "position"
+>;
 
 /** On a touch device a plain click is a tap. A finger has no other buttons, so those stay the mouse's. */
 function isTap({ tab }: PageStep, { button = "left", clickCount = 1, modifiers = [] }: ClickKind): boolean {
@@ -63,11 +68,11 @@ export async function clickAt(step: PageStep, point: Point, pacing: Pacing, how:
 
 export async function click(
   step: PageStep,
-  element: Locator,
+  element: Target,
   pacing: Pacing,
   how: ClickKind = {},
 ): Promise<void> {
-  if (isTap(step, how)) return await touch(step, await tapPoint(step, element));
+  if (isTap(step, how)) return await touch(step, await tapPoint(step, element, how.position));
   const delay = pacing.human_like ? varied(HOLD_MS, pacing) : 0;
   const clicking = element.click({ ...step.limits, ...how, delay });
   // A dialog may come of the click, or open by itself while the element is still awaited.
@@ -75,23 +80,61 @@ export async function click(
   await clicking;
 }
 
+/** Travels to an element and clicks it, or the part that a library draws in its place. */
+export async function reachAndClick(
+  step: PageStep,
+  element: Target,
+  pacing: Pacing,
+  how: ClickKind = {},
+  approach: Approach = {},
+): Promise<void> {
+  const wasClicked = await unlessHindered(step, element, async () => {
+    Object.assign(approach, await reach(step, element, pacing));
+    await click(step, element, pacing, how);
+  });
+  if (!wasClicked) await clickControl(step, element, pacing, how);
+}
+
+/** Clicks what a person would click to work this form control. */
+export async function clickControl(
+  step: PageStep,
+  control: Target,
+  pacing: Pacing,
+  how: ClickKind = {},
+): Promise<void> {
+  const surface = await find(step, control, (kit, node) => {
+    // What covers an element can be told only while it is in view.
+    kit.surfaceOf(node).scrollIntoView({ block: "nearest", behavior: "instant" });
+    return kit.surfaceOf(node);
+  }) as Handle;
+  await reachAndClick(step, surface, pacing, { ...how, position: await ask(step, surface, freeSpot) });
+}
+
+/** Runs in the page. The middle of a label may be a link, and that of a multi-select the cross of a tag. */
+function freeSpot(kit: Kit, surface: HTMLElement): Point | undefined {
+  const { width, height } = surface.getBoundingClientRect();
+  const y = height - Math.min(height / 2, 16);
+  const spots = [width / 2, width * 0.75, width * 0.9, Math.min(8, width / 4)]
+    .map((x) => ({ x, hit: kit.hitAt(surface, x, y) })).filter(({ hit }) => surface.contains(hit));
+  const buttons = kit.all(surface, "a, button, svg, [role=button]");
+  const spot = spots.find(({ hit }) => hit === surface || hit!.matches(`input, :has(input)`)) ??
+    spots.find(({ hit }) => !buttons.some((button) => button.contains(hit)));
+  return spot && { x: spot.x - surface.clientLeft, y: y - surface.clientTop };
+}
+
 /** Waits until the element can be clicked. A link that wraps has nothing in its middle, so its first line is used. */
-async function tapPoint(step: PageStep, element: Locator): Promise<Point> {
-  await element.click({ ...step.limits, trial: true });
+async function tapPoint(step: PageStep, element: Target, position?: Point): Promise<Point> {
+  await element.click({ ...step.limits, position, trial: true });
   const box = (await element.boundingBox(step.limits))!;
-  const offset = await element.evaluate(
-    (node: Dom): Point => {
-      const whole = node.getBoundingClientRect();
-      const line = [...node.getClientRects()].find(({ width }) => width > 0) ?? whole;
-      return { x: line.x + line.width / 2 - whole.x, y: line.y + line.height / 2 - whole.y };
-    },
-    undefined,
-    step.limits,
-  );
+  const offset = position ?? await ask(step, element, (_, node): Point => {
+    const whole = node.getBoundingClientRect();
+    const line = [...node.getClientRects()].find(({ width }) => width > 0) ?? whole;
+    return { x: line.x + line.width / 2 - whole.x, y: line.y + line.height / 2 - whole.y };
+  });
   return { x: box.x + offset.x, y: box.y + offset.y };
 }
 
-async function glideTo(step: PageStep, element: Locator, pacing: Pacing): Promise<Approach> {
+async function glideTo(step: PageStep, element: Target, pacing: Pacing): Promise<Approach> {
   await element.scrollIntoViewIfNeeded(step.limits);
   const box = await element.boundingBox(step.limits);
   if (!box) return {};

@@ -4,11 +4,10 @@ import { ToolError } from "#base/errors.ts";
 import type { Point, Size } from "#base/values/geometry.ts";
 import { shorten } from "#base/text/strings.ts";
 import { ignore } from "../session/tab.ts";
-import type { Dom } from "./dom.ts";
 import type { PageStep } from "./step.ts";
 
-declare const window: Dom;
-declare const document: Dom;
+declare const window: Window & typeof globalThis;
+declare const document: Document;
 
 const SCROLL_POLL_MS = 50;
 /** A wheel's effect begins a frame or more later, and smooth scrolling then takes its time. */
@@ -67,12 +66,15 @@ export async function pointIn(
 
 /** Runs in the page. Gives the element at a point, and the positions of those around it that can scroll. */
 function lookAt({ x, y }: Point): { element: string; positions: ScrollPosition[] } {
-  const nameOf = (node: Dom): string =>
+  const nameOf = (node: Element): string =>
     node.localName + (node.id ? `#${node.id}` : node.classList[0] ? `.${node.classList[0]}` : "");
-  let hit = document.elementFromPoint(x, y) ?? document.documentElement;
-  for (let inner; (inner = hit.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  let hit: Element = document.elementFromPoint(x, y) ?? document.documentElement;
+  for (
+    let inner: Element | null | undefined;
+    (inner = hit.shadowRoot?.elementFromPoint(x, y)) && inner !== hit;
+  ) hit = inner;
   const positions = [];
-  for (let node = hit; node; node = node.parentElement ?? node.getRootNode().host) {
+  for (let node = hit; node; node = node.parentElement ?? (node.getRootNode() as ShadowRoot).host) {
     const [max_left, max_top] = [node.scrollWidth - node.clientWidth, node.scrollHeight - node.clientHeight];
     const isPage = node === document.scrollingElement;
     if (!isPage && window.getComputedStyle(node).overflow === "visible") continue;

@@ -5,12 +5,11 @@ import { makePreview, PREVIEW_SIDE } from "../../../_engines/canvas/preview.ts";
 import type { Picture } from "../../../tool.ts";
 import type { FrameChoice } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
-import type { Dom } from "./dom.ts";
 import { hideMarker } from "./pointer.ts";
 import type { PageStep } from "./step.ts";
 import { chooseFrame, locate } from "./targets.ts";
 
-declare const document: Dom;
+declare const document: Document;
 
 /** The largest texture that Chromium can rely on. */
 export const MAX_FILE_HEIGHT = 16_384;

@@ -3,10 +3,9 @@ import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import { ignore } from "../session/tab.ts";
 import { foldStack, splitStack } from "../sources/stack.ts";
-import type { Dom } from "./dom.ts";
 import type { PageStep } from "./step.ts";
 
-declare const Node: Dom;
+declare const Node: typeof globalThis.Node;
 
 /** In characters of JSON. */
 const MAX_VALUE = 16_000_000;
@@ -77,21 +76,23 @@ function runnable(source: string, parameters: string): string {
 
 /** Runs in the page. Gives JSON, or null when that is longer than `most`. */
 async function callAndDescribe(
-  { value, args, most }: { value: Dom; args: Dom[]; most: number },
+  { value, args, most }: { value: unknown; args: unknown[]; most: number },
 ): Promise<string | null> {
   const result = typeof value === "function" ? await value(...args) : value;
   const ancestors: unknown[] = [];
-  const json = JSON.stringify(result ?? null, function (this: unknown, _key: string, item: Dom) {
+  const json = JSON.stringify(result ?? null, function (this: unknown, _key: string, item: unknown) {
     if (typeof item === "bigint" || typeof item === "symbol") return String(item);
     if (typeof item === "number" && !Number.isFinite(item)) return String(item);
     if (typeof item === "function") return `[function ${item.name}]`;
     if (typeof item !== "object" || item === null) return item;
-    if (item instanceof Node) return (item.outerHTML ?? item.textContent ?? item.nodeName).slice(0, 300);
+    if (item instanceof Node) {
+      return ((item as Partial<Element>).outerHTML ?? item.textContent ?? item.nodeName).slice(0, 300);
+    }
     if (item instanceof Error || item instanceof RegExp) return String(item);
     if (item === globalThis) return "[window]";
     ancestors.length = ancestors.lastIndexOf(this) + 1;
     if (ancestors.includes(item)) return "[circular]";
-    const plain = !Array.isArray(item) && Symbol.iterator in item ? [...item] : item;
+    const plain = !Array.isArray(item) && Symbol.iterator in item ? [...item as Iterable<unknown>] : item;
     ancestors.push(item, plain);
     return plain;
   });

@@ -1,9 +1,10 @@
+import type { Frame } from "playwright-core";
 import { sleep, within } from "#base/async/waiting.ts";
 import type { Context } from "../../../tool.ts";
+import { askWatcher, type Notices, type PageReport } from "../notices/watcher.ts";
 import type { Exchange } from "../session/activity_log.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, type Tab } from "../session/tab.ts";
-import { askWitness, type Witnessed } from "./witness.ts";
 
 /** The longest wait for the requests that an action set off, and for a page, tab or download that it began. */
 const REQUESTS_MS = 1000;
@@ -25,12 +26,13 @@ export class Settling {
     fileChoosers: number;
   };
   readonly #began = performance.now();
-  /** The fields that the browser's form validation rejected, each with its message. */
-  invalidFields: string[] = [];
+  notices: Notices = { invalid: [], alerts: [] };
+  /** The inner frames that the action worked in. */
+  readonly frames: Set<Frame> = new Set();
   #expectedDownloads = 0;
   #title: string | undefined;
 
-  constructor(private readonly session: BrowserSession) {
+  constructor(private readonly session: BrowserSession, private readonly submits = false) {
     this.#tab = session.tab;
     this.#before = {
       request: session.activity.exchanges.lastId,
@@ -64,15 +66,18 @@ export class Settling {
     const { session } = this;
     const tab = this.#tab;
     const started = performance.now();
-    const until = async (limitMs: number, isDone: () => boolean): Promise<void> => {
+    const until = async (limitMs: number, isDone: () => boolean, wake?: Promise<unknown>): Promise<void> => {
       const isBlocked = (): boolean => Boolean(session.dialog || tab.crashed || session.endedBecause);
-      while (!isDone() && !isBlocked() && performance.now() - started < limitMs) await sleep(POLL_MS, signal);
+      while (!isDone() && !isBlocked() && performance.now() - started < limitMs) {
+        await Promise.race([sleep(POLL_MS, signal), ...wake ? [wake] : []]);
+      }
     };
     const finished = async (limitMs: number, work: Promise<unknown>): Promise<void> => {
       let isDone = false;
-      work.catch(ignore).then(() => isDone = true);
-      await within(POLL_MS * 5, work.catch(ignore));
-      await until(limitMs, () => isDone);
+      const ending = work.catch(ignore).then(() => isDone = true);
+      // Even when the time is up, work that needs only a moment gets it.
+      await within(POLL_MS * 5, ending);
+      await until(limitMs, () => isDone, ending);
     };
 
     const { activity } = session;
@@ -83,9 +88,9 @@ export class Settling {
       await until(REQUESTS_MS, () => this.unfinished.length === 0);
       const before = progress();
       const wasLate = performance.now() - started > REQUESTS_MS;
-      await finished(ARRIVAL_MS, this.#look());
+      await finished(ARRIVAL_MS, this.look());
       // What began during the look has not been waited for yet.
-      isLast = progress() === before || wasLate || Boolean(session.dialog || session.trouble(ctx, tab));
+      isLast = progress() === before || wasLate || Boolean(session.dialog || session.trouble(tab));
     }
     const expected = this.#attachments() + this.#expectedDownloads;
     const { opened, downloads } = session.news;
@@ -98,16 +103,29 @@ export class Settling {
     await until(ARRIVAL_MS, () => !isDownloading() && !isOpening());
   }
 
-  async #look(): Promise<void> {
+  /** Asks the page what it has shown since the last look. */
+  async look(): Promise<void> {
     this.#title = undefined;
     if (this.session.dialog) return;
-    const ask = (): Promise<Witnessed> => askWitness(this.#tab, this.#began);
-    // The first question is lost if its document is left meanwhile.
-    const { title, downloads, invalid } = await ask().catch(ask);
-    this.#title = title;
-    if (title !== undefined) this.#tab.lastTitle = title;
-    this.#expectedDownloads += downloads;
-    this.invalidFields = [...new Set([...this.invalidFields, ...invalid])];
+    const ask = (frame?: Frame): Promise<PageReport> =>
+      askWatcher(this.#tab, { since: this.#began, submits: this.submits, frame });
+    const [main, ...inner] = await Promise.all([
+      // The first question is lost if its document is left meanwhile.
+      ask().catch(() => ask()),
+      ...[...this.frames].map((frame) => ask(frame).catch(ignore)),
+    ]);
+    this.#title = main.title;
+    if (main.title !== undefined) this.#tab.lastTitle = main.title;
+    for (const report of [main, ...inner.filter((each) => each !== undefined)]) {
+      const { invalid, alerts, modal } = this.notices;
+      this.#expectedDownloads += report.downloads;
+      this.notices = {
+        invalid: [...new Set([...invalid, ...report.invalid])],
+        alerts: [...new Set([...alerts, ...report.alerts])],
+        modal: report.modal ?? modal,
+        overlay: main.overlay ?? report.overlay,
+      };
+    }
   }
 
   /** A navigation that is answered with a file is given up, and the download follows a moment later. */

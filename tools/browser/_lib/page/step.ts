@@ -1,10 +1,11 @@
 // Runs work in a tab so that nothing can hang it: not a dialog, a crash, a closed window or an endless script.
-import type { Page } from "playwright-core";
+import type { Frame, JSHandle, Page } from "playwright-core";
+import { type Advice, advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { sleep } from "#base/async/waiting.ts";
-import { DEFAULT_TIMEOUT_MS } from "../fields.ts";
+import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from "../fields.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, type Tab } from "../session/tab.ts";
 import { checkFrames, guardLocalFiles } from "./addresses.ts";
@@ -27,7 +28,13 @@ export class PageStep {
    * A promise stands for what is known only when the work has been stopped.
    */
   isCommitted: boolean | Promise<boolean> = false;
+  /** Let go of when the step is over. */
+  readonly handles: JSHandle[] = [];
+  /** Called with an inner frame before an element in it is worked on. */
+  onFrame: ((frame: Frame) => Promise<unknown>) | undefined;
   readonly #stop = new AbortController();
+  /** What ends the Playwright calls that are made now. */
+  #signal = this.#stop.signal;
   #watchdog: ReturnType<typeof setTimeout> | undefined;
 
   constructor(readonly session: BrowserSession, readonly ctx: Context, timeoutMs: number | undefined) {
@@ -40,7 +47,25 @@ export class PageStep {
   /** Options for one Playwright call. Asking for them gives that call the whole timeout. */
   get limits(): { timeout: number; signal: AbortSignal } {
     this.allow(0);
-    return { timeout: this.timeoutMs, signal: this.#stop.signal };
+    return { timeout: this.timeoutMs, signal: this.#signal };
+  }
+
+  get isOver(): boolean {
+    return this.#stop.signal.aborted;
+  }
+
+  /** Does work whose Playwright calls also end on this signal. */
+  async endingOn(signal: AbortSignal, work: () => Promise<void>): Promise<void> {
+    const outer = this.#signal;
+    this.#signal = AbortSignal.any([outer, signal]);
+    await work().finally(() => this.#signal = outer);
+  }
+
+  /** What to do when the timeout has run out. */
+  get moreTime(): Advice {
+    return advice`To wait longer, pass ${{
+      args: { timeout_ms: Math.min(this.timeoutMs * 2, MAX_TIMEOUT_MS) },
+    }}.`;
   }
 
   /** A deliberate wait, which does not count against the timeout. Rejects once the step is over. */
@@ -72,6 +97,7 @@ export class PageStep {
       throw await this.#explain(error);
     } finally {
       stop();
+      for (const handle of this.handles) handle.dispose().catch(ignore);
       clearTimeout(this.#watchdog);
       this.ctx.signal.removeEventListener("abort", stop);
       this.session.context.off("dialog", stopIfBlocked);
@@ -93,7 +119,7 @@ export class PageStep {
       if (this.isCommitted && !session.activity.awaitedPage(this.page)) tab.interruptScripts();
       return new ToolError("cancelled", "The call was cancelled.");
     }
-    const obstacle = session.trouble(ctx, tab) ?? dialogInTheWay(session, ctx);
+    const obstacle = session.trouble(tab) ?? dialogInTheWay(session);
     if (obstacle || error instanceof ToolError) return obstacle ?? error;
     if (!isTimeout(error)) return playwrightFailure(error);
     // A tab answers nothing while its next page is awaited.
@@ -103,34 +129,31 @@ export class PageStep {
       return new ToolError(
         "timeout",
         `A script kept the page busy for more than ${timeoutMs} ms, and was stopped.`,
-        `The tab can be used again. If it freezes anew, close it with ${ctx.view.tool("browser_tabs")}.`,
+        advice`The tab can be used again. If it freezes anew, close it with ${{ tool: "browser_tabs" }}.`,
       );
     }
     if (awaited) {
       const cause = `${shorten(awaited, 200)} did not answer within ${timeoutMs} ms, so loading was stopped.`;
-      return new ToolError("timeout", cause, "Check its server, or raise timeout_ms.");
+      return new ToolError("timeout", cause, advice`Check its server. ${this.moreTime}`);
     }
     if (selector && !(error instanceof DOMException)) {
-      return elementTimeout(error, selector, timeoutMs, ctx.view);
+      return elementTimeout(error, selector, timeoutMs);
     }
-    return new ToolError("timeout", `The page did not finish within ${timeoutMs} ms.`, "Raise timeout_ms.");
+    return new ToolError("timeout", `The page did not finish within ${timeoutMs} ms.`, this.moreTime);
   }
 }
 
-export function dialogInTheWay(
-  { dialog }: BrowserSession,
-  { view }: Pick<Context, "view">,
-): ToolError | undefined {
+export function dialogInTheWay({ dialog }: BrowserSession): ToolError | undefined {
   return dialog && new ToolError(
     "conflict",
     `A dialog blocks the page: ${dialog.type()} ${JSON.stringify(shorten(dialog.message(), 300))}.`,
-    `Answer it with ${view.tool("browser_dialog")}.`,
+    advice`Answer it with ${{ tool: "browser_dialog" }}.`,
   );
 }
 
 /** Throws unless the session's tab is alive, free of dialogs, and shows nothing that the call may not read. */
 export async function requireUsableTab(session: BrowserSession, ctx: Context): Promise<void> {
-  const obstacle = session.trouble(ctx) ?? dialogInTheWay(session, ctx);
+  const obstacle = session.trouble() ?? dialogInTheWay(session);
   if (obstacle) throw obstacle;
   checkFrames(session, ctx.paths);
   await guardLocalFiles(session, ctx.paths, session.page.url());

@@ -1,10 +1,10 @@
 // Finds the frame and the element that a call names.
 import type { Frame, Locator, Page } from "playwright-core";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { FrameChoice } from "../fields.ts";
 import { ignore, isLoaded, type Tab } from "../session/tab.ts";
-import type { Dom } from "./dom.ts";
 import { awaitMatch } from "./matches.ts";
 import type { PageStep } from "./step.ts";
 
@@ -23,13 +23,15 @@ const REF = /^\s*\[?(?:aria-ref=|ref=|@)?((?:f\d+)?e\d+)\]?\s*(>>.*)?$/s;
 const FRAME_MS = 3000;
 const ANSWER_MS = 5000;
 const POLL_MS = 50;
+const OPERABLE =
+  "a, button, input, label, summary, [role=button], [role=tab], [role=option], [role=menuitem]";
 
-export async function frameFacts(tab: Tab, frame: Frame): Promise<FrameFacts> {
+export async function frameFacts(tab: Tab, frame: Frame, knownTitle?: string): Promise<FrameFacts> {
   return {
     frame_index: tab.page.frames().indexOf(frame),
     frame_name: frame.name(),
     frame_url: frame.url(),
-    frame_title: await tab.title(frame),
+    frame_title: knownTitle ?? await tab.title(frame),
     is_main_frame: frame === tab.page.mainFrame(),
   };
 }
@@ -98,25 +100,52 @@ export async function locate(
     const frame = await chooseFrame(step, choice);
     const matches = frame.locator(selector);
     const count = await awaitMatch(step, frame, selector);
-    const element = prefers && count > 1 ? await visibleOne(step, frame, matches, prefers) : matches.first();
-    return { element, frame };
+    if (frame.parentFrame()) await step.onFrame?.(frame);
+    if (!prefers || count === 1) return { element: matches.first(), frame };
+    return {
+      element: await bestByText(step, frame, matches) ?? await visibleOne(step, frame, matches, prefers),
+      frame,
+    };
   }
   const frame = await frameOfRef(step.page, ref.split(" ")[0]).catch(ignore);
   if (!frame) {
-    const next = `The page has changed. Take a new ${step.ctx.view.tool("browser_snapshot")}.`;
+    const next = advice`The page has changed. Take a new ${{ tool: "browser_snapshot" }}.`;
     throw new ToolError("no_match", `No element has the ref ${selector} now.`, next);
   }
   await step.tab.channel(frame);
+  if (frame.parentFrame()) await step.onFrame?.(frame);
   return { element: step.page.locator(ref).first(), frame };
 }
 
 /** Asks an element that may be gone, without waiting for it. Playwright's `evaluateAll` would, but knows no refs. */
 export async function askIfPresent<Value>(
   element: Locator,
-  question: (node: Dom) => Value,
+  question: (node: HTMLElement) => Value,
 ): Promise<Value | undefined> {
   if (!await element.count().catch(ignore)) return undefined;
   return await element.evaluate(question, undefined, { timeout: ANSWER_MS }).catch(ignore);
+}
+
+/** `text=Delete` also matches "Delete all projects", and the heading above the button. */
+async function bestByText(step: PageStep, frame: Frame, matches: Locator): Promise<Locator | undefined> {
+  const [, text] = step.selector!.match(/^text=(?![/"'])((?:(?!>>).)+)$/) ?? [];
+  if (!text) return undefined;
+  let best = matches.visible();
+  let count = await best.count();
+  if (count === 0) return undefined;
+  const narrowings = [
+    frame.getByText(new RegExp(`^\\s*${RegExp.escape(text.trim())}\\s*$`, "i")),
+    frame.locator(`:is(${OPERABLE}), :is(${OPERABLE}) *`),
+    frame.getByText(text.trim(), { exact: true }),
+  ];
+  for (const narrowing of narrowings) {
+    const left = count > 1 ? await best.and(narrowing).count() : 0;
+    if (left > 0) [best, count] = [best.and(narrowing), left];
+  }
+  if (count > 1) {
+    step.ctx.warn(`${step.selector} fits ${count} visible elements equally well, and the first was used.`);
+  }
+  return best.first();
 }
 
 async function visibleOne(

@@ -1,7 +1,7 @@
 // Boils a trace down to the few facts that say why a page is slow.
 import { counted, replySize, takeBytes } from "#base/text/strings.ts";
 import type { Exchange } from "../session/activity_log.ts";
-import { exchangeFacts } from "../session/exchange_facts.ts";
+import { exchangeFacts } from "../network/exchange_facts.ts";
 import type { SourcePlace } from "../sources/stack.ts";
 import type { TabSources } from "../sources/tab_sources.ts";
 import type { Call, Span, TraceFacts } from "./trace.ts";

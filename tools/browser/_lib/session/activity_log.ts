@@ -1,6 +1,9 @@
 import type { Page, Request } from "playwright-core";
-import { shorten } from "#base/text/strings.ts";
+import { counted, shorten } from "#base/text/strings.ts";
 import { within } from "#base/async/waiting.ts";
+import { type EventStream, listenForStreams } from "../network/event_streams.ts";
+import { maskUrl } from "../network/masking.ts";
+import { KEPT_SOCKETS, SocketLog } from "../network/sockets.ts";
 import type { TabSources } from "../sources/tab_sources.ts";
 import {
   type ConsoleFacts,
@@ -9,8 +12,7 @@ import {
   loggedMessage,
   thrownError,
 } from "./console_entries.ts";
-import { KEPT_SOCKETS, SocketRecord } from "./sockets.ts";
-import { ignore } from "./tab.ts";
+import { ignore, type Tab } from "./tab.ts";
 
 /** Of problems, and of everything else, each. */
 export const KEPT_ENTRIES = 500;
@@ -63,6 +65,9 @@ export interface Exchange {
   status: number | null;
   failure: string | null;
   isOver: boolean;
+  /** What a route did to it. */
+  routed?: string;
+  stream?: EventStream;
 }
 
 /** A request that the page itself gave up, as every navigation and download does, is no failure. */
@@ -76,10 +81,12 @@ export function hasFailed(exchange: Exchange): boolean {
 
 /** "POST http://host/save 500" */
 export function summarize(exchange: Exchange): string {
-  const { request, status, failure } = exchange;
+  const { request, status, failure, routed, stream } = exchange;
   const outcome = status ?? (wasCancelled(exchange) ? "cancelled" : failure ?? "pending");
   const broke = status !== null && failure !== null && !wasCancelled(exchange) ? `, then ${failure}` : "";
-  return `${request.method()} ${shorten(request.url(), 200)} ${outcome}${broke}`;
+  const events = stream?.count ? `, ${counted(stream.count, "event")}` : "";
+  const mark = routed ? ` [${routed}]` : "";
+  return `${request.method()} ${shorten(maskUrl(request.url()), 200)} ${outcome}${broke}${events}${mark}`;
 }
 
 /** What a session's tabs have logged and requested. */
@@ -88,19 +95,26 @@ export class ActivityLog {
   readonly exchanges: BoundedLog<Exchange> = new BoundedLog();
   /** Problems that a reply has already shown. */
   readonly told: WeakSet<ConsoleEntry | Exchange> = new WeakSet();
-  sockets: SocketRecord[] = [];
+  sockets: SocketLog[] = [];
   readonly #byRequest = new WeakMap<Request, Exchange>();
   readonly #codeRequests = new WeakMap<Page, Map<string, Request>>();
   readonly #tracing = new WeakMap<ConsoleEntry, Promise<unknown>>();
 
-  listenTo(page: Page, sources: () => Promise<TabSources>): void {
+  listenTo(tab: Tab, sources: () => Promise<TabSources>): void {
+    const { page } = tab;
+    tab.channel().then((channel) =>
+      channel && listenForStreams(channel, (url, stream) => {
+        const exchange = this.exchanges.all().findLast((each) => !each.stream && each.request.url() === url);
+        if (exchange) exchange.stream = stream;
+      })
+    );
     page.on("console", (message) => {
       // The browser asks for the icon by itself, and the network log does not list that request.
       if (!message.location().url.endsWith("/favicon.ico")) this.#add(loggedMessage(message), sources);
     });
     page.on("pageerror", (error) => this.#add(thrownError(error), sources));
     page.on("websocket", (socket) => {
-      if (this.sockets.push(new SocketRecord(++this.exchanges.lastId, socket)) <= KEPT_SOCKETS) return;
+      if (this.sockets.push(new SocketLog(++this.exchanges.lastId, socket)) <= KEPT_SOCKETS) return;
       this.sockets.splice(Math.max(0, this.sockets.findIndex(({ isClosed }) => isClosed)), 1);
     });
     const code = new Map<string, Request>();
@@ -115,10 +129,10 @@ export class ActivityLog {
       this.#byRequest.set(request, exchange);
       this.exchanges.add(exchange, false);
     });
-    page.on("response", (response) => this.#update(response.request(), { status: response.status() }));
-    page.on("requestfinished", (request) => this.#update(request, { isOver: true }));
+    page.on("response", (response) => this.update(response.request(), { status: response.status() }));
+    page.on("requestfinished", (request) => this.update(request, { isOver: true }));
     page.on("requestfailed", (request) => {
-      this.#update(request, { isOver: true, failure: request.failure()?.errorText ?? "failed" });
+      this.update(request, { isOver: true, failure: request.failure()?.errorText ?? "failed" });
     });
   }
 
@@ -163,7 +177,7 @@ export class ActivityLog {
     })?.request.url();
   }
 
-  #update(request: Request, change: Partial<Exchange>): void {
+  update(request: Request, change: Partial<Exchange>): void {
     const exchange = this.#byRequest.get(request);
     if (exchange && hasFailed(Object.assign(exchange, change))) this.exchanges.promote(exchange);
   }

@@ -1,4 +1,5 @@
 import type { BrowserContext, Page } from "playwright-core";
+import { type Advice, advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 import { within } from "#base/async/waiting.ts";
@@ -23,7 +24,7 @@ export async function attach(choice: AttachChoice, ctx: Context): Promise<Browse
   const browser = await chromium.connectOverCDP(url, { timeout: choice.timeout_ms, noDefaults: true })
     .catch((error) => {
       const cause = `No browser could be reached at ${url}: ${firstLine(error)}`;
-      throw new ToolError("unavailable", cause, adviceFor(error, choice, ctx));
+      throw new ToolError("unavailable", cause, adviceFor(error, choice));
     });
   const close = async (): Promise<void> => await within(DETACH_MS, browser.close().catch(ignore));
   try {
@@ -67,13 +68,14 @@ function addressOf(given: string): string {
   return url;
 }
 
-function adviceFor(error: Error, { profile }: AttachChoice, { view }: Context): string {
+function adviceFor(error: Error, { profile }: AttachChoice): Advice {
   if (/ws connected/.test(error.message)) {
     return "It answered, but a tab of it does not. Ask the user to close any open dialog or frozen tab.";
   }
   if (!profile) {
-    return `For the user's everyday browser, pass ${view.args({ profile: "chrome" })}. ` +
+    const otherwise =
       "Otherwise start Chrome or Edge with --remote-debugging-port=9222 and a --user-data-dir other than its usual one.";
+    return advice`For the user's everyday browser, pass ${{ args: { profile: "chrome" } }}. ${otherwise}`;
   }
   return isTimeout(error) || /\b403\b/.test(firstLine(error))
     ? "The browser asks the user about each connection, and this one was not allowed. Try again once they are ready to press Allow."
@@ -86,5 +88,9 @@ async function firstTab(context: BrowserContext, choice: AttachChoice): Promise<
     pages.findLast((page) => !isBlank(page)) ?? pages.at(-1);
   if (page) return page;
   if (choice.create_page_if_missing) return await context.newPage();
-  throw new ToolError("no_match", "The browser has no tab.", "Let create_page_if_missing open one.");
+  throw new ToolError(
+    "no_match",
+    "The browser has no tab.",
+    advice`To open one, pass ${{ args: { create_page_if_missing: true } }}.`,
+  );
 }

@@ -2,6 +2,7 @@
 import { format } from "node:util";
 import type { ConsoleMessage } from "playwright-core";
 import { shorten } from "#base/text/strings.ts";
+import { maskUrl } from "../network/masking.ts";
 import {
   type CallSite,
   callSiteOf,
@@ -54,7 +55,9 @@ export function loggedMessage(message: ConsoleMessage): Logged {
   const caller = callSiteOf(message.location());
   const level = LEVELS[message.type()] ?? "info";
   const facts: ConsoleFacts = { level, uncaught: false, text: shorten(text, MESSAGE_CHARS), location: null };
-  if (isAboutRequest(facts)) return { facts: { ...facts, location: shorten(caller.url, 200) || null } };
+  if (isAboutRequest(facts)) {
+    return { facts: { ...facts, location: shorten(maskUrl(caller.url), 200) || null } };
+  }
   // An error that was caught and logged is traced to where it was thrown.
   if (sites.length > 0) return withStack(facts, sites);
   if (!caller.url) return { facts };

@@ -87,9 +87,7 @@ async function apply(
   if (!channel) return;
   if (device !== before.device) await becomeDevice(tab, channel, device);
   if (network !== before.network) {
-    await channel.send("Network.enable");
     await channel.send("Network.emulateNetworkConditions", NETWORKS[network]);
-    if (network === "none") await channel.send("Network.disable");
   }
   if (cpu_slowdown !== before.cpu_slowdown) {
     await channel.send("Emulation.setCPUThrottlingRate", { rate: cpu_slowdown });

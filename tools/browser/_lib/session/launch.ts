@@ -12,6 +12,7 @@ import {
 } from "../../../_engines/chromium/find_browser.ts";
 import { firstLine, launchComplaint } from "../page/failures.ts";
 import { loadPlaywright } from "../snapshot/hints.ts";
+import type { Login } from "./logins.ts";
 import type { BrowserConnection } from "./session.ts";
 import { ignore } from "./tab.ts";
 import { openWindow } from "./window.ts";
@@ -29,8 +30,12 @@ const CLOSE_MS = 3000;
 const FEATURES_FLAG =
   "--enable-features=CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies,RenderDocument:level/subframe";
 
-/** Starts a browser with a fresh profile. */
-export async function launch(choice: LaunchChoice, ctx: Context): Promise<BrowserConnection> {
+/** Starts a browser with a fresh profile, which holds nothing but the login. */
+export async function launch(
+  choice: LaunchChoice,
+  login: Login | undefined,
+  ctx: Context,
+): Promise<BrowserConnection> {
   const noDisplay = whyNoDisplay(ctx.env);
   const type = (await loadPlaywright())[choice.browser];
   const options: LaunchOptions = {
@@ -59,7 +64,7 @@ export async function launch(choice: LaunchChoice, ctx: Context): Promise<Browse
   const close = await closer(browser);
   try {
     const viewport = { width: choice.viewport_width, height: choice.viewport_height };
-    const page = await openWindow(browser, viewport, !options.headless);
+    const page = await openWindow(browser, viewport, !options.headless, login);
     const provenance = {
       browser: choice.browser,
       headless: options.headless!,

@@ -1,9 +1,11 @@
 import type { Browser, BrowserContext, Dialog, Download, Page } from "playwright-core";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
+import { Queue } from "#base/async/queue.ts";
 import { once } from "#base/async/once.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
-import type { Context } from "../../../tool.ts";
 import type { Pacing } from "../fields.ts";
+import { Routes } from "../network/routes.ts";
 import type { TabSources } from "../sources/tab_sources.ts";
 import { ActivityLog } from "./activity_log.ts";
 import { ignore, Tab } from "./tab.ts";
@@ -58,8 +60,12 @@ export class BrowserSession {
   filePolicy: PathPolicy | undefined;
   /** Gives a tab that joins the session the conditions that `browser_emulate` has set. */
   emulate: ((tab: Tab) => Promise<void>) | undefined;
-  /** Settles when the actions asked for so far are over. */
-  actions: Promise<unknown> = Promise.resolve();
+  readonly actions: Queue = new Queue();
+  readonly #ended = new AbortController();
+  readonly routes: Routes = new Routes(
+    this.#ended.signal,
+    (request, routed) => this.activity.update(request, { routed }),
+  );
   /** In an attached browser, only the tabs that were chosen and those that they opened. */
   readonly #tabs = new Map<Page, Tab>();
   readonly #sources = new WeakMap<Tab, TabSources>();
@@ -79,6 +85,11 @@ export class BrowserSession {
     this.context.on("dialog", (dialog) => this.#dialogs.add(dialog));
     this.context.on("dialogclosed", (dialog) => this.#dialogs.delete(dialog));
     if (!this.isAttached) this.context.on("page", (page) => this.#opened(page));
+  }
+
+  end(reason: string): void {
+    this.endedBecause = reason;
+    this.#ended.abort();
   }
 
   get isAttached(): boolean {
@@ -109,20 +120,20 @@ export class BrowserSession {
   }
 
   /** Why the tab cannot be used, if it cannot. */
-  trouble({ view }: Pick<Context, "view">, tab: Tab = this.#current): ToolError | undefined {
-    if (this.endedBecause) return sessionEnded(this.id, this.endedBecause, view);
+  trouble(tab: Tab = this.#current): ToolError | undefined {
+    if (this.endedBecause) return sessionEnded(this.id, this.endedBecause);
     if (tab.crashed) {
       return new ToolError(
         "failed",
         "The tab has crashed.",
-        `${view.tool("browser_navigate")} opens a fresh one.`,
+        advice`${{ tool: "browser_navigate" }} opens a fresh one.`,
       );
     }
     if (tab.page.isClosed()) {
       return new ToolError(
         "not_found",
         "The tab was closed.",
-        `Choose another with ${view.tool("browser_tabs")}.`,
+        advice`Choose another with ${{ tool: "browser_tabs" }}.`,
       );
     }
   }
@@ -173,9 +184,9 @@ export class BrowserSession {
     const known = this.#tabs.get(page);
     if (known) return known;
     const tab = new Tab(page, this);
-    tab.ready = this.emulate?.(tab).catch(ignore);
+    tab.ready = Promise.all([this.emulate?.(tab), this.isAttached && this.routes.cover(page)]).catch(ignore);
     this.#tabs.set(page, tab);
-    this.activity.listenTo(page, () => this.sourcesOf(tab));
+    this.activity.listenTo(tab, () => this.sourcesOf(tab));
     page.on("popup", (popup) => this.#opened(popup));
     page.on("download", (download) => remember(this.news.downloads, download));
     page.on("close", () => this.#closed(page));
@@ -202,8 +213,8 @@ export class BrowserSession {
   }
 }
 
-export function sessionEnded(id: string, reason: string, view: Context["view"]): ToolError {
-  const next = `Open another with ${view.tool("browser_session_start")}.`;
+export function sessionEnded(id: string, reason: string): ToolError {
+  const next = advice`Open another with ${{ tool: "browser_session_start" }}.`;
   return new ToolError("unavailable", `Browser session "${id}" has ended: ${reason}.`, next);
 }
 

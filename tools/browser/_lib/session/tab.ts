@@ -36,8 +36,8 @@ export class Tab {
   fileChoosersHeld = 0;
   /** The device that it emulates. */
   device: Device | undefined;
-  /** Settles once a new tab has been given what its session emulates. */
-  ready: Promise<void> | undefined;
+  /** Settles once a new tab has been given its session's emulation and routes. */
+  ready: Promise<unknown> | undefined;
   lastTitle = "";
   readonly #holding = new Set<CDPSession>();
   readonly #channels = new WeakMap<Frame, Promise<CDPSession | undefined>>();

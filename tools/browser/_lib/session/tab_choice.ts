@@ -2,6 +2,7 @@ import type { Page } from "playwright-core";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import { within } from "#base/async/waiting.ts";
+import { maskUrl } from "../network/masking.ts";
 import type { BrowserSession } from "./session.ts";
 import { ignore } from "./tab.ts";
 
@@ -35,7 +36,7 @@ export function listTabs(pages: Page[], session?: BrowserSession): Promise<TabFa
 
 /** `"Title" url`, as every reply names a page. */
 export function pageLabel({ title, url }: { title: string; url: string }): string {
-  return `${title ? `${JSON.stringify(shorten(title, 120))} ` : ""}${shorten(url, 300)}`;
+  return `${title ? `${JSON.stringify(shorten(title, 120))} ` : ""}${shorten(maskUrl(url), 300)}`;
 }
 
 export function renderTabs(tabs: TabFacts[]): string {

@@ -1,9 +1,10 @@
 import type { Browser, Page } from "playwright-core";
 import type { Size } from "#base/values/geometry.ts";
-import type { Dom } from "../page/dom.ts";
+import type { Login } from "./logins.ts";
 import { ignore } from "./tab.ts";
 
-declare const screen: Dom;
+declare const window: Window;
+declare const screen: Screen & { availLeft?: number; availTop?: number };
 
 export const USUAL_VIEWPORT: Size = { width: 1440, height: 900 };
 
@@ -11,14 +12,23 @@ export const USUAL_VIEWPORT: Size = { width: 1440, height: 900 };
 const WINDOW_FRAME: Size = { width: 16, height: 88 };
 
 /** Opens the first tab. A side of the viewport that nobody chose shrinks until a visible window fits the screen. */
-export async function openWindow(browser: Browser, chosen: Partial<Size>, isVisible: boolean): Promise<Page> {
+export async function openWindow(
+  browser: Browser,
+  chosen: Partial<Size>,
+  isVisible: boolean,
+  login?: Login,
+): Promise<Page> {
   const area = isVisible && !(chosen.width && chosen.height)
     ? await workArea(browser).catch(ignore)
     : undefined;
   const side = (name: keyof Size): number =>
     chosen[name] ?? Math.min(USUAL_VIEWPORT[name], area ? area[name] - WINDOW_FRAME[name] : Infinity);
-  const context = await browser.newContext({ viewport: { width: side("width"), height: side("height") } });
+  const context = await browser.newContext({
+    viewport: { width: side("width"), height: side("height") },
+    storageState: login && { cookies: login.cookies, origins: login.origins },
+  });
   const page = await context.newPage();
+  if (login) await restoreSessionStorage(page, login);
   if (area) await moveWindow(page, area).catch(ignore);
   return page;
 }
@@ -43,4 +53,20 @@ async function moveWindow(page: Page, { left, top }: { left: number; top: number
   const { windowId } = await channel.send("Browser.getWindowForTarget");
   await channel.send("Browser.setWindowBounds", { windowId, bounds: { left, top } });
   await channel.detach();
+}
+
+/** Gives each origin its sessionStorage once, when the tab first comes to it, so that logging out lasts. */
+async function restoreSessionStorage(page: Page, { session_storage }: Login): Promise<void> {
+  for (const store of session_storage) {
+    const script = await page.addInitScript(({ origin, items }) => {
+      if (window.location.origin !== origin || window.sessionStorage.length > 0) return;
+      for (const { name, value } of items) window.sessionStorage.setItem(name, value);
+    }, store);
+    const onLoad = (): void => {
+      if (URL.parse(page.url())?.origin !== store.origin) return;
+      page.off("domcontentloaded", onLoad);
+      script.dispose().catch(ignore);
+    };
+    page.on("domcontentloaded", onLoad);
+  }
 }

@@ -1,6 +1,5 @@
 import type { Page } from "playwright-core";
 import type { Context } from "../../../tool.ts";
-import type { Dom } from "../page/dom.ts";
 import type { BrowserSession } from "../sessions.ts";
 import { firstVisible, watch } from "./looking.ts";
 import type { Provider } from "./table.ts";
@@ -114,7 +113,9 @@ function linesOf(text: string): string[] {
 
 async function look(page: Page, { answer_selectors }: Provider): Promise<Look> {
   const textsOf = (selector: string): Promise<string[]> =>
-    page.locator(selector).evaluateAll((nodes: Dom[]) => nodes.map((node) => node.innerText?.trim() ?? ""));
+    page.locator(selector).evaluateAll((nodes: HTMLElement[]) =>
+      nodes.map((node) => node.innerText?.trim() ?? "")
+    );
   const [[body = ""], ...answers] = await Promise.all(["body", ...answer_selectors].map(textsOf));
   return { answers, lines: linesOf(body) };
 }

@@ -3,7 +3,6 @@ import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { act } from "../page/action.ts";
-import type { Dom } from "../page/dom.ts";
 import { keyName, typeInto } from "../page/keyboard.ts";
 import { navigate } from "../page/navigation.ts";
 import type { BrowserSession } from "../sessions.ts";
@@ -121,11 +120,13 @@ async function submit(
 async function hitsOn(page: Page, engine: Engine): Promise<Hit[]> {
   const selector = await firstVisible(page, engine.result_selectors);
   if (!selector) return [];
-  const hits = await visible(page, selector).evaluateAll((results: Dom[]) =>
+  const hits = await visible(page, selector).evaluateAll((results: HTMLElement[]) =>
     results.flatMap((result): Hit[] => {
-      const heading = result.querySelector("h2, h3");
-      const link = result.closest("a[href]") ?? heading?.closest("a[href]") ??
-        (heading ?? result).querySelector("a[href]") ?? result.querySelector("a[href]");
+      const heading = result.querySelector<HTMLElement>("h2, h3");
+      const link = (result.closest("a[href]") ?? heading?.closest("a[href]") ??
+        (heading ?? result).querySelector("a[href]") ?? result.querySelector("a[href]")) as
+          | HTMLAnchorElement
+          | null;
       if (!link) return [];
       const title = (heading ?? link).innerText.trim();
       return [{

@@ -47,7 +47,7 @@ export async function inSiteSession<Result>(
   work: (session: BrowserSession) => Promise<Result>,
 ): Promise<SessionFacts & Result> {
   const existing = args.session_strategy === "reuse"
-    ? requireSession(args.session_id, ctx)
+    ? requireSession(args.session_id)
     : args.session_id === undefined
     ? undefined
     : findSession(args.session_id);

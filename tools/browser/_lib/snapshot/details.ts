@@ -1,7 +1,6 @@
 // Adds what Playwright's tree leaves out: a slider's value, the lines of code, and whether a dialog is modal.
 import type { Page } from "playwright-core";
 import { within } from "#base/async/waiting.ts";
-import type { Dom } from "../page/dom.ts";
 import { ignore } from "../session/tab.ts";
 import { DETAIL_ROLE } from "./hints.ts";
 import type { AriaNode } from "./outline.ts";
@@ -31,8 +30,9 @@ export async function addDetails(page: Page, tree: AriaNode[]): Promise<void> {
 }
 
 /** Runs in the page. */
-function detailsOf(node: Dom): Partial<AriaNode> {
+function detailsOf(node: HTMLElement): Partial<AriaNode> {
   const page = node.ownerDocument;
+  if (node.localName === "vite-error-overlay") return { role: "generic", children: [], isOverlay: true };
   if (node.localName === "canvas") return { role: "canvas" };
   if (node.localName === "pre") return { role: "pre", lines: node.innerText.trimEnd().split("\n") };
   if (node.matches(".monaco-editor, .CodeMirror, .ace_editor")) {
@@ -43,14 +43,16 @@ function detailsOf(node: Dom): Partial<AriaNode> {
     return { role: "editor", name: "the lines in view", children: [{ role: "pre", lines }] };
   }
   if (node.matches("dialog, [role$=dialog]")) {
-    const { innerWidth, innerHeight, parent, getComputedStyle } = page.defaultView;
+    const { innerWidth, innerHeight, parent, getComputedStyle } = page.defaultView!;
     const blocksPage = node.matches(":modal, [aria-modal=true]") ||
       getComputedStyle(page.body).pointerEvents === "none";
     const { left, right, top, bottom } = node.getBoundingClientRect();
     const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
     const y = (Math.max(top, 0) + Math.min(bottom, innerHeight)) / 2;
     // A closed drawer often stays in the page, marked as modal, outside the viewport.
-    const isInView = node.getRootNode().elementsFromPoint(x, y).some((hit: Dom) => node.contains(hit));
+    const isInView = (node.getRootNode() as Document).elementsFromPoint(x, y).some((hit) =>
+      node.contains(hit)
+    );
     return { isModal: blocksPage && isInView && parent === page.defaultView };
   }
   const value = node.getAttribute("aria-valuetext") || node.getAttribute("aria-valuenow");

@@ -1,10 +1,9 @@
 // Playwright's tree goes by ARIA alone, so it gives no ref to an editor or a click target that has no role.
 // These hints tell it of them. They exist only in its isolated world, so the page sees no change.
 import type { Frame } from "playwright-core";
-import type { Dom } from "../page/dom.ts";
 import type { Tab } from "../session/tab.ts";
 
-declare const window: Dom;
+declare const window: Window & typeof globalThis & { codextoolsHints?: true };
 
 const ENGINE = "codextools-hints";
 
@@ -50,21 +49,21 @@ function install([editorText, targetRole, detailRole]: string[]): void {
   const { getAttribute, hasAttribute, matches } = prototype;
   const styleOf = window.getComputedStyle.bind(window);
 
-  const isEditor = (node: Dom): boolean =>
+  const isEditor = (node: HTMLElement): boolean =>
     hasAttribute.call(node, "contenteditable") && node.isContentEditable &&
     !node.parentElement?.isContentEditable;
-  const hasOwnText = (node: Dom): boolean =>
-    [...node.childNodes].some((child) => child.nodeName === "#text" && child.data.trim());
-  const hasPointer = (node: Dom): boolean => Boolean(node) && styleOf(node).cursor === "pointer";
+  const hasOwnText = (node: HTMLElement): boolean =>
+    [...node.childNodes].some((child) => child.nodeName === "#text" && child.nodeValue!.trim());
+  const hasPointer = (node: Element | null): boolean => node !== null && styleOf(node).cursor === "pointer";
   // Only the outermost pointer is reported, so a handler around other targets would hide them.
-  const hasOwnHandler = (node: Dom): boolean =>
+  const hasOwnHandler = (node: Element): boolean =>
     hasAttribute.call(node, "onclick") && !matches.call(node, "html, body, form") &&
     !node.querySelector("[onclick]") &&
     (hasPointer(node) || ![...node.querySelectorAll(":not(a, a *)")].some(hasPointer));
-  const isBareTarget = (node: Dom): boolean =>
+  const isBareTarget = (node: HTMLElement): boolean =>
     matches.call(node, ":is(div, span, a:not([href]), i[aria-hidden]):not(button *, [role=button] *)") &&
     (hasOwnHandler(node) || (hasPointer(node) && !hasPointer(node.parentElement)));
-  const isFormatting = (node: Dom): boolean => {
+  const isFormatting = (node: HTMLElement): boolean => {
     if (
       !matches.call(node, ":is(span, em, strong, b, i, code, var):not([title], [aria-label], [tabindex])")
     ) {
@@ -74,7 +73,7 @@ function install([editorText, targetRole, detailRole]: string[]): void {
     return display === "inline" && cursor !== "pointer" && !hasAttribute.call(node, "onclick");
   };
 
-  const roleFor = (node: Dom): string | undefined => {
+  const roleFor = (node: HTMLElement): string | undefined => {
     if (isEditor(node)) return "textbox";
     if (isBareTarget(node)) return targetRole;
     if (matches.call(node, "pre, canvas")) return detailRole;
@@ -83,33 +82,45 @@ function install([editorText, targetRole, detailRole]: string[]): void {
     // With no node of its own, its text joins its neighbours' with the page's own spacing.
     if (isFormatting(node) || node.localName === "slot") return "presentation";
   };
-  const hint = (node: Dom, name: string): string | undefined => {
+  const hint = (node: HTMLElement, name: string): string | undefined => {
     if (name === "role" && matches.call(node, ".monaco-editor[role=code], .CodeMirror, .ace_editor")) {
       return detailRole;
     }
+    if (name === "role" && node.localName === "vite-error-overlay") return "alertdialog";
     if (name === "role" && !hasAttribute.call(node, name)) return roleFor(node);
     if (name === "placeholder" && isEditor(node) && hasOwnText(node)) {
       return editorText + node.innerText.replace(/\s+/g, " ").trim();
     }
   };
-  prototype.getAttribute = function (name: string): string | null {
+  prototype.getAttribute = function (this: HTMLElement, name: string): string | null {
     return hint(this, name) ?? getAttribute.call(this, name);
   };
-  prototype.hasAttribute = function (name: string): boolean {
+  prototype.hasAttribute = function (this: HTMLElement, name: string): boolean {
     return hint(this, name) !== undefined || hasAttribute.call(this, name);
   };
-  window.getComputedStyle = (node: Dom, pseudo?: string): Dom => {
+  // A library that sets `aria-checked` may leave the input's own state behind.
+  const checked = Object.getOwnPropertyDescriptor(window.HTMLInputElement.prototype, "checked")!;
+  Object.defineProperty(window.HTMLInputElement.prototype, "checked", {
+    ...checked,
+    get(this: HTMLInputElement): boolean {
+      return this.ariaChecked ? this.ariaChecked === "true" : checked.get!.call(this);
+    },
+  });
+  window.getComputedStyle = (node, pseudo) => {
     const style = styleOf(node, pseudo);
     if (pseudo) return style;
     // A dialog that lets the mouse through to its content, as Ant Design's does, would get no ref.
     const [changed, value] = hasOwnHandler(node)
       ? ["cursor", "pointer"]
-      : getAttribute.call(node, "aria-modal") === "true"
+      : getAttribute.call(node, "aria-modal") === "true" || node.localName === "vite-error-overlay"
       ? ["pointerEvents", "auto"]
       : [];
     if (!changed) return style;
     return new Proxy(style, {
-      get: (_, key) => key === changed ? value : style[key]?.bind?.(style) ?? style[key],
+      get(_, key) {
+        const own = key === changed ? value : Reflect.get(style, key);
+        return typeof own === "function" ? own.bind(style) : own;
+      },
     });
   };
 }

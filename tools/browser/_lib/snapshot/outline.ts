@@ -63,9 +63,8 @@ export function outline(
     }
     if (isWrapper(node)) return content.map(inline).join(" ") || (node.name ?? "");
     if (FIELDS.has(node.role) || node.role === "listbox") return field(node);
-    const isPlain = content.every((child) => typeof child === "string" || isWrapper(child));
     const inner = content.map(inline).join(" ");
-    if (isPlain && !node.name && isActionable(node) && !/\[(f\d+)?e\d+\]/.test(inner)) {
+    if (!node.name && isActionable(node) && content.every(isPlainText)) {
       return head(node, inner);
     }
     return inner && inner !== node.name ? `${head(node)}: ${inner}` : head(node);
@@ -143,6 +142,11 @@ function contentOf(node: AriaNode): (AriaNode | string)[] {
     const text = typeof child === "string" ? child : child.role === "generic" && !child.cursor && child.text;
     return !text || !(labels(text, content[index - 1]) || labels(text, content[index + 1]));
   });
+}
+
+/** Only such content can be quoted as a name, as any other has quotes of its own. */
+function isPlainText(node: AriaNode | string): boolean {
+  return typeof node === "string" || isWrapper(node) && contentOf(node).every(isPlainText);
 }
 
 function saysSomething(node: AriaNode | string): boolean {

@@ -1,4 +1,4 @@
-import { leadingWithin, replySize, takeChars } from "#base/text/strings.ts";
+import { takeChars } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import type { OutlineLine } from "./outline.ts";
 
@@ -25,8 +25,8 @@ export function filterLines(lines: OutlineLine[], filter: string): { lines: Outl
 }
 
 /** Indents the lines, and folds long ones so that any line fits a reply. */
-export function layOut(lines: OutlineLine[], budget: number): string[] {
-  const width = Math.max(20, Math.min(MAX_LINE, Math.floor(budget / 8)));
+export function layOut(lines: OutlineLine[], room: number): string[] {
+  const width = Math.max(20, Math.min(MAX_LINE, Math.floor(room / 8)));
   return lines.flatMap(({ depth, text }) => {
     const pieces = [];
     for (let rest = text; rest !== "";) {
@@ -38,12 +38,7 @@ export function layOut(lines: OutlineLine[], budget: number): string[] {
   });
 }
 
-/** As many items, from the first, as fit the budget in the reply's format. At least one does. */
-export function fitting<Item>(
-  items: Item[],
-  render: (item: Item) => string,
-  { budget, settings }: Pick<Context, "budget" | "settings">,
-): Item[] {
-  const printed = settings.format === "json" ? (item: Item): string => JSON.stringify(item) : render;
-  return leadingWithin(items, budget, (item) => replySize(`${printed(item)}\n`));
+/** As many items, from the first, as fit one reply in its format. At least one does. */
+export function fitting<Item>(items: Item[], render: (item: Item) => string, ctx: Context): Item[] {
+  return ctx.page().take(items, (item) => ctx.settings.format === "json" ? item : render(item));
 }

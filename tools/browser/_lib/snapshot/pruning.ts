@@ -1,4 +1,4 @@
-// Takes out of the tree what a reader cannot use: decoration, and the page behind a modal dialog.
+// Takes out of the tree what a reader cannot use: decoration, a control's double, and the page behind a modal dialog.
 import { nodesIn } from "./details.ts";
 import { TARGET_ROLE } from "./hints.ts";
 import { type AriaNode, isControl } from "./outline.ts";
@@ -34,4 +34,34 @@ export function modalPart(tree: AriaNode[]): (AriaNode | string)[] | undefined {
       return node === modal || floats ? [node] : above(node.children ?? []);
     });
   return above(tree);
+}
+
+const TOGGLES = ["checkbox", "radio", "switch"];
+
+function isClickable(node?: AriaNode | string): node is AriaNode {
+  return typeof node === "object" && node.cursor === "pointer" &&
+    ["generic", TARGET_ROLE].includes(node.role);
+}
+
+/** A library hides a toggle's input, which so gets no ref, and draws it around or beside that. They become one. */
+export function withDrawnToggles(nodes: (AriaNode | string)[]): (AriaNode | string)[] {
+  const joined: (AriaNode | string)[] = [];
+  for (const node of nodes) {
+    const before = joined.at(-1);
+    const controls = isClickable(node) ? nodesIn([node]).filter(isControl) : undefined;
+    const [toggle] = controls ?? [];
+    if (typeof node === "string") joined.push(node);
+    else if (
+      controls?.length === 0 && typeof before === "object" && TOGGLES.includes(before.role) && !before.ref
+    ) {
+      Object.assign(before, { ref: node.ref, text: node.text, children: node.children });
+    } else if (controls?.length === 1 && TOGGLES.includes(toggle.role) && textIn(node) === toggle.name) {
+      joined.push({ ...toggle, ref: toggle.ref ?? node.ref });
+    } else joined.push({ ...node, children: node.children && withDrawnToggles(node.children) });
+  }
+  return joined;
+}
+
+function textIn(node: AriaNode | string): string {
+  return typeof node === "string" ? node : node.text ?? node.children?.map(textIn).join("") ?? "";
 }

@@ -1,21 +1,21 @@
 import type { Frame, Locator, Page } from "playwright-core";
-import { countChars, counted, replySize, takeChars } from "#base/text/strings.ts";
+import { countChars, counted, takeChars } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import type { FrameChoice } from "../fields.ts";
-import type { Dom } from "../page/dom.ts";
+import { readOverlay } from "../notices/overlay.ts";
 import { isTimeout } from "../page/failures.ts";
 import { type PageStep, read } from "../page/step.ts";
 import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate, refSelector } from "../page/targets.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
 import { pageLabel } from "../session/tab_choice.ts";
-import { addDetails } from "./details.ts";
+import { addDetails, nodesIn } from "./details.ts";
 import { addHints } from "./hints.ts";
 import { type AriaNode, holdsTypedText, outline, type OutlineLine } from "./outline.ts";
 import { contentOfElement } from "./page_text.ts";
-import { filterLines, fitting, layOut } from "./paging.ts";
-import { modalPart, withoutDecoration } from "./pruning.ts";
+import { filterLines, layOut } from "./paging.ts";
+import { modalPart, withDrawnToggles, withoutDecoration } from "./pruning.ts";
 
 export interface SourceOptions extends FrameChoice {
   /** Absent means no limit, and 0 means empty. */
@@ -55,7 +55,7 @@ export interface Snapshot extends PageSource {
 }
 
 /** Room for the keys and the heading around the content. */
-const WRAPPING_BYTES = 400;
+const HEADING_ROOM = " ".repeat(400);
 const UNLOADED_FRAME_MS = 750;
 const BUSY_FRAME_MS = 5000;
 
@@ -96,9 +96,9 @@ export function takeSnapshot(
         ),
     ]);
     const filtered = filter ? filterLines(all, filter) : undefined;
-    const room = Math.max(ctx.budget / 4, ctx.budget - replySize(JSON.stringify(source)) - WRAPPING_BYTES);
-    const lines = layOut(filtered?.lines ?? all, ctx.budget);
-    const end = offset + fitting(lines.slice(offset), String, { ...ctx, budget: room }).length;
+    const page = ctx.page();
+    const lines = layOut(filtered?.lines ?? all, page.room);
+    const end = offset + page.reserve([source, HEADING_ROOM]).take(lines.slice(offset)).length;
     return {
       ...source,
       content: lines.slice(offset, end).join("\n"),
@@ -188,11 +188,21 @@ async function outlineOf(
     addDetails(step.page, tree),
   ]);
   const modal = part || isSearched ? undefined : modalPart(tree);
-  const lines = outline(withoutDecoration(modal ?? tree), secrets);
+  const lines = [
+    ...await overlayLines(step, tree),
+    ...outline(withDrawnToggles(withoutDecoration(modal ?? tree)), secrets),
+  ];
   const rest = `(The page behind this modal dialog is left out. ${
     step.ctx.view.args({ selector: "body" })
   } shows it.)`;
   return modal ? [...lines, { depth: 0, text: rest }] : lines;
+}
+
+/** A dev server's error comes first, as it is why the page is as it is. */
+async function overlayLines({ page }: PageStep, tree: AriaNode[]): Promise<OutlineLine[]> {
+  const overlay = nodesIn(tree).find(({ isOverlay }) => isOverlay);
+  const lines = overlay && await page.locator(`aria-ref=${overlay.ref}`).evaluate(readOverlay).catch(ignore);
+  return lines ? [{ depth: 0, text: "Dev server error:" }, ...lines.map((text) => ({ depth: 1, text }))] : [];
 }
 
 /**
@@ -222,7 +232,9 @@ async function passwordsIn(step: PageStep): Promise<Set<string>> {
     step,
     (frame): Promise<string[]> =>
       frame.locator("input[type=password]")
-        .evaluateAll((fields: Dom[]) => fields.map(({ value }) => value.trim().replace(/\s+/g, " "))),
+        .evaluateAll((fields: HTMLInputElement[]) =>
+          fields.map(({ value }) => value.trim().replace(/\s+/g, " "))
+        ),
   );
   return new Set(values.flatMap((each) => each ?? []));
 }

@@ -48,7 +48,14 @@ export function libraryOf(url: string): string | undefined {
   if (/\/@(vite\/|react-refresh)/.test(url)) return "vite";
   const [, name] = url.match(/.*(?:^|\/)node_modules\/(?:\.vite\/deps\/)?((?:@[^/]+\/)?[^/?]+)/) ?? [];
   // Vite names a bundled dependency after its import, as in react-dom_client.js.
-  return url.includes("/.vite/deps/") ? name?.replace(/(_.*|(-[\w-]{8})?\.m?js)$/, "") : name;
+  return url.includes("/.vite/deps/")
+    ? name?.replace(/(\.(runtime|esm).*|(-[\w-]{8})?\.m?js|_.*)$/, "")
+    : name;
+}
+
+/** Whether a script is a library's, and its address says which. Only the map of a shared chunk can say that. */
+export function isNamedLibrary(url: string): boolean {
+  return (libraryOf(url) ?? "chunk") !== "chunk";
 }
 
 export function locationOf({ url, line }: CallSite): string {

@@ -5,7 +5,7 @@ import { ignore, type Tab } from "../session/tab.ts";
 import type { MapAccess } from "./map_loader.ts";
 import { MappedFile } from "./mapped_file.ts";
 import { PageInspector } from "./page_inspector.ts";
-import { type CallSite, libraryOf, type SourcePlace } from "./stack.ts";
+import { type CallSite, isNamedLibrary, libraryOf, type SourcePlace } from "./stack.ts";
 
 const MAX_KEPT_FILES = 32;
 const MAX_FRAMES = 50;
@@ -34,7 +34,7 @@ export class TabSources {
     const isAllLibrary = sites.every(({ url }) => libraryOf(url));
     return await Promise.all(
       sites.slice(0, MAX_FRAMES).map(async (site, index) => {
-        const isSkipped = libraryOf(site.url) && !(isAllLibrary && index === 0);
+        const isSkipped = isNamedLibrary(site.url) && !(isAllLibrary && index === 0);
         const file = isSkipped ? new MappedFile() : await this.#script(site.url);
         const place = file.place(site);
         return place.library && index > 0 ? place : file.describe(site);
@@ -45,7 +45,9 @@ export class TabSources {
   /** The places of a profile's functions. A library's are only told from the app's, which costs far less. */
   async functionPlaces(sites: CallSite[]): Promise<SourcePlace[]> {
     const urls = [...new Set(sites.map(({ url }) => url))];
-    const files = new Map(urls.map((url) => [url, libraryOf(url) ? new MappedFile() : this.#script(url)]));
+    const files = new Map(
+      urls.map((url) => [url, isNamedLibrary(url) ? new MappedFile() : this.#script(url)]),
+    );
     return await Promise.all(sites.map(async (site) => {
       const file = await files.get(site.url)!;
       const place = file.place(site);

@@ -1,5 +1,4 @@
 // What the page itself can tell of an element's style.
-import type { Dom } from "../page/dom.ts";
 
 export interface ElementFacts {
   /** Such as `button#pay.primary`, and then its ancestors likewise. */
@@ -17,13 +16,15 @@ export interface ElementFacts {
 
 /** Runs in the page. */
 export function describeElement(
-  element: Dom,
+  element: HTMLElement,
   { asked, declared }: { asked: string[]; declared: string[] },
 ): ElementFacts {
   const page = element.ownerDocument;
-  const style = page.defaultView.getComputedStyle(element);
+  const style = page.defaultView!.getComputedStyle(element);
   const names = [];
-  for (let node = element; node; node = node.assignedSlot ?? node.parentElement ?? node.getRootNode().host) {
+  const parentOf = (node: Element): Element | undefined =>
+    node.assignedSlot ?? node.parentElement ?? (node.getRootNode() as Partial<ShadowRoot>).host;
+  for (let node: Element | undefined = element; node; node = parentOf(node)) {
     const id = node.getAttribute("id");
     names.push(
       node.localName + (id ? `#${id}` : "") +
@@ -56,8 +57,8 @@ export function describeElement(
     return [...spare].map(physical);
   };
 
-  const animated = element.getAnimations().flatMap(({ effect }: Dom) =>
-    effect.getKeyframes().flatMap(Object.keys)
+  const animated = element.getAnimations().flatMap(({ effect }) =>
+    (effect as KeyframeEffect).getKeyframes().flatMap(Object.keys)
   )
     .filter((key: string) => key !== "offset")
     .flatMap((key: string) => longhandsOf(key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)));

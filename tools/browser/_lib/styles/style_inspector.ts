@@ -1,12 +1,13 @@
 // Asks Chromium for the rules that match an element, and for the files that they stand in.
 import type { CDPSession, Frame, Locator } from "playwright-core";
 import { ToolError } from "#base/errors.ts";
-import type { Dom } from "../page/dom.ts";
+import { shorten } from "#base/text/strings.ts";
 import type { PageStep } from "../page/step.ts";
 import { ignore } from "../session/tab.ts";
 import { MappedFile } from "../sources/mapped_file.ts";
 import { locationOf } from "../sources/stack.ts";
 import type { Declaration, MatchedStyles } from "./cascade.ts";
+import { sourceLineOf } from "./source_line.ts";
 
 interface SheetHeader {
   styleSheetId: string;
@@ -20,6 +21,7 @@ interface SheetHeader {
 
 /** Beyond this column a line is a minified one, in which the line's number alone finds nothing. */
 const MINIFIED_COLUMN = 200;
+const MAX_SOURCE_BYTES = 2 * 1024 * 1024;
 
 export class StyleInspector {
   readonly #sheets = new Map<string, SheetHeader>();
@@ -51,7 +53,7 @@ export class StyleInspector {
     // Playwright does not give its ids for nodes away, so the element is handed over through its window.
     const key = `codextools-${crypto.randomUUID()}`;
     await Promise.all([
-      element.evaluate((node: Dom, key) => void ((globalThis as Dom)[key] = node), key, this.step.limits),
+      element.evaluate((node, key) => void Reflect.set(globalThis, key, node), key, this.step.limits),
       channel.send("Runtime.enable"),
       channel.send("DOM.enable"),
       channel.send("CSS.enable"),
@@ -68,23 +70,43 @@ export class StyleInspector {
   }
 
   /** The file and line of a declaration, or else where it comes from. */
-  async placeOf({ origin, sheetId = "", range }: Declaration): Promise<string | null> {
+  async placeOf({ name, origin, sheetId = "", range }: Declaration): Promise<string | null> {
     if (origin !== "sheet") return origin === "browser" ? "the browser's default" : null;
     const sheet = this.#sheets.get(sheetId);
-    const url = sheet && (sheet.sourceURL || await this.#viteFile(sheet));
+    const viteId = sheet && !sheet.sourceURL ? await this.#viteId(sheet) : undefined;
+    const url = sheet?.sourceURL || viteId?.replace(/\?.*/, "");
     if (!sheet || !range) return url || "a sheet made by a script";
     const site = { name: "", url: url ?? "", line: range.startLine + 1, column: range.startColumn + 1 };
     const place = (await this.#mapOf(sheet)).place(site);
     if (place.isMapped) return locationOf(place);
     if (!url) return "a sheet made by a script";
+    if (viteId) return await this.#placeInViteFile(viteId, sheetId, { name, ...range });
     const line = site.line + (sheet.isInline ? sheet.startLine : 0);
     const column = site.column > MINIFIED_COLUMN ? `:${site.column}` : "";
-    const remark = place.mapProblem
-      ? `; a compiled place, as its source map ${place.mapProblem}`
-      : sheet.sourceURL
-      ? ""
-      : " as served";
+    const remark = place.mapProblem ? `; a compiled place, as its source map ${place.mapProblem}` : "";
     return locationOf({ ...site, line }) + column + remark;
+  }
+
+  /** Only a line's number is taken from the file, and only if the call may read it. */
+  async #placeInViteFile(
+    viteId: string,
+    styleSheetId: string,
+    declaration: Parameters<typeof sourceLineOf>[0],
+  ): Promise<string> {
+    const [file, query] = viteId.split("?");
+    const parameters = new URLSearchParams(query);
+    const block = parameters.get("type") === "style" ? Number(parameters.get("index")) : undefined;
+    const find = async (): Promise<number | undefined> => {
+      const path = this.step.ctx.paths.resolve(file, "read");
+      const { isFile, size } = await Deno.stat(path);
+      if (!isFile || size > MAX_SOURCE_BYTES) return undefined;
+      const { text } = await this.channel.send("CSS.getStyleSheetText", { styleSheetId });
+      return sourceLineOf(declaration, text, await Deno.readTextFile(path), block);
+    };
+    // On Windows, a path that names another computer would make us connect to it.
+    const line = /^[\\/]{2}/.test(file) ? undefined : await find().catch(ignore);
+    const shown = shorten(file, 200);
+    return line ? `${shown}:${line}` : `${shown}, line ${declaration.startLine + 1} of its compiled CSS`;
   }
 
   #mapOf({ styleSheetId, sourceMapURL, sourceURL }: SheetHeader): Promise<MappedFile> {
@@ -98,10 +120,10 @@ export class StyleInspector {
   }
 
   /** Vite's dev server puts each file into a `<style>` that names it, with no source map unless one is asked for. */
-  async #viteFile({ ownerNode: backendNodeId }: SheetHeader): Promise<string | undefined> {
+  async #viteId({ ownerNode: backendNodeId }: SheetHeader): Promise<string | undefined> {
     if (!backendNodeId) return undefined;
     const { node: { attributes = [] } } = await this.channel.send("DOM.describeNode", { backendNodeId });
     const at = attributes.indexOf("data-vite-dev-id");
-    return at < 0 ? undefined : attributes[at + 1].replace(/\?.*/, "");
+    return at < 0 ? undefined : attributes[at + 1];
   }
 }

@@ -1,10 +1,14 @@
 // Reads and scrolls the list of an ARIA combobox or listbox, which may render only the options in view.
-import type { ElementHandle, Locator } from "playwright-core";
-import type { Dom } from "../page/dom.ts";
+import { ToolError } from "#base/errors.ts";
+import { shorten } from "#base/text/strings.ts";
+import type { Handle } from "../page/dom.ts";
+import { ask, find, type Kit } from "../page/kit.ts";
 import type { PageStep } from "../page/step.ts";
-import { ignore } from "../session/tab.ts";
 
-declare const requestAnimationFrame: Dom;
+declare const requestAnimationFrame: Window["requestAnimationFrame"];
+
+/** Options often arrive a moment after an earlier field is chosen, or after the text that they match is typed. */
+export const OPTIONS_MS = 2000;
 
 export interface ListOption {
   label: string;
@@ -16,63 +20,68 @@ export interface ListOption {
 /** The part of a list that is rendered now. */
 export interface ListView {
   options: ListOption[];
-  isMultiple: boolean;
+  /** Undefined if the list does not say. */
+  isMultiple?: boolean;
   isAtEnd: boolean;
 }
 
 type Scroll = "top" | "down";
 
+/** The option with this label, or else with this value. */
+export function named<Option extends Pick<ListOption, "label" | "value">>(
+  options: Option[],
+  name: string,
+): Option | undefined {
+  const words = name.replace(/\s+/g, " ").trim();
+  return options.find(({ label }) => label === words) ?? options.find(({ value }) => value === name);
+}
+
+export function noSuchOption(step: PageStep, name: string, options: { label: string }[]): ToolError {
+  const known = shorten(options.map(({ label }) => JSON.stringify(label)).join(", "), 1000);
+  const cause = `${step.selector} has no option ${JSON.stringify(name)}.`;
+  return new ToolError("no_match", cause, `Its options: ${known || "none"}.`);
+}
+
 /** Undefined while the widget shows no list. With `scroll`, that is done first. */
-export function viewList(step: PageStep, widget: Locator, scroll?: Scroll): Promise<ListView | undefined> {
-  return widget.evaluate(inspectList, { scroll }, step.limits) as Promise<ListView | undefined>;
+export function viewList(step: PageStep, widget: Handle, scroll?: Scroll): Promise<ListView | undefined> {
+  return ask(step, widget, inspectList, { scroll }) as Promise<ListView | undefined>;
 }
 
 /** The rendered option with this label. */
-export async function optionElement(
-  step: PageStep,
-  widget: Locator,
-  label: string,
-): Promise<ElementHandle | undefined> {
-  const handle = await widget.evaluateHandle(inspectList, { label }, step.limits);
-  return handle.asElement() as ElementHandle | null ?? void handle.dispose().catch(ignore);
+export function optionElement(step: PageStep, widget: Handle, label: string): Promise<Handle | undefined> {
+  return find(step, widget, inspectList, { label });
 }
 
 /** Runs in the page. Gives a `ListView`, or with `label` that option's element. */
 async function inspectList(
-  widget: Dom,
+  kit: Kit,
+  widget: HTMLElement,
   { scroll, label }: { scroll?: Scroll; label?: string },
-): Promise<unknown> {
-  const root = widget.getRootNode();
-  const all = (node: Dom, selector: string): Dom[] => [...node.querySelectorAll(selector)];
-  const isShown = (node: Dom): boolean =>
-    node.checkVisibility({ visibilityProperty: true }) && node.offsetWidth > 0 && node.offsetHeight > 0;
-  const ids = `${widget.getAttribute("aria-controls") ?? ""} ${widget.getAttribute("aria-owns") ?? ""}`
-    .trim();
+): Promise<ListView | HTMLElement | undefined> {
+  const { all, isShown } = kit;
   const listbox = widget.role === "listbox"
     ? widget
-    : ids
-    ? ids.split(/\s+/).map((id) => root.getElementById(id)).find(Boolean)
+    : widget.matches("[aria-controls], [aria-owns]")
+    ? kit.linked(widget, "aria-controls", "aria-owns")[0]
     // A list that is not tied to its combobox is told from the page's other lists by the combobox being open.
-    : widget.ariaExpanded === "true" && all(root, "[role=listbox]").findLast(isShown);
+    : widget.ariaExpanded === "true" &&
+      [...kit.rootOf(widget).querySelectorAll<HTMLElement>("[role=listbox]")].findLast(isShown);
   if (!listbox || widget.ariaExpanded === "false" || !listbox.checkVisibility()) return undefined;
+  if (listbox.matches("[role=menu], :has([role=menu])")) return undefined;
   // Ant Design keeps a listbox of no size for screen readers, beside the rows that people see, which have no role.
   const isStandIn = listbox.offsetWidth === 0 && listbox.offsetHeight === 0;
-  const list = isStandIn ? listbox.parentElement : listbox;
-  const rows = (): Dom[] =>
-    all(list, isStandIn ? "[class*='-option ']:not([role]), [class$=-option]" : "[role=option]").filter(
-      isShown,
-    );
-  const labelOf = (row: Dom): string => (row.ariaLabel || row.innerText).replace(/\s+/g, " ").trim();
+  const list = isStandIn ? listbox.parentElement! : listbox;
+  const rows = (): HTMLElement[] =>
+    all(list, isStandIn ? "[class*='-option ']:not([role]), [class$=-option]" : "[role=option]")
+      .filter((row) => row.checkVisibility({ visibilityProperty: true }) && row.offsetHeight > 0);
+  const labelOf = (row: HTMLElement): string => kit.words(row.ariaLabel || row.innerText);
   if (label !== undefined) return rows().find((row) => labelOf(row) === label);
 
-  const scrolls = (node: Dom): boolean =>
-    node.scrollHeight > node.clientHeight + 1 &&
-    widget.ownerDocument.defaultView.getComputedStyle(node).overflowY !== "visible";
-  const around = [];
-  for (let node = rows()[0]?.parentElement; node && node.localName !== "body"; node = node.parentElement) {
-    if (node !== widget && node.contains(widget)) break;
-    around.push(node);
-  }
+  const scrolls = (node: HTMLElement): boolean =>
+    node.scrollHeight > node.clientHeight + 1 && kit.styleOf(node).overflowY !== "visible";
+  const around = kit.around(rows()[0] ?? list, 20).filter((node) =>
+    node === widget || !node.contains(widget)
+  );
   const scroller = around.find(scrolls);
   if (scroller && scroll) {
     const top = scroll === "top" ? 0 : scroller.scrollTop + scroller.clientHeight;
@@ -94,7 +103,7 @@ async function inspectList(
     };
     for (let frames = 0; frames < 20 && !fillsView(); frames++) await new Promise(requestAnimationFrame);
   }
-  const has = (row: Dom, state: string): boolean =>
+  const has = (row: HTMLElement, state: string): boolean =>
     row.getAttribute(`aria-${state}`) === "true" ||
     (isStandIn && row.matches(`[class*='-option-${state}']`));
   return {
@@ -104,8 +113,11 @@ async function inspectList(
       isSelected: has(row, "selected") || has(row, "checked"),
       isDisabled: has(row, "disabled"),
     })),
-    isMultiple: listbox.ariaMultiSelectable === "true" ||
-      (isStandIn && Boolean(widget.closest("[class*=-select-multiple]"))),
+    isMultiple: isStandIn
+      ? Boolean(widget.closest("[class*=-select-multiple]"))
+      : listbox.ariaMultiSelectable
+      ? listbox.ariaMultiSelectable === "true"
+      : undefined,
     isAtEnd: !scroller || scroller.scrollTop + scroller.clientHeight >= scroller.scrollHeight - 2,
   };
 }

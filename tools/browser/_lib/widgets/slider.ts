@@ -1,9 +1,10 @@
 // Moves an ARIA slider to a value: with the keys if it is near, and else with the mouse first.
-import type { Locator } from "playwright-core";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Pacing } from "../fields.ts";
-import type { Dom } from "../page/dom.ts";
+import type { Handle } from "../page/dom.ts";
 import { centreOf, comeToRest } from "../page/dragging.ts";
+import { requireUsable } from "../page/obstacles.ts";
 import { reach } from "../page/pointer.ts";
 import type { PageStep } from "../page/step.ts";
 import { ignore } from "../session/tab.ts";
@@ -24,7 +25,7 @@ interface SliderState {
 }
 
 /** Runs in the page. The defaults are ARIA's. */
-async function stateOf(node: Dom): Promise<SliderState> {
+async function stateOf(node: HTMLElement): Promise<SliderState> {
   // A framework may render the new value in its next task.
   await new Promise((resolve) => setTimeout(resolve));
   return {
@@ -38,11 +39,11 @@ async function stateOf(node: Dom): Promise<SliderState> {
 
 export async function setSlider(
   step: PageStep,
-  slider: Locator,
+  slider: Handle,
   value: string,
   pacing: Pacing,
 ): Promise<void> {
-  const read = (): Promise<SliderState> => slider.evaluate(stateOf, undefined, step.limits);
+  const read = (): Promise<SliderState> => slider.evaluate(stateOf);
   const { now: first, min, max, isVertical, isLocked } = await read();
   const wanted = value.trim() === "" ? NaN : Number(value);
   if (!(wanted >= min && wanted <= max)) {
@@ -54,7 +55,7 @@ export async function setSlider(
   if (isThere()) return;
   if (isLocked) throw new ToolError("failed", `${step.selector} is disabled or read-only.`);
   if (Number.isNaN(now)) {
-    const next = `Move it with ${step.ctx.view.tool("browser_mouse")}.`;
+    const next = advice`Move it with ${{ tool: "browser_mouse" }}.`;
     throw new ToolError("unsupported", `${step.selector} does not tell its value.`, next);
   }
 
@@ -62,7 +63,7 @@ export async function setSlider(
   /** Presses the key that leads towards the value, and gives how much nearer that brought it. */
   const press = async (times = 1): Promise<number> => {
     const [before, way] = [now, Math.sign(wanted - now)];
-    await slider.focus(step.limits);
+    await slider.focus();
     for (let count = 0; count < times; count++) {
       await step.pause(0);
       await step.page.keyboard.press(way > 0 ? up : down);
@@ -73,7 +74,7 @@ export async function setSlider(
   const dragNear = async (): Promise<void> => {
     const { mouse } = step.page;
     await slider.hover(step.limits);
-    const start = centreOf((await slider.boundingBox(step.limits))!);
+    const start = centreOf((await slider.boundingBox())!);
     const valueAt = async (pixels: number): Promise<number> => {
       await mouse.move(start.x + (isVertical ? 0 : pixels), start.y - (isVertical ? pixels : 0));
       await comeToRest(step);
@@ -92,7 +93,7 @@ export async function setSlider(
     }
   };
 
-  await slider.waitFor(step.limits);
+  await requireUsable(step, slider);
   await reach(step, slider, pacing);
   step.isCommitted = true;
   let gain = await press();

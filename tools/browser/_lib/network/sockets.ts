@@ -3,10 +3,11 @@ import { Buffer } from "node:buffer";
 import type { WebSocket } from "playwright-core";
 import { byteLength, counted, formatBytes, shorten } from "#base/text/strings.ts";
 import type { ExchangeFacts } from "./exchange_facts.ts";
+import { maskUrl } from "./masking.ts";
 
 export const KEPT_SOCKETS = 50;
 export const KEPT_FRAMES = 100;
-const FRAME_CHARS = 2000;
+export const FRAME_CHARS = 2000;
 
 export interface SocketFrame {
   direction: "sent" | "received";
@@ -18,7 +19,7 @@ export interface SocketFrame {
   binary: boolean;
 }
 
-export class SocketRecord {
+export class SocketLog {
   readonly frames: SocketFrame[] = [];
   readonly counts: Record<SocketFrame["direction"], number> = { sent: 0, received: 0 };
   readonly #started = performance.now();
@@ -37,7 +38,7 @@ export class SocketRecord {
 
   facts(): ExchangeFacts {
     const { sent, received } = this.counts;
-    const url = this.socket.url();
+    const url = maskUrl(this.socket.url());
     const state = this.#failure ?? (this.isClosed ? "closed" : "open");
     return {
       request_id: this.id,
@@ -72,6 +73,8 @@ export class SocketRecord {
 
 export function renderFrame({ direction, at_ms, bytes, data, binary }: SocketFrame): string {
   const shown = binary ? `(${formatBytes(bytes)} of binary data) ${data}` : data.replaceAll("\n", "\\n");
-  const size = !binary && byteLength(data) !== bytes ? ` (${formatBytes(bytes)} in all)` : "";
+  const size = !binary && data.length >= FRAME_CHARS / 2 && byteLength(data) < bytes
+    ? ` (${formatBytes(bytes)} in all)`
+    : "";
   return `${direction === "sent" ? ">" : "<"} ${at_ms} ms: ${shown}${size}`;
 }

@@ -1,11 +1,12 @@
 // A request and its response, as `browser_network` shows them.
 import type { Response } from "playwright-core";
-import { byteLength, formatBytes, replySize, shorten, takeBytes } from "#base/text/strings.ts";
+import { byteLength, counted, formatBytes, shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { checkAddress } from "../page/addresses.ts";
-import { type Exchange, hasFailed, summarize } from "./activity_log.ts";
-import { ignore } from "./tab.ts";
+import { type Exchange, hasFailed, summarize } from "../session/activity_log.ts";
+import { ignore } from "../session/tab.ts";
+import { Masker, maskUrl } from "./masking.ts";
 
 export interface ExchangeFacts {
   request_id: number;
@@ -17,6 +18,8 @@ export interface ExchangeFacts {
   failure: string | null;
   failed: boolean;
   duration_ms: number | null;
+  /** "mocked", "delayed" or "aborted", if a route took it. */
+  routed?: string;
 }
 
 export interface ExchangeDetail extends ExchangeFacts {
@@ -29,11 +32,12 @@ export interface ExchangeDetail extends ExchangeFacts {
   next_offset: number | null;
 }
 
-const CREDENTIALS = /^(cookie|set-cookie|authorization|proxy-authorization|x-api-key)$/;
 const TEXTUAL = /^text\/|json|xml|javascript|urlencoded|graphql/;
 const MAX_BODY = 20 * 1024 * 1024;
 /** A dialog or a busy page holds these answers up. */
 const ANSWER_MS = 3000;
+const MAX_ERROR_BODY = 64 * 1024;
+const ERROR_CHARS = 300;
 
 export function exchangeFacts(exchange: Exchange): ExchangeFacts {
   const { id, request, status, failure } = exchange;
@@ -42,12 +46,13 @@ export function exchangeFacts(exchange: Exchange): ExchangeFacts {
     request_id: id,
     summary: summarize(exchange),
     method: request.method(),
-    url: shorten(request.url(), 2000),
+    url: shorten(maskUrl(request.url()), 2000),
     type: request.resourceType(),
     status,
     failure,
     failed: hasFailed(exchange),
     duration_ms: responseEnd >= 0 ? Math.round(responseEnd) : null,
+    routed: exchange.routed,
   };
 }
 
@@ -63,41 +68,67 @@ export async function exchangeDetail(
   const { request } = exchange;
   checkAddress(request.url(), ctx.paths);
   const response = exchange.status === null ? undefined : await request.response().catch(ignore) ?? undefined;
-  const headersOf = async (part: typeof request | Response | undefined): Promise<Record<string, string>> => {
-    const headers = part ? await within(ANSWER_MS, part.allHeaders().catch(ignore)) ?? part.headers() : {};
-    const hide = (name: string, value: string): string =>
-      // What a cookie is called, and its attributes, are what debugging needs.
-      name === "cookie"
-        ? value.replace(/=[^;]*/g, "=(hidden)")
-        : value.replace(name === "set-cookie" ? /(?<=^[^=\n]*=)[^;\n]*/gm : /\S+$/, "(hidden)");
-    return Object.fromEntries(
-      Object.entries(headers).map(([name, value]) => [
-        name,
-        shorten(CREDENTIALS.test(name) && !show_credentials ? hide(name, value) : value, 1000),
-      ]),
-    );
-  };
-  const [request_headers, response_headers, body] = await Promise.all([
+  const headersOf = async (part: typeof request | Response | undefined): Promise<Record<string, string>> =>
+    part ? await within(ANSWER_MS, part.allHeaders().catch(ignore)) ?? part.headers() : {};
+  const [sentHeaders, receivedHeaders, body] = await Promise.all([
     headersOf(request),
     headersOf(response),
     bodyOf(exchange, response),
   ]);
+  const mask = new Masker(show_credentials);
+  const masked = (headers: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(headers).map(([name, value]) => [name, shorten(mask.header(name, value), 1000)]),
+    );
   const sent = request.postData();
-  const start = sent === null ? null : takeBytes(sent, ctx.budget / 4, ctx.settings.format);
-  const request_body = start === sent ? sent : `${start}... (${formatBytes(byteLength(sent!))} in all)`;
-  const known = { ...exchangeFacts(exchange), request_headers, request_body, response_headers };
+  const whole = sent === null ? null : mask.body(sent);
+  const start = whole === null ? null : ctx.page(1 / 4).takeText(whole);
+  const known = {
+    ...exchangeFacts(exchange),
+    url: shorten(mask.url(request.url()), 2000),
+    request_headers: masked(sentHeaders),
+    request_body: start === whole ? whole : `${start}... (${formatBytes(byteLength(sent!))} in all)`,
+    response_headers: masked(receivedHeaders),
+  };
   if (body.text === undefined) {
     return { ...known, response_body: null, body_note: body.note, next_offset: null };
   }
-  const room = Math.max(ctx.budget / 4, ctx.budget - replySize(JSON.stringify(known)));
-  const response_body = takeBytes(body.text.slice(offset), room, ctx.settings.format);
+  // In source code, `"password": "Password"` is a label.
+  const isCode = ["script", "stylesheet"].includes(known.type) && !known.failed;
+  const text = isCode ? body.text : mask.body(body.text, { isRefusal: known.failed });
+  const response_body = ctx.page().reserve(known).takeText(text.slice(offset));
   const end = offset + response_body.length;
-  return { ...known, response_body, next_offset: end < body.text.length ? end : null };
+  return { ...known, response_body, next_offset: end < text.length ? end : null };
 }
 
-async function bodyOf({ isOver }: Exchange, response?: Response): Promise<{ text?: string; note?: string }> {
+/** The start of what a server said as it refused a request, on one line. An error page is left out. */
+export async function refusalOf(exchange: Exchange): Promise<string | undefined> {
+  const { request } = exchange;
+  const response = request.existingResponse() ?? undefined;
+  const { "content-type": type = "", "content-length": length } = response?.headers() ?? {};
+  if (/html/.test(type) || Number(length) > MAX_ERROR_BODY) return undefined;
+  const { text } = await bodyOf(exchange, response);
+  if (!text?.trim()) return undefined;
+  // The request goes first, so that a secret of its own is known if the answer quotes it.
+  const mask = new Masker();
+  mask.url(request.url());
+  for (const [name, value] of Object.entries(request.headers())) mask.header(name, value);
+  mask.body(request.postData()?.slice(0, MAX_ERROR_BODY) ?? "");
+  const masked = mask.body(text.slice(0, MAX_ERROR_BODY), { isRefusal: true });
+  return shorten(masked.replace(/\s+/g, " ").trim(), ERROR_CHARS);
+}
+
+async function bodyOf(
+  { isOver, stream }: Exchange,
+  response?: Response,
+): Promise<{ text?: string; note?: string }> {
+  if (stream?.count) {
+    const dropped = stream.count - stream.events.length;
+    const note = dropped > 0 ? [`(${counted(dropped, "earlier event")} dropped)`] : [];
+    return { text: [...note, ...stream.events].join("\n\n") };
+  }
   if (!response) return { note: "there is no response" };
-  if (!isOver) return { note: "it is still arriving" };
+  if (!isOver) return { note: "it is still arriving, or the page has not read it" };
   const { "content-type": type = "", "content-length": length } = response.headers();
   if (Number(length) > MAX_BODY) {
     return { note: `it is ${formatBytes(Number(length))}, too large to show` };
@@ -115,6 +146,7 @@ export function renderDetail(detail: ExchangeDetail): string {
     );
   return [
     renderExchange(detail),
+    ...detail.summary.includes(detail.url) ? [] : [`URL: ${detail.url}`],
     ...headers(">", detail.request_headers),
     ...detail.request_body === null ? [] : ["Request body:", detail.request_body],
     ...headers("<", detail.response_headers),

@@ -1,0 +1,199 @@
+import assert from "node:assert/strict";
+import { installedPackages } from "../support/packages.js";
+import { test } from "../support/sandbox.js";
+import {
+  ANT_DESIGN,
+  bundledPage,
+  ELEMENT_PLUS,
+  TOM_SELECT,
+  VUE_PACKAGES,
+  WIDGET_PACKAGES,
+  withPackages,
+} from "../tools/browser/library_forms.js";
+import { browse, NEEDS_BROWSER, refOf } from "../tools/browser/support.js";
+
+async function open(box, packages) {
+  const folder = installedPackages(...packages);
+  const pages = withPackages(folder);
+  const { mcp, show, evaluate } = await browse(box, pages);
+  const fieldsOf = (table) =>
+    Object.entries(table).map(([selector, value]) => ({
+      selector,
+      [Array.isArray(value) ? "values" : "value"]: value,
+    }));
+  return {
+    mcp,
+    show,
+    showBundled: (source) => show(bundledPage(pages, folder, source)),
+    fill: (table, more) => mcp.text("browser_fill_form", { fields: fieldsOf(table), ...more }),
+    refuse: (table) => mcp.error("browser_fill_form", { fields: fieldsOf(table) }),
+    click: (selector) => mcp.text("browser_click", { selector }),
+    valueOf: async (expression) => JSON.parse(await evaluate(`[${expression}]`))[0],
+  };
+}
+
+const ORDER = {
+  customer: "李雷",
+  urgent: true,
+  tags: ["G", "F"],
+  day: "2026-03-04",
+  period: ["2026-05-01", "2026-06-02"],
+  region: ["zj", "hz", "xh"],
+  extras: ["bow"],
+  shipping: "air",
+};
+
+test("Element Plus and Tom Select", async (box, t) => {
+  const { mcp, show, fill, refuse, click, valueOf } = await open(box, VUE_PACKAGES);
+  await show(ELEMENT_PLUS);
+
+  await t.step("a form that the library rejects gives its messages, each time", async () => {
+    assert.equal(await click("text=Save"), "Clicked text=Save.\nInvalid field Customer: Name the customer");
+    assert.match(
+      await fill({ ".urgent": false }, { submit: "text=Save" }),
+      /^Filled 1 field and clicked submit\.\n.*\nInvalid field Customer: Name the customer$/,
+    );
+  });
+
+  await t.step("one call fills every widget and reads it back, and a second changes nothing", async () => {
+    const form = {
+      "text=Customer": "李雷",
+      "text=Urgent": true,
+      ".bare": true,
+      ".slow": true,
+      ".tags": ["Gift", "Fragile"],
+      "text=Packing": "A / B",
+      ".searched": "Cold",
+      "text=Day": "2026-03-04",
+      ".period": ["2026-05-01", "2026-06-02"],
+      ".region": "浙江 / 杭州 / 西湖",
+      "text=Shipping": "Air",
+      ".extras": ["Bow"],
+      "text=Count": "12",
+    };
+    const states = `Filled 13 fields and submitted.
+  text=Customer = "李雷"
+  text=Urgent = checked
+  .bare = checked
+  .slow = checked
+  .tags = "Gift", "Fragile"
+  text=Packing = "A / B"
+  .searched = "Cold"
+  text=Day = "2026-03-04"
+  .period = "2026-05-01", "2026-06-02"
+  .region = "浙江 / 杭州 / 西湖"
+  text=Shipping = "Air"
+  .extras = "Bow"
+  text=Count = "9"
+Alert: Order saved`;
+    for (let round = 0; round < 2; round++) {
+      assert.equal(await fill(form, { submit: "button >> text=Save" }), states);
+      const more = { bare: true, slow: true, packing: "A", searched: "C", count: 9 };
+      assert.deepEqual(await valueOf("values"), { ...ORDER, ...more });
+    }
+  });
+
+  await t.step("the snapshot shows each control, and its refs can be filled and clicked", async () => {
+    const page = await mcp.text("browser_snapshot");
+    assert.match(page, /switch "Urgent" \[\w+\] checked/);
+    assert.match(page, /radio "Air" \[\w+\] checked/);
+    await fill({
+      [refOf(page, 'switch "Urgent"')]: false,
+      [refOf(page, 'radio "Post"')]: true,
+      [refOf(page, 'combobox "Tags"')]: "Fragile",
+      [refOf(page, 'combobox "Packing"')]: "Gift",
+    });
+    await click(refOf(page, 'checkbox "Card"'));
+    await click(".bare input");
+    // A click on its label leaves the input's own state the opposite of the switch's.
+    await click("text=Urgent");
+    assert.match(await mcp.text("browser_snapshot"), /switch "Urgent" \[\w+\] checked/);
+    assert.equal(await fill({ ".urgent": false }), "Filled 1 field.\n  .urgent = unchecked");
+    assert.deepEqual(
+      await valueOf(
+        "[values.urgent, values.shipping, values.tags, values.packing, values.extras, values.bare]",
+      ),
+      [false, "post", ["F"], "G", ["bow", "card"], false],
+    );
+  });
+
+  await t.step("what cannot be done says why, and changes nothing", async () => {
+    const before = await valueOf("values");
+    const refusals = [
+      [{ ".locked": true }, /\.locked is disabled/],
+      [{ ".shipping": "Sea" }, /The option "Sea" of \.shipping is disabled/],
+      [{ ".packing": ["Fragile", "Cold"] }, /exactly one option/],
+      [{ ".searched": "Warm" }, /no option "Warm"\.\nIts options: "Gift"/],
+      [
+        { ".region": "浙江/杭州" },
+        /"杭州" of \.region only opens another menu.*\nIts options: "西湖", "滨江"/,
+      ],
+      [{ "text=Day": "soon" }, /did not take "soon": it holds "2026-03-04"/],
+    ];
+    for (const [table, cause] of refusals) assert.match(await refuse(table), cause);
+    assert.deepEqual(await valueOf("values"), before);
+  });
+
+  await t.step("a modal is named, and stays open while its widgets are filled", async () => {
+    assert.match(await click("text=Edit"), /^Clicked text=Edit\.\nModal open: Delivery/);
+    await fill({ ".inner": "2026-01-02", ".innerTags": ["Cold", "Gift"] });
+    assert.deepEqual(await valueOf("[values.inner, values.innerTags]"), ["2026-01-02", ["C", "G"]]);
+    await click("[aria-label='Close this dialog']");
+    assert.match(await click("text=Remove"), /\nModal open: Remove the order\? This cannot be undone\./);
+  });
+
+  await t.step("Tom Select is filled through its select, its label or its off-screen input", async () => {
+    await show(TOM_SELECT);
+    const chosen = "[one.value, [...many.selectedOptions].map(({ value }) => value)]";
+    for (let round = 0; round < 2; round++) {
+      assert.equal(
+        await fill({ "#one": "Cold", "text=Tags": ["Cold", "Fragile"], "#after": "x" }),
+        'Filled 3 fields.\n  #one = "Cold"\n  text=Tags = "Cold", "Fragile"\n  #after = "x"',
+      );
+      assert.deepEqual(await valueOf(chosen), ["Cold", ["Cold", "Fragile"]]);
+    }
+    await fill({ "#one-ts-control": "Fragile", "#many": "Gift" });
+    assert.deepEqual(await valueOf(chosen), ["Fragile", ["Gift"]]);
+  });
+}, NEEDS_BROWSER);
+
+test("Ant Design's form", async (box, t) => {
+  const { mcp, showBundled, fill, click, valueOf } = await open(box, WIDGET_PACKAGES);
+  await showBundled(ANT_DESIGN);
+  await mcp.text("browser_wait", { text: "Save" });
+
+  await t.step("its messages are given", async () => {
+    assert.equal(await click("text=Save"), "Clicked text=Save.\nInvalid field customer: Name the customer");
+  });
+
+  await t.step("one call fills every widget, and a second changes nothing", async () => {
+    const form = {
+      "#customer": "李雷",
+      "#urgent": true,
+      "#tags": ["Gift", "Fragile"],
+      "#day": "2026-03-04",
+      "#period": ["2026-05-01", "2026-06-02"],
+      "#region": ["浙江", "杭州", "西湖"],
+      "text=shipping": "Air",
+      "#extras": ["Bow"],
+    };
+    const states = `Filled 8 fields and submitted.
+  #customer = "李雷"
+  #urgent = checked
+  #tags = "Gift", "Fragile"
+  #day = "2026-03-04"
+  #period = "2026-05-01", "2026-06-02"
+  #region = "浙江 / 杭州 / 西湖"
+  text=shipping = "Air"
+  #extras = "Bow"
+Alert: Order saved`;
+    for (let round = 0; round < 2; round++) {
+      assert.equal(await fill(form, { submit: "button >> text=Save" }), states);
+      assert.deepEqual(await valueOf("values"), { ...ORDER, shipping: "Air", extras: ["Bow"] });
+    }
+  });
+
+  await t.step("its modal is named", async () => {
+    assert.match(await click("text=Remove"), /\nModal open: Remove the order\? This cannot be undone\./);
+  });
+}, NEEDS_BROWSER);

@@ -1,0 +1,88 @@
+// Applies the one rule for secrets to addresses, headers and bodies, whose structure says what each value is called.
+import { isSecretName, MASK, maskSecrets } from "#base/secrets.ts";
+
+/** A shorter value would be found by chance in other text. */
+const MIN_ECHO_LENGTH = 4;
+
+const PARAMETER = /(?<=^|[?&#])([^\s=&?#"'<>]{1,200})=([^\s&#"'<>]+)/g;
+const FORM_PART = /(; name="([^"\r\n]{1,200})"\r\n(?:.+\r\n){0,3}\r\n)([^]*?)(?=\r\n--|$)/g;
+const XML_ELEMENT = /<([\w:.-]{1,100})>([^<]+)(?=<\/\1>)/g;
+const JSON_TOKEN = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("\s*:|"|$)|-?\d[\d.eE+-]*|[[\]{},]/gm;
+
+function decoded(text: string): string {
+  return new URLSearchParams(`text=${text}`).get("text")!;
+}
+
+/** Masks the parts of one exchange. What it hid in one part it also hides in later ones, which may echo it. */
+export class Masker {
+  readonly #found = new Set<string>();
+
+  /** With `isOff`, everything is left as it is. */
+  constructor(private readonly isOff = false) {}
+
+  url(url: string): string {
+    return this.isOff ? url : maskSecrets(this.#parameters(url));
+  }
+
+  header(name: string, value: string): string {
+    if (this.isOff) return value;
+    // A cookie's name and attributes, and the scheme of an authorization, are what debugging needs.
+    if (name === "cookie") return value.replace(/=[^;]*/g, `=${MASK}`);
+    if (name === "set-cookie") return value.replace(/(?<=^[^=\n]*=)[^;\n]*/gm, MASK);
+    if (!isSecretName(name)) return this.url(value);
+    const [, scheme = "", secret] = value.match(
+      name.endsWith("authorization") ? /^(\w+ )?([^]*)/ : /()([^]*)/,
+    )!;
+    return scheme + this.#hide(secret);
+  }
+
+  /** In a refusal, a sentence under a secret's name is what is wrong with it, as in `"password": "Too short"`. */
+  body(text: string, { isRefusal = false } = {}): string {
+    if (this.isOff) return text;
+    const byName = this.#parameters(this.#json(text, isRefusal))
+      .replace(FORM_PART, (whole, head, name, value) => isSecretName(name) ? head + this.#hide(value) : whole)
+      .replace(
+        XML_ELEMENT,
+        (whole, name, value) => isSecretName(name) ? `<${name}>${this.#hide(value)}` : whole,
+      );
+    // A password such as "admin" must not hide the field or the path of that name.
+    const echoes = [...this.#found].slice(0, 50).map((secret) =>
+      /^[a-z]+$/.test(secret) ? `(?<=")${secret}(?="(?!\\s*:))` : RegExp.escape(secret)
+    );
+    return maskSecrets(echoes.length > 0 ? byName.replace(new RegExp(echoes.join("|"), "g"), MASK) : byName);
+  }
+
+  #hide(secret: string): string {
+    if (secret.length >= MIN_ECHO_LENGTH && secret.length <= 2000) this.#found.add(secret);
+    return secret && MASK;
+  }
+
+  #parameters(text: string): string {
+    return text.replace(
+      PARAMETER,
+      (whole, name, value) => isSecretName(decoded(name)) ? `${name}=${this.#hide(decoded(value))}` : whole,
+    );
+  }
+
+  /** Goes by tokens, so the text keeps its layout, and may be cut short or have JSON only in parts. */
+  #json(text: string, keepsSentences: boolean): string {
+    /** For each open bracket, whether it stands under a secret's name. */
+    const open: boolean[] = [];
+    let isSecret = false;
+    return text.replace(JSON_TOKEN, (token, string?: string, ending?: string) => {
+      if (ending?.endsWith(":")) isSecret = open.at(-1) || isSecretName(string!);
+      else if (token === "{" || token === "[") open.push(isSecret);
+      else if (token === "}" || token === "]" || token === ",") {
+        if (token !== ",") open.pop();
+        isSecret = open.at(-1) ?? false;
+      } else if (isSecret && !(keepsSentences && /^\p{L}+ \p{L}|\p{sc=Han}/u.test(string ?? ""))) {
+        return `"${this.#hide(string ?? token)}"`;
+      }
+      return token;
+    });
+  }
+}
+
+export function maskUrl(url: string): string {
+  return /[=@]|eyJ/.test(url) ? new Masker().url(url) : url;
+}

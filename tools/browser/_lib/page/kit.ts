@@ -1,0 +1,133 @@
+// The functions that page code shares. They travel to the page with the function that uses them.
+import { type Handle, isLocator, type Target } from "./dom.ts";
+import type { PageStep } from "./step.ts";
+
+declare const window: Window;
+
+/** Runs in the page. */
+function makeKit() {
+  const TOGGLE =
+    "input:is([type=checkbox], [type=radio]), [role=checkbox], [role=radio], [role=switch], [role=menuitemcheckbox]";
+  const FIELD = "input:not([type=hidden], [type=submit], [type=button], [aria-hidden=true]), select, " +
+    `textarea:not([aria-hidden=true]), [role=combobox], [role=slider], ${TOGGLE}`;
+
+  // A form's fields hide its methods of the same name.
+  const all = (root: Element, selector: string): HTMLElement[] =>
+    [...window.document.documentElement.querySelectorAll.call(root, selector)] as HTMLElement[];
+  const rootOf = (node: Element): Document => node.getRootNode() as Document;
+  const styleOf = (node: Element): CSSStyleDeclaration => window.getComputedStyle(node);
+  const words = (text?: string | null): string => (text ?? "").replace(/\s+/g, " ").trim();
+  /** What is shrunk to one pixel, or moved far to the left, is there only for screen readers and the keyboard. */
+  const isShown = (node: Element): boolean => {
+    const { width, height, right } = node.getBoundingClientRect();
+    return width > 1 && height > 1 && right > -5000 && node.checkVisibility({ visibilityProperty: true });
+  };
+  /** The nearest ancestors, short of a form or the body. */
+  const around = (node: Element, most: number): HTMLElement[] => {
+    const parent = node.parentElement;
+    const isEnd = most === 0 || !parent || parent === node.closest("form, body");
+    return isEnd ? [] : [parent, ...around(parent, most - 1)];
+  };
+  /** The elements that these attributes name by their ids. */
+  const linked = (node: Element, ...attributes: string[]): HTMLElement[] =>
+    attributes.flatMap((name) => node.getAttribute(name)?.split(/\s+/) ?? [])
+      .flatMap((id) => rootOf(node).getElementById(id) ?? []);
+  const labelsOf = (field: Element): HTMLElement[] => [...(field as Partial<HTMLInputElement>).labels ?? []];
+  const nameOf = (field: HTMLElement): string =>
+    words(field.ariaLabel || [...linked(field, "aria-labelledby"), ...labelsOf(field)][0]?.innerText);
+  const isDisabled = (node: Element): boolean => node.matches(":disabled, [aria-disabled=true]");
+  /** A library that sets `aria-checked` may leave the input's own state behind. */
+  const isOn = (toggle: Element): boolean =>
+    toggle.ariaChecked ? toggle.ariaChecked === "true" : toggle.matches(":checked");
+  const hitAt = (node: Element, x: number, y: number): Element | null => {
+    const { left, top } = node.getBoundingClientRect();
+    return rootOf(node).elementFromPoint(left + x, top + y);
+  };
+  /** What lies over the middle of the element, if that is in view and no part of it. */
+  const coverOf = (node: Element): Element | undefined => {
+    const { width, height } = node.getBoundingClientRect();
+    const hit = hitAt(node, width / 2, height / 2);
+    return hit && !node.contains(hit) ? hit : undefined;
+  };
+
+  /** The box that a person takes for the field. A library draws it around an input that may be tiny or hidden. */
+  const faceOf = (field: HTMLElement): HTMLElement => {
+    if (field.localName !== "input") return field;
+    const own = around(field, 4).filter((node) => all(node, FIELD).length === 1 && isShown(node));
+    const drawsBox = (node: Element): boolean => {
+      const { borderBottomWidth, boxShadow } = styleOf(node);
+      return parseFloat(borderBottomWidth) > 0 || boxShadow !== "none";
+    };
+    return [field, ...own].find((node) => isShown(node) && drawsBox(node)) ?? own[0] ?? field;
+  };
+
+  /** The texts in a field's box, such as the tags of a multi-select, without what is typed in it. */
+  const textsIn = (field: HTMLElement): string[] => {
+    const face = faceOf(field);
+    const extras = all(face, "label, legend, button, [aria-hidden=true], [aria-live], [role=listbox]");
+    return [face, ...all(face, "*")]
+      .filter((node) => !extras.some((extra) => extra.contains(node)) && isShown(node))
+      .map((node) => [...node.childNodes].filter(({ nodeName }) => nodeName === "#text"))
+      .map((texts) => words(texts.map(({ nodeValue }) => nodeValue).join("")))
+      .filter((text) => /[^\s\u200b×]/.test(text));
+  };
+
+  /** What a person clicks to work a control: the control itself, or the part that is drawn in its place. */
+  const surfaceOf = (control: HTMLElement): HTMLElement => {
+    if (!control.matches(FIELD) || isShown(control) && !coverOf(control)) return control;
+    if (!control.matches(TOGGLE)) return faceOf(control);
+    const decorations = [...control.parentElement?.children ?? []].filter((node) =>
+      node.matches("span, div, i") && styleOf(node).cursor === "pointer" && all(node, FIELD).length === 0
+    );
+    const wrapping = labelsOf(control).filter((label) => label.contains(control));
+    return [...wrapping, ...decorations as HTMLElement[], ...labelsOf(control)].find(isShown) ?? control;
+  };
+
+  return {
+    ...{ TOGGLE, FIELD, all, rootOf, styleOf, words, isShown, around, linked, nameOf, isDisabled, isOn },
+    ...{ hitAt, coverOf, faceOf, textsIn, surfaceOf },
+  };
+}
+
+export type Kit = ReturnType<typeof makeKit>;
+
+type Question<Argument, Value> = (kit: Kit, node: HTMLElement, argument: Argument) => Value;
+
+/** The source of a call, in the page, of a function whose first parameter is the kit. */
+export function callWithKit(work: (kit: Kit, ...rest: never[]) => unknown, ...sources: string[]): string {
+  return `(${work})(${[`(${makeKit})()`, ...sources]})`;
+}
+
+/** Playwright takes only a function, and sends its source. This one is never run here. */
+function sendable(question: Question<never, unknown>): (node: unknown, argument: unknown) => unknown {
+  return new Function("node", "argument", `return ${callWithKit(question, "node", "argument")}`) as never;
+}
+
+/** Runs a function in the page, on this element. */
+export function ask<Value, Argument = undefined>(
+  step: Pick<PageStep, "limits">,
+  target: Target,
+  question: Question<Argument, Value>,
+  argument?: Argument,
+): Promise<Awaited<Value>> {
+  const { limits } = step;
+  const answer = isLocator(target)
+    ? target.evaluate(sendable(question), argument, limits)
+    : target.evaluate(sendable(question), argument);
+  return answer as Promise<Awaited<Value>>;
+}
+
+/** As `ask`, for a function that finds an element. The handle lasts until the step is over. */
+export async function find<Argument = undefined>(
+  step: PageStep,
+  target: Target,
+  question: Question<Argument, Element | null | undefined | Promise<unknown>>,
+  argument?: Argument,
+): Promise<Handle | undefined> {
+  const { limits } = step;
+  const found = isLocator(target)
+    ? await target.evaluateHandle(sendable(question), argument, limits)
+    : await target.evaluateHandle(sendable(question), argument);
+  step.handles.push(found);
+  return found.asElement() as Handle | null ?? undefined;
+}
