@@ -48,21 +48,23 @@ test("a Vite, Vue and Element Plus app is debugged", async (box, t) => {
   });
 
   await t.step("the form is filled in one call, and the click's reply has the API's error", async () => {
-    assert.equal(
-      await fill({
-        Urgent: true,
-        Tags: ["Gift", "Cold"],
-        Day: "2027-01-05",
-        Region: "浙江/杭州",
-        Shipping: "Air",
-      }),
-      `Filled 5 fields.
+    for (let round = 0; round < 2; round++) {
+      assert.equal(
+        await fill({
+          Urgent: true,
+          Tags: ["Gift", "Cold"],
+          Day: "2027-01-05",
+          Region: "浙江/杭州",
+          Shipping: "Air",
+        }),
+        `Filled 5 fields.
   text=Urgent = checked
   text=Tags = "Gift", "Cold"
   text=Day = "2027-01-05"
   text=Region = "浙江 / 杭州"
   text=Shipping = "Air"`,
-    );
+      );
+    }
     const clicked = await call("click", { selector: "text=Place order" });
     assert.match(clicked, refused(""));
     const sent = await call("network", { request_id: clicked.match(/#(\d+)/)[1] });

@@ -101,4 +101,3 @@ Deno.test("a declaration is found in a component's style block, or not at all", 
   assert.equal(sourceLineOf(declaration, "b { color: red; }", source, 1), 5);
   assert.equal(sourceLineOf(declaration, "b { color: red; } i { color: red; }", source, 1), undefined);
 });
-

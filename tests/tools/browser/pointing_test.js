@@ -120,7 +120,10 @@ test("finding elements, and using the mouse at a point", async (box, t) => {
       { selector: "#tags", values: ["2", "c"] },
       { selector: "#knob", value: 7 },
     ];
-    assert.equal(await mcp.text("browser_fill_form", { fields }), "Filled 3 fields.");
+    assert.equal(
+      await mcp.text("browser_fill_form", { fields }),
+      'Filled 3 fields.\n  text=Fruit = "果 150"\n  #tags = "b", "c"\n  #knob = "7"',
+    );
     const state =
       "[pick.textContent, [...tags.children].map((li) => li.ariaSelected).join(), knob.ariaValueNow]";
     assert.deepEqual(JSON.parse(await evaluate(state)), ["果 150", "false,true,true", "7"]);

@@ -13,6 +13,3 @@ export type Target = Locator | Handle;
 export function isLocator(target: Target): target is Locator {
   return "elementHandle" in target;
 }
-
-// deno-lint-ignore no-explicit-any
-export type Dom = any;

@@ -64,7 +64,7 @@ function makeKit() {
   /** The texts in a field's box, such as the tags of a multi-select, without what is typed in it. */
   const textsIn = (field: HTMLElement): string[] => {
     const face = faceOf(field);
-    const extras = all(face, "label, legend, button, [aria-hidden=true], [aria-live], [role=listbox]");
+    const extras = all(face, "label, legend, button, [aria-hidden=true], [aria-live], [role=option]");
     return [face, ...all(face, "*")]
       .filter((node) => !extras.some((extra) => extra.contains(node)) && isShown(node))
       .map((node) => [...node.childNodes].filter(({ nodeName }) => nodeName === "#text"))

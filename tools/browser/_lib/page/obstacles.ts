@@ -46,7 +46,8 @@ function obstacleOfControl(kit: Kit, control: HTMLElement, takesText: boolean): 
   if (control.matches(takesText ? "[readonly], [aria-readonly=true]" : "[aria-readonly=true]:not(input)")) {
     return "read-only";
   }
-  if (!kit.isShown(kit.surfaceOf(control)) && !(takesText && control.checkVisibility())) return "not visible";
+  const takesKeys = (takesText || control.role === "combobox") && control.checkVisibility();
+  if (!takesKeys && !kit.isShown(kit.surfaceOf(control))) return "not visible";
 }
 
 /** Throws unless the control can be worked, or soon becomes so. */

@@ -123,6 +123,11 @@ async function leaveOnly(
   }
   // A list that hides the chosen options has only their tags, of which Backspace removes the last.
   if (labels.some((label) => named(options, label))) return;
+  if (shown.length === 0) {
+    return step.ctx.warn(
+      `${step.selector} hides the options that are chosen, so any earlier ones are still chosen.`,
+    );
+  }
   await list.removeTagsWhile((texts) => texts.some(isLeftOver));
   for (const label of labels) await list.set(label, true);
 }

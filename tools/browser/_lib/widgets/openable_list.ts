@@ -38,7 +38,8 @@ export class OpenableList {
     let view = await this.view();
     if (!view && !await this.#isExpanded()) {
       const { isCommitted } = step;
-      await clickControl(step, widget, this.pacing);
+      const isForMouse = await ask(step, widget, (kit, node) => kit.isShown(kit.surfaceOf(node)));
+      await (isForMouse ? clickControl(step, widget, this.pacing) : widget.press("ArrowDown", step.limits));
       step.isCommitted = isCommitted;
       await comeToRest(step);
     }
@@ -81,15 +82,15 @@ export class OpenableList {
   async set(label: string, isWanted: boolean): Promise<void> {
     const { step } = this;
     const isShown = (await this.shownTexts()).includes(label);
-    if (isShown && isWanted) return;
-    const before = await this.open(OPTIONS_MS);
+    const before = await this.open(isShown ? 0 : OPTIONS_MS);
     const options = await this.scan(label);
     const option = named(options, label);
+    if (isShown && isWanted && option?.isSelected !== false) return;
     // In a list that takes one option, `aria-selected` often only follows the highlight.
     const keepsState = before?.isMultiple || isShown ||
       await this.widget.getAttribute("role") === "listbox" ||
       options.filter(({ isSelected }) => isSelected).length > 1;
-    if (keepsState ? option?.isSelected === isWanted : !isWanted) return;
+    if (keepsState ? Boolean(option?.isSelected) === isWanted : !isWanted) return;
     const what = `The option ${JSON.stringify(label)} of ${step.selector}`;
     if (option?.isDisabled) throw new ToolError("failed", `${what} is disabled.`);
     await step.pause(this.pacing.slow_mo_ms);

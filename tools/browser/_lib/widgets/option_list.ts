@@ -13,7 +13,8 @@ export const OPTIONS_MS = 2000;
 export interface ListOption {
   label: string;
   value: string | null;
-  isSelected: boolean;
+  /** Undefined if the option does not say. */
+  isSelected?: boolean;
   isDisabled: boolean;
 }
 
@@ -110,7 +111,8 @@ async function inspectList(
     options: rows().map((row) => ({
       label: labelOf(row),
       value: row.dataset.value ?? row.getAttribute("value"),
-      isSelected: has(row, "selected") || has(row, "checked"),
+      isSelected: has(row, "selected") || has(row, "checked") ||
+        (isStandIn || row.matches("[aria-selected], [aria-checked]") ? false : undefined),
       isDisabled: has(row, "disabled"),
     })),
     isMultiple: isStandIn
