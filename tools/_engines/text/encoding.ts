@@ -55,7 +55,8 @@ const WRITES_BOM = new Map([["utf8sig", "utf-8"], ["utf16", "utf-16le"], ["utf32
 /** The last one is no codec, but iconv-lite finds it in the prototype of its table. */
 const NOT_FOR_FILES = /^(hex|base64|binary|cesu8|utf7.*|unicode11utf7|ucs[24]|constructor)$/;
 
-const ENCODING_ADVICE = "Use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";
+const ENCODING_ADVICE =
+  "In the argument or the encodings setting, use a name such as utf-8, gbk, gb18030, big5, shift_jis, utf-16le or windows-1252.";
 
 /** A name without the case and punctuation in which its spellings differ. */
 export function encodingKey(name: string): string {
