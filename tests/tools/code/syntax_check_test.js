@@ -86,7 +86,7 @@ test("every tool that edits warns, and one that only moves content does not", as
     ["fs_replace_regex", { path: "a.js", pattern: "1\\)", repl: "1" }],
     ["fs_replace_batch", { old: "1)", new: "1" }],
     ["fs_apply_patch", { patch }],
-    ["code_edit", { path: "a.js", symbol: "f", content: "function f() {\n  g(1;\n}" }],
+    ["code_edit", { path: "a.js", symbol: "f", content: "function f() {\n  g(1;\n}", force: true }],
     ["code_rewrite", { pattern: "g($A)", rewrite: "g($A" }],
   ];
   for (const [tool, args] of calls) {

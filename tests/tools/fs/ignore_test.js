@@ -101,6 +101,9 @@ test("search, list, replace and the code tools take the files that git lists", a
   // A named folder is taken whole, although it holds a tracked file.
   assert.equal((await mcp.json("fs_search_text", { query: "needle", path: "Build" })).matched_files, 3);
   assert.equal((await box.cli(["fs-search", "needle", "-g", "z.*", "--expect-none"])).code, 1);
+  // A server notices a new rule for a tracked file.
+  box.write({ "odd/.gitignore": "*.ts\n" });
+  assert.equal((await mcp.json("fs_search_text", { query: "needle", pattern: "odd/*" })).matched_files, 1);
   // What only searches ignore stays hidden even if it is tracked.
   box.write({ ".ignore": "z.gen.ts\n" });
   assert.equal((await mcp.json("fs_search_text", { query: "needle", pattern: "z.*" })).match_count, 0);

@@ -1,7 +1,7 @@
 // The one answer to "does git ignore this path?".
 import { basename, dirname, join, sep } from "node:path";
 import { Pacer } from "#base/async/waiting.ts";
-import { below } from "#base/files/location.ts";
+import { below, isWithin } from "#base/files/location.ts";
 import type { Environment } from "#base/files/places.ts";
 import { type IgnoreSettings, ignoreSettings } from "./config.ts";
 import { type TrackedPaths, trackedPaths } from "./index_file.ts";
@@ -32,6 +32,18 @@ interface Rules {
   /** Whether a line matches the folder itself or one above it, which then holds for all that is in it. */
   isMatched: boolean;
   isOverridden: boolean;
+}
+
+/** What `matchesAmong` gave last for a folder of an index, so that a server need not match each file at each search. */
+const lastMatches = new WeakMap<readonly string[], { key: string; prefix: string; matches: string[] }>();
+
+function matchesAmong(files: readonly string[], { all, prefix, isMatched }: Rules): readonly string[] {
+  if (isMatched) return files;
+  const last = lastMatches.get(files);
+  if (last?.key === all.key && last.prefix === prefix) return last.matches;
+  const matches = files.filter((file) => all.match(prefix + file.slice(file.lastIndexOf("/") + 1), false));
+  lastMatches.set(files, { key: all.key, prefix, matches });
+  return matches;
 }
 
 /** Reads each ignore file when it is first needed, and never again. Make a new object to see later changes. */
@@ -84,24 +96,19 @@ export class IgnoreRules {
     const start = folder === repository.top ? "" : `${below(folder, repository.top)}/`;
     // Only .gitignore is looked for in each folder, as a look for a missing file is most of the cost.
     const quick = new IgnoreRules(this.env, { from: this.options.from });
-    const rulesIn = (path: string): Rules =>
-      quick.#byFolder.get(path) ??
-        (path === folder
-          ? quick.#rulesIn(path)
-          : (rulesIn(dirname(path)), quick.#rulesIn(path, [".gitignore"])));
-    const absolute = (relative: string): string => join(repository.top, relative);
+    quick.#rulesIn(folder);
+    const rulesIn = (path: string): Rules => {
+      if (!quick.#byFolder.has(path)) rulesIn(dirname(path));
+      return quick.#rulesIn(path, [".gitignore"]);
+    };
     const found: string[] = [];
     const pacer = new Pacer(signal);
-    let last: { prefix: string; rules: Rules } | undefined;
-    for (const file of trackedPaths(repository).files) {
-      if (!file.startsWith(start) || /(^|\/)\.\.(\/|$)|^\//.test(file)) continue;
-      const nameStart = file.lastIndexOf("/") + 1;
-      if (last?.prefix.length !== nameStart || !file.startsWith(last.prefix)) {
-        if (pacer.isOver) await pacer.pass();
-        last = { prefix: file.slice(0, nameStart), rules: rulesIn(dirname(absolute(file))) };
-      }
-      const { isMatched, all, prefix } = last.rules;
-      if (isMatched || all.match(prefix + file.slice(nameStart), false)) found.push(absolute(file));
+    for (const [inner, files] of trackedPaths(repository).byFolder) {
+      const path = inner ? join(repository.top, inner) : repository.top;
+      // A damaged index could name any path.
+      if (!`${inner}/`.startsWith(start) || !isWithin(path, folder)) continue;
+      if (pacer.isOver) await pacer.pass();
+      for (const file of matchesAmong(files, rulesIn(path))) found.push(join(path, basename(file)));
     }
     // A file with a merge conflict is in the index several times.
     return [...new Set(found)].filter((path) => !this.isIgnored(path, false));

@@ -14,7 +14,17 @@ const HAS_MORE_FLAGS = 0x4000;
 export class TrackedPaths {
   readonly #withFolders = new Map<boolean, Set<string>>();
 
-  constructor(readonly files: readonly string[]) {}
+  #byFolder?: Map<string, string[]>;
+
+  constructor(private readonly files: readonly string[]) {}
+
+  /** The files by the folder that holds them, which is "" for the top. */
+  get byFolder(): ReadonlyMap<string, readonly string[]> {
+    return this.#byFolder ??= Map.groupBy(
+      this.files,
+      (file) => file.slice(0, Math.max(0, file.lastIndexOf("/"))),
+    );
+  }
 
   /** Whether the path is tracked, or is a folder that holds something tracked. */
   has(path: string, ignoresCase: boolean): boolean {

@@ -9,8 +9,14 @@ const NOT_LITERAL = /\\.?|\[.*\]|[*?]/;
 export class Patterns {
   #matcher?: Ignore;
   #clue?: RegExp;
+  #key?: string;
 
   constructor(readonly lines: readonly string[], private readonly ignoresCase: boolean) {}
+
+  /** The same for all that give the same answers. */
+  get key(): string {
+    return this.#key ??= [this.ignoresCase, ...this.lines].join("\n");
+  }
 
   /** Whether they ignore a relative path, given that they do not ignore the folder that holds it. */
   match(relative: string, isFolder: boolean): boolean {
