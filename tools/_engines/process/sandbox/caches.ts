@@ -1,5 +1,5 @@
 // The places outside a project in which everyday tools must write. All that is in them can be fetched or made again.
-import { isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute, join } from "node:path";
 import { isWithin } from "#base/files/location.ts";
 import type { Environment } from "#base/files/places.ts";
 
@@ -31,9 +31,9 @@ const CACHES: Cache[] = [
   { folders: [".local/share/virtualenv"], signs: /^(virtualenv|tox|nox|poetry|pipenv|Pipfile)\b/ },
   { folders: [".local/share/virtualenvs"], variables: ["WORKON_HOME"], signs: /^(pipenv|Pipfile)$/ },
   { folders: [".local/share/hatch"], signs: /^hatch$/ },
-  { folders: [".ipython", ".local/share/jupyter/runtime"], signs: /^(jupyter|ipython)/ },
+  { folders: [".local/share/jupyter/runtime"], signs: /^jupyter/ },
   { folders: [".cargo"], variables: ["CARGO_HOME", "CARGO_TARGET_DIR"], signs: /^(cargo|Cargo\.toml)$/ },
-  { folders: ["go/pkg"], variables: ["GOPATH", "GOMODCACHE", "GOCACHE"], signs: /^go(\.mod|\.work)?$/ },
+  { folders: ["go/pkg"], variables: ["GOMODCACHE", "GOCACHE"], signs: /^go(\.mod|\.work)?$/ },
   { folders: [".m2/repository", ".m2/wrapper"], signs: /^(mvnw?|pom\.xml)$/ },
   { folders: [".gradle"], variables: ["GRADLE_USER_HOME"], signs: /^gradlew?$|\.gradle(\.kts)?$/ },
   { folders: [".sbt", ".ivy2"], signs: /^(build\.)?sbt$/ },
@@ -57,9 +57,10 @@ const CACHES: Cache[] = [
     ],
   },
   { folders: [], variables: ["RUSTUP_HOME", "DENO_DIR", "PIP_CACHE_DIR", "CCACHE_DIR", "VIRTUAL_ENV"] },
-  // Short-lived tokens, which these tools renew as they run.
-  { folders: [".aws/sso/cache", ".aws/cli/cache", ".kube/cache", ".azure", ".config/gcloud"] },
 ];
+
+/** Relative to the home folder. These tools renew their tokens as they run, and gpg makes its agent's socket. */
+export const CREDENTIAL_CACHES = [".aws/sso/cache", ".aws/cli/cache", ".kube/cache", ".azure", ".config/gcloud", ".gnupg"];
 
 /** The user's own files among the caches, relative to the home folder. */
 export const KEPT_IN_CACHES = [
@@ -67,6 +68,7 @@ export const KEPT_IN_CACHES = [
   ".cargo/config.toml",
   ".cargo/credentials.toml",
   ".gem/credentials",
+  ...["private-keys-v1.d", "openpgp-revocs.d", "pubring.kbx", "trustdb.gpg", "gpg.conf"].map((name) => `.gnupg/${name}`),
   ".gradle/gradle.properties",
   ".nuget/NuGet/NuGet.Config",
 ];
@@ -77,6 +79,8 @@ export function packageCaches(env: Environment, home: string, names?: string[]):
     .flatMap(({ folders, variables = [] }) => [
       ...folders.map((folder) => join(home, folder)),
       ...variables.flatMap((name) => env[name] ?? []),
+      // The rest of GOPATH holds sources.
+      ...variables.includes("GOMODCACHE") && env.GOPATH ? [join(env.GOPATH.split(delimiter)[0], "pkg")] : [],
     ])
     .filter((folder) => isAbsolute(folder) && !isWithin(home, folder));
 }

@@ -13,7 +13,7 @@ const SSH_FOLDER = "/etc/ssh";
 /** Defaults under the command's own variables. */
 export function everydayVariables(launch: Launch, scope: SandboxScope): Environment {
   return {
-    // Chromium does not start unless it can write its crash reports, which it keeps in ~/.config.
+    // Some versions of Chromium do not start unless they can write crash reports, which they keep in ~/.config.
     BREAKPAD_DUMP_LOCATION: join(scope.settings.scratchDir, "crash-reports"),
     ...pnpmStore(launch, scope),
   };

@@ -9,7 +9,7 @@ import { PathPolicy } from "../../../../policy/paths.ts";
 import type { Settings } from "../../../../policy/settings.ts";
 import { repositoryOf } from "../../git/mod.ts";
 import type { Launch, SandboxScope } from "../launch.ts";
-import { KEPT_IN_CACHES, packageCaches } from "./caches.ts";
+import { CREDENTIAL_CACHES, KEPT_IN_CACHES, packageCaches } from "./caches.ts";
 import { entriesOf, findDenied, realPath } from "./denied.ts";
 import { repositoryOfWorktree } from "./git_worktree.ts";
 
@@ -42,6 +42,7 @@ export async function everydayPlaces(launch: Launch, scope: SandboxScope): Promi
   ];
   if (stat(home)) { for (const folder of packageCaches(env, home, names)) makeIfPossible(folder); }
   makeIfPossible(settings.stateDir, 0o700);
+  const caches = [...packageCaches(env, home), ...CREDENTIAL_CACHES.map((path) => join(home, path))];
   const kept = [
     // A home folder inside the temp folder, as in many containers, is still the home folder.
     ...project.some((folder) => isWithin(home, folder)) ? [] : [home],
@@ -51,7 +52,7 @@ export async function everydayPlaces(launch: Launch, scope: SandboxScope): Promi
   // Git, ssh and npm need their credentials, which only the file tools must not read.
   const policy = new PathPolicy({ ...settings, writable: project, denyCredentials: false }, paths.base);
   return withinClientSandbox(settings, {
-    writable: [...project, ...temporary, ...packageCaches(env, home)].flatMap(realPath),
+    writable: [...project, ...temporary, ...caches].flatMap(realPath),
     readOnly: kept.flatMap(realPath),
     denied: await findDenied(policy, signal),
   });
