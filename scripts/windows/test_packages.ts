@@ -2,7 +2,8 @@
 // They are then installed from outside, for this run and all later ones.
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { giveToUser, LAB, onThisMachine, run, runInWine } from "./lab.ts";
+import { installLocked } from "../../tests/support/packages.js";
+import { giveToUser, LAB, onThisMachine, runInWine } from "./lab.ts";
 
 export const TEST_PACKAGES = "C:\\test-packages";
 const NOTE = ".wanted";
@@ -14,10 +15,12 @@ export async function installWantedPackages(): Promise<boolean> {
   const notes = readdirSync(cache).filter((name) => name.endsWith(NOTE));
   for (const note of notes) {
     const name = note.slice(0, -NOTE.length);
-    const packages = Deno.readTextFileSync(join(cache, note)).split(" ");
-    console.log(`Installing ${packages.join(" and ")} in the lab.`);
-    const forWindows = ["--os=win32", "--cpu=x64", "--ignore-scripts", "--no-bin-links", "--loglevel=error"];
-    await run("npm", ["install", ...forWindows, "--prefix", join(cache, name), ...packages]);
+    const lock = Deno.readTextFileSync(join(cache, note));
+    console.log(
+      `Installing ${Object.keys(JSON.parse(lock).packages[""].dependencies).join(" and ")} in the lab.`,
+    );
+    Deno.mkdirSync(join(cache, name), { recursive: true });
+    installLocked(join(cache, name), lock, "--os=win32", "--cpu=x64", "--no-bin-links");
     await giveToUser(join(cache, name));
     // Only npm for Windows writes the batch files in node_modules/.bin.
     await runInWine(["cmd", "/c", "npm rebuild --ignore-scripts --offline"], {

@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { ORIGINAL_TOOLS } from "../support/original.js";
+import { installedPackages } from "../support/packages.js";
 import { test } from "../support/sandbox.js";
-import { run } from "./support.js";
 
 const INSPECTOR = "@modelcontextprotocol/inspector@2.12.0";
 
 test("the official MCP Inspector works with the entry that install writes", async (box) => {
-  const folder = join(box.root, "inspector");
-  await run(["npm", "install", "--ignore-scripts", "--no-audit", "--prefix", folder, INSPECTOR], box.root);
+  const folder = installedPackages(INSPECTOR);
   box.write({ "notes.txt": "TODO: inspect\n" });
   await box.json(["install", "claude"]);
   const variables = Object.entries(box.env).flatMap(([name, value]) => ["-e", `${name}=${value}`]);

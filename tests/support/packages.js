@@ -1,3 +1,4 @@
+// Third-party npm packages for tests. Each set has a lock file in locks/, so that every machine gets the same files.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
@@ -8,25 +9,49 @@ import { IS_WINDOWS, UNDER_WINE } from "./machine.js";
 const CACHE = Deno.env.get("CODEXTOOLS_TEST_PACKAGES") ??
   join(tmpdir(), `codextools-test-packages-${Deno.uid()}`);
 
+const digest = (text) => createHash("sha256").update(text).digest("hex").slice(0, 12);
+
+/** The lock file of a set of packages, each given as `name@version`, in any order. */
+export function lockFileOf(packages) {
+  const sorted = packages.toSorted();
+  const name = sorted[0].replace(/^@/, "").replace(/[^\w.]+/g, "-");
+  const rest = sorted.length > 1 ? `+${digest(sorted.join(" ")).slice(0, 6)}` : "";
+  return join(import.meta.dirname, "locks", `${name}${rest}.lock`);
+}
+
+/** Runs npm on the project in `folder`. No package's scripts run. */
+export function npmIn(folder, ...words) {
+  const quietly = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"];
+  // On Windows, npm is a batch file.
+  execFileSync("npm", [...words, ...quietly, "--prefix", "."], { cwd: folder, shell: IS_WINDOWS });
+}
+
+/** Installs what the text of a lock file names into an empty folder. */
+export function installLocked(folder, lock, ...flags) {
+  fs.writeFileSync(join(folder, "package-lock.json"), lock);
+  fs.writeFileSync(join(folder, "package.json"), JSON.stringify(JSON.parse(lock).packages[""]));
+  npmIn(folder, "ci", ...flags);
+}
+
 /**
  * A folder whose node_modules holds these npm packages, each given as `name@version`. It is installed once
  * and shared between tests and runs, so copy what a test is going to change.
  */
 export function installedPackages(...packages) {
-  const folder = join(CACHE, createHash("sha256").update(packages.join(" ")).digest("hex").slice(0, 12));
+  if (!fs.existsSync(lockFileOf(packages))) {
+    const command = `node_modules/.bin/deno run -A scripts/lock_test_packages.ts ${packages.join(" ")}`;
+    throw new Error(`These packages have no lock file. Run this, and commit what it writes: ${command}`);
+  }
+  const lock = fs.readFileSync(lockFileOf(packages), "utf8");
+  const folder = join(CACHE, digest(lock));
   if (fs.existsSync(folder)) return folder;
   fs.mkdirSync(CACHE, { recursive: true });
   if (UNDER_WINE) {
-    fs.writeFileSync(`${folder}.wanted`, packages.join(" "));
+    fs.writeFileSync(`${folder}.wanted`, lock);
     throw new Error(`The lab lacks ${packages}. Its runner installs them, and runs this file again.`);
   }
   const fresh = fs.mkdtempSync(`${folder}-`);
-  const quietly = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"];
-  execFileSync("npm", ["install", ...quietly, "--prefix", fresh, ...packages], {
-    cwd: fresh,
-    // On Windows, npm is a batch file.
-    shell: IS_WINDOWS,
-  });
+  installLocked(fresh, lock);
   fs.chmodSync(fresh, 0o755);
   try {
     fs.renameSync(fresh, folder);
