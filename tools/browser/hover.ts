@@ -10,7 +10,8 @@ import {
 import { dragOnto, type Landing } from "./_lib/page/dragging.ts";
 import { withEffects } from "./_lib/page/effects.ts";
 import { actOnElement } from "./_lib/page/element_action.ts";
-import { reach } from "./_lib/page/pointer.ts";
+import { unlessHindered } from "./_lib/page/obstacles.ts";
+import { reach, surfaceOf } from "./_lib/page/pointer.ts";
 import { locate } from "./_lib/page/targets.ts";
 
 export default defineTool({
@@ -31,12 +32,13 @@ export default defineTool({
     const { selector, drag_to } = args;
     let landing: Landing | undefined;
     const outcome = await actOnElement(args, ctx, async (step, element, pacing, approach) => {
-      await element.waitFor(step.limits);
+      await unlessHindered(step, element, "hover", () => element.waitFor(step.limits));
       const target = drag_to && { selector: drag_to, ...await locate(step, drag_to, args, "visible") };
       step.selector = selector;
       step.isCommitted = !target;
       Object.assign(approach, await reach(step, element, pacing));
-      await element.hover(step.limits);
+      const isOnIt = await unlessHindered(step, element, "hover", () => element.hover(step.limits));
+      if (!isOnIt) await (await surfaceOf(step, element)).hover(step.limits);
       if (target) landing = await dragOnto(step, { selector, element }, target, pacing);
     });
     return { ...outcome, hovered: true, dragged_to: drag_to, ...landing };

@@ -4,6 +4,7 @@ import { within } from "#base/async/waiting.ts";
 import { ToolError } from "#base/errors.ts";
 import { defineTool } from "../tool.ts";
 import { frameFields, selectorField, sessionField, timeoutField, wholeNumber } from "./_lib/fields.ts";
+import { maskUrl } from "./_lib/network/masking.ts";
 import { collectEffects, withEffects } from "./_lib/page/effects.ts";
 import { firstLine } from "./_lib/page/failures.ts";
 import { Settling } from "./_lib/page/settling.ts";
@@ -46,7 +47,10 @@ async function check(step: PageStep, args: Arguments): Promise<[string, boolean]
   }
   if (text) states.push([`"${text}" ${is} shown`, await frame.getByText(text).visible().count() > 0]);
   if (url_contains) {
-    states.push([`"${url_contains}" ${is} in the URL ${frame.url()}`, frame.url().includes(url_contains)]);
+    states.push([
+      `"${url_contains}" ${is} in the URL ${maskUrl(frame.url())}`,
+      frame.url().includes(url_contains),
+    ]);
   }
   if (expression) {
     const test = `(async () => (${expression.replace(/;\s*$/, "")}\n))()` +

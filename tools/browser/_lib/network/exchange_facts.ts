@@ -140,9 +140,9 @@ async function bodyOf(
 }
 
 export function renderDetail(detail: ExchangeDetail): string {
-  const headers = (mark: string, table: Record<string, string>): string[] =>
+  const headers = (arrow: string, table: Record<string, string>): string[] =>
     Object.entries(table).flatMap(([name, values]) =>
-      values.split("\n").map((value) => `${mark} ${name}: ${value}`)
+      values.split("\n").map((value) => `${arrow} ${name}: ${value}`)
     );
   return [
     renderExchange(detail),

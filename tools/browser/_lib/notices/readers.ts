@@ -20,7 +20,8 @@ export function findFieldProblems({ all, around, linked, nameOf, words, FIELD }:
     node.ariaInvalid === "true" ||
     [...node.classList].some((name) => /^([^:]*[-_])?(error|invalid)([-_][^:]*)?$/.test(name));
   const isMessage = (node: HTMLElement): boolean =>
-    !node.matches(`${FIELD}, button, a`) && all(node, FIELD).length === 0 && node.checkVisibility() &&
+    !node.matches(`${FIELD}, button, a, legend, label:not(.error), label > [aria-hidden]`) &&
+    all(node, FIELD).length === 0 && node.checkVisibility() &&
     /\p{L}/u.test(node.innerText ?? "");
   const problems: FieldProblem[] = [];
   const taken = new Set<Element>();

@@ -82,22 +82,23 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
   const WATCHING_MS = 300_000;
   const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
-  const events: { time: number; isDownload?: true; invalid?: string; pressedIn?: Element | null }[] = [];
+  const events: { time: number; isDownload?: true; invalid?: string; pressedIn?: Element }[] = [];
   const note = (event: Omit<typeof events[0], "time">): unknown =>
     events.push({ time: performance.now(), ...event }) > 1000 && events.shift();
   const onNavigate = (event: NavigateEvent): unknown =>
     event.downloadRequest === null || note({ isDownload: true });
   const onInvalid = ({ target }: Event): void => {
     const field = target as HTMLInputElement;
-    note({
-      invalid: `${
-        kit.nameOf(field) || field.name || field.id || field.localName
-      }: ${field.validationMessage}`,
-    });
+    const name = kit.nameOf(field) || field.name || field.id || field.localName;
+    note({ invalid: `${name}: ${field.validationMessage}` });
   };
   const onPress = ({ target }: Event): void => {
     const button = (target as Partial<Element>).closest?.("button:not([role]), input[type=submit]");
-    if (button) note({ pressedIn: button.closest("form, dialog, [role=dialog]") });
+    const form = button?.closest("form, dialog, [role=dialog]");
+    // A form with no submit button is sent by the handler of an ordinary one.
+    if (form && (button!.matches("[type=submit]") || kit.all(form, "[type=submit]").length === 0)) {
+      note({ pressedIn: form });
+    }
   };
 
   /** By element, the text that has been reported, or that needs no report. */
@@ -105,8 +106,8 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
   /** Alerts are collected between reports too, as a toast may be gone by the next. */
   const alerts = new Map<Element, string>();
   let isFirst = true;
-  /** Says whether something has appeared that has no text yet. */
-  const scan = (): boolean => {
+  /** `isRendering` says that something has appeared that has no text yet. */
+  const scan = () => {
     const [problems, regions, modals] = [problemsOf(kit), alertsOf(kit), modalsOf(kit)];
     let isRendering = false;
     for (const [node, text] of [...regions, ...modals]) {
@@ -117,6 +118,7 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
       const isBackground = isFirst && regions.has(node) && node.role !== "alert";
       if (!text || isMessage || isBackground) reported.set(node, text);
       if (!regions.has(node) || text === reported.get(node) || alerts.size >= 20) continue;
+      // Each old line stands for one line now, so that a message that comes twice is new the second time.
       const old = reported.get(node)?.split("\n") ?? [];
       const added = text.split("\n").filter((line) =>
         !old.includes(line) || !old.splice(old.indexOf(line), 1)
@@ -126,18 +128,19 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
     }
     isRendering = !isFirst && isRendering;
     isFirst = false;
-    return isRendering;
+    return { problems, regions, modals, isRendering };
   };
 
   let [isScanDue, watchUntil] = [false, 0];
   const observer = new window.MutationObserver(() => {
     if (performance.now() > watchUntil) return observer.disconnect();
-    if (!isScanDue) sleep(SCAN_MS).then(() => (isScanDue = false, scan()));
+    // An error here would be taken for one of the page's own.
+    if (!isScanDue) sleep(SCAN_MS).then(() => (isScanDue = false, scan())).catch(() => {});
     isScanDue = true;
   });
   // `document.open` removes listeners, and adding one twice changes nothing.
   const listen = (): void => {
-    window.navigation?.addEventListener("navigate", onNavigate);
+    window.navigation?.addEventListener?.("navigate", onNavigate);
     window.addEventListener("invalid", onInvalid, { capture: true });
     window.addEventListener("click", onPress, { capture: true });
     watchUntil = performance.now() + WATCHING_MS;
@@ -154,17 +157,17 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
     await sleep(0);
     // A framework renders in a chain of tasks, and one of the lowest priority comes after them all.
     if (reports++ > 0) {
-      await Promise.race([window.scheduler?.postTask(() => {}, { priority: "background" }), sleep(100)]);
+      await Promise.race([window.scheduler?.postTask?.(() => {}, { priority: "background" }), sleep(100)]);
     }
     const deadline = performance.now() + RENDERING_MS;
-    if (scan()) await sleep(50).then(scan);
-    let problems = problemsOf(kit);
+    let latest = scan();
+    if (latest.isRendering) latest = await sleep(50).then(scan);
     const isUnexplained = (): boolean =>
-      problems.some(({ field, message }) => !message && !problemsBefore.has(field));
+      latest.problems.some(({ field, message }) => !message && !problemsBefore.has(field));
     while (reports > 1 && isUnexplained() && performance.now() < deadline) {
-      await sleep(20);
-      problems = problemsOf(kit);
+      latest = await sleep(20).then(scan);
     }
+    const { problems, regions } = latest;
     // What happened before the action began was the person's own doing.
     const seen = events.splice(0).filter(({ time }) => time >= began - TRANSIT_MS);
     const rejected = problems.filter(({ field, message }) =>
@@ -173,8 +176,8 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
         seen.some(({ pressedIn }) => pressedIn?.contains(field)))
     ).map(({ name, message }) => `${name}: ${message || "(no message)"}`);
     problemsBefore = new Map(problems.map(({ field, message }) => [field, message]));
-    const modals = [...modalsOf(kit)].filter(([node, text]) => text && !reported.get(node));
-    for (const [node, text] of [...modals, ...alertsOf(kit)]) reported.set(node, text);
+    const modals = [...latest.modals].filter(([node, text]) => text && !reported.get(node));
+    for (const [node, text] of [...modals, ...regions]) reported.set(node, text);
     const texts = [...alerts].filter(([node]) => !modals.some(([modal]) => modal.contains(node)));
     alerts.clear();
     return {

@@ -9,7 +9,7 @@ import type { Control } from "../widgets/kinds.ts";
 import { varied } from "./action.ts";
 import { isLocator, type Target } from "./dom.ts";
 import { ask } from "./kit.ts";
-import { requireUsable } from "./obstacles.ts";
+import { requireUsable, unlessHindered } from "./obstacles.ts";
 import { type Approach, reach } from "./pointer.ts";
 import type { PageStep } from "./step.ts";
 import { askIfPresent } from "./targets.ts";
@@ -93,7 +93,8 @@ export async function typeInto(
     step.isCommitted = true;
     await element.fill(text, step.limits);
   } else {
-    if (pacing.human_like) await element.click(step.limits);
+    // A field under a part of its own widget gets the focus from the keys that follow.
+    if (pacing.human_like) await unlessHindered(step, element, "click", () => element.click(step.limits));
     await (replaces ? element.fill("", step.limits) : goToEnd(step, element));
     await typeKeys(step, text, isKeyByKey ? PACED_CHARS : 0, pacing);
   }

@@ -65,8 +65,12 @@ export async function requireUsable(step: PageStep, control: Target, takesText =
 }
 
 /** Runs in the page. A toast that covers the element is left out, as it goes away by itself. */
-function obstacleToMouse(kit: Kit, node: HTMLElement): "own part" | "disabled" | "out of reach" | undefined {
-  if (kit.isDisabled(node)) return "disabled";
+function obstacleToMouse(
+  kit: Kit,
+  node: HTMLElement,
+  clicks: boolean,
+): "own part" | "disabled" | "out of reach" | undefined {
+  if (clicks && kit.isDisabled(node)) return "disabled";
   if (kit.surfaceOf(node) !== node) return "own part";
   const cover = kit.coverOf(node);
   if (!kit.isShown(node) || cover && !cover.closest("[role=alert], [role=status]")) return "out of reach";
@@ -79,6 +83,7 @@ function obstacleToMouse(kit: Kit, node: HTMLElement): "own part" | "disabled" |
 export async function unlessHindered(
   step: PageStep,
   element: Target,
+  gesture: "click" | "hover",
   work: () => Promise<void>,
 ): Promise<boolean> {
   const started = performance.now();
@@ -90,7 +95,7 @@ export async function unlessHindered(
     let isOver = (): boolean => false;
     while (obstacle !== "own part" && !(obstacle && isOver())) {
       await sleep(LOOK_MS, stop.signal);
-      const latest = await ask({ limits }, element, obstacleToMouse);
+      const latest = await ask({ limits }, element, obstacleToMouse, gesture === "click");
       const idleMs = !latest || step.isPatient ? Infinity : latest === "disabled" ? MOMENT_MS : IDLE_MS;
       if (latest !== obstacle) isOver = patience(step, idleMs);
       obstacle = latest;
@@ -104,7 +109,12 @@ export async function unlessHindered(
     if (!stop.signal.aborted || step.isOver) throw error;
     if (wasClickSent(error)) return true;
     if (obstacle === "own part") return false;
-    throw elementTimeout(error, step.selector!, Math.round(performance.now() - started));
+    const waited = Math.round(performance.now() - started);
+    const explained = elementTimeout(error, step.selector!, waited);
+    // Playwright knows no cause if the mouse was still on its way.
+    throw explained.code === "failed"
+      ? explained
+      : new ToolError("failed", `${step.selector} is ${obstacle} (waited ${waited} ms).`);
   } finally {
     stop.abort();
   }

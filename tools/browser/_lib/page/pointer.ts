@@ -41,6 +41,19 @@ function mousePath(from: Point, to: Point, steps: number, jitter: number): Point
  * Playwright makes the last move, as it knows a point that lies on even a tiny or wrapped element.
  */
 export async function reach(step: PageStep, element: Target, pacing: Pacing): Promise<Approach> {
+  const approach = {};
+  if (pacing.human_like) {
+    await unlessHindered(
+      step,
+      element,
+      "hover",
+      async () => void Object.assign(approach, await travel(step, element, pacing)),
+    );
+  }
+  return approach;
+}
+
+async function travel(step: PageStep, element: Target, pacing: Pacing): Promise<Approach> {
   if (!pacing.human_like) return {};
   const approach = await glideTo(step, element, pacing);
   await element.hover(step.limits);
@@ -88,11 +101,20 @@ export async function reachAndClick(
   how: ClickKind = {},
   approach: Approach = {},
 ): Promise<void> {
-  const wasClicked = await unlessHindered(step, element, async () => {
-    Object.assign(approach, await reach(step, element, pacing));
+  const wasClicked = await unlessHindered(step, element, "click", async () => {
+    Object.assign(approach, await travel(step, element, pacing));
     await click(step, element, pacing, how);
   });
   if (!wasClicked) await clickControl(step, element, pacing, how);
+}
+
+/** The part of a control that takes the mouse, scrolled into view. */
+export async function surfaceOf(step: PageStep, control: Target): Promise<Handle> {
+  return await find(step, control, (kit, node) => {
+    // What covers an element can be told only while it is in view.
+    kit.surfaceOf(node).scrollIntoView({ block: "nearest", behavior: "instant" });
+    return kit.surfaceOf(node);
+  }) as Handle;
 }
 
 /** Clicks what a person would click to work this form control. */
@@ -102,11 +124,7 @@ export async function clickControl(
   pacing: Pacing,
   how: ClickKind = {},
 ): Promise<void> {
-  const surface = await find(step, control, (kit, node) => {
-    // What covers an element can be told only while it is in view.
-    kit.surfaceOf(node).scrollIntoView({ block: "nearest", behavior: "instant" });
-    return kit.surfaceOf(node);
-  }) as Handle;
+  const surface = await surfaceOf(step, control);
   await reachAndClick(step, surface, pacing, { ...how, position: await ask(step, surface, freeSpot) });
 }
 

@@ -6,6 +6,7 @@ import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { sleep } from "#base/async/waiting.ts";
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from "../fields.ts";
+import { maskUrl } from "../network/masking.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, type Tab } from "../session/tab.ts";
 import { checkFrames, guardLocalFiles } from "./addresses.ts";
@@ -133,7 +134,9 @@ export class PageStep {
       );
     }
     if (awaited) {
-      const cause = `${shorten(awaited, 200)} did not answer within ${timeoutMs} ms, so loading was stopped.`;
+      const cause = `${
+        shorten(maskUrl(awaited), 200)
+      } did not answer within ${timeoutMs} ms, so loading was stopped.`;
       return new ToolError("timeout", cause, advice`Check its server. ${this.moreTime}`);
     }
     if (selector && !(error instanceof DOMException)) {

@@ -4,6 +4,7 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { FrameChoice } from "../fields.ts";
+import { maskUrl } from "../network/masking.ts";
 import { ignore, isLoaded, type Tab } from "../session/tab.ts";
 import { awaitMatch } from "./matches.ts";
 import type { PageStep } from "./step.ts";
@@ -37,7 +38,7 @@ export async function frameFacts(tab: Tab, frame: Frame, knownTitle?: string): P
 }
 
 export function frameLine({ frame_index, frame_name, frame_url }: Omit<FrameFacts, "frame_title">): string {
-  return `${frame_index}: ${shorten(frame_url, 300) || "(not loaded)"}${
+  return `${frame_index}: ${shorten(maskUrl(frame_url), 300) || "(not loaded)"}${
     frame_name ? ` name=${JSON.stringify(frame_name)}` : ""
   }`;
 }
@@ -137,6 +138,7 @@ async function bestByText(step: PageStep, frame: Frame, matches: Locator): Promi
     frame.getByText(new RegExp(`^\\s*${RegExp.escape(text.trim())}\\s*$`, "i")),
     frame.locator(`:is(${OPERABLE}), :is(${OPERABLE}) *`),
     frame.getByText(text.trim(), { exact: true }),
+    frame.locator(":not([aria-hidden=true], [aria-hidden=true] *)"),
   ];
   for (const narrowing of narrowings) {
     const left = count > 1 ? await best.and(narrowing).count() : 0;

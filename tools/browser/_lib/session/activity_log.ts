@@ -85,8 +85,8 @@ export function summarize(exchange: Exchange): string {
   const outcome = status ?? (wasCancelled(exchange) ? "cancelled" : failure ?? "pending");
   const broke = status !== null && failure !== null && !wasCancelled(exchange) ? `, then ${failure}` : "";
   const events = stream?.count ? `, ${counted(stream.count, "event")}` : "";
-  const mark = routed ? ` [${routed}]` : "";
-  return `${request.method()} ${shorten(maskUrl(request.url()), 200)} ${outcome}${broke}${events}${mark}`;
+  const route = routed ? ` [${routed}]` : "";
+  return `${request.method()} ${shorten(maskUrl(request.url()), 200)} ${outcome}${broke}${events}${route}`;
 }
 
 /** What a session's tabs have logged and requested. */

@@ -1,9 +1,10 @@
 // Adds what Playwright's tree leaves out: a slider's value, the lines of code, and whether a dialog is modal.
 import type { Page } from "playwright-core";
 import { within } from "#base/async/waiting.ts";
+import { readOverlay } from "../notices/overlay.ts";
 import { ignore } from "../session/tab.ts";
 import { DETAIL_ROLE } from "./hints.ts";
-import type { AriaNode } from "./outline.ts";
+import type { AriaNode, OutlineLine } from "./outline.ts";
 
 const ASKED_ROLES = ["dialog", "alertdialog", "slider", "spinbutton", "progressbar", "meter", DETAIL_ROLE];
 /** Each costs a few round trips. Later ones are shown as the tree has them. */
@@ -57,4 +58,11 @@ function detailsOf(node: HTMLElement): Partial<AriaNode> {
   }
   const value = node.getAttribute("aria-valuetext") || node.getAttribute("aria-valuenow");
   return value === null || node.localName === "input" ? {} : { text: value, children: undefined };
+}
+
+/** A dev server's error comes first, as it is why the page is as it is. */
+export async function overlayLines(page: Page, tree: AriaNode[]): Promise<OutlineLine[]> {
+  const overlay = nodesIn(tree).find(({ isOverlay }) => isOverlay);
+  const lines = overlay && await page.locator(`aria-ref=${overlay.ref}`).evaluate(readOverlay).catch(ignore);
+  return lines ? [{ depth: 0, text: "Dev server error:" }, ...lines.map((text) => ({ depth: 1, text }))] : [];
 }

@@ -94,9 +94,9 @@ export function outline(
     }
     if (node.role === "row" && !content.some(hasStructure)) {
       const cells = content.map((cell) => inline(cell).replaceAll("|", "\\|")).join(" | ") || node.name;
-      const marks = isActionable(node) || node.selected ? ` ${head({ ...node, name: "" })}` : "";
+      const suffix = isActionable(node) || node.selected ? ` ${head({ ...node, name: "" })}` : "";
       const isHeader = content.some((cell) => typeof cell !== "string" && cell.role === "columnheader");
-      return add(`| ${cells ?? ""} |${marks}`, isHeader);
+      return add(`| ${cells ?? ""} |${suffix}`, isHeader);
     }
     const isBullet = node.role === "listitem" && !isActionable(node) && !node.name;
     if (!AREAS.has(node.role) && node.role !== "editor" && !content.some(hasStructure) && fitsOneLine(node)) {

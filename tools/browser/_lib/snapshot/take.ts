@@ -3,14 +3,13 @@ import { countChars, counted, takeChars } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import type { FrameChoice } from "../fields.ts";
-import { readOverlay } from "../notices/overlay.ts";
 import { isTimeout } from "../page/failures.ts";
 import { type PageStep, read } from "../page/step.ts";
 import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate, refSelector } from "../page/targets.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore, isLoaded } from "../session/tab.ts";
 import { pageLabel } from "../session/tab_choice.ts";
-import { addDetails, nodesIn } from "./details.ts";
+import { addDetails, overlayLines } from "./details.ts";
 import { addHints } from "./hints.ts";
 import { type AriaNode, holdsTypedText, outline, type OutlineLine } from "./outline.ts";
 import { contentOfElement } from "./page_text.ts";
@@ -189,20 +188,13 @@ async function outlineOf(
   ]);
   const modal = part || isSearched ? undefined : modalPart(tree);
   const lines = [
-    ...await overlayLines(step, tree),
+    ...await overlayLines(step.page, tree),
     ...outline(withDrawnToggles(withoutDecoration(modal ?? tree)), secrets),
   ];
   const rest = `(The page behind this modal dialog is left out. ${
     step.ctx.view.args({ selector: "body" })
   } shows it.)`;
   return modal ? [...lines, { depth: 0, text: rest }] : lines;
-}
-
-/** A dev server's error comes first, as it is why the page is as it is. */
-async function overlayLines({ page }: PageStep, tree: AriaNode[]): Promise<OutlineLine[]> {
-  const overlay = nodesIn(tree).find(({ isOverlay }) => isOverlay);
-  const lines = overlay && await page.locator(`aria-ref=${overlay.ref}`).evaluate(readOverlay).catch(ignore);
-  return lines ? [{ depth: 0, text: "Dev server error:" }, ...lines.map((text) => ({ depth: 1, text }))] : [];
 }
 
 /**
