@@ -48,6 +48,21 @@ test("commands run in Codex's own sandbox, in their folder, and leave nothing of
   assert.deepEqual(fs.readdirSync(box.dir).sort(), [".codex", ".git", "a.secret", "sub"]);
 });
 
+test("on a terminal in Codex's sandbox, Control+c interrupts the program once and does not end it", async (box) => {
+  await install(box, CODEX, ["--unattended", "--no-rules"]);
+  const send = (args) => ({ tool: "proc_write", args: { process_id: "python", ...args } });
+  const { texts } = await converse(box, CODEX, [
+    {
+      tool: "proc_start",
+      args: { command: "python3 -i", reason, process_id: "python", tty: true, wait_for: ">>> " },
+    },
+    send({ keys: ["Control+c"], wait_for: "KeyboardInterrupt" }),
+    send({ text: "6 * 7\n", wait_for: "42" }),
+  ]);
+  assert.match(texts.join("\n"), /is running; wait_for matched: "42"/);
+  assert.equal(texts.join("\n").match(/^KeyboardInterrupt/gm).length, 1);
+});
+
 test("with full access, commands run with no sandbox and no question", async (box) => {
   await install(box, CODEX);
   const cases = { [write(join(box.home, "new.txt"))]: "ok" };

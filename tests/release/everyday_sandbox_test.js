@@ -62,12 +62,16 @@ test("npm install, a virtualenv, a build and a commit work in the default sandbo
 
 test("pnpm keeps to the store that it used outside the sandbox", async (box) => {
   box.env.PATH = `${join(installedPackages("pnpm@10.18.0"), "node_modules/.bin")}:${box.env.PATH}`;
-  const { run } = await inProject(box, { ...LIBRARY, ".npmrc": "update-notifier=false\n" });
+  const { run } = await inProject(box, {
+    ...LIBRARY,
+    "web/package.json": "{}",
+    "../.npmrc": "update-notifier=false",
+  });
   await run(PACK);
-  const add = ["add", "--offline", "./library-1.0.0.tgz"];
+  const add = ["--dir", "web", "add", "--offline", box.path("library-1.0.0.tgz")];
   assert.equal((await box.cli(add, { program: ["pnpm"] })).code, 0);
-  await run("pnpm remove library", ["pnpm", ...add]);
-  assert.ok(!box.exists(".pnpm-store") && box.exists("node_modules/library/index.js"));
+  await run("pnpm --dir web remove library", ["pnpm", ...add]);
+  assert.ok(!box.exists(".pnpm-store") && box.exists("web/node_modules/library/index.js"));
 }, NEEDS_SANDBOX);
 
 test(

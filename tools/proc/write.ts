@@ -27,7 +27,7 @@ const WAIT_FOR_READER_MS = 2000;
 const MAX_KEYS = 200;
 /** Many programs take all that one read gives them for one key, and Escape with the next key for a chord. */
 const PAUSE_MS = { afterKey: 15, afterEscape: 100 };
-const ESCAPE = 0x1b;
+const [INTERRUPT, ESCAPE] = [0x03, 0x1b];
 const END_OF_INPUT_KEY = "Control+d";
 const SIGNALS = [
   "SIGINT",
@@ -149,7 +149,7 @@ function piecesOf(
 
 /** Resolves to whether the process has taken it all. The rest stays queued. */
 async function send(pieces: Uint8Array[], process: Background, { signal }: Context): Promise<boolean> {
-  const { id, input } = process;
+  const { id, input, child } = process;
   const unwritable = (why: string): ToolError =>
     new ToolError(
       "conflict",
@@ -159,10 +159,17 @@ async function send(pieces: Uint8Array[], process: Background, { signal }: Conte
   if (process.exit) throw unwritable(describeState(stateOf(process)));
   if (pieces.length === 0) return true;
   if (!input || input.isClosed) throw unwritable(`The stdin of ${id} was closed`);
-  let written = input.send(pieces[0]);
+  const deliver = (piece: Uint8Array): Promise<boolean> => {
+    // In Codex's sandbox the terminal's signals reach only the launcher, which would then kill the program.
+    const isInterrupt = piece.length === 1 && piece[0] === INTERRUPT && child.terminalModes?.sendsSignals;
+    if (child.sandbox !== "codex" || !isInterrupt) return input.send(piece);
+    child.signal("SIGINT");
+    return Promise.resolve(true);
+  };
+  let written = deliver(pieces[0]);
   for (const [index, piece] of pieces.slice(1).entries()) {
     await sleep(pieces[index].at(-1) === ESCAPE ? PAUSE_MS.afterEscape : PAUSE_MS.afterKey, signal);
-    written = input.send(piece);
+    written = deliver(piece);
   }
   const isTaken = await within(WAIT_FOR_READER_MS, written);
   if (isTaken === false) throw unwritable(`${id} has closed its stdin`);

@@ -15,6 +15,14 @@ export interface SpawnOptions {
   lifetime: "plain" | "tree" | "detached";
 }
 
+/** How a program has set its terminal. */
+export interface TerminalModes {
+  /** The system collects whole lines for it, as opposed to passing on each key. */
+  readsLines: boolean;
+  /** Control+c becomes SIGINT. */
+  sendsSignals: boolean;
+}
+
 /** A started process. Only the streams that were piped may be touched. */
 export interface Spawned extends Pick<Deno.ChildProcess, "pid" | "stdin" | "status" | "kill"> {
   stdout: ReadableStream<Uint8Array<ArrayBuffer>>;
@@ -22,7 +30,7 @@ export interface Spawned extends Pick<Deno.ChildProcess, "pid" | "stdin" | "stat
   /** What the system makes it speak, if not UTF-8. The launch's own encoding wins. */
   encoding?: Encoding;
   /** For a terminal, where the system can tell. */
-  readsLines?(): boolean | undefined;
+  terminalModes?(): TerminalModes | undefined;
   /** The sandbox that it runs in. `pid` is then that of the sandbox's own first process. */
   sandbox?: SandboxKind;
 }

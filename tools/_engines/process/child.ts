@@ -5,10 +5,10 @@ import { utf8 } from "#base/text/strings.ts";
 import { within } from "#base/async/waiting.ts";
 import type { Channel } from "../../tool.ts";
 import type { Encoding } from "../text/encoding.ts";
-import type { Spawned, TreeControl } from "./backend.ts";
+import type { Spawned, TerminalModes, TreeControl } from "./backend.ts";
 import type { Launch, SandboxKind } from "./launch.ts";
 import { type MaskingSink, maskingSink } from "./masking.ts";
-import { firstChildOf, innerGroupOf, send } from "./posix/tree.ts";
+import { firstChildOf, innerProcessesOf, send } from "./posix/tree.ts";
 import { endTree, treeControl } from "./process_tree.ts";
 import { spawn } from "./spawn.ts";
 
@@ -98,9 +98,9 @@ export class Child {
     writer.write(input).then(() => writer.close()).catch(() => {});
   }
 
-  /** On a terminal, whether the system collects whole lines for it, as opposed to passing on each key. */
-  get readsLines(): boolean | undefined {
-    return this.#process.readsLines?.();
+  /** Absent without a terminal, and where the system cannot tell. */
+  get terminalModes(): TerminalModes | undefined {
+    return this.#process.terminalModes?.();
   }
 
   get hasExited(): boolean {
@@ -118,7 +118,7 @@ export class Child {
     if (IS_WINDOWS) {
       throw new ToolError("unavailable", "Windows has no signals.", "Stop the process instead.");
     }
-    if (!this.#exited) Deno.kill(-(this.#innerGroup() ?? this.pid), name);
+    if (!this.#exited && !this.#signalPastLauncher(name)) Deno.kill(-this.pid, name);
   }
 
   /** Ends the tree, by force after `graceMs`. A later call with less patience hurries an earlier one. */
@@ -129,16 +129,16 @@ export class Child {
     await this.done;
   }
 
-  /** Codex's launcher kills the program as soon as it is signalled itself, so a signal must go past it. */
-  #innerGroup(): number | undefined {
-    return this.sandbox === "codex" ? innerGroupOf(this.pid) : undefined;
+  /** Codex's launcher kills the program as soon as it is signalled itself. Returns whether any process was reached. */
+  #signalPastLauncher(name: Deno.Signal): boolean {
+    return this.sandbox === "codex" && innerProcessesOf(this.pid).filter((pid) => send(pid, name)).length > 0;
   }
 
   async #endTree(graceMs = GRACE_MS): Promise<boolean> {
-    const group = this.#innerGroup();
-    if (group && send(-group, "SIGTERM")) await within(graceMs, this.#process.status);
+    if (!this.#signalPastLauncher("SIGTERM")) return await endTree(this.pid, graceMs);
+    await within(graceMs, this.#process.status);
     // The launcher always gets some time, in which it removes the folders that it made in the workspace.
-    return await endTree(this.pid, group ? GRACE_MS : graceMs);
+    return await endTree(this.pid, GRACE_MS);
   }
 
   async #pump(channel: Channel, sink: Sink): Promise<void> {

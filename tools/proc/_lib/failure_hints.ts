@@ -78,7 +78,7 @@ function sandboxHints(kind: SandboxKind, output: string, { settings, view }: Con
     hasDenials && GIT_MET_DENIED.test(output) &&
     `${name} probably caused this: git cannot read a denied file. Name the other paths, or have git ignore it.`,
     isOffline(settings) && (NEEDS_NETWORK.test(output) || NOT_PERMITTED.test(output)) &&
-    `${name} probably caused this: ${network}, and servers that other commands started. ${orAsk}`,
+    `${name} probably caused this: ${network}, even to a server that another command started. ${orAsk}`,
     NEEDS_PRIVILEGE.test(output) &&
     `${name} probably caused this: nothing in it gains rights, as sudo does. ${orAsk}`,
     SANDBOX_FAILED.test(output) && `${name} itself may have failed to start; ${orAsk}`,

@@ -2,6 +2,7 @@
 import type { Socket } from "node:net";
 import { once } from "#base/async/once.ts";
 import { IS_MACOS } from "#base/system/platform.ts";
+import type { TerminalModes } from "../backend.ts";
 
 const FIOCLEX = IS_MACOS ? 0x20006601n : 0x5451n;
 
@@ -22,11 +23,12 @@ export function closeOnExec(descriptor: number): void {
   libc().ioctl(descriptor, FIOCLEX);
 }
 
-/** Whether a terminal is in canonical mode, which its fourth word of flags says. */
-export function isCanonical(descriptor: number): boolean | undefined {
+/** They are the bits ICANON and ISIG in the fourth word of the terminal's settings. */
+export function modesOf(descriptor: number): TerminalModes | undefined {
   const settings = new Uint32Array(64);
   if (libc().tcgetattr(descriptor, settings) !== 0) return undefined;
-  return (IS_MACOS ? settings[6] & 0x100 : settings[3] & 0x2) !== 0;
+  const [flags, canonical, signals] = IS_MACOS ? [settings[6], 0x100, 0x80] : [settings[3], 0x2, 0x1];
+  return { readsLines: (flags & canonical) !== 0, sendsSignals: (flags & signals) !== 0 };
 }
 
 /** What arrives on a socket, read no faster than it is taken. An error ends it, as it ends a terminal's output. */

@@ -9,9 +9,9 @@ import { packageFile } from "#base/system/installation.ts";
 import { once } from "#base/async/once.ts";
 import { NPM_PLATFORM } from "#base/system/platform.ts";
 import { sleep } from "#base/async/waiting.ts";
-import type { Spawned } from "../backend.ts";
+import type { Spawned, TerminalModes } from "../backend.ts";
 import type { Launch, TerminalSize } from "../launch.ts";
-import { closeOnExec, emptyStream, isCanonical, libc, streamOf } from "./descriptors.ts";
+import { closeOnExec, emptyStream, libc, modesOf, streamOf } from "./descriptors.ts";
 
 const RETRY_WRITE_MS = 5;
 const SAME_USER = -1;
@@ -79,8 +79,8 @@ export function spawnOnTerminal(launch: Launch, { cols, rows }: TerminalSize): S
     },
   });
   const kill = (signal?: Deno.Signal | number): void => Deno.kill(pid, signal);
-  const readsLines = (): boolean | undefined => socket.destroyed ? undefined : isCanonical(fd);
-  return { pid, stdin, stdout: streamOf(socket), stderr: emptyStream(), status, kill, readsLines };
+  const terminalModes = (): TerminalModes | undefined => socket.destroyed ? undefined : modesOf(fd);
+  return { pid, stdin, stdout: streamOf(socket), stderr: emptyStream(), status, kill, terminalModes };
 }
 
 function statusOf(code: number, signalNumber: number): Deno.CommandStatus {

@@ -72,12 +72,16 @@ export function firstChildOf(pid: number): number | undefined {
   return Number.parseInt(children) || undefined;
 }
 
-/** On Linux, the group of the first descendant that has a session of its own. */
-export function innerGroupOf(root: number): number | undefined {
+/**
+ * On Linux, the processes in the first session that a descendant has started, without its leader. In Codex's sandbox
+ * those are the program and its children. The leader passes on what it is sent, so they would get a signal twice.
+ */
+export function innerProcessesOf(root: number): number[] {
   const children = Map.groupBy(IS_LINUX ? rowsFromProc() : [], (row) => row.parent);
   const descendants = [...children.get(root) ?? []];
   for (const { pid } of descendants) descendants.push(...children.get(pid) ?? []);
-  return descendants.find(({ session }) => session !== root)?.group;
+  const leader = descendants.find(({ session }) => session !== root)?.pid;
+  return descendants.filter(({ pid, session }) => session === leader && pid !== leader).map(({ pid }) => pid);
 }
 
 /** Zombies are left out: they run no more, and in a container nobody may ever collect them. */

@@ -1,11 +1,12 @@
 // Turns a launch into one that runs in bubblewrap.
+import { join } from "node:path";
 import { stat } from "#base/files/entries.ts";
 import { isWithin } from "#base/files/location.ts";
 import { USER_ID } from "#base/system/platform.ts";
 import type { Launch, SandboxScope } from "../launch.ts";
-import { everydayVariables, sshSettingsMounts } from "./everyday_tools.ts";
 import { everydayPlaces, type Places, strictPlaces } from "./places.ts";
 import { type Bubblewrap, folderCover } from "./probe.ts";
+import { sshSettingsMounts } from "./ssh_settings.ts";
 
 /** These would load the caller's code into bubblewrap itself, before the sandbox stands. */
 export const LOADER_VARIABLE = /^(LD_|GCONV_PATH$|GLIBC_TUNABLES$)/;
@@ -24,7 +25,8 @@ export async function inBubblewrap(
   const places = isStrict ? await strictPlaces(scope) : await everydayPlaces(launch, scope);
   const keepsTemp = !isStrict || (env.TMPDIR && places.writable.some((each) => isWithin(env.TMPDIR!, each)));
   const variables = Object.entries({
-    ...!isStrict && everydayVariables(launch, scope),
+    // Some versions of Chromium do not start unless they can write crash reports, which they keep in ~/.config.
+    BREAKPAD_DUMP_LOCATION: join(settings.scratchDir, "crash-reports"),
     ...env,
     ...!keepsTemp && { TMPDIR: settings.scratchDir },
   });

@@ -16,7 +16,7 @@ const CONTROL_KEY = /[\x00-\x08\x0b-\x1f\x7f]/;
 /** What to send for the text, in pieces between which the program gets a moment. Throws if it would be garbled. */
 export function typing(given: string, process: Background, screen: Screen): string[] {
   const text = given.replace(/\r\n?/g, "\n");
-  const { readsLines } = process.child;
+  const readsLines = process.child.terminalModes?.readsLines;
   const sizes = text.split("\n").map((line, at) =>
     byteLength(line) + (at === 0 ? process.openLineBytes ?? 0 : 0)
   );
