@@ -10,7 +10,7 @@ export type Moment = typeof MOMENTS[number];
 
 /** A call of one of the client's own tools: a script for its shell, or an edit of files. */
 export type OwnCall =
-  & { key: string; tool: string; cwd: string; reason?: string }
+  & { key: string; tool: string; cwd: string; reason?: string; isBackground: boolean }
   & ({ script: Script; files?: undefined } | { script?: undefined; files: string[] });
 
 export interface HookEvent {
@@ -76,7 +76,14 @@ function readCall(message: Table, client: string, base: string): OwnCall | undef
   const files = SHELL_TOOL.test(tool) ? undefined : editedFiles(input, command, cwd);
   // Gemini CLI gives a call no id, so the hook after it finds the record by what the call does.
   const key = textAt(message, "tool_use_id") ?? hashText(JSON.stringify([tool, cwd, files ?? command]));
-  const common = { key, tool, cwd, reason: textAt(input, "description", "explanation", "instruction") };
+  const isBackground = Boolean(input.run_in_background || input.is_background || input.isBackground);
+  const common = {
+    key,
+    tool,
+    cwd,
+    isBackground,
+    reason: textAt(input, "description", "explanation", "instruction"),
+  };
   if (files) return { ...common, files };
   // On Windows, Claude Code's Bash is Git Bash, and the other clients use PowerShell.
   const isPowerShell = tool === "PowerShell" || (IS_WINDOWS && client !== "claude");

@@ -30,8 +30,7 @@ const GRAMMARS: Record<ShellDialect, Grammar> = {
     gap: /[ \t\r]+|\\\r?\n|#[^\n]*/y,
     link: /\n|&&|\|\||\|&?|;;&?|;&?|&(?!>)/y,
     redirection: /(?:\d{1,3}|&)?(?:<<<|<<-?|<[>&]|>[>|&]|[<>](?!\())/y,
-    keyword:
-      /(?:if|then|elif|else|fi|while|until|!|function[ \t]+[\w:.-]+(?:[ \t]*\(\))?)(?![^\s;&|<>()])|[\w:.-]{1,100}[ \t]{0,9}\(\)/y,
+    keyword: /(?:if|then|elif|else|fi|while|until|!)(?![^\s;&|<>()])/y,
     assignment: /([A-Za-z_]\w{0,200})\+?=/y,
   },
   powershell: {
@@ -50,6 +49,7 @@ const GRAMMARS: Record<ShellDialect, Grammar> = {
   },
 };
 
+const POSIX_FUNCTION = /(?:function +[\w:.-]+(?: *\(\))?|[\w:.-]{1,100} {0,9}\(\))\s*/y;
 const POSIX_OPENER = /(?:\{|do)(?=\s)/y;
 const POSIX_CLOSER = /(?:\}|done|esac)(?![^\s;&|<>)])/y;
 const CASE_PATTERN = /\(? ?(?: ?\| ?|[^()\s"'|]|"[^"\n]*"|'[^'\n]*'){1,500} *\)/y;
@@ -118,7 +118,9 @@ class ScriptReader extends WordReader {
     const step = emptyStep();
     const { words } = step;
     while (this.take(this.#grammar.keyword)) this.#skipGap();
+    const isFunction = this.dialect === "posix" && this.take(POSIX_FUNCTION);
     step.group = this.#readGroup();
+    if (isFunction && step.group) step.group.kind = "function";
     // In `[[ a < b && c ]]` the operators are words.
     let isInTest = false;
     for (this.#skipGap(); this.at < this.text.length; this.#skipGap()) {
@@ -132,7 +134,7 @@ class ScriptReader extends WordReader {
       const last = textOf(words.at(-1)!);
       isInTest = isInTest ? last !== "]]" : words.length === 1 && last === "[[";
       if (words.length === 3 && last === "in" && textOf(words[0]) === "case") {
-        step.group = { steps: this.readSteps("esac"), isSubshell: false };
+        step.group = { steps: this.readSteps("esac"), kind: "block" };
       }
     }
     return step;
@@ -147,9 +149,9 @@ class ScriptReader extends WordReader {
   #readGroup(): Step["group"] {
     const isPosix = this.dialect === "posix";
     if (this.dialect === "powershell" || (isPosix && this.text.startsWith("((", this.at))) return undefined;
-    if (this.take(/\(/y)) return { steps: this.readSteps(")"), isSubshell: isPosix };
+    if (this.take(/\(/y)) return { steps: this.readSteps(")"), kind: isPosix ? "subshell" : "block" };
     const opener = isPosix && this.take(POSIX_OPENER)?.[0];
-    return opener ? { steps: this.readSteps(opener === "{" ? "}" : "done"), isSubshell: false } : undefined;
+    return opener ? { steps: this.readSteps(opener === "{" ? "}" : "done"), kind: "block" } : undefined;
   }
 
   #readArgument(): Word {

@@ -21,7 +21,7 @@ export interface Step {
   assignments: { name: string; value: Word }[];
   words: Word[];
   redirections: Redirection[];
-  group?: { steps: Step[]; isSubshell: boolean };
+  group?: { steps: Step[]; kind: "block" | "subshell" | "function" };
   /** The operator after it, such as `&&` or `|`. Empty at the end of a line. */
   link: string;
 }

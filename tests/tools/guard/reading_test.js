@@ -25,7 +25,8 @@ async function assertLosses(box, dialect, rows) {
   for (const [text, expected] of rows) {
     const targets = (await dangers(box, text, dialect)).flatMap((danger) => danger.targets)
       .filter(({ effect }) => effect === "delete" || effect === "overwrite");
-    const paths = (await Promise.all(targets.map(({ path, narrow }) => narrow?.() ?? path))).flat();
+    const paths = (await Promise.all(targets.map(async ({ path, narrow }) => await narrow?.() ?? path)))
+      .flat();
     const shown = paths.map((path) => relative(box.dir, path).replaceAll("\\", "/") || ".");
     assert.equal(shown.sort().join(", "), expected, text);
   }
@@ -84,6 +85,8 @@ test("quoted text, comments, here-documents and values that cannot be known name
       "rm -rf '~' \\~ '*'",
       'T=$(mktemp -d); cd "$T" && rm -rf *',
       "cd missing && rm -rf *",
+      "mkdir -p new; cd new; rm -rf *",
+      'tidy() { cd ~; rm -rf ~/"$WORK"; }; WORK=new; rm *.hidden',
       'rm -rf ~/"${UNSET:?}" ~/$1',
       "set -eu; rm -rf ~/$UNSET",
       '[ -n "$UNSET" ] && rm -rf ~/$UNSET',
@@ -139,6 +142,7 @@ test("git says what a clean or a reset would take", async (box) => {
     ["cd ~ && git -C ../work reset --hard", "a"],
     ["git checkout .", "a"],
     ["git filter-repo --force", "."],
+    ["git clean -fdx --no-dry-run", "."],
     ["git clean -n; git checkout -b side; git reset", ""],
   ]);
   assert.ok(box.exists("data/重要"));

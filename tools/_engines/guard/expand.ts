@@ -22,7 +22,7 @@ export interface Shell {
   variables: Map<string, string>;
   /** What a variable that nothing has set stands for: nothing, or `UNKNOWN` once another file may have set it. */
   unset: string;
-  /** The folders that globs have listed so far in the whole script. */
+  /** The folders that globs have listed so far in the whole script, and those that it makes. */
   listings: Map<string, Deno.DirEntry[]>;
 }
 

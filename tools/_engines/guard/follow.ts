@@ -134,14 +134,16 @@ class Follower {
 
   /** The body of `for NAME in ...` is followed once for each value. */
   async #group(
-    { steps, isSubshell }: NonNullable<Step["group"]>,
+    { steps, kind }: NonNullable<Step["group"]>,
     before: Step | undefined,
     shell: Shell,
     route: Route,
   ): Promise<void> {
+    // A function is followed where it is defined, and its variables may be set before it is called.
+    if (kind === "function") return this.#steps(steps, { ...copyOf(shell), unset: UNKNOWN }, route);
     const [keyword, name, , ...items] = before?.words ?? [];
     if (!name || textOf(keyword) !== "for") {
-      return this.#steps(steps, isSubshell ? copyOf(shell) : shell, route);
+      return this.#steps(steps, kind === "subshell" ? copyOf(shell) : shell, route);
     }
     const values = items.flatMap((word) => argumentsOf(word, shell));
     this.#repeats += values.length;

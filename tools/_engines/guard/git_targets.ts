@@ -44,6 +44,8 @@ export const gitTargets: TargetFinder = (words, outer) => {
 /** Git's own dry run, as its choice is easy to get wrong: `-X -- dir/one.pyc` takes all of an ignored `dir`. */
 async function wouldClean(args: string[], shell: Shell): Promise<string[] | undefined> {
   if (!args.every(isKnown)) return [];
+  // With `--no-dry-run`, asking would delete.
+  if (has(args, /^--n/)) return undefined;
   const listing = await askGit(["clean", "--dry-run", "--no-quiet", ...args.flatMap(withoutQuiet)], shell);
   return listing?.split("\n").flatMap((line) => line.match(/^Would remove (.*)/)?.[1] ?? [])
     .map((name) =>

@@ -61,8 +61,8 @@ function stepOnlyReads({ assignments, words, redirections }: Step, isWindows: bo
   if (words.length === 0) return true;
   const [program, ...args] = words.map(textOf);
   const name = isWindows ? program.toLowerCase() : program.replace(/^(\/usr)?\/bin\//, "");
-  // In cmd, `for` is followed by a command in the same step.
-  if (isWindows && name === "for") return false;
+  // In cmd, `for` runs quoted text. In PowerShell, brackets may call a method.
+  if (isWindows && (name === "for" || words.flat().some(({ kind }) => kind === "commands"))) return false;
   if (ALWAYS.has(name) || (isWindows && ALWAYS_ON_WINDOWS.has(name))) return true;
   const isSpelledOut = words.every((word) => word.every(({ kind }) => kind === "text"));
   return isSpelledOut && (DEPENDING_ON_ARGUMENTS.get(name)?.(args) ?? false);

@@ -24,6 +24,9 @@ export function changeShell([program = "", ...args]: string[], step: Step, shell
     }
     // With `set -u` the shell stops at a variable that is not set.
     if (name === "set" && args.some((word) => /^(-[a-z]*u|nounset)/.test(word))) shell.unset = UNKNOWN;
+  } else if (/^(mkdir|md)$/.test(name)) {
+    const made = args.flatMap((word) => pathOf(word, shell) ?? []).filter((folder) => !isFolder(folder));
+    for (const folder of made) shell.listings.set(folder, []);
   } else if (name === "unset") {
     for (const key of args) shell.variables.delete(variableKey(key, shell.dialect));
   } else if (/^(read|mapfile|getopts|for)$/.test(name)) {
@@ -54,5 +57,7 @@ function enterFolder(args: string[], { link }: Step, shell: Shell): void {
   const folder = given === "-" ? shell.earlier.at(-1) : pathOf(given || ".", shell);
   shell.earlier.push(shell.cwd);
   // After a `cd` that fails, the next command runs where the shell already was, unless it depends on the `cd`.
-  if (!folder || isFolder(folder) || link === "&&" || link === "||") shell.cwd = folder ?? UNKNOWN;
+  if (!folder || isFolder(folder) || shell.listings.has(folder) || link === "&&" || link === "||") {
+    shell.cwd = folder ?? UNKNOWN;
+  }
 }
