@@ -87,7 +87,7 @@ export default defineTool({
     const id = args.session_id ?? browsers.allSessions().at(-1)?.id;
     let browser: browsers.BrowserSession | undefined;
     try {
-      browser = browsers.requireSession(id, ctx);
+      browser = browsers.requireSession(id);
       return {
         ...await takeSnapshot(browser, args, ctx),
         source: "browser_session",
