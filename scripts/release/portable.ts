@@ -21,8 +21,8 @@ set "codextools_files=%~dp0"
 exit /b
 `.replaceAll("\n", "\r\n");
 
-/** Writes a zip of one folder that holds the program, Deno for Windows and codextools.cmd. */
-export async function buildPortable(scratch: string, output: string): Promise<void> {
+/** Writes a zip of one folder that holds the program, Deno for Windows and codextools.cmd. Returns that launcher. */
+export async function buildPortable(scratch: string, output: string): Promise<string> {
   installWindowsPackages(scratch, "shipped");
   const staged = join(scratch, "codextools");
   await stage(staged, { platform: "win32-x64", installedIn: scratch });
@@ -32,4 +32,5 @@ export async function buildPortable(scratch: string, output: string): Promise<vo
     .filter((name) => Deno.statSync(join(staged, name)).isFile)
     .map((name) => [`codextools/${slashed(name)}`, Deno.readFileSync(join(staged, name))]);
   await Deno.writeFile(output, zipSync(Object.fromEntries(files)));
+  return join(staged, "codextools.cmd");
 }

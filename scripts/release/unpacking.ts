@@ -10,6 +10,7 @@ import manifest from "../../package.json" with { type: "json" };
 /**
  * A warm start is some tests and an `exec`, with no other process. Deleting a file makes its folder newer than
  * `deno`, which is packed last, so testing the folders is enough to see that a cleaner has been at the cache.
+ * The program's own modules are also tested for being empty, as an empty main.js would succeed at everything.
  *
  * A first start, or a repair, unpacks into a folder of its own and then links it into place, so simultaneous
  * ones never see a part. That folder is named by its process, so a later start can remove what a killed one
@@ -21,7 +22,7 @@ function header(build: string, files: string[], folders: string[]): string {
 codextools_files="\${XDG_CACHE_HOME:-\${HOME:?or XDG_CACHE_HOME must name a folder}/.cache}/codextools/${build}"
 codextools_ready() {
   for codextools_part in ${shellWords(files)}; do
-    [ -f "$codextools_files/$codextools_part" ] || return
+    [ -s "$codextools_files/$codextools_part" ] || return
   done
   for codextools_part in ${shellWords(folders)}; do
     [ -d "$codextools_files/$codextools_part" ] &&
@@ -34,6 +35,8 @@ codextools_ready || (
   trap '[ "$fresh" -ef "$codextools_files" ] || rm -rf "$fresh"' EXIT
   trap 'exit 1' HUP INT TERM
   tail -n +PAYLOAD_LINE <"$0" | tar -xzf - --no-same-owner -C "$fresh" || exit 1
+  # Otherwise a power cut could leave the link, and empty files behind it.
+  sync -f "$fresh" 2>/dev/null || sync
   ln -sn "\${fresh##*/}" "$codextools_files" 2>/dev/null || codextools_ready ||
     { rm -rf "$codextools_files" && ln -sn "\${fresh##*/}" "$codextools_files"; } || codextools_ready || exit 1
   for left in "$codextools_files".*.*; do
@@ -70,7 +73,8 @@ export async function buildUnpacking(staged: string, output: string): Promise<vo
   }).output();
   if (!success) throw new Error("tar could not pack the staged files.");
   const build = `${manifest.version}-${createHash("sha256").update(archive).digest("hex").slice(0, 12)}`;
-  const files = top.filter(({ isFile }) => isFile).map(({ name }) => name);
+  const files = top.filter(({ isFile }) => isFile).map(({ name }) => name)
+    .concat(readdirSync(join(staged, "dist")).filter((name) => name.endsWith(".js")).map((name) => `dist/${name}`));
   await Deno.writeFile(output, utf8(header(build, files, folders)), { mode: 0o755 });
   await Deno.writeFile(output, archive, { append: true });
 }

@@ -1,6 +1,10 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
+import { BUNDLE_FLAGS } from "#base/system/bundle_flags.mjs";
+import { writeNativeSources } from "../../scripts/release/native.ts";
+import { smokeTest } from "../../scripts/release/smoke.ts";
+import { stage } from "../../scripts/release/stage.ts";
 import { ROOT, test } from "../support/sandbox.js";
 import { assertShippedPartsRun } from "../support/shipped_parts.js";
 import { BROKEN_PROJECT, run } from "./support.js";
@@ -25,17 +29,19 @@ function offline(box) {
   };
 }
 
-test("without denort, compile builds the self-unpacking form", async (box, t) => {
+test("when the native form fails the smoke test, compile builds the self-unpacking form", async (box, t) => {
   const file = join(box.root, "my tools", "codextools");
-  const { stdout } = await run([...COMPILE, "--output", file], ROOT, offline(box));
+  // Deno itself stands in for denort, so deno compile succeeds and its result is not the program.
+  const { stdout, stderr } = await run([...COMPILE, "--output", file], ROOT, { DENORT_BIN: Deno.execPath() });
   const cache = join(box.root, "缓 存", "codextools");
   const options = { program: [file], env: { XDG_CACHE_HOME: join(cache, "..") } };
   const version = async () => assert.match((await box.cli(["--version"], options)).stdout, /^codextools /);
   const unpacked = () => join(cache, fs.readdirSync(cache).sort()[0]);
   box.write(BROKEN_PROJECT);
 
-  await t.step("and says so; it is at most 95 MB", () => {
-    assert.match(stdout, /self-unpacking form/);
+  await t.step("and says why; it is at most 95 MB", () => {
+    assert.match(stderr, /in place of the native form. It fails the smoke test at first starts/);
+    assert.match(stdout, /self-unpacking form. It passes the smoke test/);
     assert.ok(fs.statSync(file).size <= 95e6);
   });
 
@@ -84,6 +90,12 @@ test("without denort, compile builds the self-unpacking form", async (box, t) =>
     assert.deepEqual([fs.existsSync(licence), fs.readdirSync(cache).length], [true, 2]);
   });
 
+  await t.step("it repairs an emptied main.js, with which every check would pass", async () => {
+    fs.truncateSync(join(unpacked(), "dist/main.js"));
+    assert.equal((await box.cli(["fs-search", "piped", "a.txt", "--expect-none"], options)).code, 1);
+    await version();
+  });
+
   await t.step("a warm start needs no other program, and install registers the file itself", async () => {
     const program = ["/bin/sh", "-c", '"../my tools/codextools" "$@"', "sh"];
     const env = { ...options.env, PATH: "" };
@@ -91,37 +103,29 @@ test("without denort, compile builds the self-unpacking form", async (box, t) =>
   });
 });
 
-test("deno compile accepts the project and embeds every asset", async (box) => {
-  // Deno itself stands in for denort. The result is not the program, but its payload is the real one.
-  const file = box.path("codextools");
-  await run([...COMPILE, "--form", "native", "--output", file], ROOT, { DENORT_BIN: Deno.execPath() });
-  const payload = fs.readFileSync(file);
-  const { platform, arch } = globalThis.process;
-  const isEmbedded = (asset) => payload.includes(fs.readFileSync(join(ROOT, "node_modules", asset)));
-  for (
-    const pattern of [
-      "@vscode/ripgrep-*/bin/rg",
-      "@ast-grep/cli-*/ast-grep",
-      `node-pty/prebuilds/${platform}-${arch}/*`,
-      "pdfjs-dist/cmaps/GBK-EUC-H.bcmap",
-      "@napi-rs/canvas-*/*.node",
-      "node-screenshots-*/*.node",
-      `robotjs/prebuilds/${platform}-${arch}/*.node`,
-      "@tesseract.js-data/*/4.0.0_best_int/*.gz",
-      "tesseract.js-core/*-lstm.wasm",
-      "tesseract.js/src/worker-script/node/*.js",
-      "playwright-core/{browsers.json,cli.js,index.mjs}",
-    ]
-  ) {
-    const assets = fs.globSync(pattern, { cwd: join(ROOT, "node_modules") });
-    assert.notDeepEqual(assets, [], pattern);
-    assert.deepEqual(assets.filter((asset) => !isEmbedded(asset)), []);
-  }
-  // The bundle hides its imports and workers from Deno's analysis, so each file must be there by name.
-  await run([Deno.execPath(), "run", "-A", join(ROOT, "scripts/bundle.ts"), box.path("bundle")]);
-  const modules = fs.globSync("*.js", { cwd: box.path("bundle") });
-  assert.ok(modules.includes("regex.worker.js"));
-  const names = new Set(payload.toString("latin1").match(/(?<=")[\w.-]+\.js(?=")/g));
-  assert.deepEqual(modules.filter((name) => !names.has(name)), []);
-  assert.ok(payload.length - fs.statSync(Deno.execPath()).size < 160e6, "development packages stay out");
+test("without denort, the native form is refused with that reason", async (box) => {
+  const [staged, scratch] = ["staged", "scratch"].map((name) => fs.mkdtempSync(join(box.root, name)));
+  const source = `import { buildNative } from "./scripts/release/native.ts";
+    await buildNative(...Deno.args).catch((error) => console.log(error.constructor.name, error.message));`;
+  const { stdout } = await run([Deno.execPath(), "eval", source, staged, scratch, box.path("a")], ROOT, offline(box));
+  assert.match(stdout, /^RuntimeUnreachable deno compile cannot download its runtime/);
+});
+
+// Deno runs the very files that it would compile, as its runtime for compiled programs may not be at hand.
+test("the native form's entry passes the smoke test, and repairs its cache", async (box) => {
+  const [staged, sources] = ["staged", "sources"].map((name) => fs.mkdtempSync(join(box.root, name)));
+  await stage(staged);
+  writeNativeSources(staged, sources);
+  const program = [Deno.execPath(), "run", "-A", ...BUNDLE_FLAGS, join(sources, "start.js")];
+  await smokeTest(program);
+
+  const options = { program, env: { XDG_CACHE_HOME: join(box.root, "缓 存#1") } };
+  box.write({ ...BROKEN_PROJECT, "a.txt": "TODO\n" });
+  const search = async () => assert.match((await box.cli(["fs-search", "TODO", "a.txt"], options)).stdout, /TODO/);
+  await search();
+  const [unpacked] = fs.globSync(join(options.env.XDG_CACHE_HOME, "codextools/*"));
+  fs.truncateSync(join(unpacked, "dist/main.js"));
+  fs.rmSync(join(unpacked, "node_modules/@vscode"), { recursive: true });
+  await search();
+  assert.equal(fs.statSync(unpacked).mode & 0o777, 0o700);
 });
