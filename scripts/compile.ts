@@ -71,7 +71,9 @@ async function compile(form: Form, output: string): Promise<void> {
     if (program) await smokeTest([program]);
     await Deno.rename(file, output);
     const proof = program ? "It passes the smoke test." : "This system cannot run it, so it is untested.";
-    console.log(`Built ${output} (${(Deno.statSync(output).size / 1e6).toFixed(1)} MB): ${form.name}. ${proof}`);
+    console.log(
+      `Built ${output} (${(Deno.statSync(output).size / 1e6).toFixed(1)} MB): ${form.name}. ${proof}`,
+    );
   } finally {
     await Deno.remove(beside, { recursive: true });
   }

@@ -20,7 +20,9 @@ export function writeNativeSources(staged: string, folder: string): void {
     return { name: slashed(name), offset: (end += size) - size, size, mode: (mode ?? 0) & 0o100 | 0o600 };
   });
   const packed = gzipSync(Buffer.concat(names.map((name) => Deno.readFileSync(join(staged, name)))));
-  const build = `${manifest.version}-native-${createHash("sha256").update(packed).digest("hex").slice(0, 12)}`;
+  const build = `${manifest.version}-native-${
+    createHash("sha256").update(packed).digest("hex").slice(0, 12)
+  }`;
   Deno.writeFileSync(join(folder, "files.gz"), packed);
   Deno.writeTextFileSync(join(folder, "contents.json"), JSON.stringify({ build, files }));
   Deno.copyFileSync(join(import.meta.dirname!, "native_start.js"), join(folder, "start.js"));
@@ -30,7 +32,17 @@ export function writeNativeSources(staged: string, folder: string): void {
 export async function buildNative(staged: string, scratch: string, output: string): Promise<void> {
   writeNativeSources(staged, scratch);
   const { success, stderr } = await new Deno.Command(Deno.execPath(), {
-    args: ["compile", "-A", "--no-check", ...BUNDLE_FLAGS, "--include", "files.gz", "--output", output, "start.js"],
+    args: [
+      "compile",
+      "-A",
+      "--no-check",
+      ...BUNDLE_FLAGS,
+      "--include",
+      "files.gz",
+      "--output",
+      output,
+      "start.js",
+    ],
     cwd: scratch,
     env: { NO_COLOR: "1" },
   }).output();

@@ -40,7 +40,9 @@ async function unpack(files) {
 const lacking = contents.files.filter((file) => !isWhole(file));
 if (lacking.length > 0) {
   await unpack(lacking).catch(({ message }) => {
-    console.error(`codextools: cannot unpack into ${folder}: ${message}. XDG_CACHE_HOME names another place.`);
+    console.error(
+      `codextools: cannot unpack into ${folder}: ${message}. XDG_CACHE_HOME names another place.`,
+    );
     Deno.exit(1);
   });
 }

@@ -22,7 +22,9 @@ class Trial {
     for (const folder of [home, this.path(".")]) Deno.mkdirSync(folder);
     const inherited = ["PATH", "PATHEXT", "ComSpec", "SystemRoot", "TEMP", "TMP", "TMPDIR"];
     this.#env = {
-      ...Object.fromEntries(inherited.flatMap((name) => Deno.env.has(name) ? [[name, Deno.env.get(name)!]] : [])),
+      ...Object.fromEntries(
+        inherited.flatMap((name) => Deno.env.has(name) ? [[name, Deno.env.get(name)!]] : []),
+      ),
       ...IS_WINDOWS ? { USERPROFILE: home, APPDATA: home, LOCALAPPDATA: home } : { HOME: home },
       CODEXTOOLS_STATE_DIR: join(this.#root, "state"),
     };
@@ -34,7 +36,10 @@ class Trial {
 
   /** Runs a command that must succeed and print `expected`. */
   async expect(expected: string, words: string[], input = ""): Promise<void> {
-    const { code, printed } = await this.#run(words, input).catch((error) => ({ code: 1, printed: error.message }));
+    const { code, printed } = await this.#run(words, input).catch((error) => ({
+      code: 1,
+      printed: error.message,
+    }));
     if (code === 0 && printed.includes(expected)) return;
     const got = `exited with ${code} and printed: ${printed.trim().slice(0, 600)}`;
     throw new SmokeFailure(`"codextools ${words[0]}" should print "${expected}", but it ${got}`);
@@ -75,10 +80,18 @@ const STEPS: Record<string, (trial: Trial) => Promise<unknown>> = {
     await trial.expect("notes.txt", ["fs-replace", "TODO", "DONE", "."]);
     await trial.expect("DONE: ship", ["fs-search", "DONE", "."]);
   },
-  "a command": (trial) => trial.expect("codextools ", ["proc-run", ...REASON, "--", ...trial.program, "--version"]),
+  "a command": (trial) =>
+    trial.expect("codextools ", ["proc-run", ...REASON, "--", ...trial.program, "--version"]),
   async "the host and a terminal"(trial) {
     const flags = ["--tty", "--wait-for", "codextools \\d", "--timeout-sec", "120"];
-    await trial.expect("codextools ", ["proc-start", ...REASON, ...flags, "--", ...trial.program, "--version"]);
+    await trial.expect("codextools ", [
+      "proc-start",
+      ...REASON,
+      ...flags,
+      "--",
+      ...trial.program,
+      "--version",
+    ]);
     await trial.expect('"pid"', ["host", "status", "--json"]);
   },
   async "a document"(trial) {
@@ -96,7 +109,11 @@ const STEPS: Record<string, (trial: Trial) => Promise<unknown>> = {
   async "a hook"(trial) {
     const call = { session_id: "s", cwd: trial.path("."), tool_name: "Bash", tool_use_id: "1" };
     const hook = (hook_event_name: string): Promise<void> =>
-      trial.expect("", ["hook", "claude"], lines({ ...call, hook_event_name, tool_input: { command: "rm notes.txt" } }));
+      trial.expect(
+        "",
+        ["hook", "claude"],
+        lines({ ...call, hook_event_name, tool_input: { command: "rm notes.txt" } }),
+      );
     await hook("PreToolUse");
     Deno.removeSync(trial.path("notes.txt"));
     await hook("PostToolUse");
@@ -104,7 +121,11 @@ const STEPS: Record<string, (trial: Trial) => Promise<unknown>> = {
     await trial.expect("DONE: ship", ["fs-read", "notes.txt"]);
   },
   "the MCP server"(trial) {
-    const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "smoke", version: "1" } };
+    const params = {
+      protocolVersion: "2025-06-18",
+      capabilities: {},
+      clientInfo: { name: "smoke", version: "1" },
+    };
     const requests = [{ id: 1, method: "initialize", params }, { id: 2, method: "tools/list" }];
     const input = lines(...requests.map((request) => ({ jsonrpc: "2.0", ...request })));
     return trial.expect("fs_read_text", ["mcp", "--no-rules"], input);

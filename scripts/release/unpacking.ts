@@ -74,7 +74,9 @@ export async function buildUnpacking(staged: string, output: string): Promise<vo
   if (!success) throw new Error("tar could not pack the staged files.");
   const build = `${manifest.version}-${createHash("sha256").update(archive).digest("hex").slice(0, 12)}`;
   const files = top.filter(({ isFile }) => isFile).map(({ name }) => name)
-    .concat(readdirSync(join(staged, "dist")).filter((name) => name.endsWith(".js")).map((name) => `dist/${name}`));
+    .concat(
+      readdirSync(join(staged, "dist")).filter((name) => name.endsWith(".js")).map((name) => `dist/${name}`),
+    );
   await Deno.writeFile(output, utf8(header(build, files, folders)), { mode: 0o755 });
   await Deno.writeFile(output, archive, { append: true });
 }

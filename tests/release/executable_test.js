@@ -107,7 +107,11 @@ test("without denort, the native form is refused with that reason", async (box) 
   const [staged, scratch] = ["staged", "scratch"].map((name) => fs.mkdtempSync(join(box.root, name)));
   const source = `import { buildNative } from "./scripts/release/native.ts";
     await buildNative(...Deno.args).catch((error) => console.log(error.constructor.name, error.message));`;
-  const { stdout } = await run([Deno.execPath(), "eval", source, staged, scratch, box.path("a")], ROOT, offline(box));
+  const { stdout } = await run(
+    [Deno.execPath(), "eval", source, staged, scratch, box.path("a")],
+    ROOT,
+    offline(box),
+  );
   assert.match(stdout, /^RuntimeUnreachable deno compile cannot download its runtime/);
 });
 
@@ -121,7 +125,8 @@ test("the native form's entry passes the smoke test, and repairs its cache", asy
 
   const options = { program, env: { XDG_CACHE_HOME: join(box.root, "缓 存#1") } };
   box.write({ ...BROKEN_PROJECT, "a.txt": "TODO\n" });
-  const search = async () => assert.match((await box.cli(["fs-search", "TODO", "a.txt"], options)).stdout, /TODO/);
+  const search = async () =>
+    assert.match((await box.cli(["fs-search", "TODO", "a.txt"], options)).stdout, /TODO/);
   await search();
   const [unpacked] = fs.globSync(join(options.env.XDG_CACHE_HOME, "codextools/*"));
   fs.truncateSync(join(unpacked, "dist/main.js"));

@@ -109,7 +109,7 @@ test("lists and headings have the numbers that Word gives them", async (box) => 
     level(0, "decimal", "%1.") + level(1, "lowerLetter", "(%2)") + level(2, "bullet", "•"),
     level(0, "chineseCountingThousand", "第%1章", set("start", 10)) +
     level(1, "decimal", "%1.%2", `${set("pStyle", "H2")}<w:isLgl/>`),
-    level(0, "upperRoman", "%1", set("start", 49)),
+    level(0, "upperRoman", "%1", set("start", 49)) + level(1, "bullet", "☒"),
   ].map((levels, id) => `<w:abstractNum w:abstractNumId="${id}">${levels}</w:abstractNum>`);
   const fromSeven = `<w:lvlOverride w:ilvl="0">${set("startOverride", 7)}</w:lvlOverride>`;
   const lists = [[0], [0, fromSeven], [1], [2]].map(([definition, override = ""], at) =>
@@ -135,6 +135,7 @@ test("lists and headings have the numbers that Word gives them", async (box) => 
     [item(2), "7. x"],
     [item(2), "8. x"],
     [item(4), "XLIX x"],
+    [item(4, 1), "  - [x] x"],
   ];
   const read = await paragraphsOf(
     box,

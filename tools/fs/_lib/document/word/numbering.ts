@@ -5,6 +5,8 @@ import { inherited, type Styles } from "./styles.ts";
 
 const LEVELS = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 
+const CHECK_BOXES: Record<string, string> = { "☐": "- [ ]", "☑": "- [x]", "☒": "- [x]" };
+
 interface List {
   levels: (XmlElement | undefined)[];
   /** The last number at each level. Lists with one definition count on together. */
@@ -65,7 +67,7 @@ export class Numbering {
 
     const formatOf = (at: number): string | undefined => descendants(levels[at], "numFmt")[0]?.attributes.val;
     const pattern = valueOf(rule, "lvlText") ?? "";
-    if (formatOf(level) === "bullet") return { label: pattern.trim() && "-", level };
+    if (formatOf(level) === "bullet") return { label: pattern.trim() && (CHECK_BOXES[pattern] ?? "-"), level };
     const inDigits = isOn(child(rule, "isLgl"));
     const label = pattern.replace(
       /%([1-9])/g,

@@ -61,9 +61,10 @@ export class Story {
 
   #paragraph(paragraph: XmlElement): string {
     const sources = this.document.styles.sourcesOf(paragraph);
-    const text = this.#dropCap + spell(this.#spans(paragraph, {}, sources.slice(1)));
+    const spans = this.#spans(paragraph, {}, sources.slice(1));
+    const text = this.#dropCap + spell(spans);
     const isDropCap = /drop|margin/.test(child(paragraph, "pPr", "framePr")?.attributes.dropCap ?? "");
-    this.#dropCap = isDropCap ? text : "";
+    this.#dropCap = isDropCap ? spans.map((span) => span.text).join("") : "";
     // A paragraph that is deleted, or that only ends a section, takes no number.
     const isCounted = !child(paragraph, "pPr", "rPr", "del") && (text || !child(paragraph, "pPr", "sectPr"));
     const { label = "", level = 0 } = isCounted && this.document.numbering.next(sources) || {};
