@@ -44,7 +44,11 @@ function theirTexts(paths: string[]): string[] {
 function pandocsText(path: string): string {
   const expected = path.replace(/\.docx$/, ".native");
   if (expected === path || !fs.existsSync(expected)) return "";
-  return [...fs.readFileSync(expected, "utf8").replace(/"\s*,\s*Str\s+"/g, "").matchAll(/Str\s+"((?:[^"\\]|\\.)*)"/g)].map(([, text]) => text)
+  return [
+    ...fs.readFileSync(expected, "utf8").replace(/"\s*,\s*Str\s+"/g, "").matchAll(
+      /Str\s+"((?:[^"\\]|\\.)*)"/g,
+    ),
+  ].map(([, text]) => text)
     .join(" ")
     .replace(/\\(\d+)(?:\\&)?/g, (_, code) => String.fromCodePoint(Number(code)));
 }

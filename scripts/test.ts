@@ -22,6 +22,7 @@ const DEBIAN_PACKAGES = [
   "nano",
   "python3",
   "python3-pytest",
+  "python3-venv",
   "vim-tiny",
   "xdotool",
 ];

@@ -67,7 +67,9 @@ export class Numbering {
 
     const formatOf = (at: number): string | undefined => descendants(levels[at], "numFmt")[0]?.attributes.val;
     const pattern = valueOf(rule, "lvlText") ?? "";
-    if (formatOf(level) === "bullet") return { label: pattern.trim() && (CHECK_BOXES[pattern] ?? "-"), level };
+    if (formatOf(level) === "bullet") {
+      return { label: pattern.trim() && (CHECK_BOXES[pattern] ?? "-"), level };
+    }
     const inDigits = isOn(child(rule, "isLgl"));
     const label = pattern.replace(
       /%([1-9])/g,
