@@ -57,6 +57,7 @@ test("a PDF's filled fields, typed notes and comments are read in their places",
     `/Subtype/Widget/FT/Ch/T(size)/V(l)/Opt[[(l)(Large)]]${beside(420)}`,
     `/Subtype/Widget/FT/Tx/T(empty)${beside(380)}`,
     `/Subtype/Widget/FT/Tx/T(below)/V(Soon)${beside(360)}`,
+    `/Subtype/Widget/FT/Btn/T(urgent)/V/Off/AS/Off/AP<</N<</Yes 4 0 R>>>>${beside(320)}`,
     `/Subtype/FreeText/Contents(Lyon)${beside(340)}`,
     "/Subtype/StrikeOut/Rect[92 297 104 309]/QuadPoints[92 309 104 309 92 297 104 297]",
     `/Subtype/Text/T(Li)/Contents(Too long)${beside(100)}`,
@@ -68,7 +69,13 @@ test("a PDF's filled fields, typed notes and comments are read in their places",
     "Remark",
     "[field below: Soon]",
     "City [note: Lyon]",
+    "[ ] urgent",
     "Pay in ~~30~~ days",
     "[comment by Li: Too long]",
   ]);
+});
+
+test("a page whose font names no letters says that its text is garbled", async (box) => {
+  box.write({ "a.pdf": pdfOf("BT /F 10 Tf 50 500 Td <010203> Tj ET") });
+  assert.match((await box.json(["fs-read-document", "a.pdf"])).content, /its text below is garbled/);
 });

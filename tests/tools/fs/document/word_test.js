@@ -41,6 +41,7 @@ test("a paragraph reads as Word shows it, and what Markdown cannot show is marke
     ],
     [`${run("Version ")}<w:fldSimple w:instr="DOCPROPERTY v">${run("4.2")}</w:fldSimple>`, "Version 4.2"],
     [field(code("IF ") + field(code("PAGE"), run("1")) + code(" = 1"), run("first")), "first"],
+    [run("never ended") + edge("begin") + code("PAGE"), "never ended"],
     [field(code('HYPERLINK "https://a.test/"'), run("a") + run("b")), "[ab](https://a.test/)"],
     [`<w:hyperlink r:id="link" w:anchor="top">${run("c")}</w:hyperlink>`, "[c](https://b.test/#top)"],
     [

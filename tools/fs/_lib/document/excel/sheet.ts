@@ -38,9 +38,7 @@ export function sheetText(part: Part, cells: CellReader): string {
   const blocks: Block[] = [];
   let number = 0;
   const sheet = part.read({
-    row({ attributes, children, text }) {
-      // A button's anchor has an element of this name too.
-      if (children.length === 0 && text.trim()) return;
+    row({ attributes, children }) {
       // A row or a cell without an address follows the one before it.
       number = Number(attributes.r ?? children[0]?.attributes.r?.match(/\d+/)?.[0] ?? number + 1);
       const [texts, columns]: [string[], number[]] = [[], []];
@@ -54,7 +52,8 @@ export function sheetText(part: Part, cells: CellReader): string {
         columns.push(column);
       }
       if (texts.length === 0) return;
-      addRow(blocks, columns, tableRow([labelled(number, isTrue(attributes.hidden)), ...texts]));
+      const isHidden = isTrue(attributes.hidden) || Number(attributes.ht) === 0;
+      addRow(blocks, columns, tableRow([labelled(number, isHidden), ...texts]));
     },
   });
   const merged = child(sheet, "mergeCells")?.children.map(({ attributes }) => attributes.ref).join(", ");

@@ -47,18 +47,16 @@ export function fieldsOf(annotations: Annotation[]): Inset[] {
   return annotations.flatMap((annotation) => {
     const { subtype, rect: box, hidden, fieldName = "", contentsObj, textContent } = annotation;
     if (subtype === "FreeText") {
-      return {
-        text: bracketed("note", plain(contentsObj?.str || textContent?.join("\n"))),
-        box,
-        isInline: true,
-      };
+      const text = bracketed("note", plain(contentsObj?.str || textContent?.join("\n")));
+      return { text, box, inline: text };
     }
     const value = subtype === "Widget" && !hidden ? valueOf(annotation) : "";
     if (!value) return [];
     // Form designers make names such as "form[0].page[0].total[0]".
     const name = fieldName.split(".").at(-1)!.replace(/\[\d+\]$/, "");
     const isTick = annotation.checkBox || annotation.radioButton;
-    return { text: isTick ? `[${value}]` : bracketed(`field ${name}`.trim(), value), box, isInline: true };
+    const text = isTick ? `[${value}] ${name}` : bracketed(`field ${name}`.trim(), value);
+    return { text, box, inline: isTick ? `[${value}]` : text };
   });
 }
 

@@ -10,8 +10,8 @@ export type Line = Piece[];
 export interface Inset {
   text: string;
   box: Box;
-  /** It belongs in the line beside it, as a form's field does. */
-  isInline?: boolean;
+  /** What it reads as within the line beside it, if it belongs there, as a form's field does. */
+  inline?: string;
 }
 
 // All of these are shares of the font size.
@@ -82,19 +82,18 @@ function withRowsJoined(lines: Line[]): Line[] {
 /** Puts each inset into the line beside it, or else before the nearest line below its middle. */
 export function withInsets(lines: Line[], insets: Inset[]): Line[] {
   const all = [...lines];
-  for (const { text, box: [start, bottom, end, top], isInline } of insets) {
+  for (const { text, box: [start, bottom, end, top], inline } of insets) {
     const baseline = (bottom + top) / 2;
-    const piece: Piece = { text: ` ${text} `, start, end, baseline, size: 0, angle: 0, direction: "ltr" };
+    const piece: Piece = { text, start, end, baseline, size: 0, angle: 0, direction: "ltr" };
     const upright = all.filter(([{ angle }]) => angle === 0);
     const beside = upright.filter(([first]) =>
-      isInline && Math.abs(first.baseline + first.size / 3 - baseline) < (top - bottom) / 2
+      inline && Math.abs(first.baseline + first.size / 3 - baseline) < (top - bottom) / 2
     );
     const distance = (line: Line): number => Math.max(0, start - endOf(line), startOf(line) - end);
-    if (beside.length > 0) beside.reduce((a, b) => distance(b) < distance(a) ? b : a).push(piece);
-    else {
-      const below = upright.filter((line) =>
-        line[0].baseline < baseline && (isInline || distance(line) === 0)
-      );
+    if (beside.length > 0) {
+      beside.reduce((a, b) => distance(b) < distance(a) ? b : a).push({ ...piece, text: ` ${inline} ` });
+    } else {
+      const below = upright.filter((line) => line[0].baseline < baseline && (inline || distance(line) === 0));
       const next = below.reduce((a, b) => b[0].baseline > a[0].baseline ? b : a, below[0]);
       all.splice(next ? all.indexOf(next) : all.length, 0, [piece]);
     }

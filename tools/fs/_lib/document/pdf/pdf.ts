@@ -14,6 +14,8 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 /** Fonts share a glyph between 文 and its radical ⽂, and a PDF often names the radical, which no search finds. */
 const KANGXI_RADICAL = /[\u2f00-\u2fdf]/g;
+/** What PDF.js gives for a glyph whose letter the font does not name. */
+const UNREADABLE = /[\p{Cc}\p{Co}\ufffd]/gu;
 /** Once a reply has enough, reading goes on until this time, so that the next replies need not wait. */
 const READ_AHEAD_MS = 5000;
 
@@ -62,6 +64,10 @@ async function pageText(pdf: Pdf, number: number): Promise<string> {
   const pieces = withStrikes(withoutCopies(piecesOf(items)), [...rules, ...strikesOf(annotations)], widths);
   const lines = withInsets(linesOf(pieces), [...fieldsOf(annotations), ...pictures]);
   const texts = [...lines.map((line) => textOf(line, widths)), ...remarksOf(annotations)];
+  const drawn = pieces.map(({ text }) => text).join("");
+  if (drawn.replace(UNREADABLE, "").length < drawn.length * 0.8) {
+    texts.unshift("[This page's fonts do not say which letters they draw, so its text below is garbled.]");
+  }
   if (pieces.length === 0) {
     texts.unshift("[This page has no text. It is blank, a drawing or a scanned picture.]");
   }

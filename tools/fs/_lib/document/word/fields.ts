@@ -27,6 +27,11 @@ export class OpenFields {
     if (field) field.code += text;
   }
 
+  /** A field that a faulty program never ended must not hide the rest of the document. */
+  endParagraph(): void {
+    for (const field of this.#open) field.isShowing = true;
+  }
+
   /** Takes a start, a separator or an end. */
   pass({ attributes: { fldCharType } }: XmlElement): void {
     if (fldCharType === "begin") this.#open.push({ code: "", isShowing: false });

@@ -62,6 +62,7 @@ export class Story {
   #paragraph(paragraph: XmlElement): string {
     const sources = this.document.styles.sourcesOf(paragraph);
     const spans = this.#spans(paragraph, {}, sources.slice(1));
+    this.#fields.endParagraph();
     const text = this.#dropCap + spell(spans);
     const isDropCap = /drop|margin/.test(child(paragraph, "pPr", "framePr")?.attributes.dropCap ?? "");
     this.#dropCap = isDropCap ? spans.map((span) => span.text).join("") : "";
