@@ -45,8 +45,8 @@ export function harmlessCommand(command: string | unknown[], env: Environment = 
   const kept: string[] = [];
   let [expectsProgram, isPlain, name] = [true, false, ""];
   for (const [at, word] of all.entries()) {
-    // What follows may be the text of a here-document.
-    if (at === MAX_WORDS || word === "\n" || word.includes("<<")) {
+    // What follows may be the text of a here-document or a comment.
+    if (at === MAX_WORDS || word === "\n" || word.startsWith("#") || word.includes("<<")) {
       kept.push(MASK);
       break;
     }

@@ -4,12 +4,13 @@ import type { Access } from "../policy/paths.ts";
 /**
  * - `reason`: why a command must run. A blank one is refused, and the log keeps it.
  * - `shell`: whether the command beside it is meant for a shell.
+ * - `folder`: where the command beside it runs.
  * - `secrets`: a table whose values the log must never hold.
  * - `url`: the log keeps it without its credentials and query.
  * - `id`: names a session, process or change. Without one, the log takes the result's key of the same name.
  * - `content`: goes into a file, so an object or a list stands for its JSON.
  */
-export type Role = "reason" | "shell" | "secrets" | "url" | "id" | "content";
+export type Role = "reason" | "shell" | "folder" | "secrets" | "url" | "id" | "content";
 
 /** What the pipeline, the CLI and the tool list need to know of a field beyond its type. */
 export interface Marks {

@@ -71,12 +71,8 @@ export async function serve(origin: Origin): Promise<number> {
 
   await ended.promise;
   connection.cancelCalls();
-  // A commit ignores the cancel, so this waits until every write under way is whole.
-  await Promise.all([
-    connection.settled(isFileTool),
-    connection.settled(everyTool, WAIT_AFTER_CANCEL_MS),
-    endEverything(),
-  ]);
+  await Promise.all([connection.settled(everyTool, WAIT_AFTER_CANCEL_MS), endEverything()]);
+  // A commit ignores the cancel, so this waits until every write under way is whole, whichever tool made it.
   await endEverything();
   // The SDK sends the last replies a moment after their handlers return.
   await sleep(0);

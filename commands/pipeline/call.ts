@@ -88,6 +88,7 @@ export async function callTool(
 ): Promise<Reply> {
   const { ctx, noted, ...extras } = createContext(name, scope, caller);
   const startedAt = Date.now();
+  scope.settings.warnings.splice(0).forEach(ctx.warn);
   let tool: Tool | undefined;
   let args: Record<string, unknown> | undefined;
   let result: object | undefined;

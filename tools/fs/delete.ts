@@ -12,7 +12,7 @@ export default defineTool({
   name: "fs_delete",
   level: "L2",
   description: "Delete a file, a link or a folder. A link's target is never touched.",
-  details: "Undo can record 256 MB and 200,000 entries of one change; more needs `permanent`.",
+  details: "It can be undone at any size, up to 200,000 entries; more needs `permanent`.",
   input: z.object({
     path: pathField("entry"),
     recursive: z.boolean().default(false).describe("Needed for a folder that is not empty"),

@@ -1,129 +1,109 @@
 import * as z from "zod";
-import { ToolError } from "#base/errors.ts";
-import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
-import { pathField, withRole } from "../fields.ts";
-import { type Context, defineTool, type View } from "../tool.ts";
-import type { HistoryEntry } from "../_engines/history/entries.ts";
-import { Journal } from "../_engines/transaction/journal.ts";
-import { warnOfUnrecorded, withStore } from "../_engines/history/snapshots/recording.ts";
-import type { Store } from "../_engines/history/snapshots/store.ts";
+import { counted } from "#base/text/strings.ts";
+import { pathField, rare, withRole } from "../fields.ts";
+import { defineTool, type View } from "../tool.ts";
+import { type ChangedFile, countLines, hunksOf } from "../_engines/history/mod.ts";
 import { paintDiff } from "../_engines/text/diff.ts";
-import {
-  type ChangedFile,
-  type ContentSource,
-  filesOfDifferences,
-  filesOfEdit,
-  fromDisk,
-} from "./_lib/history/changed_files.ts";
-import { changeById, checkpointBy, latestChange } from "./_lib/history/choose.ts";
+import { openDiff } from "./_lib/history/open_diff.ts";
 import { type Cursor, patchPage } from "./_lib/history/patch_page.ts";
-import { Selection } from "./_lib/history/selection.ts";
-import { inWorkspace, openHistory } from "./_lib/history/workspace.ts";
+import { renderCounts } from "./_lib/history/log.ts";
 
-/** The share of a bounded reply that the list of files may take. */
+/** The share of a bounded reply that the list of files may take beside the patch. */
 const SUMMARY_SHARE = 0.2;
 
-async function filesOf(entry: HistoryEntry, store: Store, ctx: Context): Promise<ChangedFile[]> {
-  const fromPack: ContentSource = async (wanted, path) =>
-    store.pack.has(wanted.hash)
-      ? await store.pack.read(wanted.hash, ctx.view.path(path))
-      : await fromDisk(wanted, path);
-  if (entry.kind === "edit") return filesOfEdit(entry, new Journal(ctx.settings.stateDir), fromPack);
-  const body = store.records.body(entry.summary.id);
-  const comparison = body.tree ? await store.changesSince(body.tree, ctx, ctx.signal) : body;
-  warnOfUnrecorded(comparison, ctx);
-  return filesOfDifferences(comparison.differences, fromPack);
+interface FileRow {
+  path: string;
+  status: ChangedFile["status"];
+  from?: string;
+  /** With `stat`, for a text file. */
+  added?: number;
+  removed?: number;
 }
 
 interface Overview {
-  change_id: string | null;
-  since: string | null;
+  title: string;
   file_count: number;
   /** The first few, and only on the first page. */
-  files: { path: string; status: ChangedFile["status"]; from?: string }[];
+  files: FileRow[];
+  git_changes?: string[];
 }
 
-function summaryOf({ change_id, since, file_count, files }: Overview, view: View): string {
-  const title = `${counted(file_count, "path")} changed ${
-    since ? `since checkpoint ${since}` : `in ${change_id}`
-  }`;
-  const listed = files.map(({ path, status, from }) =>
-    `  ${status} ${from ? `${view.path(from)} -> ` : ""}${view.path(path)}`
+function summaryOf({ title, file_count, files, git_changes }: Overview, view: View): string {
+  const listed = files.map((file) =>
+    `  ${file.status} ${file.from ? `${view.path(file.from)} -> ` : ""}${view.path(file.path)} ${
+      renderCounts(file, view)
+    }`.trimEnd()
   );
-  const more = files.length > 0 && files.length < file_count
-    ? [`  and ${file_count - files.length} more`]
-    : [];
-  return [title, ...listed, ...more].join("\n");
+  return [
+    `${counted(file_count, "path")} changed ${title}`,
+    ...listed,
+    ...files.length > 0 && files.length < file_count ? [`  and ${file_count - files.length} more`] : [],
+    ...git_changes ? [`  git: ${git_changes.join(", ")}`] : [],
+  ].join("\n");
 }
 
 export default defineTool({
   name: "fs_diff",
   level: "L1",
-  description: "Show one change as a diff (default: the latest), or all since a checkpoint, whoever did it.",
-  details:
-    "Redirected or piped, the CLI prints a patch that git apply takes, binary files included. The summary goes to stderr.",
+  description:
+    "Show a change as a diff (default: the latest), a turn, or all since a checkpoint, whoever did it.",
+  details: "Redirected or piped, the CLI prints a patch that git apply takes, binary files included. " +
+    "The summary goes to stderr. An ignored file is only named, unless `path` names it.",
   input: z.object({
     change_id: withRole("id", z.string()).optional(),
-    since: z.string().min(1).optional().describe("A checkpoint's id or name"),
+    turn: z.boolean().optional().describe("The latest turn"),
+    since: z.string().min(1).optional().describe("A checkpoint, an id or an age: 1h"),
+    until: rare(z.string().min(1).optional().describe("Where the range ends; takes the same as since")),
     path: pathField("read", "Only at or below this").optional(),
-    cursor: z.string().regex(/^\d+:\d+$/).optional().describe(
-      "Where the last page ended",
-    ),
+    stat: z.boolean().optional().describe("Only count lines"),
+    cursor: z.string().regex(/^\d+:\d+$/).optional().describe("Where the last page ended"),
   }),
-  examples: [{}, { change_id: "0mvjyx1k2" }, { since: "before-upgrade", path: "src" }],
-  async run({ change_id: id, since, path, cursor }, callContext) {
-    if (id !== undefined && since !== undefined) {
-      throw new ToolError("invalid_arguments", "Give change_id or since, not both.");
-    }
-    const here = await openHistory(callContext, "L1");
-    const places = path === undefined ? undefined : Selection.of([path]);
-    const entry = since !== undefined
-      ? checkpointBy(since, here)
-      : id !== undefined
-      ? changeById(id, "since", here)
-      : latestChange(places, here);
-    const ctx = inWorkspace(here, entry.summary.workspace, "L1");
-    return await withStore(ctx, async (store) => {
-      const all = (await filesOf(entry, store, ctx)).filter((file) => {
-        const paths = [file.path, file.before?.path ?? file.path];
-        return !paths.some((each) => ctx.paths.isDenied(each)) &&
-          (!places || paths.some((each) => places.holds(each)));
-      });
-      const summary = cursor ? [] : all.map(({ path, status, before }) => ({
+  examples: [{}, { turn: true, stat: true }, { since: "1h" }, { since: "before-upgrade", path: "src" }],
+  async run({ cursor, stat, ...asked }, callContext) {
+    const diff = await openDiff(asked, cursor !== undefined, callContext);
+    const { files, ctx } = diff;
+    const start = (cursor ?? "0:0").split(":").map(Number) as Cursor;
+    const listing = ctx.page(stat ? 1 : SUMMARY_SHARE);
+    const rows: FileRow[] = [];
+    for (const file of cursor && !stat ? [] : files.slice(start[0])) {
+      const hunks = stat && (file.before ?? file.after) ? await hunksOf(file, ctx) : undefined;
+      const { path, status, before } = file;
+      const row = {
         path,
         status,
         from: status === "renamed" ? before!.path : undefined,
-      }));
-      const files = leadingWithin(
-        summary,
-        ctx.budget * SUMMARY_SHARE,
-        (file) => replySize(JSON.stringify(file)),
-      );
-      const start = (cursor ?? "0:0").split(":").map(Number) as Cursor;
-      const { diff, next } = await patchPage(all, start, ctx.budget - replySize(JSON.stringify(files)), ctx);
-      return {
-        change_id: since === undefined ? entry.summary.id : null,
-        since: since === undefined ? null : entry.summary.id,
-        path,
-        file_count: all.length,
-        files,
-        diff,
-        next_cursor: next?.join(":") ?? null,
+        ...hunks && countLines(hunks),
       };
-    });
+      if (!listing.add(row)) break;
+      rows.push(row);
+    }
+    const { patch, next } = stat
+      ? { patch: "", next: start[0] + rows.length < files.length ? [start[0] + rows.length, 0] : undefined }
+      : await patchPage(diff, start, ctx.page().reserve(rows));
+    return {
+      ...diff.names,
+      path: asked.path,
+      file_count: files.length,
+      files: rows,
+      git_changes: diff.git.length > 0 && !cursor ? diff.git.slice(0, 20) : undefined,
+      stat,
+      diff: patch,
+      next_cursor: next?.join(":") ?? null,
+    };
   },
   cli: { positionals: ["change_id"] },
   // On the CLI, stdout holds the patch alone, so that a script can test it for being empty.
   render: (result, view) =>
-    [...view.entrance === "cli" ? [] : [summaryOf(result, view)], paintDiff(result.diff, view)].filter(
-      Boolean,
-    ).join("\n\n"),
+    [view.entrance === "mcp" || result.stat ? summaryOf(result, view) : "", paintDiff(result.diff, view)]
+      .filter(Boolean).join("\n\n"),
   notes(result, view) {
-    const { change_id, since, path, next_cursor } = result;
-    const same = { ...since ? { since } : { change_id }, ...path && { path } };
+    const { change_id, since, until, path, stat, next_cursor } = result;
+    const same = Object.entries({ change_id, since, until, path, stat, cursor: next_cursor }).filter((
+      [, value],
+    ) => value);
     return [
-      ...view.entrance === "cli" ? [summaryOf(result, view)] : [],
-      ...next_cursor ? [`The diff goes on: ${view.args({ ...same, cursor: next_cursor })}.`] : [],
+      ...view.entrance === "cli" && !stat ? [summaryOf(result, view)] : [],
+      ...next_cursor ? [`The diff goes on: ${view.args(Object.fromEntries(same))}.`] : [],
     ];
   },
 });

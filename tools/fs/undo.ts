@@ -1,92 +1,111 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
-import { type Context, defineTool } from "../tool.ts";
-import type { HistoryEntry } from "../_engines/history/entries.ts";
-import type { Plan } from "../_engines/transaction/plan.ts";
-import { withStore } from "../_engines/history/snapshots/recording.ts";
-import { transact } from "../_engines/transaction/transact.ts";
-import { listPaths, renderChange } from "../_engines/text/change_text.ts";
-import { changeById, checkpointBy, latestToUndo } from "./_lib/history/choose.ts";
-import { Selection } from "./_lib/history/selection.ts";
-import { planReturnToCheckpoint, planUndoOfCommand, planUndoOfEdit } from "./_lib/history/take_back.ts";
-import { inWorkspace, openHistory } from "./_lib/history/workspace.ts";
-import { permanentField } from "./_lib/shared_fields.ts";
+import { counted } from "#base/text/strings.ts";
 import { pathField, withRole } from "../fields.ts";
+import { defineTool } from "../tool.ts";
+import { catchUp, nameOf, namePaths } from "../_engines/history/mod.ts";
+import { listPaths, renderChange } from "../_engines/text/change_text.ts";
+import { undoAsAsked } from "./_lib/history/undo_request.ts";
+import { permanentField } from "./_lib/shared_fields.ts";
 
 const PATHS_IN_RESULT = 100;
-
-function notYetUndone(id: string, ctx: Context): HistoryEntry {
-  const entry = changeById(id, "to", ctx);
-  if (!entry.undoneBy) return entry;
-  throw new ToolError("conflict", `Change ${id} is already undone.`, `To redo it, undo ${entry.undoneBy}.`);
-}
+const CHANGES_NAMED = 8;
 
 export default defineTool({
   name: "fs_undo",
   level: "L2",
   everyday: true,
-  description:
-    "Take back an edit or a command's changes, byte for byte. Repeat to go further back; undo an undo by its id to redo.",
-  details: "A command's changes are undone only by their id. " +
+  description: "Take back an edit, a command or a turn, in git and ignored files too, around later edits. " +
+    "Repeat to go further back; undo an undo by its id to redo.",
+  details: "Over MCP, the default is the newest change of this conversation. " +
     "An undo records what it overwrites or removes, so it can be undone too.",
   input: z.object({
-    change_id: withRole("id", z.string()).optional().describe("Default: the latest edit not yet undone"),
+    change_id: withRole("id", z.string()).optional().describe("Or a turn's. Default: the newest change"),
+    turn: z.boolean().optional().describe("The latest turn"),
     to: z.string().min(1).optional().describe("Go back to this checkpoint"),
     paths: z.array(pathField("read")).min(1).optional().describe("Only these"),
-    force: z.boolean().default(false).describe("Even if the files have changed since"),
+    hunks: z.array(z.number().int().min(1)).min(1).optional().describe(
+      "Only these of one file's diff, from 1",
+    ),
+    force: z.boolean().default(false).describe("Overwrite later edits of the same lines"),
     dry_run: z.boolean().default(false).describe("Only list the paths"),
     permanent: permanentField,
   }),
-  examples: [{}, { change_id: "0mvjyx1k2", force: true }, {
-    to: "before-upgrade",
-    paths: ["src"],
-    dry_run: true,
-  }],
-  async run({ change_id: id, to, paths: given, force, dry_run, permanent }, callContext) {
-    if (id !== undefined && to !== undefined) {
-      throw new ToolError("invalid_arguments", "Give change_id or to, not both.");
+  examples: [
+    {},
+    { turn: true },
+    { change_id: "0mvjyx1k2", paths: ["src/cart.ts"], hunks: [2] },
+    { to: "before-upgrade", paths: ["src"], dry_run: true },
+  ],
+  async run(args, ctx) {
+    if ([args.change_id !== undefined, args.turn, args.to !== undefined].filter(Boolean).length > 1) {
+      throw new ToolError("invalid_arguments", "Give a change, a turn or a checkpoint, not both.");
     }
-    const here = await openHistory(callContext, "L2");
-    const places = given && Selection.of(given);
-    const named = to !== undefined
-      ? checkpointBy(to, here)
-      : id !== undefined
-      ? notYetUndone(id, here)
-      : undefined;
-    const ctx = named ? inWorkspace(here, named.summary.workspace, "L2") : here;
-
-    // The entry is looked up at each attempt, as another process may have undone it meanwhile.
-    const undo = (describe: (entry: HistoryEntry, plan: Plan) => Promise<string[]>) =>
-      transact(ctx, { permanent, dryRun: dry_run }, async (plan) => {
-        const entry = !named ? latestToUndo(places, ctx) : id === undefined ? named : notYetUndone(id, ctx);
-        return { summary: entry.summary, paths: await describe(entry, plan) };
-      });
-    const planFromSnapshots = to === undefined ? planUndoOfCommand : planReturnToCheckpoint;
-    const { value: { summary, paths }, change_id } = !named || named.kind === "edit"
-      ? await undo((entry, plan) =>
-        planUndoOfEdit(entry as HistoryEntry & { kind: "edit" }, { plan, places, force, ctx })
-      )
-      : await withStore(
-        ctx,
-        (store) => undo((entry, plan) => planFromSnapshots(entry, store, { plan, places, force, ctx })),
+    if (args.hunks && (args.paths?.length !== 1 || args.to !== undefined)) {
+      const next = advice`Name it with ${{ args: { paths: ["FILE"] } }}; ${{
+        tool: "fs_diff",
+      }} shows its hunks.`;
+      throw new ToolError("invalid_arguments", "Hunks are those of one file in a change or a turn.", next);
+    }
+    await catchUp(ctx);
+    const { checkpoint, turn, undone, paths, merged, git, dropped, skipped, change_id } = await undoAsAsked(
+      args,
+      ctx,
+    );
+    if (dropped.length > 0 && !checkpoint) {
+      const more = dropped.length > CHANGES_NAMED ? ` and ${dropped.length - CHANGES_NAMED} more` : "";
+      const names = dropped.slice(0, CHANGES_NAMED).map(nameOf).join(", ") + more;
+      ctx.warn(
+        `It ${args.dry_run ? "would drop" : "dropped"} what later changes did to those files: ${names}.`,
       );
+    }
+    if (skipped.length > 0) {
+      ctx.warn(`Not looked at, as the checkpoint does not hold it: ${namePaths(skipped, ctx)}.`);
+    }
     return {
-      undone: to === undefined ? summary.id : null,
-      ...to !== undefined && { checkpoint_id: summary.id },
-      tool: summary.tool,
+      undone: turn?.id ?? undone[0]?.id ?? null,
+      ...checkpoint && { checkpoint_id: checkpoint.id },
+      tool: (checkpoint ?? undone[0]).tool,
+      label: turn || checkpoint ? undefined : undone[0].label || undefined,
+      ...turn && { prompt: turn.prompt, change_count: undone.length },
       paths: paths.slice(0, PATHS_IN_RESULT),
       path_count: paths.length,
-      ...dry_run && { dry_run },
+      ...merged.length > 0 && { merged: merged.slice(0, PATHS_IN_RESULT) },
+      ...git.length > 0 && { git_changes: git.slice(0, PATHS_IN_RESULT) },
+      ...dropped.length > 0 && { dropped: dropped.slice(0, PATHS_IN_RESULT).map(({ id }) => id) },
+      ...args.dry_run && { dry_run: true },
       change_id,
     };
   },
   cli: { positionals: ["change_id"] },
   render(result, view) {
-    const { undone, checkpoint_id, tool, paths, path_count, dry_run } = result;
-    if (!undone && path_count === 0) return `Nothing differs from checkpoint ${checkpoint_id}.`;
+    const {
+      undone,
+      checkpoint_id,
+      tool,
+      label,
+      prompt,
+      change_count,
+      paths,
+      path_count,
+      merged,
+      git_changes,
+      dry_run,
+    } = result;
+    if (!undone && path_count === 0 && !git_changes) {
+      return `Nothing to take back to checkpoint ${checkpoint_id}.`;
+    }
+    const what = change_count
+      ? `turn ${undone} (${JSON.stringify(prompt)}, ${counted(change_count, "change")})`
+      : `${undone} (${label ?? tool})`;
     const action = undone
-      ? `${dry_run ? "Would undo" : "Undid"} ${undone} (${tool})`
+      ? `${dry_run ? "Would undo" : "Undid"} ${what}`
       : `${dry_run ? "Would go" : "Went"} back to checkpoint ${checkpoint_id}`;
-    return renderChange(`${action}: ${listPaths(paths, path_count, view) || "no files"}`, result, view);
+    return [
+      renderChange(`${action}: ${listPaths(paths, path_count, view) || "no files"}`, result, view),
+      git_changes && `Taken back in git: ${git_changes.slice(0, CHANGES_NAMED).join(", ")}`,
+      merged && `Later edits stay in ${listPaths(merged, merged.length, view)}.`,
+    ].filter(Boolean).join("\n");
   },
 });

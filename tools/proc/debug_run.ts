@@ -1,9 +1,5 @@
 import * as z from "zod";
-import {
-  recordCommand,
-  recordField,
-  renderCommandChanges,
-} from "../_engines/history/snapshots/command_changes.ts";
+import { recordCommand, recordField, renderCommandChanges } from "../_engines/history/command_changes.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";

@@ -1,9 +1,5 @@
 import * as z from "zod";
-import {
-  recordCommand,
-  recordField,
-  renderCommandChanges,
-} from "../_engines/history/snapshots/command_changes.ts";
+import { recordCommand, recordField, renderCommandChanges } from "../_engines/history/command_changes.ts";
 import { defineTool } from "../tool.ts";
 import {
   filterField,

@@ -1,10 +1,6 @@
 import * as z from "zod";
 import { counted } from "#base/text/strings.ts";
-import {
-  recordCommand,
-  recordField,
-  renderCommandChanges,
-} from "../_engines/history/snapshots/command_changes.ts";
+import { recordCommand, recordField, renderCommandChanges } from "../_engines/history/command_changes.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { FULL_RUN_FIELDS, launchFor, reasonField } from "./_lib/command_fields.ts";
 import { adviceFor, outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";

@@ -56,3 +56,31 @@ export function requireFile(info: Deno.FileInfo | undefined, shown: string): Den
   const next = info.isDirectory ? "Use fs_list for a folder." : undefined;
   throw new ToolError("unsupported", `${shown} is ${nameOfKind(info)}, not a regular file.`, next);
 }
+
+/** The names in a folder, or none if there is no such folder. */
+export function namesIn(folder: string): string[] {
+  const names: string[] = [];
+  try {
+    for (const { name } of Deno.readDirSync(folder)) names.push(name);
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+  return names;
+}
+
+export function removeIfThere(path: string, recursive = false): void {
+  try {
+    Deno.removeSync(path, { recursive });
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+/** What a file of ours holds, or undefined if it is gone or a power cut has left it unreadable. */
+export function readJson<Value>(path: string): Value | undefined {
+  try {
+    return JSON.parse(Deno.readTextFileSync(path));
+  } catch (error) {
+    if (!isMissing(error) && !(error instanceof SyntaxError)) throw error;
+  }
+}

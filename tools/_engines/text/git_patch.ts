@@ -2,7 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { deflateSync } from "node:zlib";
-import { structuredPatch } from "diff";
+import { structuredPatch, type StructuredPatchHunk } from "diff";
 import { utf8 } from "#base/text/strings.ts";
 import { SNIFFED_BYTES } from "./binary.ts";
 
@@ -84,21 +84,26 @@ function isText(bytes: Uint8Array): boolean {
   return !bytes.subarray(0, SNIFFED_BYTES).includes(0) && isUtf8(bytes);
 }
 
+/** The hunks that the patch of a text file has. */
+export function hunksBetween(old: string, fresh: string): StructuredPatchHunk[] {
+  if (old === fresh) return [];
+  const options = { context: CONTEXT_LINES, maxEditLength: MAX_EDITS };
+  return (old && fresh ? structuredPatch("", "", old, fresh, "", "", options)?.hunks : undefined) ??
+    [replacement(old, fresh)];
+}
+
 function hunksOf(before: Uint8Array, after: Uint8Array): string[] {
   const [old, fresh] = [before, after].map((bytes) =>
     new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes)
   );
-  const options = { context: CONTEXT_LINES, maxEditLength: MAX_EDITS };
-  const hunks = (old && fresh ? structuredPatch("", "", old, fresh, "", "", options)?.hunks : undefined) ??
-    [replacement(old, fresh)];
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`;
-  return hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) =>
+  return hunksBetween(old, fresh).flatMap(({ oldStart, oldLines, newStart, newLines, lines }) =>
     [`@@ -${range(oldStart, oldLines)} +${range(newStart, newLines)} @@`].concat(lines)
   );
 }
 
 /** One hunk that removes every old line and adds every new one. */
-function replacement(old: string, fresh: string) {
+function replacement(old: string, fresh: string): StructuredPatchHunk {
   const [removed, added] = [old, fresh].map((text) => text.match(/[^\n]*\n|[^\n]+/g) ?? []);
   const signed = (sign: string) => (line: string): string[] =>
     line.endsWith("\n") ? [sign + line.slice(0, -1)] : [sign + line, "\\ No newline at end of file"];

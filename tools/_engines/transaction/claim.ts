@@ -1,15 +1,13 @@
 // How writers keep out of each other's way with no common lock. A writer first puts its record among those under
 // way, and only then reads the others. Of two that overlap, at least one so sees the other, and steps back.
 import { dirname, join } from "node:path";
-import { lstat } from "#base/files/entries.ts";
+import { lstat, namesIn, removeIfThere } from "#base/files/entries.ts";
 import { isMissing, ToolError } from "#base/errors.ts";
 import { IGNORES_CASE } from "#base/files/location.ts";
 import { sleep } from "#base/async/waiting.ts";
-import { removeIfThere } from "./apply.ts";
 import type { Journal } from "./journal.ts";
 import { MAX_WRITER_WAIT_MS } from "./limits.ts";
 import { type Body, JOURNAL_FORMAT, readHead, RecordWriter, type Summary } from "./record.ts";
-import { namesIn } from "./under_way.ts";
 import { isWriterRunning, Writer } from "./writer.ts";
 
 /** Another change under way touches the same path, or one above or below it. */
@@ -92,7 +90,7 @@ function startRecord(
     record = new RecordWriter(file);
   } catch (error) {
     if (error instanceof Deno.errors.AlreadyExists) writer.skipId(id);
-    // Someone has deleted the state folder, and our lock file with it.
+    // Someone has deleted the folder of records, which a new writer makes again.
     else if (isMissing(error)) writer.retire();
     else throw error;
     return undefined;

@@ -1,25 +1,29 @@
 import { advice } from "#base/advice.ts";
 import { join } from "node:path";
+import { flushFolder } from "#base/files/flush.ts";
 import { isMissing, ToolError, toToolError } from "#base/errors.ts";
 import type { Context } from "../../tool.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import { lstat } from "#base/files/entries.ts";
 import { apply, stage, tempPath } from "./apply.ts";
-import { digestOf, forEachChunk, sameDigest } from "./content.ts";
+import { digestOf, type FileRange, forEachChunk, sameDigest, sizeOf } from "./content.ts";
 import type { Journal } from "./journal.ts";
 import { type Claim, claim } from "./claim.ts";
+import { holdByLinkOrCopy, tryToLink } from "./held_files.ts";
+import { originOf } from "./origin.ts";
+import { projectOf } from "./project.ts";
 import { inodeOf } from "./hard_links.ts";
 import { chooseHowToWrite } from "./in_place.ts";
 import { canRunInParallel, MIN_STEPS_FOR_THREADS, ParallelRenames } from "./parallel_renames.ts";
 import type { Plan } from "./plan.ts";
 import { PATHS_IN_SUMMARY, type RecordWriter } from "./record.ts";
 import { completeChange, recover } from "./recovery.ts";
-import { newBytesOf, oldBytesOf, type PlannedStep, type Step } from "./steps.ts";
+import { isHeld, newBytesOf, oldBytesOf, type PlannedStep, type Step } from "./steps.ts";
 import { mayRewriteInstead } from "./windows_files.ts";
 import { listPaths } from "../text/change_text.ts";
 
-/** New contents up to this size are kept too, for showing the change later. They fit the record's one write. */
-const MAX_KEPT_NEW_BYTES = 128 * 1024;
+/** New contents up to this size are kept too, for showing the change and for merging its undo later. */
+const MAX_KEPT_NEW_BYTES = 2 * 1024 * 1024;
 
 /** The plan no longer fits the disk. */
 export class StalePlan extends ToolError {
@@ -28,10 +32,14 @@ export class StalePlan extends ToolError {
   }
 }
 
+function isWorthNaming(step: Step): boolean {
+  return step.op === "put" ? !step.incidental && !step.stays : step.op !== "refs";
+}
+
 /** The paths that the steps change, without the folders made along the way. */
 export function changedPaths(steps: Step[], discards: string[] = []): string[] {
   const paths = steps.flatMap((step) =>
-    step.op === "rename" ? [step.from, step.path] : step.op === "put" && step.incidental ? [] : step.path
+    step.op === "rename" ? [step.from, step.path] : isWorthNaming(step) ? step.path : []
   );
   return [...new Set(paths).difference(new Set(discards))];
 }
@@ -40,19 +48,20 @@ export function changedPaths(steps: Step[], discards: string[] = []): string[] {
 export async function commit(plan: Plan, journal: Journal, ctx: Context): Promise<string> {
   const { planned, unlinked } = await chooseHowToWrite(plan.steps, journal.linksFolder(), ctx);
   for (const { step, content } of plan.permanent ? [] : planned) {
-    if (step.op !== "put" || !(content instanceof Uint8Array)) continue;
-    step.keepsNew = content.length <= MAX_KEPT_NEW_BYTES || undefined;
+    // A copy keeps nothing: its source is there to be read.
+    if (step.op !== "put" || !content || ("file" in content && typeof content.file === "string")) continue;
+    step.keepsNew = sizeOf(content) <= MAX_KEPT_NEW_BYTES || undefined;
   }
   const steps = planned.map(({ step }) => step);
-  const paths = changedPaths(steps, plan.discards);
+  const { project = projectOf(ctx.settings, { register: true }), ...undo } = plan.undo ?? {};
+  const paths = plan.undo?.paths ?? changedPaths(steps, plan.discards);
   const inodes = planned.flatMap(({ seen }) => seen?.isFile && (seen.nlink ?? 1) > 1 ? inodeOf(seen) : []);
   const claimed = claim(journal, {
     tool: ctx.toolName,
-    workspace: plan.undoes?.workspace ?? ctx.settings.workspace,
-    byServer: ctx.settings.entrance === "mcp" || undefined,
-    undoes: plan.undoes?.id,
-    part: plan.undoes?.part,
-    returnsTo: plan.returnsTo,
+    workspace: ctx.settings.workspace,
+    project: project.folder,
+    ...originOf(ctx),
+    ...undo,
     permanent: plan.permanent || undefined,
     paths: paths.slice(0, PATHS_IN_SUMMARY),
     path_count: paths.length,
@@ -75,8 +84,8 @@ export async function commit(plan: Plan, journal: Journal, ctx: Context): Promis
     );
   }
   try {
-    completeChange(journal, file, summary, plan.discards).forEach(ctx.warn);
-    if (writer.isPruningDue(record.size)) journal.prune();
+    completeChange(journal, file, summary, plan.discards, project.key).forEach(ctx.warn);
+    if (writer.isPruningDue(record.size + heldBytesOf(steps))) journal.prune();
   } catch (error) {
     writer.retire();
     ctx.warn(`The change is made, but the journal could not be tidied: ${toToolError(error).message}`);
@@ -97,10 +106,17 @@ async function takeSteps(
       throw new StalePlan(ctx.view.path(step.path));
     }
   };
-  for (const each of planned) {
+  const links = journal.linksFolder(id);
+  for (const [index, each] of planned.entries()) {
     if (pacer.isOver) await pacer.pass();
-    if (!await storeBytes(each, record)) throw new StalePlan(ctx.view.path(each.step.path));
+    if (!await storeBytes(each, record, join(links, String(index)))) {
+      throw new StalePlan(ctx.view.path(each.step.path));
+    }
   }
+  // From here on a power cut can damage files, so all that takes the change back goes to the disk first.
+  record.advance();
+  if (planned.some(({ step }) => isHeld(step))) [links, journal.linksFolder()].forEach(flushFolder);
+  record.flush();
 
   // Replacements are all written before the first takes effect: a full disk then leaves nothing to restore.
   const isReplacement = ({ step, seen }: PlannedStep): boolean => step.op === "put" && !!seen;
@@ -117,22 +133,28 @@ async function takeSteps(
     await (isParallel ? renames.untilRoom() : renames.untilDone());
     if (!isReplacement(each)) await stage(each, temp);
     requireAsSeen(each);
-    keepHardLink(each.step, journal.linksFolder(id), index);
-    record.mark();
+    keepHardLink(each.step, links, index);
+    if (index > 0) record.advance();
     if (isParallel) renames.start(temp, each.step.path);
     else await apply(each, temp);
     if (planned.length > 1) ctx.progress(index + 1, planned.length, "writing");
   }
   await renames.untilDone();
-  record.mark();
+  record.advance();
 }
 
 /** Copies a step's bytes into the record. False if the file is no longer what the plan read. */
-async function storeBytes({ step, content }: PlannedStep, record: RecordWriter): Promise<boolean> {
+async function storeBytes(
+  { step, content, old }: PlannedStep,
+  record: RecordWriter,
+  held: string,
+): Promise<boolean> {
   const before = oldBytesOf(step);
   const add = (piece: Uint8Array): void => record.add(piece);
-  if (before) {
-    const onDisk = { file: step.path, offset: step.op === "rewrite" ? step.offset : 0, size: before.size };
+  if (isHeld(step)) await holdByLinkOrCopy(old ? (old as FileRange).file as string : step.path, held);
+  else if (before) {
+    const onDisk = old ??
+      { file: step.path, offset: step.op === "rewrite" ? step.offset : 0, size: before.size };
     const found = await digestOf(onDisk, add).catch((error) =>
       isMissing(error) ? undefined : Promise.reject(error)
     );
@@ -154,17 +176,18 @@ function keepHardLink(step: Step, folder: string, index: number): void {
   if (
     step.op !== "put" || step.before.kind !== "file" || !step.before.shared || step.after.kind !== "absent"
   ) return;
-  try {
-    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    Deno.linkSync(step.path, join(folder, String(index)));
-  } catch {
-    // On another file system there can be no link; undo then restores a copy.
-  }
+  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+  // On another file system there can be no link; undo then restores a copy.
+  tryToLink(step.path, join(folder, String(index)));
+}
+
+function heldBytesOf(steps: Step[]): number {
+  return steps.reduce((sum, step) => sum + (isHeld(step) ? oldBytesOf(step)?.size ?? 0 : 0), 0);
 }
 
 async function afterRollingBack(error: unknown, journal: Journal, { file, writer }: Claim): Promise<unknown> {
   const { code, message, next } = toToolError(error);
-  const problems = await recover(journal, file).catch(() => {
+  const problems = await recover(journal, file, { mayHaveLostPower: false }).catch(() => {
     writer.retire();
     return ["The next write finishes rolling back."];
   });

@@ -6,6 +6,8 @@ export interface FileRange {
   file: string | Deno.FsFile;
   offset: number;
   size: number;
+  /** It is all of a file, to which a link can be made in place of a copy. */
+  isWholeFile?: boolean;
 }
 
 export type Content = Uint8Array | FileRange;
@@ -54,6 +56,7 @@ export async function forEachChunk(content: Content, take: (piece: Uint8Array) =
 
 /** `also` sees every piece on the way. */
 export async function digestOf(content: Content, also?: (piece: Uint8Array) => void): Promise<Digest> {
+  if (content instanceof Uint8Array && !also) return { size: content.length, hash: hashBytes(content) };
   const state = hasher.create64();
   let size = 0;
   await forEachChunk(content, (piece) => {
@@ -65,8 +68,29 @@ export async function digestOf(content: Content, also?: (piece: Uint8Array) => v
 }
 
 /** The hash of a file's first megabyte, for changes that must not read all of a large file. */
-export async function headHash(file: string, size: number): Promise<string> {
-  return (await digestOf({ file, offset: 0, size: Math.min(size, CHUNK) })).hash;
+export async function headHash(source: string | Content, size: number): Promise<string> {
+  const whole = typeof source === "string" ? { file: source, offset: 0, size } : source;
+  const length = Math.min(size, CHUNK);
+  return (await digestOf(
+    whole instanceof Uint8Array ? whole.subarray(0, length) : { ...whole, size: length },
+  )).hash;
+}
+
+/** Stands in for the hash of a file that is too large or not allowed to be read. */
+export function stampOf(ino: number | null, mtime: number | undefined): string {
+  return `stamp-${ino}-${mtime}`;
+}
+
+export function isStamp({ hash }: Digest): boolean {
+  return hash.startsWith("stamp-");
+}
+
+export function hashBytes(bytes: Uint8Array): string {
+  if (bytes.length <= CHUNK) return hasher.h64Raw(bytes).toString(36);
+  // The hasher's memory grows to the largest piece that it is given, and never shrinks.
+  const state = hasher.create64();
+  for (let at = 0; at < bytes.length; at += CHUNK) state.update(bytes.subarray(at, at + CHUNK));
+  return state.digest().toString(36);
 }
 
 export function sameDigest(a: Digest, b: Digest): boolean {
@@ -82,8 +106,4 @@ export async function bytesOf(content: Content): Promise<Uint8Array> {
     filled += piece.length;
   });
   return bytes.subarray(0, filled);
-}
-
-export function writeFully(file: Deno.FsFile, bytes: Uint8Array): void {
-  for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
 }

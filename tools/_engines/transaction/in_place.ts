@@ -3,8 +3,9 @@ import { dirname } from "node:path";
 import { isReadOnlyFolder, lstat } from "#base/files/entries.ts";
 import { USER_ID } from "#base/system/platform.ts";
 import type { Context } from "../../tool.ts";
-import { bytesOf, digestOf, headHash, sameDigest } from "./content.ts";
+import { bytesOf, digestOf, headHash, isStamp, sameDigest } from "./content.ts";
 import { inodeOf, withForeignNames } from "./hard_links.ts";
+import { MAX_EDITED_FILE } from "./limits.ts";
 import { type FileState, type PlannedStep, stateOf } from "./steps.ts";
 import { heldOpen } from "./windows_files.ts";
 
@@ -16,7 +17,8 @@ export interface FinalSteps {
 
 function writesSharedFile({ step, seen }: PlannedStep): boolean {
   return seen?.isFile === true && (seen.nlink ?? 1) > 1 &&
-    (step.op === "rewrite" || (step.op === "put" && step.after.kind === "file"));
+    (step.op === "rewrite" ||
+      (step.op === "put" && step.after.kind === "file" && seen.size <= MAX_EDITED_FILE));
 }
 
 /**
@@ -47,7 +49,7 @@ export async function chooseHowToWrite(
       final.unlinked.push(step.path);
     } else if (
       step.op === "put" && step.before.kind === "file" && step.after.kind === "file" &&
-      !sameDigest(step.before, step.after) &&
+      !sameDigest(step.before, step.after) && !isStamp(step.before) && !isStamp(step.after) &&
       (step.before.shared || held.has(step.path) || hasOtherOwner(step.before) ||
         isInReadOnlyFolder(step.path, readOnlyFolders))
     ) final.planned.push(...await asRewrite(planned, step.before, step.after));

@@ -1,22 +1,23 @@
 import { join } from "node:path";
 import { isMissing } from "#base/errors.ts";
-import { removeIfThere } from "./apply.ts";
-import { hashText } from "./content.ts";
-import { JOURNAL_KEEPS } from "./limits.ts";
-import { JOURNAL_FORMAT, readSummary, type Summary } from "./record.ts";
-import { journalFolder, namesIn, underWayFolder } from "./under_way.ts";
+import { lstat, namesIn, removeIfThere } from "#base/files/entries.ts";
+import { ownBytesBelow } from "./held_files.ts";
+import { projectAt } from "./project.ts";
+import { JOURNAL_FORMAT, type Summary } from "./record.ts";
+import { recordsToDrop } from "./retention.ts";
+import { journalFolder, underWayFolder } from "./under_way.ts";
 import { forgetDeadWriters } from "./writer.ts";
-import { lstat } from "#base/files/entries.ts";
 
 const SUFFIX = ".change";
-const DAY_MS = 24 * 60 * 60 * 1000;
+/** A folder's time may be rounded down by this much. */
+const TIME_STEP_MS = 2000;
 
 export interface FiledRecord {
-  summary: Summary;
+  id: string;
   file: string;
 }
 
-/** The journal's files: a folder of records for each workspace, and the changes under way. */
+/** The journal's files: a folder of records for each project, and the changes under way. */
 export class Journal {
   readonly folder: string;
   readonly underWay: string;
@@ -26,14 +27,14 @@ export class Journal {
     this.underWay = underWayFolder(stateDir);
   }
 
-  /** Where a change keeps another name for each hard-linked file that it deletes, so that undo can link it again. */
+  /** Where a change keeps its held files, and another name for each hard-linked file that it deletes. */
   linksFolder(id = ""): string {
     return join(this.folder, "links", id);
   }
 
   /** Moves the record of a change that has ended into the history. */
-  file(record: string, { id, workspace }: Summary): void {
-    const folder = this.#folderOf(workspace);
+  file(record: string, { id, workspace, project = workspace }: Summary, key?: string): void {
+    const folder = this.folderOf(key ?? projectAt(this.stateDir, project).key);
     try {
       Deno.renameSync(record, join(folder, id + SUFFIX));
     } catch (error) {
@@ -48,62 +49,43 @@ export class Journal {
     removeIfThere(record);
   }
 
-  /** A workspace's changes, newest first. */
-  history(workspace: string): Generator<FiledRecord> {
-    return recordsIn(this.#folderOf(workspace));
+  /** The keys of the projects that have records. */
+  keys(): string[] {
+    return namesIn(join(this.folder, "workspaces"));
   }
 
-  /** The history that holds this change, whichever workspace it belongs to. */
-  historyWith(id: string): Generator<FiledRecord> | undefined {
-    const folder = this.#workspaceFolders().find((each) => idsIn(each).includes(id));
-    return folder === undefined ? undefined : recordsIn(folder);
+  folderOf(key: string): string {
+    return join(this.folder, "workspaces", key);
   }
 
-  /** The record files of the wanted ids in every workspace that has had a change since `time`, by id. */
-  filedSince(time: number, isWanted: (id: string) => boolean): [id: string, file: string][] {
-    const folders = this.#workspaceFolders().filter((each) => (lstat(each)?.mtime?.getTime() ?? 0) >= time);
-    return folders.flatMap((folder) =>
-      idsIn(folder).filter(isWanted).map((id): [string, string] => [id, join(folder, id + SUFFIX)])
-    );
+  /** A project's records, newest first. */
+  records(key: string): FiledRecord[] {
+    const folder = this.folderOf(key);
+    return namesIn(folder).filter((name) => name.endsWith(SUFFIX)).sort().reverse()
+      .map((name) => ({ id: name.slice(0, -SUFFIX.length), file: join(folder, name) }));
   }
 
-  /** Drops the oldest changes beyond the limits. */
+  /** The records of every project that has had a change since about this time. */
+  recordsSince(time: number): FiledRecord[] {
+    const isRecent = (key: string): boolean =>
+      (lstat(this.folderOf(key))?.mtime?.getTime() ?? 0) >= time - TIME_STEP_MS;
+    return this.keys().filter(isRecent).flatMap((key) => this.records(key));
+  }
+
+  /** Drops what each project has beyond its own limits. */
   prune(): void {
-    const records = this.#workspaceFolders().flatMap((folder) =>
-      idsIn(folder).map((id) => ({ id, file: join(folder, id + SUFFIX) }))
-    );
-    let bytes = 0;
-    records.sort((a, b) => a.id < b.id ? 1 : -1).forEach(({ id, file }, index) => {
-      // Another process may be pruning too.
-      const { size = 0, mtime = new Date(0) } = lstat(file) ?? {};
-      bytes += size;
-      const isFresh = Date.now() - mtime!.getTime() < JOURNAL_KEEPS.days * DAY_MS;
-      if (isFresh && bytes <= JOURNAL_KEEPS.bytes && index < JOURNAL_KEEPS.changes) return;
-      this.drop(file, id);
-    });
+    const withLinks = new Set(namesIn(this.linksFolder()));
+    for (const key of this.keys()) {
+      const records = this.records(key).map(({ id, file }) => {
+        // Another process may be pruning too.
+        const { size = 0, mtime } = lstat(file) ?? {};
+        const held = withLinks.has(id) ? ownBytesBelow(this.linksFolder(id)) : 0;
+        return { id, file, time: mtime?.getTime() ?? 0, bytes: size + held };
+      });
+      for (const { file, id } of recordsToDrop(records)) this.drop(file, id);
+    }
     forgetDeadWriters(this.stateDir);
   }
-
-  #folderOf(workspace: string): string {
-    return join(this.folder, "workspaces", hashText(workspace));
-  }
-
-  #workspaceFolders(): string[] {
-    const parent = join(this.folder, "workspaces");
-    return namesIn(parent).map((name) => join(parent, name));
-  }
-}
-
-function* recordsIn(folder: string): Generator<FiledRecord> {
-  for (const id of idsIn(folder).sort().reverse()) {
-    const file = join(folder, id + SUFFIX);
-    const summary = readSummary(file) ?? (lstat(file) && damagedSummary(id));
-    if (summary) yield { summary, file };
-  }
-}
-
-function idsIn(folder: string): string[] {
-  return namesIn(folder).filter((name) => name.endsWith(SUFFIX)).map((name) => name.slice(0, -SUFFIX.length));
 }
 
 /** A damaged record keeps its place in the history, or an undo would take the change before it instead. */

@@ -1,15 +1,15 @@
 // Finds the changes whose process has died, and has them recovered.
 import { join } from "node:path";
-import { lstat } from "#base/files/entries.ts";
+import { spellAdvice } from "#base/advice.ts";
+import { lstat, namesIn, removeIfThere } from "#base/files/entries.ts";
 import { ToolError, toToolError } from "#base/errors.ts";
 import type { Settings } from "../../../policy/settings.ts";
-import { removeIfThere } from "./apply.ts";
 import { claimedBy, firstOverlap } from "./claim.ts";
 import { FileLock } from "#base/files/file_lock.ts";
 import { Journal } from "./journal.ts";
 import { readHead, readSummary } from "./record.ts";
 import { recover } from "./recovery.ts";
-import { namesIn, singlePendingFile } from "./under_way.ts";
+import { singlePendingFile } from "./under_way.ts";
 import { takeOverFrom } from "./writer.ts";
 
 /** A living writer fills its record in at once. */
@@ -40,7 +40,7 @@ export async function recoverIfOrphan(journal: Journal, file: string): Promise<s
     ? FileLock.tryToTake(join(journal.folder, "lock"))
     : takeOverFrom(journal.stateDir, summary!.writer!);
   try {
-    return lock ? await recover(journal, file) : [];
+    return lock ? await recover(journal, file, { mayHaveLostPower: true }) : [];
   } catch (error) {
     const which = summary ? `${summary.id} (${summary.tool}) in ${summary.workspace}` : file;
     throw new ToolError(
@@ -55,7 +55,9 @@ async function recoverEach(journal: Journal, files: string[]): Promise<string[]>
   const problems: string[] = [];
   for (const file of files) {
     problems.push(
-      ...await recoverIfOrphan(journal, file).catch((error) => [`${error.message} ${error.next ?? ""}`]),
+      ...await recoverIfOrphan(journal, file).catch((
+        error,
+      ) => [`${error.message} ${spellAdvice(error.next, "cli")}`]),
     );
   }
   return problems;
@@ -71,7 +73,9 @@ export function recoverInterrupted(
   const journal = new Journal(stateDir);
   const concernsUs = (file: string): boolean => {
     const head = readHead(file);
-    return !head || firstOverlap(roots, [head.summary.workspace, ...claimedBy(head.body)]) !== undefined;
+    return !head ||
+      firstOverlap(roots, [head.summary.project ?? head.summary.workspace, ...claimedBy(head.body)]) !==
+        undefined;
   };
   return recoverEach(journal, unfinishedRecords(journal).filter(concernsUs));
 }

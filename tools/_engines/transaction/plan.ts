@@ -3,36 +3,36 @@ import { systemCode, ToolError } from "#base/errors.ts";
 import { USER_ID } from "#base/system/platform.ts";
 import type { Access, PathPolicy } from "../../../policy/paths.ts";
 import { formatBytes } from "#base/text/strings.ts";
-import { lstat, requireFile } from "#base/files/entries.ts";
-import { asStored } from "#base/files/location.ts";
+import { advice } from "#base/advice.ts";
+import { lstat, namesIn, requireFile } from "#base/files/entries.ts";
+import type { RefChanges } from "../git/state/refs.ts";
 import { UMASK } from "./apply.ts";
-import { bytesOf, type Content, digestOf, headHash } from "./content.ts";
-import { MAX_CHANGE, MAX_EDITED_FILE } from "./limits.ts";
+import { bytesOf, type Content, digestOf, headHash, isStamp } from "./content.ts";
+import { MAX_CHANGE, MAX_EDITED_FILE, MAX_INLINE_FILE } from "./limits.ts";
+import { type PlannedEntry, PlannedTree } from "./planned_tree.ts";
+import type { Project } from "./project.ts";
+import type { Summary } from "./record.ts";
 import type { Spool } from "./spool.ts";
 import {
   ABSENT,
   type FileState,
   fingerprintOf,
+  oldBytesOf,
   onlyChangesCase,
   type PlannedStep,
   type Put,
+  sameContent,
   type State,
   stateOf,
   storedSizes,
 } from "./steps.ts";
 import { inodeOf } from "./hard_links.ts";
 
-/** What the plan knows of one path. */
-interface PlannedEntry {
-  state: State;
-  seen?: Deno.FileInfo | null;
-  /** The planned step that leaves it in this state. */
-  planned?: PlannedStep;
-}
-
 export function tooLargeToRecord(): ToolError {
-  const limit = `${formatBytes(MAX_CHANGE.bytes)} of old content or ${MAX_CHANGE.entries} entries`;
-  const next = "Nothing was changed. Pass permanent: true to do it without undo.";
+  const limit = `${MAX_CHANGE.entries} entries, or ${formatBytes(MAX_CHANGE.bytes)} overwritten in place`;
+  const next = advice`Nothing was changed. Do it in parts, or pass ${{
+    args: { permanent: true },
+  }} to do without undo.`;
   return new ToolError("too_large", `This change is too large to record for undo: over ${limit}.`, next);
 }
 
@@ -44,20 +44,16 @@ export class Plan {
   readonly steps: PlannedStep[] = [];
   /** Paths to remove for good once the change is whole. */
   readonly discards: string[] = [];
-  /** The change that this one takes back. */
-  undoes?: { id: string; workspace: string; part?: string[] };
-  /** The checkpoint that this change goes back to. */
-  returnsTo?: string;
-  readonly #entries = new Map<string, PlannedEntry>();
-  /** Folders that this plan moves or deletes, so the disk is out of date below them. */
-  readonly #replaced = new Set<string>();
+  /** Set if this change is an undo. `paths` are those worth naming. */
+  undo?: Pick<Summary, "takesBack" | "returnsTo" | "places" | "paths"> & { project: Project };
+  readonly #tree = new PlannedTree();
   readonly #namesByInode = new Map<string, string>();
   #recordedBytes = 0;
 
   constructor(readonly paths: PathPolicy, readonly permanent: boolean, private readonly spool: Spool) {}
 
   get isUndo(): boolean {
-    return this.undoes !== undefined || this.returnsTo !== undefined;
+    return this.undo !== undefined;
   }
 
   get isOverLimit(): boolean {
@@ -67,17 +63,15 @@ export class Plan {
 
   /** Checks a path and gives its real location. The methods that take `real` expect one. */
   locate(path: string, access: Access): string {
-    if (!this.#entries.has(path) && !this.isReplaced(path)) return this.paths.check(path, access);
-    if (this.#entries.get(path)?.state.kind === "link") return this.paths.check(path, access);
+    if (!this.#tree.get(path) && !this.isReplaced(path)) return this.paths.check(path, access);
+    if (this.#tree.get(path)?.state.kind === "link") return this.paths.check(path, access);
     this.paths.checkReal(path, access);
     return path;
   }
 
-  /** Whether an earlier step has removed or made this path or a folder above it. */
+  /** Whether an earlier step has removed, made or moved this path or a folder above it. */
   isReplaced(real: string): boolean {
-    if (this.#replaced.size === 0) return false;
-    for (let at = real; at !== dirname(at); at = dirname(at)) if (this.#replaced.has(at)) return true;
-    return this.#replaced.has(asStored(real));
+    return this.#tree.onDisk(real) !== real;
   }
 
   async state(real: string): Promise<State> {
@@ -86,8 +80,15 @@ export class Plan {
 
   /** As `state`, without reading a file. */
   exists(real: string): boolean {
-    const known = this.#entries.get(real);
-    return known ? known.state.kind !== "absent" : !this.isReplaced(real) && lstat(real) !== undefined;
+    const known = this.#tree.get(real);
+    return known ? known.state.kind !== "absent" : this.#infoOf(real) !== undefined;
+  }
+
+  /** The bytes that the file would have by now. */
+  async contentOf(real: string): Promise<Content> {
+    const { state, content } = await this.#entry(real);
+    return content ??
+      { file: this.#tree.onDisk(real)!, offset: 0, size: (state as FileState).size, isWholeFile: true };
   }
 
   /**
@@ -96,12 +97,12 @@ export class Plan {
    */
   async readFile(path: string): Promise<{ real: string; bytes: Uint8Array }> {
     let real = this.locate(path, "read");
-    const info = this.#entries.get(real)?.planned || this.isReplaced(real) ? undefined : lstat(real);
+    const info = this.#tree.get(real)?.content || this.isReplaced(real) ? undefined : lstat(real);
     if (info && (info.nlink ?? 1) > 1) {
       const inode = inodeOf(info);
       this.#namesByInode.set(inode, real = this.#namesByInode.get(inode) ?? real);
     }
-    const content = this.#entries.get(real)?.planned?.content;
+    const content = this.#tree.get(real)?.content;
     if (content) return { real, bytes: await bytesOf(content) };
     if (requireFile(info, this.paths.show(path)).size > MAX_EDITED_FILE) {
       const cause = `${this.paths.show(path)} is over ${
@@ -110,8 +111,8 @@ export class Plan {
       throw new ToolError("too_large", cause);
     }
     const bytes = Deno.readFileSync(real);
-    if (!this.#entries.has(real)) {
-      this.#entries.set(real, { state: await stateOf(real, info, bytes), seen: info });
+    if (!this.#tree.get(real)) {
+      this.#tree.set(real, { state: await stateOf(real, info, bytes), seen: info });
     }
     return { real, bytes };
   }
@@ -120,7 +121,7 @@ export class Plan {
   async writeFile(
     path: string,
     content: Content,
-    wanted: Partial<Pick<FileState, "mode" | "mtime">> = {},
+    wanted: Partial<Pick<FileState, "mode" | "mtime" | "encoding">> = {},
   ): Promise<void> {
     const real = this.locate(path, "write");
     const { state, seen } = await this.#entry(real);
@@ -173,42 +174,66 @@ export class Plan {
   async put(
     real: string,
     after: State,
-    extras: Pick<PlannedStep, "content" | "linkTo"> & Pick<Put, "incidental"> = {},
+    extras: Pick<PlannedStep, "content" | "linkTo"> & Pick<Put, "incidental" | "stays"> = {},
   ): Promise<void> {
-    const { linkTo, incidental } = extras;
-    const { state, seen, planned: earlier } = await this.#entry(real);
+    const { linkTo, incidental, stays } = extras;
+    const entry = await this.#entry(real);
+    const { state, seen, planned: earlier } = entry;
     if (state.kind !== after.kind && state.kind !== "absent" && after.kind !== "absent") {
       await this.put(real, ABSENT);
       return this.put(real, after, extras);
     }
-    const content = extras.content instanceof Uint8Array ? this.spool.keep(extras.content) : extras.content;
+    const isModeOnly = after.kind === "file" && !extras.content && sameContent(state, after);
     // A file that only this plan has written is not on disk to be recorded, so the two steps become one.
     const merges = earlier?.step.op === "put" && state.kind === "file";
+    const content = extras.content instanceof Uint8Array
+      ? this.spool.keep(extras.content, merges ? earlier.content : undefined)
+      : extras.content ?? (isModeOnly ? entry.content : undefined);
+    const old = state.kind === "file" && (entry.content || this.isReplaced(real))
+      ? await this.contentOf(real)
+      : undefined;
     const planned = merges
       ? Object.assign(earlier, { step: { ...earlier.step, after }, content, linkTo })
       : this.#add({
-        step: { op: "put", path: real, before: state, after, incidental },
+        step: { op: "put", path: real, before: state, after, incidental, stays },
         content,
+        old,
         linkTo,
-        seen,
+        // What a step has moved is not yet at this path when the replacements are written.
+        seen: this.isReplaced(real) ? undefined : seen,
       });
-    this.#entries.set(real, { state: after, planned });
+    this.#tree.set(real, { state: after, content, planned });
     if (state.kind !== after.kind && (state.kind !== "absent" || after.kind !== "file")) {
-      this.#replaced.add(real);
+      this.#tree.replace(real);
     }
   }
 
-  /** Renames an entry that is on disk to a free name whose parent is there. */
+  /** Renames an entry to a free name whose parent is there. */
   async rename(from: string, to: string): Promise<void> {
-    const seen = lstat(from);
+    const info = this.#tree.get(from)?.content ? undefined : this.#infoOf(from);
+    const fingerprint = await this.fingerprintOf(from);
     const isFreeOnDisk = !this.isReplaced(to) && !onlyChangesCase({ from, path: to });
     this.#add({
-      step: { op: "rename", from, path: to, fingerprint: await fingerprintOf(from, seen) },
+      step: { op: "rename", from, path: to, fingerprint, ino: info?.ino ?? undefined },
       seen: isFreeOnDisk ? null : undefined,
     });
-    this.#entries.set(from, { state: ABSENT });
-    this.#entries.delete(to);
-    this.#replaced.add(from);
+    this.#tree.move(from, to, fingerprint === "directory");
+  }
+
+  /** Tells cheaply whether a moved entry is still what was moved. */
+  async fingerprintOf(real: string): Promise<string> {
+    const known = this.#tree.get(real);
+    if (!known?.content && (!known || known.state.kind === "file")) {
+      return await fingerprintOf(this.#tree.onDisk(real) ?? real);
+    }
+    const { state, content } = known;
+    if (state.kind !== "file") return state.kind === "link" ? `link ${state.target}` : state.kind;
+    return `file ${state.size} ${await headHash(content!, state.size)}`;
+  }
+
+  /** Git does this last, when the objects and files that the refs need are in place. */
+  moveRefs(gitFolder: string, changes: RefChanges): void {
+    this.#add({ step: { op: "refs", path: gitFolder, ...changes } });
   }
 
   /** Removes an entry with all below it, unrecorded. Until the change is whole it only moves aside. */
@@ -220,30 +245,42 @@ export class Plan {
 
   /** For a name that an earlier step has removed in another spelling, on a volume that ignores case. */
   assumeRemoved(real: string): void {
-    this.#entries.set(real, { state: ABSENT });
-    this.#replaced.add(real);
+    this.#tree.set(real, { state: ABSENT });
+    this.#tree.replace(real);
   }
 
-  /** The names in a folder that no step has removed. */
+  /** The names that a folder would hold by now. */
   namesIn(real: string): string[] {
-    const onDisk = lstat(real)?.isDirectory ? [...Deno.readDirSync(real)].map((entry) => entry.name) : [];
-    return onDisk.filter((name) => this.exists(join(real, name))).sort();
+    const onDisk = this.#infoOf(real)?.isDirectory ? namesIn(this.#tree.onDisk(real)!) : [];
+    return [...new Set([...onDisk, ...this.#tree.addedTo(real)])].filter((name) =>
+      this.exists(join(real, name))
+    )
+      .sort();
+  }
+
+  #infoOf(real: string): Deno.FileInfo | undefined {
+    const onDisk = this.#tree.onDisk(real);
+    return onDisk === undefined ? undefined : lstat(onDisk);
   }
 
   async #entry(real: string): Promise<PlannedEntry> {
-    let entry = this.#entries.get(real);
+    let entry = this.#tree.get(real);
     if (entry) return entry;
-    if (this.isReplaced(real)) return { state: ABSENT };
-    const info = lstat(real);
-    if (info?.isFile && info.size > MAX_CHANGE.bytes && !this.permanent) throw tooLargeToRecord();
-    entry = { state: await stateOf(real, info), seen: info ?? null };
-    this.#entries.set(real, entry);
+    const onDisk = this.#tree.onDisk(real);
+    if (onDisk === undefined) return { state: ABSENT };
+    const info = lstat(onDisk);
+    this.#tree.set(real, entry = { state: await stateOf(onDisk, info), seen: info ?? null });
     return entry;
   }
 
   #add(planned: PlannedStep): PlannedStep {
-    const [before, after] = storedSizes(planned.step);
-    this.#recordedBytes += Math.max(before, after);
+    const { step } = planned;
+    const old = oldBytesOf(step);
+    if (old && step.op === "put" && (!planned.old || ("file" in planned.old && planned.old.isWholeFile))) {
+      const isLarge = old.size > MAX_INLINE_FILE || this.#recordedBytes + old.size > MAX_CHANGE.bytes;
+      step.held = isLarge || isStamp(old) || undefined;
+    }
+    this.#recordedBytes += Math.max(...storedSizes(step));
     if (this.isOverLimit) throw tooLargeToRecord();
     this.steps.push(planned);
     return planned;

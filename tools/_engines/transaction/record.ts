@@ -1,30 +1,40 @@
-// One change on disk: a line of JSON (the summary), a second line (the body), the bytes that
-// `storedSizes` gives for each step in order, one byte for each step begun, and one more once all are done.
-// A rollback overwrites the byte of each step that it has taken back.
+// One change on disk: a line of JSON (the summary), a second line (the body), the bytes that `storedSizes` gives
+// for each step in order, and then the progress: a byte for each step begun, and one more once all are done.
+// A rollback overwrites the byte of each step that is not in effect.
+import { dirname } from "node:path";
 import { isMissing, ToolError } from "#base/errors.ts";
+import { flushFolder, writeFully } from "#base/files/flush.ts";
 import { utf8 } from "#base/text/strings.ts";
-import { type Digest, digestOf, type FileRange, sameDigest, writeFully } from "./content.ts";
+import type { FileRange } from "./content.ts";
+import type { Origin } from "./origin.ts";
 import { type Step, storedSizes } from "./steps.ts";
 
-export const JOURNAL_FORMAT = 2;
+export const JOURNAL_FORMAT = 3;
 export const PATHS_IN_SUMMARY = 8;
 
-export interface Summary {
+/** A change that an undo takes back. With `part`, only some of it: at most what lay at or below those paths. */
+export interface TakenBack {
+  id: string;
+  part?: string[];
+}
+
+/** The first line of every record, in the journal and among the snapshots. */
+export interface Summary extends Partial<Origin> {
   format: number;
   id: string;
   /** ISO 8601. */
   time: string;
   tool: string;
   workspace: string;
+  /** Where the project's folder was then. Before format 3, it was the workspace. */
+  project?: string;
   /** The process that made it; see `Writer`. Absent in format 1. */
   writer?: string;
-  /** That process was an MCP server. */
-  byServer?: boolean;
-  undoes?: string;
-  /** It took back only a part of that change: at most what lay at or below these paths. */
-  part?: string[];
+  takesBack?: TakenBack[];
   /** It took the workspace back to this checkpoint. */
   returnsTo?: string;
+  /** What a snapshot covered, for a command or its undo. Taking it back may write there. */
+  places?: string[];
   /** It leaves the journal once it is whole. */
   permanent?: boolean;
   /** The first few; the steps have them all. */
@@ -43,15 +53,15 @@ export interface StoredChange extends Body {
   summary: Summary;
   /** By step: where its old and its new bytes are. */
   stored: [before: FileRange, after: FileRange][];
-  marksStart: number;
+  progressStart: number;
   /** Negative while the record itself is incomplete; above the number of steps once they are all done. */
   begun: number;
-  /** By step: whether it was begun and has not been rolled back. */
-  inEffect: boolean[];
+  /** By step: whether a rollback has found that it is not in effect. */
+  isTakenBack: boolean[];
 }
 
 const WRITE_BUFFER = 256 * 1024;
-const MARK = new Uint8Array([0x2e]);
+const BEGUN = new Uint8Array([0x2e]);
 const TAKEN_BACK = new Uint8Array([0x2d]);
 const buffer = new Uint8Array(WRITE_BUFFER);
 
@@ -61,7 +71,7 @@ export class RecordWriter {
   #buffered = 0;
   size = 0;
 
-  constructor(path: string) {
+  constructor(private readonly path: string) {
     this.#file = Deno.openSync(path, { createNew: true, write: true, mode: 0o600 });
   }
 
@@ -73,21 +83,27 @@ export class RecordWriter {
 
   add(bytes: Uint8Array): void {
     this.size += bytes.length;
-    if (this.#buffered + bytes.length > WRITE_BUFFER) this.flush();
+    if (this.#buffered + bytes.length > WRITE_BUFFER) this.#empty();
     if (bytes.length > WRITE_BUFFER) return writeFully(this.#file, bytes);
     buffer.set(bytes, this.#buffered);
     this.#buffered += bytes.length;
   }
 
-  flush(): void {
+  #empty(): void {
     writeFully(this.#file, buffer.subarray(0, this.#buffered));
     this.#buffered = 0;
   }
 
   /** Notes that the next step begins, or after the last one that the change is whole. */
-  mark(): void {
-    this.add(MARK);
-    this.flush();
+  advance(): void {
+    this.add(BEGUN);
+    this.#empty();
+  }
+
+  /** Waits until all that was written is on the disk. */
+  flush(): void {
+    this.#file.syncDataSync();
+    flushFolder(dirname(this.path));
   }
 
   close(): void {
@@ -96,9 +112,9 @@ export class RecordWriter {
 }
 
 /** Notes that a rollback has dealt with a step, so that no later one judges it by a tree that has moved on. */
-export function markTakenBack(path: string, { marksStart }: StoredChange, index: number): void {
+export function noteTakenBack(path: string, { progressStart }: StoredChange, index: number): void {
   using file = Deno.openSync(path, { write: true });
-  file.seekSync(marksStart + index, Deno.SeekMode.Start);
+  file.seekSync(progressStart + index, Deno.SeekMode.Start);
   writeFully(file, TAKEN_BACK);
 }
 
@@ -140,7 +156,8 @@ export function readHead(
   const body = parse<Body>(head?.lines[1]);
   const isWhole = Array.isArray(body?.steps) && Array.isArray(body.discards) &&
     body.steps.every((step) =>
-      typeof step?.path === "string" && (step.op === "rename" || (step.before && step.after))
+      typeof step?.path === "string" &&
+      (step.op === "rename" || step.op === "refs" || (step.before && step.after))
     );
   return summary && isWhole ? { summary, body, end: head!.end, size: head!.size } : undefined;
 }
@@ -161,25 +178,14 @@ export function readChange(path: string): StoredChange | undefined {
   let offset = head.end;
   const range = (size: number): FileRange => ({ file: path, offset: (offset += size) - size, size });
   const stored = body.steps.map((step) => storedSizes(step).map(range) as [FileRange, FileRange]);
-  const marks = new Uint8Array(body.steps.length);
+  const progress = new Uint8Array(body.steps.length + 1);
   using file = Deno.openSync(path);
   file.seekSync(offset, Deno.SeekMode.Start);
-  file.readSync(marks);
-  const inEffect = Array.from(marks, (mark, index) => offset + index < head.size && mark !== TAKEN_BACK[0]);
-  return { summary, ...body, stored, marksStart: offset, begun: head.size - offset, inEffect };
-}
-
-/** As `readChange`, but a damaged record is an error. */
-export function readWholeChange(path: string, id: string): StoredChange {
-  const change = readChange(path);
-  if (!change || change.begun < 0) throw damagedRecord(id, "it is empty, cut short or unreadable");
-  return change;
-}
-
-/** Throws unless the bytes that a record keeps are the ones that its step names. */
-export async function requireIntact(stored: FileRange, expected: Digest, id: string): Promise<void> {
-  if (sameDigest(await digestOf(stored), expected)) return;
-  throw damagedRecord(id, "its stored bytes do not match their checksum");
+  file.readSync(progress);
+  // The progress is not flushed, so a power cut may have left zeros in its place.
+  const begun = head.size < offset ? -1 : [...progress, 0].indexOf(0);
+  const isTakenBack = body.steps.map((_, index) => progress[index] === TAKEN_BACK[0]);
+  return { summary, ...body, stored, progressStart: offset, begun, isTakenBack };
 }
 
 export function damagedRecord(id: string, how: string): ToolError {
@@ -188,11 +194,12 @@ export function damagedRecord(id: string, how: string): ToolError {
 }
 
 function asSummary(line: string | undefined): Summary | undefined {
-  const summary = parse<Summary>(line);
+  const summary = parse<Summary & { undoes?: string; part?: string[] }>(line);
   const texts = [summary?.id, summary?.tool, summary?.workspace];
-  return texts.every((text) => typeof text === "string") && Array.isArray(summary!.paths)
-    ? summary
-    : undefined;
+  if (!summary || !texts.every((text) => typeof text === "string") || !Array.isArray(summary.paths)) return;
+  // Before format 3, an undo took back one change.
+  const { undoes, part } = summary;
+  return undoes ? { ...summary, takesBack: [{ id: undoes, part }] } : summary;
 }
 
 function parse<Value>(line: string | undefined): Value | undefined {

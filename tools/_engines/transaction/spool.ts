@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { type Content, writeFully } from "./content.ts";
+import { writeFully } from "#base/files/flush.ts";
+import type { Content } from "./content.ts";
 
 const MEMORY_BYTES = 24 * 1024 * 1024;
 
@@ -8,19 +9,30 @@ export class Spool {
   #inMemory = 0;
   #onDisk = 0;
   #file: Deno.FsFile | undefined;
+  /** The room that each content in the file has, by its offset. */
+  readonly #room = new Map<number, number>();
 
   constructor(private readonly folder: string) {}
 
-  keep(bytes: Uint8Array): Content {
+  /** `replaced` is an earlier content that is no longer needed. Its room is used again. */
+  keep(bytes: Uint8Array, replaced?: Content): Content {
+    if (replaced instanceof Uint8Array) this.#inMemory -= replaced.length;
     if (this.#inMemory < MEMORY_BYTES) {
       this.#inMemory += bytes.length;
       return bytes;
     }
-    this.#file ??= this.#open();
-    this.#file.seekSync(this.#onDisk, Deno.SeekMode.Start);
-    writeFully(this.#file, bytes);
-    this.#onDisk += bytes.length;
-    return { file: this.#file, offset: this.#onDisk - bytes.length, size: bytes.length };
+    const file = this.#file ??= this.#open();
+    const isInFile = replaced !== undefined && "file" in replaced && replaced.file === file;
+    const fits = isInFile && bytes.length <= this.#room.get(replaced.offset)!;
+    const offset = fits ? replaced.offset : this.#onDisk;
+    if (!fits) {
+      // A content that has grown once tends to grow again.
+      this.#room.set(offset, Math.ceil(bytes.length * (isInFile ? 1.5 : 1)));
+      this.#onDisk += this.#room.get(offset)!;
+    }
+    file.seekSync(offset, Deno.SeekMode.Start);
+    writeFully(file, bytes);
+    return { file, offset, size: bytes.length };
   }
 
   close(): void {

@@ -2,7 +2,10 @@
 import { basename, dirname } from "node:path";
 import { lstat } from "#base/files/entries.ts";
 import { GROUP_ID, USER_ID } from "#base/system/platform.ts";
-import { type Content, type Digest, digestOf, headHash, sameDigest } from "./content.ts";
+import { type Content, type Digest, digestOf, headHash, isStamp, sameDigest, stampOf } from "./content.ts";
+import type { RefChanges } from "../git/state/refs.ts";
+import { type ExtendedAttributes, extendedAttributesOf } from "./access_lists.ts";
+import { MAX_EDITED_FILE } from "./limits.ts";
 import { attributesOf } from "./windows_files.ts";
 
 export interface FileState extends Digest {
@@ -14,8 +17,11 @@ export interface FileState extends Digest {
   mtime?: number;
   /** It has other names, by hard links. */
   shared?: boolean;
-  /** Windows's marks, such as hidden. */
+  /** Windows's attributes, such as hidden. */
   attributes?: number;
+  extended?: ExtendedAttributes;
+  /** The encoding in which an edit wrote it, if that is not UTF-8. A diff reads it so. */
+  encoding?: string;
 }
 
 /** What is at a path. */
@@ -36,6 +42,10 @@ export interface Put {
   incidental?: boolean;
   /** The record holds the new bytes too. */
   keepsNew?: boolean;
+  /** The old bytes are a file in the change's links folder, and not in the record. */
+  held?: boolean;
+  /** An object added to a repository. Later commits may rely on it, so it is never removed again. */
+  stays?: boolean;
 }
 
 /** Changes a file in place from `offset` to its end: an append, or an edit that all hard links must see. */
@@ -55,16 +65,26 @@ export interface Rename {
   path: string;
   /** See `fingerprintOf`. */
   fingerprint: string;
+  /** Tells recovery whether the entry has left `from`. */
+  ino?: number;
 }
 
-export type Step = Put | Rewrite | Rename;
+/** Moves refs and sets the stash of the git folder at `path`, through git itself. */
+export interface MoveRefs extends RefChanges {
+  op: "refs";
+  path: string;
+}
+
+export type Step = Put | Rewrite | Rename | MoveRefs;
 
 /** A step with what it takes to carry it out. */
 export interface PlannedStep {
   step: Step;
   /** The bytes of `after`. */
   content?: Content;
-  /** Another name of the very file to put there, used instead of `content`. */
+  /** Where the bytes of `before` are until the first step is taken, if that is not at the step's path. */
+  old?: Content;
+  /** Another name of the very file to put there, used instead of `content` where a link can be made. */
   linkTo?: string;
   /** The entry as planning found it on disk; null for none, and absent if an earlier step decides it. */
   seen?: Deno.FileInfo | null;
@@ -82,15 +102,28 @@ export async function stateOf(path: string, info = lstat(path), bytes?: Uint8Arr
   if (info.isSymlink) return { kind: "link", target: Deno.readLinkSync(path) };
   if (info.isDirectory) return { kind: "directory", mode: modeOf(info) };
   if (!info.isFile) return { kind: "special" };
-  const { size, hash } = await digestOf(bytes ?? { file: path, offset: 0, size: info.size });
+  const { size, hash } = await digestOrStamp(path, info, bytes);
   const state: FileState = { kind: "file", size, hash, mode: modeOf(info), mtime: info.mtime?.getTime() };
   if (USER_ID !== null && (info.uid !== USER_ID || info.gid !== GROUP_ID)) {
     state.owner = [info.uid!, info.gid!];
   }
-  if ((info.nlink ?? 1) > 1) state.shared = true;
+  if ((info.nlink ?? 1) > 1 && !isStamp(state)) state.shared = true;
   const attributes = attributesOf(path);
   if (attributes) state.attributes = attributes;
+  const extended = extendedAttributesOf(path);
+  if (extended) state.extended = extended;
   return state;
+}
+
+async function digestOrStamp(path: string, info: Deno.FileInfo, bytes?: Uint8Array): Promise<Digest> {
+  try {
+    if (bytes || info.size <= MAX_EDITED_FILE) {
+      return await digestOf(bytes ?? { file: path, offset: 0, size: info.size });
+    }
+  } catch (error) {
+    if (!(error instanceof Deno.errors.PermissionDenied)) throw error;
+  }
+  return { size: info.size, hash: stampOf(info.ino, info.mtime?.getTime()) };
 }
 
 /** Whether two states hold the same thing, whatever their modes. */
@@ -129,14 +162,6 @@ export function onlyChangesCase({ from, path }: Pick<Rename, "from" | "path">): 
   return source === target && spellings.length === 1;
 }
 
-/** The step that takes this one back. */
-export function inverseOf<Kind extends Step>(step: Kind): Kind {
-  if (step.op === "rename") return { ...step, from: step.path, path: step.from };
-  // An edit that is taken back gets a new time, or build tools would not notice it.
-  const isEdit = step.op === "put" && step.before.kind === "file" && step.after.kind === "file";
-  return { ...step, before: step.after, after: isEdit ? { ...step.before, mtime: undefined } : step.before };
-}
-
 /** The bytes that a step destroys, if any. */
 export function oldBytesOf(step: Step): Digest | undefined {
   if (step.op === "rewrite") return step.before;
@@ -151,7 +176,11 @@ export function newBytesOf(step: Step): Digest | undefined {
   return step.op === "put" && step.keepsNew && step.after.kind === "file" ? step.after : undefined;
 }
 
+export function isHeld(step: Step): boolean {
+  return step.op === "put" && step.held === true;
+}
+
 /** The sizes of the old and the new bytes that the journal keeps for a step. */
 export function storedSizes(step: Step): [before: number, after: number] {
-  return [oldBytesOf(step)?.size ?? 0, newBytesOf(step)?.size ?? 0];
+  return [isHeld(step) ? 0 : oldBytesOf(step)?.size ?? 0, newBytesOf(step)?.size ?? 0];
 }

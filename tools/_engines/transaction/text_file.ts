@@ -140,6 +140,11 @@ export async function splicedBytes(
   return result.subarray(0, size);
 }
 
+/** What a write tells the plan of its encoding. */
+export function writtenAs({ encoding }: TextForm): { encoding?: string } {
+  return { encoding: encoding === UTF8 ? undefined : encoding.name };
+}
+
 /** Plans to make sorted splices in the file. `fitSplices` gives them. */
 export async function saveSplices(
   plan: Plan,
@@ -147,7 +152,7 @@ export async function saveSplices(
   splices: Iterable<RawSplice>,
   signal?: AbortSignal,
 ): Promise<void> {
-  await plan.writeFile(file.real, await splicedBytes(file, splices, signal));
+  await plan.writeFile(file.real, await splicedBytes(file, splices, signal), writtenAs(file));
 }
 
 /** What to tell the caller who has named an encoding that does not fit all of an edited file. */

@@ -1,20 +1,24 @@
+import { finishBeforeExit } from "#base/async/lifetime.ts";
 import { Queue } from "#base/async/queue.ts";
 import type { Context } from "../../tool.ts";
 import { type PlannedWrite, prepareSyntaxCheck } from "../syntax/check/prepare.ts";
-import { listPaths, withUndoAdvice } from "../text/change_text.ts";
 import { awaitEnd, claim, claimedBy, Overlap, withdraw } from "./claim.ts";
 import { commit, StalePlan } from "./commit.ts";
+import { bytesOf, type Content } from "./content.ts";
+import { announceEdit, type EditedFile, hasEditListeners } from "./listeners.ts";
 import { Journal } from "./journal.ts";
 import { recoverIfOrphan, recoverInterrupted } from "./orphans.ts";
 import { Plan } from "./plan.ts";
-import { advanceMarks } from "./read_marks.ts";
+import { noteOwnChanges } from "./seen_files.ts";
 import { Spool } from "./spool.ts";
 
 /** Our own processes cannot cause a second stale plan, so this counts the edits of other programs. */
 const MAX_STALE_PLANS = 5;
+/** Of a larger change, listeners get the paths without the bytes. */
+const MAX_ANNOUNCED_BYTES = 16 * 1024 * 1024;
 
 /** The writes of one process take effect in the order of their arrival. None waits here for another process. */
-const turns = new Queue();
+const writes = new Queue();
 
 export interface TransactOptions {
   /** Leave no record for undo, and so have no size limit. */
@@ -44,7 +48,7 @@ export async function transact<Value>(
   const journal = new Journal(settings.stateDir);
   const arrivedAt = performance.now();
   let touched: string[] | undefined;
-  let warnOfNewSyntaxErrors: (() => Promise<void>) | undefined;
+  let checkResult: (() => Promise<void>) | undefined;
 
   async function attempt(commitPlan: (plan: Plan) => Promise<string>): Promise<Transacted<Value>> {
     const spool = new Spool(journal.folder);
@@ -52,20 +56,19 @@ export async function transact<Value>(
     try {
       const value = await describe(plan);
       if (dryRun) ctx.noteForAudit({ detail: "dry run" });
-      if (dryRun || (plan.steps.length === 0 && !plan.undoes)) return { value, change_id: null };
+      if (dryRun || (plan.steps.length === 0 && !plan.undo?.takesBack?.length)) {
+        return { value, change_id: null };
+      }
       signal.throwIfAborted();
       const syntaxCheck = await prepareSyntaxCheck(newTextsOf(plan), ctx);
-      const id = await commitPlan(plan);
-      warnOfNewSyntaxErrors = syntaxCheck;
-      const change_id = permanent ? null : id;
-      const overtaken = advanceMarks(plan.steps);
-      if (overtaken.length > 0 && !plan.isUndo) {
-        const names = listPaths(overtaken, overtaken.length, ctx.view);
-        ctx.warn(
-          withUndoAdvice(`${names} had changed since it was read, so check the result.`, change_id, ctx.view),
-        );
-      }
-      return { value, change_id };
+      const edited = hasEditListeners() && await editedFilesOf(plan);
+      const id = await finishBeforeExit(commitPlan(plan));
+      checkResult = async () => {
+        await syntaxCheck?.();
+        if (edited) await announceEdit(edited, ctx);
+      };
+      noteOwnChanges(plan.steps);
+      return { value, change_id: permanent ? null : id };
     } catch (error) {
       touched = claimedBy({ steps: plan.steps.map(({ step }) => step), discards: [] });
       throw error;
@@ -75,7 +78,7 @@ export async function transact<Value>(
   }
 
   /** After a clash, the paths are reserved before they are read, so that a slow plan cannot lose again and again. */
-  async function attemptInTurn(): Promise<Transacted<Value>> {
+  async function attemptInQueue(): Promise<Transacted<Value>> {
     (await recoverInterrupted(settings)).forEach(ctx.warn);
     const about = {
       tool: ctx.toolName,
@@ -94,15 +97,15 @@ export async function transact<Value>(
 
   async function attemptBesideOthers(): Promise<Transacted<Value>> {
     (await recoverInterrupted(settings)).forEach(ctx.warn);
-    return await attempt((plan) => turns.run(signal, () => commit(plan, journal, ctx)));
+    return await attempt((plan) => writes.run(signal, () => commit(plan, journal, ctx)));
   }
 
   for (let stalePlans = 0;;) {
     try {
-      const plansInTurn = !dryRun && (!plansSlowly || touched);
-      const result = await (plansInTurn ? turns.run(signal, attemptInTurn) : attemptBesideOthers());
+      const plansInQueue = !dryRun && (!plansSlowly || touched);
+      const result = await (plansInQueue ? writes.run(signal, attemptInQueue) : attemptBesideOthers());
       // Parsing takes longer than most writes, which should not queue behind it.
-      await warnOfNewSyntaxErrors?.();
+      await checkResult?.();
       return result;
     } catch (error) {
       if (error instanceof Overlap) {
@@ -120,4 +123,27 @@ function newTextsOf({ steps, isUndo }: Plan): PlannedWrite[] {
       ? { path: step.path, content, offset: step.op === "rewrite" ? step.offset : 0 }
       : []
   );
+}
+
+/** Call it before the commit, while the old bytes are still on disk. */
+async function editedFilesOf({ steps }: Plan): Promise<EditedFile[]> {
+  const files: EditedFile[] = [];
+  let room = MAX_ANNOUNCED_BYTES;
+  for (const { step, content, old } of steps) {
+    if (step.op === "rename") files.push({ path: step.from }, { path: step.path });
+    if (step.op === "rewrite") files.push({ path: step.path });
+    if (step.op !== "put" || (step.before.kind !== "file" && step.after.kind !== "file")) continue;
+    const { path, before, after } = step;
+    const [oldSize, newSize] = [before, after].map((state) => state.kind === "file" ? state.size : 0);
+    const fits = (room -= oldSize + newSize) >= 0;
+    const read = (source: Content): Promise<Uint8Array | undefined> => bytesOf(source).catch(() => undefined);
+    files.push({
+      path,
+      before: fits && before.kind === "file"
+        ? await read(old ?? { file: path, offset: 0, size: oldSize })
+        : undefined,
+      after: fits && content ? await read(content) : undefined,
+    });
+  }
+  return files;
 }

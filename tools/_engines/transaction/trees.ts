@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import { isReadOnlyFolder, lstat, nameOfKind, UnreachableName } from "#base/files/entries.ts";
@@ -34,8 +35,7 @@ async function* walkTree(
 export async function removeTree(plan: Plan, real: string, signal: AbortSignal): Promise<void> {
   const pacer = new Pacer(signal);
   const doomed: string[] = [];
-  let bytes = 0;
-  // Sizes come first, so that a tree too large to record is refused before any of it is read.
+  // The walk comes first, so that a tree too large to record is refused before any of it is read.
   for await (const [path, info] of walkTree(real, pacer, plan.permanent)) {
     plan.paths.checkReal(path, "write");
     // A permanent removal cannot be rolled back, so it must not get stuck half-way.
@@ -46,10 +46,13 @@ export async function removeTree(plan: Plan, real: string, signal: AbortSignal):
     if (plan.permanent || !plan.exists(path)) continue;
     if (!info.isFile && !info.isDirectory && !info.isSymlink) {
       const cause = `${plan.paths.show(path)} is ${nameOfKind(info)}, which undo could not bring back.`;
-      throw new ToolError("unsupported", cause, "Pass permanent: true to remove it without undo.");
+      throw new ToolError(
+        "unsupported",
+        cause,
+        advice`Pass ${{ args: { permanent: true } }} to remove it without undo.`,
+      );
     }
-    bytes += info.isFile ? info.size : 0;
-    if (doomed.push(path) > MAX_CHANGE.entries || bytes > MAX_CHANGE.bytes) throw tooLargeToRecord();
+    if (doomed.push(path) > MAX_CHANGE.entries) throw tooLargeToRecord();
   }
   if (plan.permanent) return plan.discard(real);
   for (const path of doomed.reverse()) {

@@ -1,17 +1,6 @@
 // Where the records of unfinished changes lie. A server looks here at each start, so this loads little else.
 import { join } from "node:path";
-import { lstat } from "#base/files/entries.ts";
-import { isMissing } from "#base/errors.ts";
-
-export function namesIn(folder: string): string[] {
-  const names: string[] = [];
-  try {
-    for (const { name } of Deno.readDirSync(folder)) names.push(name);
-  } catch (error) {
-    if (!isMissing(error)) throw error;
-  }
-  return names;
-}
+import { lstat, namesIn } from "#base/files/entries.ts";
 
 export function journalFolder(stateDir: string): string {
   return join(stateDir, "journal");

@@ -16,6 +16,7 @@ import {
 const KEPT_ATTRIBUTES = 0x2006;
 const DELETE = 0x1_0000;
 const SHARE_ALL = 7;
+const SHARE_ALL_BUT_WRITING = 5;
 const ERROR_SHARING_VIOLATION = 32;
 /** Indexers and antivirus programs let go within this time. An editor never does. */
 const PATIENCE_MS = 1000;
@@ -47,6 +48,11 @@ function isKeptOut(path: string, access: number, sharing: number): boolean {
   if (handle === INVALID_HANDLE) return GetLastError() === ERROR_SHARING_VIOLATION;
   CloseHandle(handle);
   return false;
+}
+
+/** Whether another program has the file open for writing. */
+export function isHeldForWriting(path: string): boolean {
+  return IS_WINDOWS && isKeptOut(path, GENERIC_READ, SHARE_ALL_BUT_WRITING);
 }
 
 class InUse extends ToolError {

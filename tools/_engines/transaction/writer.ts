@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { isMissing, ToolError } from "#base/errors.ts";
-import { removeIfThere } from "./apply.ts";
-import { writeFully } from "./content.ts";
+import { lstat, namesIn, removeIfThere } from "#base/files/entries.ts";
+import { writeFully } from "#base/files/flush.ts";
 import { FileLock } from "#base/files/file_lock.ts";
-import { journalFolder, namesIn, underWayFolder } from "./under_way.ts";
+import { journalFolder, underWayFolder } from "./under_way.ts";
 
 const PRUNE_AFTER = { ms: 60 * 60 * 1000, bytes: 64 * 1024 * 1024, changes: 500 };
 const [LAST_ID, PRUNED_AT, NEW_BYTES, NEW_CHANGES] = [0, 1, 2, 3];
@@ -54,6 +54,9 @@ export class Writer {
 
   static of(stateDir: string): Writer {
     try {
+      // If the state folder was deleted, others can no longer see our lock, and would take us for dead.
+      const known = writers.get(stateDir);
+      if (known && !lstat(known.#lockFile)) known.retire();
       return writers.get(stateDir) ?? writers.set(stateDir, new Writer(stateDir)).get(stateDir)!;
     } catch (error) {
       throw new ToolError(

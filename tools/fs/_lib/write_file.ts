@@ -13,6 +13,7 @@ import {
   encodeFile,
   hasUnknownEncoding,
   invalidBytesError,
+  writtenAs,
 } from "../../_engines/transaction/text_file.ts";
 import { transact } from "../../_engines/transaction/transact.ts";
 import { isBinary } from "../../_engines/text/binary.ts";
@@ -98,7 +99,7 @@ async function planWrite(plan: Plan, write: TextWrite, ctx: Context): Promise<Pl
   if (ifExists === "seen" && !losesNothing) {
     await refuseUnseenOverwrite(real, shown, size, isReadWhole ? old : undefined);
   }
-  await plan.writeFile(real, bytes);
+  await plan.writeFile(real, bytes, writtenAs(form));
   return { ...written, bytes };
 }
 

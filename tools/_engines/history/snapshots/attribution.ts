@@ -1,115 +1,166 @@
-// Two snapshots show all that changed while a command ran. This takes out what other records account for.
-import { dirname, join } from "node:path";
-import { sameDigest } from "../../transaction/content.ts";
-import type { Journal } from "../../transaction/journal.ts";
-import { readHead } from "../../transaction/record.ts";
+// Two snapshots show all that changed while a command ran. This takes out what other records account for, by
+// replaying them on the first snapshot: whatever then still differs from the second is the command's own.
+import { join, sep } from "node:path";
+import { namesIn } from "#base/files/entries.ts";
+import { isWithin } from "#base/files/location.ts";
+import { bytesOf } from "../../transaction/mod.ts";
 import {
   ABSENT,
+  type FileState,
+  Journal,
+  MAX_INLINE_FILE,
+  readHead,
   type Rename,
   sameContent,
   sameState,
   type State,
   type Step,
-} from "../../transaction/steps.ts";
-import { namesIn } from "../../transaction/under_way.ts";
-import type { Difference } from "./difference.ts";
-import type { RunningCommand } from "./running.ts";
+} from "../../transaction/internals.ts";
+import { findInJournal } from "../journal/read.ts";
+import type { OpenCommand } from "./open_commands.ts";
+import type { Comparison, Difference } from "./records.ts";
 import type { Store } from "./store.ts";
 
-/** A folder's time may be rounded down by this much. */
-const TIME_STEP_MS = 2000;
-
-export interface Attribution {
-  own: Difference[];
-  /** Paths on which the command's work cannot be told from that of another change. */
+export interface Attribution extends Comparison {
+  /** Paths on which the command's work cannot be told from that of an edit. */
   mixed: string[];
-  /** Another command was recorded meanwhile. */
-  overlapped: boolean;
+  /** Another command was recorded meanwhile, and what both saw is in both records. */
+  isShared: boolean;
 }
 
-/** What others have recorded since the command began, oldest first. */
-function recordedMeanwhile(
-  { startedAt, startId, underWay }: RunningCommand,
-  store: Store,
-  journal: Journal,
-): { steps: Step[]; byCommand: boolean }[] {
-  const isMeanwhile = (id: string): boolean => id > startId || underWay.includes(id);
-  const found = new Map<string, { steps: Step[]; byCommand: boolean }>();
-  const read = (id: string, file: string): void => {
-    const steps = readHead(file)?.body.steps;
-    if (steps) found.set(id, { steps, byCommand: false });
-  };
+/** An append records no content, so its result can be matched only by size. */
+const UNKNOWN = "unknown";
+
+function matches(expected: State, actual: State): boolean {
+  if (expected.kind !== "file" || expected.hash !== UNKNOWN) return sameContent(expected, actual);
+  return actual.kind === "file" && actual.size === expected.size;
+}
+
+/** Puts each folder directly before what it holds. */
+export function byPlace(a: { path: string }, b: { path: string }): number {
+  return a.path.replaceAll(sep, "\0") < b.path.replaceAll(sep, "\0") ? -1 : 1;
+}
+
+/** The steps that others have recorded since the command began, oldest first, and the journal's files among them. */
+function recordedMeanwhile(command: OpenCommand, store: Store, journal: Journal) {
+  const isMeanwhile = (id: string): boolean => id > command.startId || command.underWay.includes(id);
+  const found = new Map<string, Step[]>();
+  const files: string[] = [];
   // Records move from the first place to the second, so in this order none is missed.
-  for (const id of namesIn(journal.underWay)) read(id, join(journal.underWay, id));
-  for (const [id, file] of journal.filedSince(startedAt - TIME_STEP_MS, isMeanwhile)) read(id, file);
+  const underWay = namesIn(journal.underWay).map((id) => ({ id, file: join(journal.underWay, id) }));
+  for (
+    const { id, file } of [
+      ...underWay,
+      ...journal.recordsSince(command.startedAt).filter(({ id }) => isMeanwhile(id)),
+    ]
+  ) {
+    const steps = readHead(file)?.body.steps;
+    if (steps) found.set(id, steps);
+    files.push(file);
+  }
+  let isShared = false;
   for (const id of store.records.ids().filter(isMeanwhile)) {
-    const { tree, differences } = store.records.body(id);
-    if (!tree) found.set(id, { steps: differences.map((each) => ({ op: "put", ...each })), byCommand: true });
-  }
-  return [...found.keys()].sort().map((id) => found.get(id)!);
-}
-
-/** Whether the path was in this state before or after the step. An append knows only sizes. */
-function wasIn(state: State, step: Exclude<Step, Rename>, side: "before" | "after"): boolean {
-  if (step.op === "put") return sameContent(state, step[side]);
-  if (state.kind !== "file") return false;
-  return step.offset === 0 ? sameDigest(state, step[side]) : state.size === step.offset + step[side].size;
-}
-
-/** The differences as they would be if these renames had been made before the first snapshot. */
-function afterRenames(differences: Difference[], renames: Rename[]): Difference[] {
-  const byPath = new Map(differences.map((each) => [each.path, { ...each }]));
-  const targets = Map.groupBy(renames.entries(), ([, { from }]) => from);
-  const renamed = (path: string, earliest: number): string => {
-    for (let at = path; at !== dirname(at); at = dirname(at)) {
-      const [index, rename] = targets.get(at)?.find(([index]) => index >= earliest) ?? [];
-      if (rename) return renamed(rename.path + path.slice(at.length), index! + 1);
-    }
-    return path;
-  };
-  for (const { path, before, after } of differences) {
-    const target = byPath.get(renamed(path, 0));
-    if (!target || target.path === path || before.kind === "absent" || after.kind !== "absent") continue;
-    target.before = before;
-    byPath.get(path)!.before = ABSENT;
-  }
-  return byPath.values().filter(({ before, after }) => !sameState(before, after)).toArray();
-}
-
-export function attribute(
-  differences: Difference[],
-  command: RunningCommand,
-  store: Store,
-  journal: Journal,
-): Attribution {
-  const others = differences.length === 0 ? [] : recordedMeanwhile(command, store, journal);
-  const result: Attribution = { own: [], mixed: [], overlapped: others.some(({ byCommand }) => byCommand) };
-  const all = others.flatMap(({ steps }) => steps);
-  const renames = all.filter((step) => step.op === "rename");
-  const edits = Map.groupBy(all.filter((step) => step.op !== "rename"), ({ path }) => path);
-  for (const difference of renames.length > 0 ? afterRenames(differences, renames) : differences) {
-    const { path, before, after } = difference;
-    const onPath = edits.get(path) ?? [];
-    // An edit whose result the first snapshot already has makes no difference between the two.
-    const steps = onPath.slice(onPath.findLastIndex((step) => wasIn(before, step, "after")) + 1);
-    const [first, last] = [steps[0], steps.at(-1)];
-    if (!last) {
-      result.own.push(difference);
-    } else if (wasIn(after, last, "after") && wasIn(before, first, "before")) {
+    const { kind, mayHoldOthers } = store.records.summary(id);
+    if (kind === "checkpoint" || mayHoldOthers) continue;
+    // Of two commands that overlap, either may have made a change. One that runs for long leaves it to the other.
+    if (kind === "command" && !command.isBackground && !command.isSettled) {
+      isShared = true;
       continue;
-    } else if (wasIn(after, last, "after") && first.op === "put") {
-      // The command came first, so its work ends at what the edit found.
-      result.own.push({ path, before, after: first.before });
-    } else if (wasIn(before, first, "before") && last.op === "put" && isRestorable(last.after, store)) {
-      result.own.push({ path, before: last.after, after });
-    } else {
-      result.own.push(difference);
+    }
+    const { differences, repositories = [] } = store.records.body(id);
+    found.set(id, [
+      ...differences.map((each): Step => ({ op: "put", ...each })),
+      ...repositories.map(({ path }): Step => ({ op: "refs", path, refs: [] })),
+    ]);
+  }
+  return { steps: [...found.keys()].sort().flatMap((id) => found.get(id)!), files, isShared };
+}
+
+/** Call it under the store's lock, as it may store contents. */
+export async function attribute(
+  found: Comparison & { now: string },
+  command: OpenCommand,
+  store: Store,
+  stateDir: string,
+): Promise<Attribution> {
+  if (found.differences.length + found.repositories.length === 0) {
+    return { ...found, mixed: [], isShared: false };
+  }
+  const journal = new Journal(stateDir);
+  const { steps, files, isShared } = recordedMeanwhile(command, store, journal);
+  if (steps.length === 0) return { ...found, mixed: [], isShared };
+
+  const { listings, contents } = store;
+  const [first, second] = [command.before, found.now].map((hash) => listings.read(hash));
+  const known = new Map(found.differences.map((each) => [each.path, each]));
+  const original = (path: string): State | undefined =>
+    known.get(path)?.before ?? listings.stateAt(first, path);
+  /** What each path would hold if only the others had acted. */
+  const expected = new Map<string, State>();
+  const stateOf = (path: string): State | undefined => expected.get(path) ?? original(path);
+  /** What the command had done to a path before an edit came. */
+  const early = new Map<string, Difference>();
+
+  function replayRename({ from, path: to }: Rename): void {
+    // The first snapshot may already have it, if it was under way then.
+    if (stateOf(from)?.kind === "absent" && stateOf(to)?.kind !== "absent") return;
+    const below = (top: string): string[] =>
+      [...new Set([top, ...known.keys(), ...expected.keys()])].filter((path) => isWithin(path, top));
+    const moved = below(from).map((path) => [to + path.slice(from.length), stateOf(path)] as const);
+    for (const path of [...below(from), ...below(to)]) expected.set(path, ABSENT);
+    for (const [path, state] of moved) expected.set(path, state ?? listings.stateAt(second, path) ?? ABSENT);
+  }
+
+  for (const step of steps) {
+    if (step.op === "rename") replayRename(step);
+    const now = stateOf(step.path);
+    if (step.op === "rename" || step.op === "refs" || !now) continue;
+    const sideOf = (side: "before" | "after"): State =>
+      step.op === "put" ? step[side] : {
+        ...now as FileState,
+        kind: "file",
+        size: step.offset + step[side].size,
+        hash: step.offset === 0 ? step[side].hash : UNKNOWN,
+      };
+    const [before, after] = [sideOf("before"), sideOf("after")];
+    if (!matches(before, now) && !matches(now, before) && !matches(after, now)) {
+      early.set(step.path, { path: step.path, before: early.get(step.path)?.before ?? now, after: before });
+    }
+    expected.set(step.path, after);
+  }
+
+  /** An edit's bytes are in the journal, and the command's record must not depend on that. */
+  async function isStored(state: State): Promise<boolean> {
+    if (state.kind !== "file" || await contents.has(state)) return true;
+    const content = state.size <= MAX_INLINE_FILE ? await findInJournal(files, state, journal) : undefined;
+    if (content) contents.pack.add(await bytesOf(content));
+    return content !== undefined;
+  }
+
+  const result: Attribution = { ...found, differences: [], mixed: [], isShared };
+  for (const path of new Set([...known.keys(), ...expected.keys()])) {
+    const [before, after] = [original(path), known.get(path)?.after ?? listings.stateAt(second, path)];
+    if (!before || !after) continue;
+    const left = expected.get(path);
+    const late = left && !matches(left, after) ? { path, before: left, after } : undefined;
+    const pieces = left ? [early.get(path), late].filter((each) => each !== undefined) : [known.get(path)!];
+    if (pieces.length === 0) continue;
+    const [piece] = pieces;
+    const isWhole = !left ||
+      (pieces.length === 1 && await isStored(piece.before) && (late || await isStored(piece.after)));
+    if (isWhole) result.differences.push(piece);
+    else if (!sameState(before, after)) {
+      result.differences.push({ path, before, after });
       result.mixed.push(path);
     }
   }
+  contents.flush();
+  result.differences.sort(byPlace);
+  const own = new Set(result.differences.map(({ path }) => path));
+  result.onlyCopies = found.onlyCopies.filter((path) => own.has(path));
+  // An undo that ran meanwhile accounts for what changed in git.
+  result.repositories = found.repositories.filter(({ path }) =>
+    !steps.some((step) => isWithin(step.path, path))
+  );
   return result;
-}
-
-function isRestorable(state: State, { pack }: Store): boolean {
-  return state.kind !== "file" || pack.has(state.hash);
 }

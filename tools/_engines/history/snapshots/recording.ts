@@ -1,207 +1,198 @@
-import { basename, join, relative, sep } from "node:path";
-import { lstat } from "#base/files/entries.ts";
+// Records what a command does, by a snapshot before it and one after. This is common to our own commands and to
+// those that a client's hooks report.
+import { dirname } from "node:path";
 import { toToolError } from "#base/errors.ts";
-import { isWithin, realLocation } from "#base/files/location.ts";
-import { shorten } from "#base/text/strings.ts";
-import { readScript, scriptOf } from "../../../../policy/commands/scripts.ts";
+import { lstat, namesIn, removeIfThere } from "#base/files/entries.ts";
 import type { Context } from "../../../tool.ts";
-import { listPaths } from "../../text/change_text.ts";
-import { removeIfThere } from "../../transaction/apply.ts";
-import { takeId } from "../../transaction/claim.ts";
-import { Journal } from "../../transaction/journal.ts";
-import { recoverInterrupted } from "../../transaction/orphans.ts";
-import { namesIn } from "../../transaction/under_way.ts";
-import { attribute } from "./attribution.ts";
-import type { CommandChanges, CommandFacts } from "./command_changes.ts";
-import { type BeyondUndo, changedPathsOf } from "./difference.ts";
-import { DamagedSnapshot } from "./pack.ts";
-import type { SnapshotBody } from "./records.ts";
+import { recoverInterrupted } from "../../transaction/mod.ts";
 import {
-  type InterruptedCommand,
-  interruptedCommands,
-  type RunningCommand,
-  RunningMark,
-  snapshotsInUse,
-} from "./running.ts";
-import { Store } from "./store.ts";
-import { entryNamed, type TreeEntry } from "./tree.ts";
+  isExpired,
+  Journal,
+  keepProjectInPlace,
+  originOf,
+  PATHS_IN_SUMMARY,
+  type Project,
+  takeId,
+} from "../../transaction/internals.ts";
+import { filesOfDatabase } from "../databases.ts";
+import { describeGit } from "../wording.ts";
+import { attribute, type Attribution } from "./attribution.ts";
+import { changedPathsOf } from "./compare.ts";
+import {
+  type FiledCommand,
+  isAnotherRunning,
+  type OpenCommand,
+  unattendedCommands,
+} from "./open_commands.ts";
+import { DamagedSnapshot } from "./pack.ts";
+import { pruneIfDue } from "./prune.ts";
+import { SNAPSHOT_FORMAT, type SnapshotBody, type SnapshotSummary } from "./records.ts";
+import { outermost, rootsOf, Store } from "./store.ts";
 
-const PATHS_IN_REPLY = 8;
-const MAX_LABEL = 200;
-const STEPS_IN_LABEL = 3;
 /** How long a command may go on writing after the last heartbeat of the process that ran it. */
 const OUTLIVES_HEARTBEAT_MS = 2000;
 const RETRY_FOR_MS = 24 * 60 * 60 * 1000;
+/** In a longer time, a person may well have edited something beside a background process. */
+const BRIEF_MS = 30_000;
 
-/** Runs `work` on the workspace's store, once the records of interrupted commands are finished. */
-export function withStore<Value>(ctx: Context, work: (store: Store) => Promise<Value>): Promise<Value> {
-  const store = Store.of(ctx);
-  return store.use(ctx.signal, async () => {
-    // A snapshot must not hold half of an edit that is going to be rolled back.
-    (await recoverInterrupted(ctx.settings)).forEach(ctx.warn);
-    await finishInterrupted(store, ctx);
-    return await work(store);
-  });
-}
+export type RecordFacts = Pick<SnapshotSummary, "kind" | "tool" | "label"> & Partial<SnapshotSummary>;
 
-/** Says what has changed that no undo will take back. */
-export function warnOfUnrecorded(
-  { unrecorded = [], movedHeads = [] }: Partial<BeyondUndo>,
-  ctx: Context,
-): void {
-  const [repositories, paths] = [movedHeads, unrecorded].map((all) => {
-    const shown = all.filter((path) => !ctx.paths.isDenied(path));
-    return listPaths(shown, shown.length, ctx.view);
-  });
-  const where = repositories === "." ? "" : ` in ${repositories}`;
-  if (repositories) ctx.warn(`Git's HEAD has moved${where}. Undo restores files, not HEAD or the index.`);
-  if (paths) ctx.warn(`Changed but not recorded, so undo will not restore: ${paths}.`);
-}
+/** A project's store, while its lock is held. */
+export class Recorder {
+  private constructor(readonly store: Store, readonly project: Project, private readonly ctx: Context) {}
 
-/** Takes the snapshot before a command. The function that it returns ends the recording, and never rejects. */
-export async function startRecording(
-  ctx: Context,
-  { commands, folders = [] }: CommandFacts,
-): Promise<() => Promise<CommandChanges>> {
-  try {
-    return await withStore(ctx, async (store) => {
-      const journal = new Journal(ctx.settings.stateDir);
-      const command: RunningCommand = {
-        tool: ctx.toolName,
-        label: shorten(commands.map(labelOf).join("; "), MAX_LABEL),
-        startedAt: Date.now(),
-        startId: takeId(journal),
-        underWay: namesIn(journal.underWay),
-        before: await store.snapshot(ctx),
-      };
-      for (const folder of new Set(folders)) {
-        if (folder) await warnIfUnrecorded(realLocation(folder), command.before, store, ctx);
+  /** Runs `work` once the records of interrupted commands are finished. Without a signal, nothing cancels it. */
+  static use<Value>(
+    ctx: Context,
+    project: Project,
+    signal: AbortSignal | undefined,
+    work: (recorder: Recorder) => Value | Promise<Value>,
+  ): Promise<Value> {
+    const store = Store.of(ctx.settings.stateDir, project.key);
+    return store.use(signal, async () => {
+      // A snapshot must not hold half of an edit that is going to be rolled back.
+      (await recoverInterrupted(ctx.settings)).forEach(ctx.warn);
+      const recorder = new Recorder(store, project, ctx);
+      for (const command of unattendedCommands(store.folder)) {
+        if (!command.hookKey) await recorder.#finishInterrupted(command);
+        else if (isExpired(command.lastSeenAt)) removeIfThere(command.file);
       }
-      const mark = new RunningMark(store.folder, command);
-      return () => finish(store, command, mark, ctx);
+      return await work(recorder);
     });
-  } catch (error) {
-    ctx.signal.throwIfAborted();
-    const { message, next = "" } = toToolError(error);
-    ctx.warn(`The command ran unrecorded, so it cannot be undone. ${message} ${next}`.trim());
-    return () => Promise.resolve({});
   }
-}
 
-/** Says so if the snapshot does not cover the folder in which a command is about to run. */
-async function warnIfUnrecorded(
-  folder: string,
-  snapshot: string,
-  { listings }: Store,
-  ctx: Context,
-): Promise<void> {
-  const root = (await listings.read(snapshot)).find(({ name }) => isWithin(folder, name));
-  if (!root) return ctx.warn(`${folder} is outside the workspace, so changes there are not recorded.`);
-  let [entry, path]: [TreeEntry | undefined, string] = [root, root.name];
-  for (const name of relative(root.name, folder).split(sep).filter(Boolean)) {
-    [entry, path] = [entryNamed(await listings.below(entry), name), join(path, name)];
-    if (entry?.kind === "ignored") {
-      return ctx.warn(`${ctx.view.path(path)} is an ignored folder, so changes there are not recorded.`);
+  /** Takes the snapshot before a command: of the workspace and the endangered paths, or only of an edit's `files`. */
+  async begin(
+    facts: Pick<OpenCommand, "tool" | "label" | "reason" | "isBackground">,
+    files?: string[],
+  ): Promise<OpenCommand> {
+    const { ctx } = this;
+    const journal = new Journal(ctx.settings.stateDir);
+    const start = { startedAt: Date.now(), startId: takeId(journal), underWay: namesIn(journal.underWay) };
+    const covered = files ? [] : rootsOf(ctx, this.project);
+    const roots = outermost([...covered, ...(files ?? ctx.endangered).flatMap(rootsFor)]);
+    const before = await this.store.capture(ctx, {
+      roots,
+      isPartial: covered.length === 0,
+      signal: ctx.signal,
+    });
+    return {
+      ...facts,
+      ...originOf(ctx),
+      ...start,
+      workspace: ctx.settings.workspace,
+      before,
+      isEdit: files && true,
+    };
+  }
+
+  /** What the command has changed so far. `now` is the snapshot that shows it. */
+  async changesOf(command: OpenCommand): Promise<Attribution & { now: string }> {
+    const { store, ctx } = this;
+    const baseline = store.listings.read(command.before);
+    const isPartial = !baseline.some(({ name }) => name === this.project.folder) || command.isEdit;
+    const found = await store.changesSince(baseline, command.startedAt, ctx, { isPartial });
+    if (!isPartial) keepProjectInPlace(ctx.settings.stateDir, this.project);
+    return { ...await attribute(found, command, store, ctx.settings.stateDir), now: found.now };
+  }
+
+  /** Adds the record of a command, unless it changed nothing. */
+  addCommand(
+    command: OpenCommand & { file: string },
+    body: SnapshotBody & Partial<Attribution>,
+    more?: Partial<SnapshotSummary>,
+  ): SnapshotSummary | undefined {
+    const { mixed: _mixed, isShared, now: _now, ...stored } = body as typeof body & { now?: string };
+    const { differences, repositories, unrecorded, lostCaches, writtenLater, repositoriesWrittenLater } =
+      stored;
+    const lists = [differences, repositories, unrecorded, lostCaches, writtenLater, repositoriesWrittenLater];
+    if (!lists.some((list) => list?.length)) return undefined;
+    const {
+      tool,
+      label,
+      reason,
+      actor,
+      turn,
+      workspace = this.ctx.settings.workspace,
+      isEdit,
+      isBackground,
+      file,
+    } = command;
+    const git = (repositories ?? []).flatMap((each) => describeGit(each, this.project.folder));
+    return this.addRecord({
+      kind: isEdit ? "edit" : "command",
+      tool,
+      label,
+      reason,
+      actor,
+      turn,
+      workspace,
+      places: this.store.listings.read(command.before).map(({ name }) => name),
+      git: git.length > 0 ? git.slice(0, PATHS_IN_SUMMARY) : undefined,
+      shared: (!isEdit && (isShared || isAnotherRunning(this.store.folder, file))) || undefined,
+      mayHoldOthers: (isBackground && Date.now() - command.startedAt > BRIEF_MS) || undefined,
+      ...more,
+    }, stored);
+  }
+
+  addRecord(facts: RecordFacts, body: SnapshotBody): SnapshotSummary {
+    const { stateDir, workspace } = this.ctx.settings;
+    const paths = changedPathsOf(body.differences).map(({ path }) => path);
+    const summary = {
+      format: SNAPSHOT_FORMAT,
+      time: new Date().toISOString(),
+      workspace,
+      project: this.project.folder,
+      ...facts,
+      id: facts.id ?? takeId(new Journal(stateDir)),
+      paths: paths.slice(0, PATHS_IN_SUMMARY),
+      path_count: paths.length,
+    };
+    this.store.records.add(summary, body);
+    return summary;
+  }
+
+  /** Call it last, when every snapshot that is still needed has a record or an open command. */
+  async tidy(): Promise<void> {
+    try {
+      await pruneIfDue(this.store, this.ctx.settings.stateDir);
+    } catch (error) {
+      this.ctx.warn(`The snapshots could not be pruned: ${(error as Error).message}`);
     }
   }
-}
 
-/** A shell is named with what the first line of its script runs. The other lines may be a file's content. */
-function labelOf(command: string[]): string {
-  const script = scriptOf(command);
-  if (!script) return firstWords(command);
-  const { commands } = readScript({ ...script, text: script.text.trim().split("\n", 1)[0] });
-  const steps = commands.filter(([program]) => /^[a-z./][\w./-]*$/.test(program)).slice(0, STEPS_IN_LABEL)
-    .map((step) => /^(echo|printf)$/.test(step[0]) ? step[0] : firstWords(step));
-  return [basename(command[0]), steps.join(", ")].filter(Boolean).join(": ");
-}
-
-/** The program and its first plain words, such as "git reset --hard". Later ones may hold a password. */
-function firstWords([program, ...words]: string[]): string {
-  const plain = words.slice(0, 2).findIndex((word, at) =>
-    !/^(--)?[a-z][a-z./_-]*$/.test(word) || words[at - 1]?.startsWith("-")
-  );
-  return [basename(program), ...words.slice(0, plain < 0 ? 2 : plain)].join(" ");
-}
-
-async function finish(
-  store: Store,
-  command: RunningCommand,
-  mark: RunningMark,
-  ctx: Context,
-): Promise<CommandChanges> {
-  try {
-    // A cancelled command needs its record as much as any other, so no signal stops this.
-    return await store.use(undefined, async () => {
-      const comparison = await store.changesSince(command.before, ctx);
-      const journal = new Journal(ctx.settings.stateDir);
-      const { own, mixed, overlapped } = attribute(comparison.differences, command, store, journal);
-      const change_id = own.length === 0
-        ? undefined
-        : addRecord(store, command, { ...comparison, differences: own }, ctx);
-      mark.remove();
-      await store.tidy(ctx);
-      warnOfUnrecorded(comparison, ctx);
-      // Even a command with no change of its own may have made those that the other was given.
-      if (overlapped || (change_id && snapshotsInUse(store.folder).length > 0)) {
-        ctx.warn(
-          "Another command ran at the same time. A change is counted for whichever ended first after it.",
-        );
-      }
-      if (!change_id) return {};
-      if (mixed.length > 0) {
-        const paths = listPaths(mixed, mixed.length, ctx.view);
-        ctx.warn(`Undoing this command also takes back the edits that were made to ${paths} while it ran.`);
-      }
-      ctx.noteForAudit({ changeId: change_id });
-      const changed = changedPathsOf(own);
-      return { change_id, changed: changed.slice(0, PATHS_IN_REPLY), changed_count: changed.length };
-    });
-  } catch (error) {
-    const next = `${ctx.view.tool("fs_history")} tries again.`;
-    ctx.warn(`What the command changed could not be recorded: ${toToolError(error).message} ${next}`);
-    return {};
-  } finally {
-    mark.release();
-  }
-}
-
-/** Only an interrupted command has `writtenLater`. */
-function addRecord(store: Store, { tool, label }: RunningCommand, body: SnapshotBody, ctx: Context): string {
-  return store.addRecord(ctx, { kind: "command", tool, label, interrupted: body.writtenLater && true }, body);
-}
-
-async function finishInterrupted(store: Store, ctx: Context): Promise<void> {
-  for (const command of interruptedCommands(store.folder)) {
+  async #finishInterrupted(command: FiledCommand): Promise<void> {
     const what = `The command "${command.label}" was interrupted`;
     try {
-      const id = await recordInterrupted(command, store, ctx);
-      if (id) ctx.warn(`${what}. What it changed is recorded as ${id}.`);
+      const found = await this.changesOf(command);
+      const endedAt = command.lastSeenAt + OUTLIVES_HEARTBEAT_MS;
+      const files = Object.groupBy(
+        found.differences,
+        ({ path, after }) => after.kind !== "absent" && changedAt(path) > endedAt ? "later" : "sure",
+      );
+      const git = Object.groupBy(found.repositories, (each) => each.changedAt > endedAt ? "later" : "sure");
+      const summary = this.addCommand(command, {
+        ...found,
+        differences: files.sure ?? [],
+        repositories: git.sure,
+        writtenLater: files.later,
+        repositoriesWrittenLater: git.later,
+      }, { interrupted: true, shared: undefined });
+      if (summary) this.ctx.warn(`${what}. What it changed is recorded as ${summary.id}.`);
     } catch (error) {
-      ctx.signal.throwIfAborted();
-      ctx.warn(`${what}, and what it changed could not be recorded: ${toToolError(error).message}`);
+      this.ctx.warn(`${what}, and what it changed could not be recorded: ${toToolError(error).message}`);
       // A cause such as a full disk may pass.
-      if (!(error instanceof DamagedSnapshot) && Date.now() - command.lastSeenAt < RETRY_FOR_MS) continue;
+      if (!(error instanceof DamagedSnapshot) && Date.now() - command.lastSeenAt < RETRY_FOR_MS) return;
     }
     removeIfThere(command.file);
   }
 }
 
-async function recordInterrupted(
-  command: InterruptedCommand,
-  store: Store,
-  ctx: Context,
-): Promise<string | undefined> {
-  const { differences, ...beyondUndo } = await store.changesSince(command.before, ctx, ctx.signal);
-  const { own } = attribute(differences, command, store, new Journal(ctx.settings.stateDir));
-  const endedAt = command.lastSeenAt + OUTLIVES_HEARTBEAT_MS;
-  const { sure = [], later = [] } = Object.groupBy(
-    own,
-    ({ path, after }) => after.kind !== "absent" && changedAt(path) > endedAt ? "later" : "sure",
-  );
-  return own.length === 0
-    ? undefined
-    : addRecord(store, command, { differences: sure, writtenLater: later, ...beyondUndo }, ctx);
+/** A path that is not there yet is covered from the first folder that will have to be made for it. */
+function rootsFor(path: string): string[] {
+  const info = lstat(path);
+  if (!info) return lstat(dirname(path)) ? [path] : rootsFor(dirname(path));
+  return info.isFile ? filesOfDatabase(path).filter((each) => lstat(each)) : [path];
 }
 
 /** A folder's own time follows what it holds, so for a folder this is when it was made. */

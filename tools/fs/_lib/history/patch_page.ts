@@ -1,41 +1,53 @@
 import { parse } from "node:path";
+import { Pacer } from "#base/async/waiting.ts";
 import { ToolError } from "#base/errors.ts";
 import { below, slashed } from "#base/files/location.ts";
-import { replySize, takeBytes } from "#base/text/strings.ts";
-import { Pacer } from "#base/async/waiting.ts";
-import type { Context } from "../../../tool.ts";
-import { listPaths } from "../../../_engines/text/change_text.ts";
+import { utf8 } from "#base/text/strings.ts";
+import type { Page } from "../../../page.ts";
+import { bytesOfFile, type ChangedFile, namePaths, textsOf } from "../../../_engines/history/mod.ts";
 import { paintDiff } from "../../../_engines/text/diff.ts";
-import { gitPatchOf, type PatchSide } from "../../../_engines/text/git_patch.ts";
-import type { ChangedFile, Version } from "./changed_files.ts";
+import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
+import { gitPatchOf } from "../../../_engines/text/git_patch.ts";
+import type { OpenDiff } from "./open_diff.ts";
 
 const LINES_PER_WRITE = 2000;
 
 /** Where a page starts: the number of the file, and of the line in its patch. */
 export type Cursor = [file: number, line: number];
 
-/** Undefined if the bytes of a version cannot be had. */
-async function patchOf({ before, after }: ChangedFile, ctx: Context): Promise<string[] | undefined> {
-  const sideOf = async (version: Version): Promise<PatchSide | null> => {
-    const { path, mode } = version;
-    const name = below(path, ctx.settings.workspace) ?? slashed(path.slice(parse(path).root.length));
-    const bytes = await version.read();
-    return bytes ? { name, mode, bytes } : null;
-  };
-  const [old, fresh] = [before && await sideOf(before), after && await sideOf(after)];
-  // Binary data is of use only to `git apply`, and would fill a terminal or a bounded reply.
-  return old === null || fresh === null
-    ? undefined
-    : gitPatchOf(old, fresh, ctx.budget === Infinity && !ctx.colour);
+/** `encoding` is set if the hunks must be written in it. Undefined if the bytes of a version cannot be had. */
+async function patchOf(
+  file: ChangedFile,
+  { top, ctx }: OpenDiff,
+  isForGit: boolean,
+): Promise<{ lines: string[]; encoding?: Encoding } | undefined> {
+  const bytes = await bytesOfFile(file);
+  if (!bytes) return undefined;
+  const texts = await textsOf(file, bytes, ctx);
+  const isPiped = isForGit && ctx.stream !== undefined;
+  // Git takes lines in any encoding that keeps ASCII as it is, and UTF-16 only as binary data.
+  const decoded = texts && texts.encoding !== UTF8 && !(isForGit && texts.encoding.unit > 1)
+    ? texts
+    : undefined;
+  const shown = decoded ? [utf8(decoded.before), utf8(decoded.after)] : bytes;
+  const [old, fresh] = [file.before, file.after].map((version, at) =>
+    version &&
+    {
+      name: below(version.path, top) ?? slashed(version.path.slice(parse(version.path).root.length)),
+      mode: version.mode,
+      bytes: shown[at],
+    }
+  );
+  return { lines: gitPatchOf(old, fresh, isForGit), encoding: isPiped ? decoded?.encoding : undefined };
 }
 
-/** As much of the patch as fits into `room`. Only the files on this page are read, and a long patch is streamed. */
+/** As much of the patch as fits on the page. Only the files on it are read, and a long patch is streamed. */
 export async function patchPage(
-  files: ChangedFile[],
+  diff: OpenDiff,
   [firstFile, firstLine]: Cursor,
-  room: number,
-  ctx: Context,
-): Promise<{ diff: string; next?: Cursor }> {
+  page: Page,
+): Promise<{ patch: string; next?: Cursor }> {
+  const { files, hidden, ctx } = diff;
   if (firstFile > 0 && firstFile >= files.length) {
     throw new ToolError(
       "invalid_arguments",
@@ -43,33 +55,42 @@ export async function patchPage(
       "Start again without it.",
     );
   }
-  const { format } = ctx.settings;
+  // Binary data is of use only to `git apply`, and would fill a terminal or a bounded reply.
+  const isForGit = !page.isBounded && !ctx.colour;
   const pacer = new Pacer(ctx.signal);
   const shown: string[] = [];
   const missing: string[] = [];
   let next: Cursor | undefined;
   for (let index = firstFile; index < files.length && !next; index++) {
     if (pacer.isOver) await pacer.pass();
-    const lines = await patchOf(files[index], ctx);
-    if (!lines) missing.push(files[index].path);
-    for (let at = index === firstFile ? firstLine : 0; lines && at < lines.length && !next; at++) {
+    if (hidden.has(files[index])) continue;
+    const patch = diff.current?.index === index
+      ? { lines: diff.current.lines, encoding: undefined }
+      : await patchOf(files[index], diff, isForGit);
+    if (!patch) missing.push(files[index].path);
+    const { lines = [], encoding } = patch ?? {};
+    const hunksAt = encoding
+      ? Math.max(0, lines.findIndex((line) => line.startsWith("@@"))) || lines.length
+      : lines.length;
+    for (let at = index === firstFile ? firstLine : 0; at < hunksAt && !next; at++) {
       const line = `${lines[at]}\n`;
-      const left = room === Infinity ? room : room - replySize(line, format);
-      if (left >= 0) shown.push(line);
-      else if (shown.length > 0) next = [index, at];
-      else {
-        shown.push(`${takeBytes(line, room, format)}...\n`);
+      if (shown.length === 0 && page.isBounded && page.costOf(line) > page.room) {
+        shown.push(`${page.takeText(line)}...\n`);
         ctx.warn("A line that is longer than a whole reply is cut short.");
-      }
-      room = left;
+      } else if (page.add(line)) shown.push(line);
+      else [next, diff.current] = [[index, at], { index, lines }];
     }
-    if (ctx.stream && shown.length > LINES_PER_WRITE) {
+    if (ctx.stream && (encoding || shown.length > LINES_PER_WRITE)) {
       await ctx.stream("stdout", paintDiff(shown.splice(0).join(""), ctx.view));
+      if (encoding) {
+        await ctx.stream(
+          "stdout",
+          encoding.encode(lines.slice(hunksAt).map((line) => `${line}\n`).join("")),
+        );
+      }
     }
   }
-  if (missing.length > 0) {
-    const paths = listPaths(missing, missing.length, ctx.view);
-    ctx.warn(`The diff leaves out ${paths}: too large to show, or changed since with no copy kept.`);
-  }
-  return { diff: shown.join(""), next };
+  const paths = namePaths(missing, ctx);
+  if (paths) ctx.warn(`The diff leaves out ${paths}: too large to show, or no copy was kept.`);
+  return { patch: shown.join(""), next };
 }

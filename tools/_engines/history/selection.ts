@@ -37,7 +37,8 @@ export class Selection {
     return this.#onTheWay.has(keyOf(path)) || this.holds(path);
   }
 
-  isInside(other: Selection): boolean {
+  isInside(paths: string[]): boolean {
+    const other = new Selection(paths);
     return this.paths.every((path) => other.holds(path));
   }
 }

@@ -1,0 +1,171 @@
+// Finds the changes that a call's arguments mean.
+import { advice } from "#base/advice.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
+import { RULES_TOOL } from "../../../policy/rules_block.ts";
+import type { Context } from "../../tool.ts";
+import { originOf, type Turn } from "../transaction/internals.ts";
+import { type Change, isUndo, pathsOf } from "./change.ts";
+import { findChange, listChanges } from "./list.ts";
+import type { Selection } from "./selection.ts";
+import { nameOf } from "./wording.ts";
+
+/** What sets codextools up is undone only when it is named. */
+const SETUP_TOOLS = [RULES_TOOL, "install"];
+const UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+
+export interface TurnChanges {
+  turn: Turn;
+  /** Newest first. */
+  changes: Change[];
+}
+
+function notFound(cause: string): ToolError {
+  return new ToolError("not_found", cause, advice`${{ tool: "fs_history" }} lists the changes.`);
+}
+
+export function isWork(change: Change): boolean {
+  return change.kind !== "checkpoint" && !SETUP_TOOLS.includes(change.tool);
+}
+
+function touches(change: Change, places: Selection | undefined): boolean {
+  return !places || pathsOf(change).some((path) => places.touches(path));
+}
+
+/** Servers share a workspace's history, but each has a conversation of its own. A person at the CLI sees all. */
+function ownTest(ctx: Context): (change: Change) => boolean {
+  const own = [ctx.actor?.conversation, originOf(ctx).actor.conversation];
+  return ({ actor }) => !ctx.actor || (actor?.conversation !== undefined && own.includes(actor.conversation));
+}
+
+/** Newest first. */
+export function checkpointsNamed(name: string, ctx: Context): IteratorObject<Change> {
+  return listChanges(ctx.settings).filter(({ kind, label }) => kind === "checkpoint" && label === name);
+}
+
+/** A change or a checkpoint by its id, in any workspace, or the newest checkpoint of that name in this one. */
+export function changeNamed(idOrName: string, ctx: Context): Change | undefined {
+  return findChange(ctx.settings, idOrName) ??
+    checkpointsNamed(idOrName, ctx).next().value as Change | undefined;
+}
+
+export function checkpointBy(idOrName: string, ctx: Context): Change {
+  const change = changeNamed(idOrName, ctx);
+  if (!change) throw notFound(`No checkpoint ${idOrName} is recorded for ${ctx.settings.workspace}.`);
+  if (change.kind === "checkpoint") return change;
+  const next = advice`Pass ${{ args: { change_id: idOrName } }}.`;
+  throw new ToolError("invalid_arguments", `${idOrName} is a change, not a checkpoint.`, next);
+}
+
+/** The turn with this id, if it is one. */
+export function turnWithId(id: string, ctx: Context): TurnChanges | undefined {
+  const all = listChanges(ctx.settings).filter(({ turn }) => turn?.id === id).toArray();
+  return all.length > 0 ? { turn: all[0].turn!, changes: all.filter(isWork) } : undefined;
+}
+
+/** What a `change_id` names: a turn, a change, or a checkpoint by its id or its name. */
+export function targetBy(id: string, ctx: Context): TurnChanges | Change {
+  const change = changeNamed(id, ctx);
+  const turn = !change || change.turn?.id === id ? turnWithId(id, ctx) : undefined;
+  if (turn ?? change) return turn ?? change!;
+  throw notFound(`No change ${id} is recorded.`);
+}
+
+/** The latest turn that changed something. With `inEffect`, something that is not undone. */
+export function latestTurnWithChanges(
+  places: Selection | undefined,
+  inEffect: boolean,
+  ctx: Context,
+): TurnChanges {
+  const isOwn = ownTest(ctx);
+  const found = listChanges(ctx.settings).find((change) =>
+    change.turn && isWork(change) && !isUndo(change) && isOwn(change) && !(inEffect && change.undoneBy) &&
+    !change.mayHoldOthers && touches(change, places)
+  );
+  if (found) return turnWithId(found.turn!.id, ctx)!;
+  const cause = `No turn ${ctx.actor ? "of this conversation " : ""}has changes${
+    inEffect ? " left to undo" : ""
+  }.`;
+  const next = advice`${{
+    tool: "fs_history",
+  }} lists the changes. Turns come from the hooks that "codextools install" sets.`;
+  throw new ToolError("not_found", cause, next);
+}
+
+/** The newest change of any kind, at these places if there are any. */
+export function latestChange(places: Selection | undefined, ctx: Context): Change {
+  const change = listChanges(ctx.settings).find((each) => isWork(each) && touches(each, places));
+  if (!change) throw notFound(`No change is recorded for ${places ? "that path" : ctx.settings.workspace}.`);
+  return change;
+}
+
+/** What a bare undo takes back: the newest change that is in effect. It says what it passes over. */
+export function latestToUndo(places: Selection | undefined, ctx: Context): Change {
+  const isOwn = ownTest(ctx);
+  const ofOthers: Change[] = [];
+  const change = listChanges(ctx.settings).find((each) => {
+    if (!isWork(each) || each.undoneBy || isUndo(each) || !touches(each, places)) return false;
+    if (places?.isInside(each.undos.flatMap(({ part = [] }) => part))) return false;
+    return isOwn(each) || void ofOthers.push(each);
+  });
+  const byId = ({ id }: Change) => advice`pass ${{ args: { change_id: id } }}`;
+  if (change?.mayHoldOthers) {
+    const cause = `The newest change, ${nameOf(change)}, spans a time in which a person may have edited too.`;
+    const next = advice`Nothing was changed. Look at it with ${{ tool: "fs_diff" }}; to undo it, ${
+      byId(change)
+    }.`;
+    throw new ToolError("conflict", cause, next);
+  }
+  const [other] = ofOthers;
+  if (change && other) {
+    const next = ctx.view.advice(advice`To undo the last, ${byId(other)}.`);
+    ctx.warn(
+      `Passed over ${counted(ofOthers.length, "later change")} from outside this conversation. ${next}`,
+    );
+  }
+  if (change) return change;
+  const where = `${ctx.actor ? "this conversation" : ctx.settings.workspace}${
+    places ? " at those paths" : ""
+  }`;
+  if (!other) throw notFound(`There is nothing to undo in ${where}.`);
+  const next = advice`The newest change from outside it is ${nameOf(other)}. If the user means that, ${
+    byId(other)
+  }.`;
+  throw new ToolError("not_found", `There is nothing to undo in ${where}.`, next);
+}
+
+/** A point in the history. Ids are times, so `id` orders it among the changes. */
+export interface Point {
+  id: string;
+  checkpoint?: Change;
+}
+
+/** From a checkpoint's name, an id, an age such as "1h", or a date and time such as "2026-03-01 14:30". */
+export function pointBy(text: string, ctx: Context): Point {
+  const change = changeNamed(text, ctx);
+  if (change) return { id: change.id, checkpoint: change.kind === "checkpoint" ? change : undefined };
+  if (turnWithId(text, ctx)) return { id: text };
+  const [, count, unit] = text.match(/^(\d+(?:\.\d+)?) ?([smhdw])[a-z]*(?: ago)?$/i) ?? [];
+  // A date alone would be read as UTC.
+  const date = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : NaN;
+  const time = count ? Date.now() - Number(count) * UNITS_MS[unit.toLowerCase()] : date;
+  if (!Number.isNaN(time)) return { id: Math.max(0, Math.floor(time)).toString(36).padStart(9, "0") };
+  const next = advice`Give a checkpoint, an id from ${{
+    tool: "fs_history",
+  }}, an age such as 1h, or a date such as 2026-03-01 14:30.`;
+  throw new ToolError(
+    "not_found",
+    `No checkpoint or change ${text} is recorded for ${ctx.settings.workspace}.`,
+    next,
+  );
+}
+
+/** The changes after one point, up to and with another. Newest first. */
+export function changesBetween(since: Point | undefined, until: Point | undefined, ctx: Context): Change[] {
+  const changes: Change[] = [];
+  for (const change of listChanges(ctx.settings)) {
+    if (since && change.id <= since.id) break;
+    if (isWork(change) && (!until || change.id <= until.id)) changes.push(change);
+  }
+  return changes;
+}

@@ -1,0 +1,156 @@
+// Narrows a change to what is asked for and still in effect: some paths, or some hunks of one file.
+import { advice } from "#base/advice.ts";
+import { ToolError } from "#base/errors.ts";
+import { counted } from "#base/text/strings.ts";
+import type { Context } from "../../../tool.ts";
+import { digestOf, type FileState } from "../../transaction/internals.ts";
+import type { Change, ChangeBody, EntryStep, FileStep } from "../change.ts";
+import { databaseOf, filesOfDatabase } from "../databases.ts";
+import { type ChangedFile, filesOf } from "../diff/files.ts";
+import { bytesOfFile, hunksOf } from "../diff/hunks.ts";
+import { bytesOfLines, linesOf, withEdits } from "../diff/lines.ts";
+import { withRenames } from "../diff/renames.ts";
+import { Selection } from "../selection.ts";
+import type { Findings } from "./findings.ts";
+
+export interface Narrowed {
+  body: ChangeBody;
+  /** Set if something of the change stays in effect: the paths at which nothing does. */
+  part?: string[];
+  isEmpty: boolean;
+}
+
+/** The places, widened so that each move and each database is taken back whole. */
+async function widened(places: Selection, body: ChangeBody, ctx: Context): Promise<Selection> {
+  const moves = body.steps.filter((step) => step.op === "rename");
+  const seen = body.steps.some((step) => step.op === "put" && step.after.kind === "absent")
+    ? await withRenames(filesOf([body]))
+    : [];
+  const pairs = [
+    ...moves,
+    ...seen.flatMap(({ status, before, path }) =>
+      status === "renamed" && moves.length === 0 ? { from: before!.path, path } : []
+    ),
+  ];
+  const ends = pairs.filter(({ from, path }) => places.holds(from) || places.holds(path)).flatMap((
+    { from, path },
+  ) => [from, path]);
+  const all = new Selection([
+    ...places.paths.flatMap((path) => filesOfDatabase(databaseOf(path)).concat(path)),
+    ...ends,
+  ]);
+  const split = moves.find(({ from, path }) =>
+    [from, path].some((end) => all.touches(end) && !all.holds(end))
+  );
+  if (!split) return all;
+  throw new ToolError(
+    "unsupported",
+    `The folder ${ctx.view.path(split.path)} was moved as a whole.`,
+    "Name that folder in paths.",
+  );
+}
+
+/** A folder must come back, with its mode, before anything that was in it can, and a new one goes once it is empty. */
+function goesAlong(step: FileStep): boolean {
+  return step.op === "put" &&
+    (step.incidental === true || (step.before.kind === "directory" && step.after.kind === "absent"));
+}
+
+export interface Narrowing {
+  places?: Selection;
+  /** Paths at which the change is already undone. */
+  done: string[];
+  force: boolean;
+}
+
+export async function narrow(
+  whole: ChangeBody,
+  { places: given, done, force }: Narrowing,
+  found: Findings,
+  ctx: Context,
+): Promise<Narrowed> {
+  const { later } = whole;
+  const undone = new Selection(done);
+  const isLeft = ({ path }: { path: string }): boolean => !undone.holds(path);
+  const places = given && await widened(given, whole, ctx);
+  const [steps, git] = [
+    [...whole.steps, ...force && later?.steps || []].filter(isLeft),
+    [...whole.git, ...force && later?.git || []].filter(isLeft),
+  ];
+  const chosen = steps.filter((step) =>
+    !places || (goesAlong(step) ? places.touches(step.path) : places.holds(step.path))
+  );
+  // A snapshot holds whatever was there, while a tool's edit of a denied path is refused as a whole.
+  const allowed = chosen.filter((step) =>
+    !(step.op === "put" && step.breaksLinks && ctx.paths.isDenied(step.path))
+  );
+  const repositories = git.filter(({ path }) => (!places || places.holds(path)) && !ctx.paths.isDenied(path));
+  const passedOver = force || !later
+    ? []
+    : [...later.steps, ...later.git].filter(isLeft).map(({ path }) => path);
+  found.denied += chosen.length - allowed.length;
+  found.later.push(...passedOver);
+  const isPart = allowed.length < steps.length || repositories.length < git.length || passedOver.length > 0;
+  const isWholeThere = places && allowed.length === chosen.length && passedOver.length === 0;
+  return {
+    body: { ...whole, steps: allowed, git: repositories, spareLinks: isPart ? undefined : whole.spareLinks },
+    part: !isPart ? undefined : isWholeThere ? places.paths : [],
+    isEmpty: repositories.length === 0 && !allowed.some(({ path }) => places?.holds(path) ?? true),
+  };
+}
+
+/** The file at this path in the net diff of some changes, given newest first. */
+export async function fileIn(changes: Change[], path: string, ctx: Context): Promise<ChangedFile> {
+  const places = Selection.of([path]);
+  const files = await withRenames(filesOf(changes.toReversed().map((change) => change.read())));
+  const file = files.find((each) => places.paths.includes(each.path));
+  if (file) return file;
+  throw new ToolError(
+    "not_found",
+    `${ctx.view.path(path)} is not a file in that diff.`,
+    advice`${{ tool: "fs_diff" }} lists them.`,
+  );
+}
+
+/** The step that takes back these hunks, numbered from 1, and leaves the file's other hunks. */
+export async function stepForHunks(file: ChangedFile, numbers: number[], ctx: Context): Promise<EntryStep> {
+  const { path } = file;
+  const [hunks, sides] = [await hunksOf(file, ctx), await bytesOfFile(file)];
+  if (!hunks || typeof file.after?.mode !== "number" || !file.before) {
+    const why = hunks ? "was added or deleted whole" : "is binary or too large, or its content was not kept";
+    throw new ToolError(
+      "unsupported",
+      `${ctx.view.path(path)} ${why}, so it has no hunks to choose from.`,
+      "Leave hunks out.",
+    );
+  }
+  const unknown = numbers.find((number) => !hunks[number - 1]);
+  if (unknown !== undefined) {
+    throw new ToolError(
+      "invalid_arguments",
+      `There is no hunk ${unknown}: the diff of ${ctx.view.path(path)} has ${counted(hunks.length, "hunk")}.`,
+    );
+  }
+  const [old, fresh] = sides!.map((bytes) => linesOf(bytes) ?? []);
+  const edits = hunks.filter((_, index) => numbers.includes(index + 1)).map((
+    { oldStart, oldLines, newStart, newLines },
+  ) => ({
+    start: newStart - 1,
+    end: newStart - 1 + newLines,
+    lines: old.slice(oldStart - 1, oldStart - 1 + oldLines),
+  }));
+  const [wanted, current] = [bytesOfLines(withEdits(fresh, edits)), sides![1]];
+  const stateOf = async (bytes: Uint8Array): Promise<FileState> => ({
+    kind: "file",
+    mode: file.after!.mode as number,
+    ...await digestOf(bytes),
+  });
+  return {
+    op: "put",
+    path,
+    before: await stateOf(wanted),
+    after: await stateOf(current),
+    oldContent: () => Promise.resolve(wanted),
+    newContent: () => Promise.resolve(current),
+  };
+}

@@ -1,0 +1,104 @@
+// Turns fs_undo's arguments into a call of the history.
+import { advice } from "#base/advice.ts";
+import { ToolError } from "#base/errors.ts";
+import type { Context } from "../../../tool.ts";
+import {
+  type Change,
+  checkpointBy,
+  checkpointsNamed,
+  latestToUndo,
+  latestTurnWithChanges,
+  nameOf,
+  PROMPT_CHECKPOINT,
+  returnTo,
+  Selection,
+  targetBy,
+  type Turn,
+  type TurnChanges,
+  undo,
+  type UndoOptions,
+  type UndoPart,
+  type UndoResult,
+} from "../../../_engines/history/mod.ts";
+
+/** How many turns that changed nothing may lie between a change and the prompt to undo it. */
+const MAX_EMPTY_TURNS = 20;
+
+interface UndoRequest {
+  change_id?: string;
+  turn?: boolean;
+  to?: string;
+  paths?: string[];
+  hunks?: number[];
+  force: boolean;
+  dry_run: boolean;
+  permanent: boolean;
+}
+
+export async function undoAsAsked(
+  request: UndoRequest,
+  ctx: Context,
+): Promise<UndoResult & { checkpoint?: Change; turn?: Turn }> {
+  const { change_id, to, paths, hunks, force, dry_run: dryRun, permanent } = request;
+  const options = { force, dryRun, permanent };
+  if (to !== undefined) {
+    const checkpoint = to === PROMPT_CHECKPOINT
+      ? await promptWithChanges(paths, options, ctx)
+      : checkpointBy(to, ctx);
+    return { ...await returnTo(ctx, checkpoint, paths, options), checkpoint };
+  }
+  const places = paths && Selection.of(paths);
+  let turn: Turn | undefined;
+  const result = await undo(ctx, () => {
+    const target = change_id !== undefined
+      ? targetBy(change_id, ctx)
+      : request.turn
+      ? latestTurnWithChanges(places, true, ctx)
+      : latestToUndo(places, ctx);
+    if ("changes" in target) {
+      turn = target.turn;
+      return partsOfTurn(target, request, ctx);
+    }
+    if (target.kind !== "checkpoint") return [{ change: target, paths, hunks }];
+    const next = advice`Pass ${{ args: { to: change_id } }}.`;
+    throw new ToolError("invalid_arguments", `${change_id} is a checkpoint, not a change.`, next);
+  }, options);
+  return { ...result, turn };
+}
+
+function partsOfTurn(
+  { turn, changes }: TurnChanges,
+  { paths, hunks }: UndoRequest,
+  ctx: Context,
+): UndoPart[] {
+  // An undo within the turn is taken back with it, and what that one undid is then in effect again.
+  const inEffect: Change[] = [];
+  for (const change of changes) {
+    if (change.undoneBy && !inEffect.some(({ id }) => id === change.undoneBy)) continue;
+    if (!change.mayHoldOthers) inEffect.push(change);
+    else {
+      const next = ctx.view.advice(advice`To undo it too, pass ${{ args: { change_id: change.id } }}.`);
+      ctx.warn(`Left ${nameOf(change)} alone, as a person may have edited in its time. ${next}`);
+    }
+  }
+  if (inEffect.length === 0) throw new ToolError("not_found", `Turn ${turn.id} has nothing left to undo.`);
+  return hunks
+    ? [{ change: inEffect[0], among: changes, paths, hunks }]
+    : inEffect.map((change) => ({ change, paths }));
+}
+
+/** "Undo that" is a prompt too, and has a checkpoint of its own. The one meant is the newest that something followed. */
+async function promptWithChanges(
+  paths: string[] | undefined,
+  options: UndoOptions,
+  ctx: Context,
+): Promise<Change> {
+  for (const checkpoint of checkpointsNamed(PROMPT_CHECKPOINT, ctx).take(MAX_EMPTY_TURNS)) {
+    const trial = await returnTo({ ...ctx, warn() {}, noteForAudit() {} }, checkpoint, paths, {
+      ...options,
+      dryRun: true,
+    });
+    if (trial.paths.length + trial.git.length > 0) return checkpoint;
+  }
+  return checkpointBy(PROMPT_CHECKPOINT, ctx);
+}
