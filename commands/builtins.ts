@@ -20,6 +20,7 @@ export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
 export const ALIASES: Record<string, string> = {
   log: "fs_history",
   diff: "fs_diff",
+  review: "ui_review",
   undo: "fs_undo",
   "fs-search": "fs_search_text",
   "fs-read": "fs_read_text",

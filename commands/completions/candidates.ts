@@ -1,4 +1,5 @@
 import { loadCatalog } from "../../capabilities/catalog.ts";
+import type { Origin } from "../../policy/settings.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
 import { shorten } from "#base/text/strings.ts";
 import { type Command, type Flag, SETTING_FLAGS } from "../cli/command.ts";
@@ -10,17 +11,30 @@ import {
   visibleBuiltins,
 } from "../cli/find_command.ts";
 
+/** The tools whose arguments name something in the history, and those arguments. */
+const HISTORY_TOOLS = ["fs_undo", "fs_diff", "ui_review"];
+const HISTORY_KEYS = ["change_id", "since", "until", "to"];
+
+/** A flag or a positional. */
+type Slot = Pick<Flag, "key" | "choices">;
+
 export interface Candidate {
   word: string;
   description?: string;
 }
 
 /** What may stand in place of the last word, which is the one being typed. */
-export async function candidates(words: string[]): Promise<Candidate[]> {
+export async function candidates(words: string[], origin: Origin): Promise<Candidate[]> {
   const current = words.at(-1) ?? "";
   const { name, words: before } = findCommand(words.slice(0, -1));
   if (before.includes("--")) return [];
-  const found = await choicesAfter(name === undefined ? undefined : await loadCommand(name), before, current);
+  const command = name === undefined ? undefined : await loadCommand(name);
+  const found = await choicesAfter(command, before, current, async (slot, typed) => {
+    if (!HISTORY_TOOLS.includes(toolNameOf(name ?? "")) || !HISTORY_KEYS.includes(slot.key)) {
+      return fixedValues(slot, typed);
+    }
+    return (await import("./history_words.ts")).historyWords(origin, slot.key === "to");
+  });
   return found.filter(({ word }) => word.startsWith(current)).map(({ word, description }) => ({
     word,
     description: description && shorten(description.split(/\.(?:\s|$)|\n/)[0], 80),
@@ -31,6 +45,7 @@ async function choicesAfter(
   command: Command | undefined,
   before: string[],
   current: string,
+  valuesOf: (slot: Slot, typed: string) => Promise<Candidate[]>,
 ): Promise<Candidate[]> {
   const own = command?.flags ?? [];
   const flags = [
@@ -41,20 +56,29 @@ async function choicesAfter(
     flags.find((flag) => flag.placeholder && word === `--${flag.name}`);
 
   const waiting = takingValue(before.at(-1));
-  if (waiting) return valuesOf(waiting, "", current);
+  if (waiting) return await valuesOf(waiting, current);
   const [, name, value] = current.match(/^(--[^=]+)=(.*)/) ?? [];
-  if (name) return valuesOf(takingValue(name), `${name}=`, value);
+  if (name) {
+    const flag = takingValue(name);
+    return (flag ? await valuesOf(flag, value) : []).map((each) => ({
+      ...each,
+      word: `${name}=${each.word}`,
+    }));
+  }
   if (current.startsWith("-")) return flagWords(flags, current, command === undefined);
   if (!command) return await subcommands();
   const taken = before.filter((word, at) => !word.startsWith("-") && !takingValue(before[at - 1])).length;
-  return (command.positionals?.[taken]?.choices ?? []).map((word) => ({ word }));
+  const positional = command.positionals?.[taken];
+  return positional ? await valuesOf(positional, current) : [];
 }
 
-function valuesOf(flag: Flag | undefined, prefix: string, typed: string): Candidate[] {
-  if (flag?.name !== "tools") return (flag?.choices ?? []).map((choice) => ({ word: prefix + choice }));
+function fixedValues({ key, choices = [] }: Slot, typed: string): Candidate[] {
+  if (key !== SETTING_FLAGS.find(({ name }) => name === "tools")!.key) {
+    return choices.map((word) => ({ word }));
+  }
   const listed = typed.slice(0, typed.lastIndexOf(",") + 1);
   return [...new Set(TOOL_GROUPS.values())].filter((group) => !listed.split(",").includes(group))
-    .map((group) => ({ word: prefix + listed + group }));
+    .map((group) => ({ word: listed + group }));
 }
 
 function flagWords(flags: Flag[], current: string, atTop: boolean): Candidate[] {

@@ -15,19 +15,19 @@ const command: Command = {
     "codextools completions fish > ~/.config/fish/completions/codextools.fish",
     "codextools completions powershell | Add-Content $PROFILE",
   ],
-  async run(values, { env }) {
+  async run(values, origin) {
     const shell = String(values.shell).toLowerCase();
     if (!SHELLS.includes(shell)) {
       const cause = values.shell ? `Unknown shell "${values.shell}".` : "Name a shell.";
       throw new ToolError("invalid_arguments", cause, `The shells are ${SHELLS.join(", ")}.`);
     }
-    const typed = env[WORDS_VARIABLE];
+    const typed = origin.env[WORDS_VARIABLE];
     if (typed === undefined) {
       print(SCRIPTS[shell]);
       return 0;
     }
     const { candidates } = await import("./candidates.ts");
-    const found = await candidates(typed.split("\n").slice(1));
+    const found = await candidates(typed.split("\n").slice(1), origin);
     print(found.map(({ word, description }) => description ? `${word}\t${description}` : word).join("\n"));
     return 0;
   },

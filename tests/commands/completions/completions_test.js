@@ -33,6 +33,20 @@ test("commands, flags and values come from the definitions", async (box) => {
   ) assert.deepEqual(await offered(box, line), expected, line);
 });
 
+test("the ids of changes and turns, and the names of checkpoints, come from the history", async (box) => {
+  await box.json(["fs-checkpoint", "before-upgrade"]);
+  const spaced = await box.json(["fs-checkpoint", "two words"]);
+  const { change_id } = await box.json(["fs-write", "a.txt", "a"]);
+  await box.cli(["hook", "claude"], {
+    stdin: JSON.stringify({ hook_event_name: "UserPromptSubmit", prompt: "Go on" }),
+  });
+  const [turn, ...older] = await offered(box, "diff ");
+  assert.deepEqual(older, [change_id, spaced.checkpoint_id, "before-upgrade"]);
+  assert.deepEqual(await offered(box, "undo --to "), [turn, spaced.checkpoint_id, "before-upgrade"]);
+  assert.deepEqual(await offered(box, "review --since=be"), ["--since=before-upgrade"]);
+  assert.deepEqual(await offered(box, `fs-undo ${change_id}`), [change_id]);
+});
+
 test("an unknown shell is a usage error", async (box) => {
   const { code, stderr } = await box.cli(["completions", "csh"]);
   assert.equal(code, 2);

@@ -17,7 +17,17 @@ export function onTerminal(box, args, env = {}, { toScreen = false } = {}) {
     program: [SCRIPT],
     env: { TERM: "xterm", SHELL: "/bin/sh", ...env },
   });
+  let answered = 0;
   return {
+    /** Types at the next prompt. Readline clears the rest of the screen just before it draws one. */
+    async answer(keys) {
+      await eventually(
+        () => output.stdout.split("\x1b[0J> ").length > answered + 1,
+        "a prompt on the terminal",
+      );
+      answered++;
+      child.stdin.write(keys);
+    },
     /** Types once the screen shows the text. */
     async typeAfter(text, keys) {
       await eventually(() => output.stdout.includes(text), `"${text}" on the terminal`);

@@ -42,7 +42,7 @@ export async function reviewInWindow(
       "rejected" in query
         ? source.obstacleTo(query.rejected)
         : query.path === undefined
-        ? source.filesOf(query.step)
+        ? source.contentsOf(query.step)
         : source.diffOf(query.step, query.path),
   };
   return await showPage<Verdict | undefined>(page, ctx, ctx.signal);

@@ -20,12 +20,20 @@ export interface Step {
   /** What it did to git's own state, a sentence each. */
   gitNotes: string[];
   lineCounts?: LineCounts;
+  /** It spans a time in which the person may have edited too. */
+  mayHoldOthers: boolean;
   isUndone: boolean;
 }
 
 export interface LineCounts {
   added: number;
   removed: number;
+}
+
+export interface StepContents {
+  files: StepFile[];
+  /** The names of what it changed that was not recorded, or nothing. */
+  unrecorded: string;
 }
 
 export interface StepFile {
@@ -90,7 +98,7 @@ export interface Verdict {
 export interface ReviewSource {
   /** Newest first. */
   turns: Turn[];
-  filesOf(step: string): Promise<StepFile[]>;
+  contentsOf(step: string): Promise<StepContents>;
   diffOf(step: string, path: string): Promise<FileDiff>;
   /** Why these parts cannot be taken back, or undefined when they can. It changes nothing. */
   obstacleTo(rejected: Part[]): Promise<string | undefined>;

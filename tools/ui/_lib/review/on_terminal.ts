@@ -21,6 +21,7 @@ type Ask = NonNullable<Context["ask"]>;
 interface Stop {
   turn: Turn;
   step: Step;
+  unrecorded: string;
   place?: FilePlace;
   diff?: FileDiff;
   hunk?: Hunk;
@@ -29,12 +30,13 @@ interface Stop {
 async function* stopsOf(source: ReviewSource): AsyncGenerator<Stop> {
   for (const turn of source.turns) {
     for (const step of turn.steps.filter(({ isUndone }) => !isUndone)) {
-      const files = await source.filesOf(step.id);
-      if (files.length === 0) yield { turn, step };
+      const { files, unrecorded } = await source.contentsOf(step.id);
+      if (files.length === 0) yield { turn, step, unrecorded };
       for (const file of files.filter(({ isUndone }) => !isUndone)) {
         const stop = {
           turn,
           step,
+          unrecorded,
           place: { step, files, file },
           diff: await source.diffOf(step.id, file.path),
         };
@@ -122,7 +124,7 @@ export async function reviewOnTerminal(
 
 /** The hunk, after the headings that it does not share with the stop before it. */
 function screenOf(
-  { turn, step, place, diff, hunk }: Stop,
+  { turn, step, unrecorded, place, diff, hunk }: Stop,
   before: Stop | undefined,
   words: Words,
   { view }: Context,
@@ -132,6 +134,8 @@ function screenOf(
   if (step !== before?.step) {
     lines.push(`${view.paint("number", step.id)} ${step.tool}: ${step.title}`);
     lines.push(...step.command ? [`$ ${step.command}`] : [], ...step.gitNotes.map((note) => `git: ${note}`));
+    if (step.mayHoldOthers) lines.push(words.mayHoldOthers);
+    if (unrecorded) lines.push(words.unrecorded(unrecorded));
   }
   if (!place || !diff) return lines.join("\n");
   const { name, oldName, status } = place.file;

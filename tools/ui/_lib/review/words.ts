@@ -9,6 +9,9 @@ export const ENGLISH = {
   keep: { hunk: "Keep", file: "Keep file", step: "Keep step", turn: "Keep turn" },
   standing: { kept: "", partly: "Partly rejected", rejected: "Rejected" },
   undone: "Already undone",
+  mayHoldOthers: "This step may include edits of your own from the same time.",
+  unrecorded: (names: string): string =>
+    `Also changed, but not recorded, so it cannot be taken back: ${names}`,
   status: { added: "New", deleted: "Deleted", modified: "", renamed: "Renamed" },
   lines: (first: number, last: number): string => first === last ? `Line ${first}` : `Lines ${first}–${last}`,
   notes: {
@@ -17,7 +20,7 @@ export const ENGLISH = {
     folder: "Folder",
     link: "Symbolic link",
     empty: "No lines changed",
-    notKept: "Its content was not recorded",
+    notKept: "Too large to show, or its content was not kept",
     tooLong: "Too many changed lines to show",
   },
   moreFiles: (count: number): string => `Show ${counted(count, "more file")}`,
@@ -63,6 +66,8 @@ export const CHINESE: Words = {
   keep: { hunk: "保留", file: "保留此文件", step: "保留此步", turn: "保留本轮" },
   standing: { kept: "", partly: "部分拒绝", rejected: "已拒绝" },
   undone: "已撤销",
+  mayHoldOthers: "此步可能包含您在同一时间所做的修改。",
+  unrecorded: (names) => `另有未记录的改动，无法撤销：${names}`,
   status: { added: "新增", deleted: "删除", modified: "", renamed: "重命名" },
   lines: (first, last) => first === last ? `第 ${first} 行` : `第 ${first}–${last} 行`,
   notes: {
@@ -71,7 +76,7 @@ export const CHINESE: Words = {
     folder: "文件夹",
     link: "符号链接",
     empty: "没有改动任何行",
-    notKept: "未记录其内容",
+    notKept: "文件太大，或未保留其内容，无法显示",
     tooLong: "改动的行太多，无法显示",
   },
   moreFiles: (count) => `再显示 ${count} 个文件`,

@@ -20,7 +20,7 @@ export class Sidebar {
         element(
           "small",
           {},
-          [session.timeOf(first.time), first.who, words.steps(turn.steps.length)].join(" · "),
+          [session.timeOf(first.time), first.who, words.steps(turn.steps.length)].filter(Boolean).join(" · "),
         ),
       );
       session.follow(heading, () => heading.dataset.standing = rejections.ofTurn(turn));

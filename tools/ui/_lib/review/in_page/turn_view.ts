@@ -1,6 +1,6 @@
 /// <reference lib="dom" />
 import { element } from "../../../../_engines/chromium/in_page/element.ts";
-import type { Step, StepFile, Turn } from "../model.ts";
+import type { Step, StepContents, StepFile, Turn } from "../model.ts";
 import { FileView } from "./file_view.ts";
 import type { Choice, Session } from "./session.ts";
 
@@ -57,7 +57,7 @@ export class TurnView {
   async #addStep(step: Step): Promise<void> {
     const { session } = this;
     const section = element("section", { className: "step" });
-    const facts = [step.tool, step.who, session.timeOf(step.time), step.id].join(" · ");
+    const facts = [step.tool, step.who, session.timeOf(step.time), step.id].filter(Boolean).join(" · ");
     const heading = element(
       "div",
       {},
@@ -67,12 +67,16 @@ export class TurnView {
     section.append(element("header", {}, heading, session.controls(this.choiceOf(step), section)));
     if (step.command) section.append(element("pre", { className: "command" }, step.command));
     section.append(...step.gitNotes.map((note) => element("p", { className: "git" }, note)));
+    const caution = (text: string): void => section.append(element("p", { className: "caution" }, text));
+    if (step.mayHoldOthers) caution(session.words.mayHoldOthers);
     this.#sections.set(step, section);
     this.root.append(section);
     try {
-      this.#addFiles(step, await session.query<StepFile[]>({ step: step.id }), 0);
+      const { files, unrecorded } = await session.query<StepContents>({ step: step.id });
+      if (unrecorded) caution(session.words.unrecorded(unrecorded));
+      this.#addFiles(step, files, 0);
     } catch (error) {
-      section.append(element("p", { className: "note" }, (error as Error).message));
+      caution((error as Error).message);
     }
   }
 
