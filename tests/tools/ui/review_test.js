@@ -42,7 +42,8 @@ test(
     await mcp.text("fs_write_text", { path: "a.txt", content: withLines(3, 28), overwrite: true });
     const script =
       `printf '\\0\\1\\2\\3' > logo.png; echo 'KEY=hunter2' > .env; echo '${MARKUP}\u202e' > '<b>.txt'`;
-    await mcp.text("proc_run", { command: ["sh", "-c", script], reason: "Make the assets" });
+    box.write({ "assets.sh": script });
+    await mcp.text("proc_run", { command: ["sh", "assets.sh"], reason: "Make the assets" });
     const edited = withLines(3, 15, 28);
     box.write({ "a.txt": edited });
 
