@@ -13,6 +13,7 @@ export default defineTool({
   run() {
     const processes = allProcesses().map((process) => ({
       ...stateOf(process),
+      changed: undefined,
       command: process.launch.command,
       cwd: process.launch.cwd,
       reason: process.reason,
@@ -27,6 +28,7 @@ export default defineTool({
     processes.map((each) => {
       const folder = view.path(each.cwd) === "." ? "" : ` in ${view.path(each.cwd)}`;
       return `${describeState(each)} after ${showDuration(each.duration_ms)}, ` +
-        `${each.unread_bytes} bytes unread: ${showCommand(each.command)}${folder}`;
+        `${each.unread_bytes} bytes unread: ${showCommand(each.command)}${folder}` +
+        (each.change_id ? ` (change_id ${each.change_id})` : "");
     }).join("\n") || "No background processes.",
 });

@@ -1,10 +1,12 @@
 import * as z from "zod";
 import { counted } from "#base/text/strings.ts";
-import { defineTool } from "../tool.ts";
+import { recordCommand, recordField, renderCommandChanges } from "../_engines/history/command_changes.ts";
+import { rare } from "../fields.ts";
+import { type Context, defineTool } from "../tool.ts";
 import { reasonField, RUN_FIELDS } from "./_lib/command_fields.ts";
 import { outcomeOf, outputOf, showCommand } from "./_lib/run_report.ts";
 import { fitRuns } from "./_lib/fit_runs.ts";
-import { type Run, runCommand } from "./_lib/runner.ts";
+import { type Run, runCommand, type RunRequest } from "./_lib/runner.ts";
 import { summarise } from "./_lib/statistics.ts";
 import { settleConfinement } from "./_lib/confinement.ts";
 import { auditFailures } from "./_lib/audit.ts";
@@ -16,7 +18,7 @@ export default defineTool({
   level: "L3",
   description: "Time a command over several runs, under proc_run's policy. " +
     "Gives mean, standard deviation, median, p95, min and max.",
-  details: "Times are wall-clock and include starting the program. Warm-up runs come first and are not " +
+  details: "Times are wall-clock and include starting the program and its sandbox. Warm-up runs come first and are not " +
     "counted. A timeout is a failure; failed runs stay in the figures, and the CLI then exits with 1. " +
     `Each run keeps ${KEPT_CHARS} characters of each stream.`,
   input: z.object({
@@ -25,24 +27,15 @@ export default defineTool({
     samples: z.number().int().min(1).max(100).default(5),
     warmup: z.number().int().min(0).max(100).default(0),
     fail_fast: z.boolean().default(false),
+    record: rare(recordField),
   }),
   examples: [{ command: ["git", "status"], reason: "time the status check", samples: 20, warmup: 2 }],
-  async run({ samples, warmup, fail_fast, ...launch }, ctx) {
+  async run({ samples, warmup, fail_fast, record, ...launch }, ctx) {
     await settleConfinement([launch], launch.reason, ctx);
     const request = { ...launch, max_stdout_chars: KEPT_CHARS, max_stderr_chars: KEPT_CHARS };
-    const measured: Run[] = [];
-    const total = warmup + samples;
-    let done = 0;
-    while (done < total && !ctx.signal.aborted) {
-      ctx.progress(done, total, done < warmup ? `warm-up ${done + 1}` : `run ${done - warmup + 1}`);
-      const run = await runCommand(request, ctx, { withoutLog: true });
-      if (run.result.cancelled) break;
-      if (done++ < warmup) continue;
-      measured.push(run);
-      if (fail_fast && run.result.returncode !== 0) break;
-    }
-    if (measured.length === 0) ctx.signal.throwIfAborted();
-    ctx.progress(done, total);
+    const facts = { record, reason: launch.reason, commands: [launch.command], folders: [launch.cwd ?? ctx.paths.base] };
+    const measure = (): Promise<Run[]> => runSamples(request, { samples, warmup, fail_fast }, ctx);
+    const { value: measured, changes } = await recordCommand(ctx, facts, measure);
     const runs = fitRuns(measured, ctx);
     const summary = {
       samples_requested: samples,
@@ -52,7 +45,7 @@ export default defineTool({
       timed_out_count: runs.filter((run) => run.timed_out).length,
       ...summarise(runs.map((run) => run.duration_ms)),
     };
-    return { summary, runs };
+    return { summary, runs, ...changes };
   },
   cli: { positionals: ["command"], exitCode: ({ summary }) => summary.non_zero_count > 0 ? 1 : 0 },
   render({ summary, runs }, view) {
@@ -73,6 +66,27 @@ export default defineTool({
         : [],
     ].join("\n");
   },
-  notes: ({ runs }) => runs.find((run) => run.hints)?.hints ?? [],
+  notes: (result, view) => [...result.runs.find((run) => run.hints)?.hints ?? [], ...renderCommandChanges(result, view)],
   audit: ({ summary }) => auditFailures(summary.non_zero_count),
 });
+
+async function runSamples(
+  request: RunRequest,
+  { samples, warmup, fail_fast }: { samples: number; warmup: number; fail_fast: boolean },
+  ctx: Context,
+): Promise<Run[]> {
+  const measured: Run[] = [];
+  const total = warmup + samples;
+  let done = 0;
+  while (done < total && !ctx.signal.aborted) {
+    ctx.progress(done, total, done < warmup ? `warm-up ${done + 1}` : `run ${done - warmup + 1}`);
+    const run = await runCommand(request, ctx, { withoutLog: true });
+    if (run.result.cancelled) break;
+    if (done++ < warmup) continue;
+    measured.push(run);
+    if (fail_fast && run.result.returncode !== 0) break;
+  }
+  if (measured.length === 0) ctx.signal.throwIfAborted();
+  ctx.progress(done, total);
+  return measured;
+}

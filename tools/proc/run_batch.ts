@@ -41,10 +41,11 @@ export default defineTool({
     await settleConfinement(commands, reason, ctx);
     const facts = {
       record,
+      reason,
       commands: commands.map((item) => item.command),
       folders: commands.map((item) => item.cwd ?? ctx.paths.base),
     };
-    const requests = commands.map((item) => ({ ...item, reason }));
+    const requests = commands.map((item) => ({ ...item, reason, record }));
     const { value: runs, changes } = await recordCommand(
       ctx,
       facts,

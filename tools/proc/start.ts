@@ -2,10 +2,11 @@ import * as z from "zod";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { rare, withRole } from "../fields.ts";
+import { recordField } from "../_engines/history/command_changes.ts";
 import { defineTool } from "../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { compilePattern, describeWait, isListening, type WaitEnd, waitOn } from "./_lib/awaiting.ts";
-import { describeState, MAX_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
+import { type Background, describeState, MAX_RUNNING, startProcess, stateOf } from "./_lib/background.ts";
 import {
   LAUNCH_FIELDS,
   launchFor,
@@ -21,21 +22,29 @@ import { auditCommand } from "./_lib/audit.ts";
 /** With nothing to wait for, long enough to see a program that fails at once. */
 const SETTLE_MS = 250;
 
+async function endsAtOnce({ child, ended }: Background): Promise<boolean> {
+  if (!await within(SETTLE_MS, child.done)) return false;
+  await ended;
+  return true;
+}
+
 export default defineTool({
   name: "proc_start",
   level: "L3",
   stateful: true,
   description:
-    "Start a server, watcher or long job in the background, under proc_run's policy but with no undo. " +
+    "Start a server, watcher or long job in the background, under proc_run's policy. " +
     "Returns its process_id and first output once wait_for or wait_for_port appears, it exits, " +
     "or timeout_sec passes (it then keeps running).",
   details: "`outcome` says which: pattern, port, exited, timeout, or started when nothing was awaited. " +
+    "Once it has ended, its replies give a `change_id` for `fs_undo`. " +
     "The CLI exits with 1 when what was awaited did not appear. A port that is already in use is an error. " +
     `At most ${MAX_RUNNING} processes run at once. They end with the MCP server or the CLI host.`,
   input: z.object({
     ...LAUNCH_FIELDS,
     unconfined: unconfinedField,
     reason: reasonField,
+    record: rare(recordField),
     wait_for: waitForField("Regex to await in its output"),
     wait_for_port: z.number().int().min(1).max(65535).optional().describe("Loopback port to await"),
     timeout_sec: secondsField(0).default(30),
@@ -71,18 +80,19 @@ export default defineTool({
     }
     await settleConfinement([args], reason, ctx);
     const launch = await launchFor(args, ctx, args.tty ? { cols: args.cols, rows: args.rows } : undefined);
-    const process = await startProcess(launch, reason, ctx, args.process_id);
+    const process = await startProcess(launch, args, ctx);
     const rows = (): string[] => process.screen!.rows();
     const awaited = pattern !== undefined || port !== undefined;
     let waited: { outcome: WaitEnd | "started"; matched_line?: string };
     try {
       waited = awaited
         ? await waitOn(process, { pattern, rows, port, from: 0, seconds }, ctx)
-        : { outcome: await within(SETTLE_MS, process.child.done) ? "exited" : "started" };
+        : { outcome: await endsAtOnce(process) ? "exited" : "started" };
       ctx.signal.throwIfAborted();
     } catch (error) {
       // Nobody will learn its id, so nobody could stop it.
       await process.child.end();
+      await process.ended;
       throw error;
     }
     const { command, cwd } = process.launch;

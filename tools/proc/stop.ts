@@ -25,6 +25,7 @@ export default defineTool({
     const process = findProcess(process_id, ctx);
     const stopped = !process.child.hasExited;
     await process.child.end(timeout_sec * 1000);
+    await process.ended;
     const unreadFrom = process.shown;
     const from = Math.max(unreadFrom, process.log.end - LAST_WORDS_BYTES);
     const page = await takePage(process, from, ctx, false);

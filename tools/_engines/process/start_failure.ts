@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { type Advice, advice } from "#base/advice.ts";
 import { ToolError, toToolError } from "#base/errors.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import { findProgram } from "./find_program.ts";
@@ -12,7 +13,7 @@ const MAX_FIRST_LINE = 256;
 export function startFailure({ command: [program], cwd = "." }: Launch, error: Error): ToolError {
   if (error instanceof ToolError || error.name === "AbortError") return toToolError(error);
   if (!infoOf(cwd)?.isDirectory) {
-    return new ToolError("not_found", `There is no folder ${cwd}.`, "Check cwd.");
+    return new ToolError("not_found", `There is no folder ${cwd}.`, advice`Check ${{ args: { cwd } }}.`);
   }
   const cannotStart = (why: string, next?: string): ToolError =>
     new ToolError("failed", `"${program}" could not be started: ${why}.`, next);
@@ -60,9 +61,9 @@ function infoOf(path: string): Deno.FileInfo | undefined {
   }
 }
 
-function adviceFor(program: string): string {
-  if (program === "cd") return "No shell runs the command: pass the folder as cwd.";
-  if (/^(\w+=|export$|set$)/.test(program)) return "No shell runs the command: pass variables as env.";
+function adviceFor(program: string): Advice {
+  if (program === "cd") return advice`No shell runs the command: pass the folder as ${{ args: { cwd: "..." } }}.`;
+  if (/^(\w+=|export$|set$)/.test(program)) return advice`No shell runs the command: pass variables as ${{ args: { env: { NAME: "value" } } }}.`;
   if (program === "source") {
     return "No shell runs the command: give the program's path, such as venv/bin/pytest, or use bash -c.";
   }

@@ -1,10 +1,13 @@
 import * as z from "zod";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
+import { endOnShutdown } from "#base/async/lifetime.ts";
 import { once } from "#base/async/once.ts";
 import { utf8 } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { Child, type Exit } from "../../_engines/process/child.ts";
+import type { CommandChanges } from "../../_engines/history/command_changes.ts";
+import { beginRecord, type FinishRecord } from "./background_record.ts";
 import { Input } from "./input.ts";
 import { Log } from "./output/log.ts";
 import { logFolder } from "../../_engines/process/log_folder.ts";
@@ -35,15 +38,20 @@ export interface Background {
   openLineBytes?: number;
   /** The offset up to which replies have shown the log. */
   shown: number;
-  /** Set once it has ended and its log is complete. */
+  /** Set once it has ended, and its log and its record for undo are complete. */
   exit?: Exit;
+  /** Resolves once `exit` is set. */
+  ended: Promise<void>;
+  changes?: CommandChanges;
+  /** Those of its record, until a reply has shown them. */
+  warnings?: string[];
 }
 
 /** What is known of every command that has started, in the background or not. */
 export type Running = Pick<Background, "launch" | "reason" | "startedAt" | "child" | "log">;
 
 /** What every reply says of a process. */
-export interface ProcessState {
+export interface ProcessState extends CommandChanges {
   process_id: string;
   pid: number;
   running: boolean;
@@ -80,13 +88,15 @@ export function requireScreen({ id, screen }: Background, args: Record<string, u
 
 export async function startProcess(
   launch: CommandLaunch,
-  reason: string,
+  request: { reason: string; record?: boolean; process_id?: string },
   ctx: Context,
-  id: string = unusedId(),
 ): Promise<Background> {
+  const { reason, process_id: id = unusedId() } = request;
   requireRoomFor(id);
   starting.add(id);
+  let finishRecord: FinishRecord | undefined;
   try {
+    finishRecord = await beginRecord(launch, request, ctx);
     const log = new Log(logFolder(ctx.settings));
     const screen = launch.terminal && new (await loadScreen()).Screen(launch.terminal);
     const child = await Child.start({ ...launch, mergeOutput: true }, "piped", (channel, chunk) => {
@@ -96,17 +106,26 @@ export async function startProcess(
     const input = new Input(child.stdin);
     // A program that asks without ever reading must not fill the queue.
     screen?.onAnswer((text) => input.queuedBytes < MAX_QUEUED_ANSWER_BYTES && input.send(utf8(text)));
-    return keep({ id, launch, reason, startedAt: Date.now(), child, log, input, screen, shown: 0 });
+    return keep({ id, launch, reason, startedAt: Date.now(), child, log, input, screen, shown: 0 }, finishRecord);
+  } catch (error) {
+    await finishRecord?.();
+    throw error;
   } finally {
     starting.delete(id);
   }
 }
 
-/** Keeps a command that is already running, whose output so far a reply shows. Returns its id. */
-export function adoptProcess(running: Running): string {
+/**
+ * Keeps a command that is already running, whose output so far a reply shows, and resolves to its id. Its new record
+ * begins before that of its call ends, so that nothing which it does falls between the two.
+ */
+export async function adoptProcess(running: Running, record: boolean | undefined, ctx: Context): Promise<string> {
   const id = unusedId();
   requireRoomFor(id);
-  return keep({ ...running, id, shown: running.log.end }).id;
+  starting.add(id);
+  const finishRecord = await beginRecord(running.launch, { reason: running.reason, record }, ctx)
+    .finally(() => starting.delete(id));
+  return keep({ ...running, id, shown: running.log.end }, finishRecord).id;
 }
 
 function requireRoomFor(id: string): void {
@@ -127,15 +146,19 @@ function requireRoomFor(id: string): void {
   }
 }
 
-function keep(process: Background): Background {
-  processes.delete(process.id);
-  processes.set(process.id, process);
-  process.child.done.then((exit) => {
-    process.log.close();
-    process.exit = exit;
-    process.input?.discard();
+function keep(started: Omit<Background, "ended">, finishRecord: FinishRecord): Background {
+  const { id, child, log, input } = started;
+  const unregister = endOnShutdown(() => child.end().then(() => process.ended));
+  const ended = child.done.then(async (exit) => {
+    log.close();
+    input?.discard();
+    Object.assign(process, await finishRecord(), { exit });
+    unregister();
     forgetOldest();
   });
+  const process: Background = { ...started, ended };
+  processes.delete(id);
+  processes.set(id, process);
   return process;
 }
 
@@ -151,7 +174,7 @@ function unusedId(): string {
   return processes.has(id) || starting.has(id) ? unusedId() : id;
 }
 
-export function stateOf({ id, child, exit }: Background): ProcessState {
+export function stateOf({ id, child, exit, changes }: Background): ProcessState {
   return {
     process_id: id,
     pid: child.programPid,
@@ -159,6 +182,7 @@ export function stateOf({ id, child, exit }: Background): ProcessState {
     returncode: exit?.code ?? null,
     ...exit?.signal && { signal: exit.signal },
     ...exit?.leftChildren && { left_children: true },
+    ...changes,
   };
 }
 

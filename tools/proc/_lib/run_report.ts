@@ -57,7 +57,7 @@ export function adviceFor(results: RunResult[], view: View): string[] {
     results.some((run) => run.timed_out && !run.process_id) &&
     `Its process tree was ended. Raise ${limit} (600 at most), or use ${start} for what keeps running.`,
     process_id &&
-    `What it changes from now on is not recorded for undo. Wait for it: ${view.tool("proc_read")} ${
+    `What it changes from now on gets a change_id when it ends. Wait for it: ${view.tool("proc_read")} ${
       view.args({ process_id, wait_for_exit: true })
     }`,
     results.some((run) => run.left_children) &&

@@ -1,4 +1,5 @@
 import { ToolError } from "#base/errors.ts";
+import { within } from "#base/async/waiting.ts";
 import type { Channel, Context } from "../../tool.ts";
 import { Child, type Sink } from "../../_engines/process/child.ts";
 import { encodeKeptBytes, holdsEscapedBytes } from "../../_engines/text/escaped_bytes.ts";
@@ -21,6 +22,7 @@ const CHANNELS: Channel[] = ["stdout", "stderr"];
 export interface RunRequest extends LaunchArguments {
   reason: string;
   timeout_sec: number;
+  record?: boolean;
   shell?: boolean;
   stdin?: string;
   on_timeout?: "kill" | "background";
@@ -121,7 +123,7 @@ export async function runCommand(request: RunRequest, ctx: Context, options: Run
   }
   if (input) child.feed(input);
   const running = { launch, reason: request.reason, startedAt: Date.now(), child, log };
-  const goOn = mayGoOn ? () => adoptProcess(running) : undefined;
+  const goOn = mayGoOn ? () => adoptProcess(running, request.record, ctx) : undefined;
   Object.assign(result, await supervise(child, request.timeout_sec, ctx, goOn));
   if (!result.process_id) log.close();
   log.onText = undefined;
@@ -167,9 +169,8 @@ async function supervise(
   child: Child,
   seconds: number,
   { signal: cancel, warn }: Context,
-  goOn?: () => string,
+  goOn?: () => Promise<string>,
 ): Promise<Partial<RunResult>> {
-  const { promise: handedOver, resolve: handOver } = Promise.withResolvers<string>();
   let cutShort: Partial<RunResult> | undefined;
   const endBecause = (why: Partial<RunResult>): void => {
     if (child.hasExited || cutShort) return;
@@ -177,23 +178,20 @@ async function supervise(
     child.end();
   };
   const onCancel = (): void => endBecause({ cancelled: true });
-  const timer = setTimeout(() => {
-    try {
-      if (goOn && !child.hasExited && !cutShort) return handOver(goOn());
-    } catch (error) {
-      warn(`It could not go on in the background: ${(error as Error).message}`);
-    }
-    endBecause({ timed_out: true });
-  }, seconds * 1000);
   cancel.addEventListener("abort", onCancel);
   if (cancel.aborted) onCancel();
-  const end = await Promise.race([child.done, handedOver]);
-  clearTimeout(timer);
-  cancel.removeEventListener("abort", onCancel);
-  if (typeof end === "string") {
-    return { duration_ms: seconds * 1000, timed_out: true, returncode: null, process_id: end };
+  try {
+    await within(seconds * 1000, child.done);
+    if (goOn && !child.hasExited && !cutShort) {
+      return { duration_ms: seconds * 1000, timed_out: true, returncode: null, process_id: await goOn() };
+    }
+  } catch (error) {
+    if (!cancel.aborted) warn(`It could not go on in the background: ${(error as Error).message}`);
+  } finally {
+    cancel.removeEventListener("abort", onCancel);
   }
-  const { code, signal, durationMs, leftChildren } = end;
+  endBecause({ timed_out: true });
+  const { code, signal, durationMs, leftChildren } = await child.done;
   return {
     duration_ms: Math.round(durationMs),
     ...cutShort ?? { returncode: code, ...signal && { signal }, ...leftChildren && { left_children: true } },

@@ -4,6 +4,7 @@ import { constants } from "node:os";
 import { dirname, join } from "node:path";
 import process from "node:process";
 import { ReadStream } from "node:tty";
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { packageFile } from "#base/system/installation.ts";
 import { once } from "#base/async/once.ts";
@@ -62,7 +63,7 @@ export function spawnOnTerminal(launch: Launch, { cols, rows }: TerminalSize): S
     );
   } catch (error) {
     const cause = `No terminal could be made: ${(error as Error).message.replace(/\.$/, "")}.`;
-    throw new ToolError("unavailable", cause, "Start the program without tty.");
+    throw new ToolError("unavailable", cause, advice`Start the program without ${{ args: { tty: true } }}.`);
   }
   const { fd, pid } = started;
   closeOnExec(fd);

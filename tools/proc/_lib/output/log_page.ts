@@ -1,6 +1,7 @@
 import { isRedrawn, lastState } from "#base/text/redraws.ts";
 import { byteLength, counted, formatBytes, replySize, takeBytes } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
+import { renderCommandChanges } from "../../../_engines/history/command_changes.ts";
 import type { Background, ProcessState } from "../background.ts";
 import { failureHints } from "../failure_hints.ts";
 import type { ScreenView } from "../terminal/screen.ts";
@@ -43,6 +44,7 @@ export async function takePage(
 ): Promise<LogPage> {
   const { log, screen, exit } = process;
   const { format } = ctx.settings;
+  for (const warning of process.warnings?.splice(0) ?? []) ctx.warn(warning);
   await screen?.caughtUp();
   const seen = (withScreen ?? screen?.isDrawn) ? screen?.look() : undefined;
   const room = ctx.page().room - (seen ? replySize(JSON.stringify(seen)) : 0);
@@ -140,6 +142,7 @@ export function pageNotes(page: LogPage & ProcessState, view: View): string[] {
     "Processes that it left running were ended with it. Run a server in the foreground to keep it.",
     ...page.hints ?? [],
     encodingAdvice(page.output, view),
+    ...renderCommandChanges(page, view),
   ].filter((note): note is string => Boolean(note));
 }
 

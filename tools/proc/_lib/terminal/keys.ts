@@ -1,4 +1,5 @@
 // What xterm sends for each key.
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { countChars, shorten } from "#base/text/strings.ts";
 
@@ -59,6 +60,6 @@ function unknownKey(chord: string): never {
   throw new ToolError(
     "invalid_arguments",
     `A terminal has no key "${shorten(chord, 40)}", so nothing was sent.`,
-    "Give one key for each item, such as y, Enter, ArrowDown, F2 or Control+c. Words go in text.",
+    advice`Give one key for each item, such as y, Enter, ArrowDown, F2 or Control+c. Words go in ${{ args: { text: "..." } }}.`,
   );
 }
