@@ -18,7 +18,8 @@ export default defineTool({
   level: "L3",
   description: "Time a command over several runs, under proc_run's policy. " +
     "Gives mean, standard deviation, median, p95, min and max.",
-  details: "Times are wall-clock and include starting the program and its sandbox. Warm-up runs come first and are not " +
+  details:
+    "Times are wall-clock and include starting the program and its sandbox. Warm-up runs come first and are not " +
     "counted. A timeout is a failure; failed runs stay in the figures, and the CLI then exits with 1. " +
     `Each run keeps ${KEPT_CHARS} characters of each stream.`,
   input: z.object({
@@ -33,7 +34,12 @@ export default defineTool({
   async run({ samples, warmup, fail_fast, record, ...launch }, ctx) {
     await settleConfinement([launch], launch.reason, ctx);
     const request = { ...launch, max_stdout_chars: KEPT_CHARS, max_stderr_chars: KEPT_CHARS };
-    const facts = { record, reason: launch.reason, commands: [launch.command], folders: [launch.cwd ?? ctx.paths.base] };
+    const facts = {
+      record,
+      reason: launch.reason,
+      commands: [launch.command],
+      folders: [launch.cwd ?? ctx.paths.base],
+    };
     const measure = (): Promise<Run[]> => runSamples(request, { samples, warmup, fail_fast }, ctx);
     const { value: measured, changes } = await recordCommand(ctx, facts, measure);
     const runs = fitRuns(measured, ctx);
@@ -66,7 +72,10 @@ export default defineTool({
         : [],
     ].join("\n");
   },
-  notes: (result, view) => [...result.runs.find((run) => run.hints)?.hints ?? [], ...renderCommandChanges(result, view)],
+  notes: (
+    result,
+    view,
+  ) => [...result.runs.find((run) => run.hints)?.hints ?? [], ...renderCommandChanges(result, view)],
   audit: ({ summary }) => auditFailures(summary.non_zero_count),
 });
 

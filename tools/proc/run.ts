@@ -44,7 +44,12 @@ export default defineTool({
   ],
   async run(args, ctx) {
     await settleConfinement([args], args.reason, ctx);
-    const facts = { record: args.record, reason: args.reason, commands: [args.command], folders: [args.cwd ?? ctx.paths.base] };
+    const facts = {
+      record: args.record,
+      reason: args.reason,
+      commands: [args.command],
+      folders: [args.cwd ?? ctx.paths.base],
+    };
     const { value, changes } = await recordCommand(
       ctx,
       facts,

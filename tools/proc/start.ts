@@ -32,8 +32,7 @@ export default defineTool({
   name: "proc_start",
   level: "L3",
   stateful: true,
-  description:
-    "Start a server, watcher or long job in the background, under proc_run's policy. " +
+  description: "Start a server, watcher or long job in the background, under proc_run's policy. " +
     "Returns its process_id and first output once wait_for or wait_for_port appears, it exits, " +
     "or timeout_sec passes (it then keeps running).",
   details: "`outcome` says which: pattern, port, exited, timeout, or started when nothing was awaited. " +

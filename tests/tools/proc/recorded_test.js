@@ -4,7 +4,8 @@ import { withIo } from "./programs.js";
 
 const reason = "test";
 const DESTROY = 'Deno.removeSync("work.txt");';
-const WHEN_TOLD = 'for (;;) { try { Deno.statSync("../go"); break; } catch { await new Promise((go) => setTimeout(go, 20)); } }';
+const WHEN_TOLD =
+  'for (;;) { try { Deno.statSync("../go"); break; } catch { await new Promise((go) => setTimeout(go, 20)); } }';
 const STAYING = withIo(`${DESTROY} print("up"); setInterval(() => {}, 1000)`);
 
 test("what any tool's command destroys can be undone, also in the background", async (box) => {
@@ -20,7 +21,12 @@ test("what any tool's command destroys can be undone, also in the background", a
   await undo(await mcp.json("proc_start", { command, reason, wait_for: "never" }));
   await undo(await box.json(["proc-run", "--reason", reason, "--", ...command]));
 
-  const running = await mcp.json("proc_start", { command: STAYING, reason, wait_for: "up", process_id: "job" });
+  const running = await mcp.json("proc_start", {
+    command: STAYING,
+    reason,
+    wait_for: "up",
+    process_id: "job",
+  });
   assert.equal(running.change_id, undefined);
   const stopped = await mcp.json("proc_stop", { process_id: "job" });
   const { processes } = await mcp.json("proc_list");
@@ -35,7 +41,11 @@ test("what any tool's command destroys can be undone, also in the background", a
   const unrecorded = await mcp.json("proc_start", { command, reason, wait_for: "never", record: false });
   box.write({ "work.txt": "unsaved" });
   const onCli = await box.json(["proc-run", "--no-record", "--reason", reason, "--", ...command]);
-  assert.deepEqual([unrecorded.change_id, onCli.change_id, box.exists("work.txt")], [undefined, undefined, false]);
+  assert.deepEqual([unrecorded.change_id, onCli.change_id, box.exists("work.txt")], [
+    undefined,
+    undefined,
+    false,
+  ]);
 });
 
 test("a background process that ends with the server or the host is recorded", async (box) => {

@@ -52,7 +52,7 @@ test("what cannot start is -1 for proc_run and an error for debug_run", async (b
   const mcp = await box.mcp(JSON_REPLIES);
   const cases = [
     [{ command: "no-such-program" }, /was not found/],
-    [{ command: "cd src" }, /as cwd/],
+    [{ command: "cd src" }, /pass the folder as .*cwd/],
     [{ command: "./plain.txt" }, /executable/],
     [{ command: "./crlf.sh" }, IS_WINDOWS ? /executable/ : /CRLF/],
     [{ command: "git\u3000status" }, /U\+3000/],

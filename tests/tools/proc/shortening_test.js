@@ -82,3 +82,15 @@ test("filter and tail choose lines of both streams, however long the output, on 
   assert.match(await mcp.error("proc_run_batch", { commands, reason }), /invalid_arguments/);
   assert.ok(!box.exists("ran"));
 });
+
+test("folding loses no failure to a namesake, and counts no suite", async (box) => {
+  const lines = [
+    ...["  1) cart", "     Error: a string was thrown", ""],
+    ...["  2) cart", "     AssertionError: 1 !== 2", "      at cart.js:5:41", ""],
+    ...["not ok 3 - the suite", "  location: 'cart.js:2:1'", "  error: '2 subtests failed'"],
+    "--- FAIL: TestWithoutMessage (0.00s)",
+  ];
+  const command = printing(`[...${JSON.stringify(lines)}, ...${PASSES}]`);
+  const reply = await (await box.mcp()).text("proc_run", { command, reason });
+  assert.match(reply, /a string was thrown[^]*1 !== 2[^]*TestWithoutMessage[^]*with 2 distinct failures\./);
+});

@@ -78,7 +78,7 @@ test("a failure that a shell or a terminal would have avoided says so", async (b
   box.write({ "src/a.ts": "" });
   const mcp = await box.mcp();
   const run = (command) => mcp.text("proc_run", { command, reason });
-  assert.match(await run("FOO=1 make"), /as env/);
+  assert.match(await run("FOO=1 make"), /pass variables as .*env/);
   for (const command of ["wc -l src/*.ts", "ls ~/notes", "ls $HOME", "ls src/a.{c,h}"]) {
     assert.match(await run(command), /not expanded/);
   }

@@ -62,8 +62,12 @@ function infoOf(path: string): Deno.FileInfo | undefined {
 }
 
 function adviceFor(program: string): Advice {
-  if (program === "cd") return advice`No shell runs the command: pass the folder as ${{ args: { cwd: "..." } }}.`;
-  if (/^(\w+=|export$|set$)/.test(program)) return advice`No shell runs the command: pass variables as ${{ args: { env: { NAME: "value" } } }}.`;
+  if (program === "cd") {
+    return advice`No shell runs the command: pass the folder as ${{ args: { cwd: "..." } }}.`;
+  }
+  if (/^(\w+=|export$|set$)/.test(program)) {
+    return advice`No shell runs the command: pass variables as ${{ args: { env: { NAME: "value" } } }}.`;
+  }
   if (program === "source") {
     return "No shell runs the command: give the program's path, such as venv/bin/pytest, or use bash -c.";
   }

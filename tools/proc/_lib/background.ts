@@ -106,7 +106,10 @@ export async function startProcess(
     const input = new Input(child.stdin);
     // A program that asks without ever reading must not fill the queue.
     screen?.onAnswer((text) => input.queuedBytes < MAX_QUEUED_ANSWER_BYTES && input.send(utf8(text)));
-    return keep({ id, launch, reason, startedAt: Date.now(), child, log, input, screen, shown: 0 }, finishRecord);
+    return keep(
+      { id, launch, reason, startedAt: Date.now(), child, log, input, screen, shown: 0 },
+      finishRecord,
+    );
   } catch (error) {
     await finishRecord?.();
     throw error;
@@ -119,7 +122,11 @@ export async function startProcess(
  * Keeps a command that is already running, whose output so far a reply shows, and resolves to its id. Its new record
  * begins before that of its call ends, so that nothing which it does falls between the two.
  */
-export async function adoptProcess(running: Running, record: boolean | undefined, ctx: Context): Promise<string> {
+export async function adoptProcess(
+  running: Running,
+  record: boolean | undefined,
+  ctx: Context,
+): Promise<string> {
   const id = unusedId();
   requireRoomFor(id);
   starting.add(id);

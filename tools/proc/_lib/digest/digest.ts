@@ -35,7 +35,7 @@ export interface Digest {
 
 /** `folder` is dropped from the paths below it. `maxBytes` is the most that the reply can spare. */
 export function digestOf(lines: Line[], folder: string, maxBytes: number): Digest {
-  const { failures, others, repeats, warnings } = findFailures(lines);
+  const { failures, others, bare, repeats, warnings } = findFailures(lines);
   const wanted = Math.min(ROOM.most, ROOM.forFive + ROOM.forEachMore * Math.max(0, failures.length - 5));
   const picks = new Picks(Math.min(wanted, maxBytes) - FOLD_BYTES * MAX_DESCRIBED_FOLDS, folder);
   const reported = new Set(
@@ -57,6 +57,7 @@ export function digestOf(lines: Line[], folder: string, maxBytes: number): Diges
   const shown = ranked.filter(({ essential }) => picks.addAll(essential, keptBack));
   const share = Math.min(ROOM.forOne, picks.room / (allFit ? shown.length : 3));
   const spent = shown.map(({ telling }) => picks.addWithin(share * 0.8, telling));
+  picks.addWithin(ROOM.forSamples, bare.map(({ head }) => head));
   const othersShown = others.filter((report, at) => at < 3 && picks.addAll(rank(report).essential));
   shown.forEach(({ telling, rest }, at) => picks.addWithin(share - spent[at], [...telling, ...rest]));
 
@@ -70,7 +71,7 @@ export function digestOf(lines: Line[], folder: string, maxBytes: number): Diges
   const lastFirst = [...samples.values()].map(([first]) => first).reverse();
   picks.addWithin(failures.length > 0 ? ROOM.forSamples : picks.room, lastFirst);
   return {
-    text: picks.print(lines, failures),
+    text: picks.print(lines, [...failures, ...others]),
     total_lines: sizeOf(lines),
     shown_lines: picks.count,
     failures: failures.length,
@@ -85,14 +86,13 @@ function rank(report: Report): Record<"essential" | "telling" | "rest", Line[]> 
   const body = report.body
     .filter((line) => hasWords(line) && (isAlarm(line) || !isForeignFrame(line.text)))
     .filter((_, at, all) => at < LINES.ofEachEnd || at >= all.length - LINES.ofEachEnd);
-  const places = [head, ...body].filter(({ text }) => isLocated(text));
+  const places = [head, ...body, ...report.lead ? [report.lead] : []].filter(({ text }) => isLocated(text));
   const speaksForItself = head.kind === "remark" || head.kind === "exception" ||
     (head.kind === "error" && !report.isVerdict && !/^Traceback|:$/.test(head.text));
   const message = body.findLast(({ kind }) => kind === "exception" && head.text.startsWith("Traceback")) ??
     body.find((line) =>
       (isAlarm(line) && !line.text.startsWith("Traceback")) || /^(E |\s*(error|message): )/.test(line.text)
-    ) ??
-    body.find(({ text }) => isComparison(text)) ?? body.find((line) => !places.includes(line));
+    ) ?? body.find((line) => !places.includes(line));
   const at = speaksForItself || !message ? -1 : body.indexOf(message);
   const messageLines = at < 0 ? [] : body.slice(at, at + 3);
   const end = messageLines.findIndex(({ text }) => !/[:|>-]$/.test(text));
@@ -107,7 +107,8 @@ function rank(report: Report): Record<"essential" | "telling" | "rest", Line[]> 
     ...twins.slice(0, LINES.ofTwins).map((twin) => twin.title ?? twin.head),
   ];
   const telling = [
-    ...following.filter(({ text }) => isComparison(text)),
+    // A label that ends in a colon has its value on the next line.
+    ...following.filter(({ text }, index) => isComparison(text) || following[index - 1]?.text.endsWith(":")),
     ...body.filter((line) => isAlarm(line) || isComparison(line.text)),
     ...places,
     ...following,

@@ -5,12 +5,17 @@ import { isComparison, isLocated, nameIn } from "./vocabulary.ts";
 /** A remark belongs to the test that was announced at most this many lines before it. */
 const MAX_LINES_FROM_START = 50;
 const MAX_NAME_WORDS = 15;
+const MAX_NAMESAKES = 100;
+const NAMES_FILE = /^\W*FAIL\s+\S+\.\w+(?: \(.*\))?$/;
+const SUITE_FAILED = /\b\d+ subtests? failed/;
 
 export interface Report {
   /** The line that opened it. */
   head: Line;
   /** The line that names the test, if that came before. */
   title?: Line;
+  /** A line that stands alone just above a verdict, and may say where the test is. */
+  lead?: Line;
   body: Line[];
   /** The runner has called it a failed test. */
   isVerdict: boolean;
@@ -22,6 +27,8 @@ export interface Findings {
   failures: Report[];
   /** Errors besides those, which a test that passed may have printed. */
   others: Report[];
+  /** Verdicts with no details beside some that have them. Most are of suites, so they are not counted. */
+  bare: Report[];
   /** Reports that repeat one of the above. */
   repeats: Report[];
   warnings: Report[];
@@ -29,40 +36,55 @@ export interface Findings {
 
 export function findFailures(lines: Line[]): Findings {
   const reports = reportsIn(lines);
-  const located = reports.filter((report) => linesOf(report).some(({ text }) => isLocated(text)));
-  // Runners name a failed test up to three times: as it runs, above its details and in a closing list.
-  const isLocatedReport = new Set(located);
-  const byName = new Map(
-    located.flatMap((report) => endingsOf(nameOf(report)).map((name) => [name, report])),
-  );
-  const byWholeName = Map.groupBy(located, nameOf);
-  const repeats = new Set(reports.filter((report) => {
-    if (isLocatedReport.has(report) || !(report.isVerdict || report.head.kind === "error")) return false;
-    const name = nameOf(report);
-    const detailed = endingsOf(name).map((each) => byWholeName.get(each)).find(Boolean) ??
-      (byName.has(name) ? [byName.get(name)!] : []);
-    for (const each of detailed) each.isVerdict ||= report.isVerdict;
-    return detailed.length > 0;
-  }));
+  const located = new Set(reports.filter((report) => linesOf(report).some(({ text }) => isLocated(text))));
+  const repeats = mentionsAmong(reports, located);
   const left = reports.filter((report) => !repeats.has(report));
-  const hasDetails = (report: Report): boolean => isLocatedReport.has(report) || report.body.some(hasWords);
+  const hasDetails = (report: Report): boolean =>
+    located.has(report) || report.body.some(NAMES_FILE.test(report.head.text) ? isAlarm : hasWords);
   const tests = left.filter((report) => report.isVerdict && hasDetails(report));
   const errors = left.filter((report) => !report.isVerdict && linesOf(report).some(isAlarm));
   const bare = left.filter((report) => report.isVerdict && !hasDetails(report));
   const remarks = left.filter((report) => !report.isVerdict && report.head.kind === "remark");
   const [failures = [], ...rest] = [
     tests,
-    errors.filter((report) => isLocatedReport.has(report)),
+    errors.filter((report) => located.has(report)),
     // Beside a test's verdict, these are the logs of the tests that passed.
     tests.length > 0 ? [] : remarks.filter((report) => !linesOf(report).some(isAlarm)),
-    errors.filter((report) => !isLocatedReport.has(report)),
-    bare,
+    errors.filter((report) => !located.has(report)),
+    tests.length > 0 ? [] : bare,
   ].filter((group) => group.length > 0).map((group) => distinct(group, repeats));
   const warnings = reports.filter(({ head }) => head.kind === "warning");
-  return { failures, others: rest.flat(), repeats: [...repeats], warnings };
+  return {
+    failures,
+    others: rest.flat(),
+    bare: tests.length > 0 ? bare : [],
+    repeats: [...repeats],
+    warnings,
+  };
 }
 
-export const linesOf = ({ head, body }: Report): Line[] => [head, ...body];
+/**
+ * The reports that only name a failure of which another has the details. Runners name a failed test up to three
+ * times: as it runs, above its details and in a closing list. Being named makes that other report a verdict.
+ */
+function mentionsAmong(reports: Report[], located: Set<Report>): Set<Report> {
+  const byName = Map.groupBy(located, nameOf);
+  const byEnding = new Map(
+    [...located].flatMap((report) => endingsOf(nameOf(report)).map((end) => [end, [report]])),
+  );
+  return new Set(reports.filter((report) => {
+    if (!report.isVerdict && report.head.kind !== "error") return false;
+    if (report.body.some(({ text }) => SUITE_FAILED.test(text))) return true;
+    if (located.has(report)) return false;
+    const name = nameOf(report);
+    const detailed = endingsOf(name).map((end) => byName.get(end)).find(Boolean) ?? byEnding.get(name) ?? [];
+    for (const each of detailed.slice(0, MAX_NAMESAKES)) each.isVerdict ||= report.isVerdict;
+    // Two tests may share a name, so one with a message of its own stays.
+    return detailed.length > 0 && !(report.isVerdict && report.body.some(({ kind }) => kind === "exception"));
+  }));
+}
+
+export const linesOf = ({ head, body, lead }: Report): Line[] => [head, ...body, ...lead ? [lead] : []];
 
 const indentOf = ({ text }: Line): number => text.length - text.trimStart().length;
 const nameOf = ({ title, head }: Report): string => nameIn((title ?? head).text);
@@ -88,11 +110,16 @@ function reportsIn(lines: Line[]): Report[] {
       const title = kind === "remark" && start && at - start.at <= MAX_LINES_FROM_START
         ? start.line
         : undefined;
-      const followsRule = /^={10,}$/.test(lines[at - 1]?.text ?? "");
-      const isVerdict = kind === "verdict" || (kind === "error" && followsRule);
-      // A line that ends in a colon introduces what follows it.
-      if (open?.body.at(-1) === lines[at - 1] && lines[at - 1]?.text.endsWith(":")) open!.body.pop();
-      reports.push(open = { head: line, title, body: [], isVerdict, twins: [] });
+      const [above, aboveThat] = [lines[at - 1], lines[at - 2]];
+      const isVerdict = kind === "verdict" || (kind === "error" && /^={10,}$/.test(above?.text ?? "")) ||
+        (kind === "banner" && /\b(ERROR|FAIL)\b/.test(line.text));
+      const standsAlone = kind === "verdict" && above?.kind === "other" &&
+        indentOf(above) <= indentOf(line) &&
+        aboveThat?.text === "";
+      // Such a line, or one that ends in a colon, introduces this report and is no part of the last.
+      if (above && open?.body.at(-1) === above && (standsAlone || above.text.endsWith(":"))) open.body.pop();
+      open = { head: line, title, lead: standsAlone ? above : undefined, body: [], isVerdict, twins: [] };
+      reports.push(open);
     }
   }
   return reports;

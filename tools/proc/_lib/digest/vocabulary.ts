@@ -62,6 +62,8 @@ const FOREIGN =
   /\bnode:[a-z_/]+:\d|\(<anonymous>\)|node_modules|(?:site|dist)-packages|[\\/]lib[\\/]python\d|<frozen |\/rustc\/|\.cargo[\\/]registry|\/usr\/(?:include|lib)\/|\/src\/(?:runtime|testing)\/|\/pkg\/mod\/|^\s*(?:at )?(?:java\.base\/|(?:java|jdk|sun|org\.(?:junit|gradle|apache\.maven))\.)/;
 const COMPARISON =
   /^\s*(?:[E>+-] |[+-]\s)|\b(?:assert\w*|expect\w*|actual|received|got|want|left|right)\b|[!=]==? /i;
+/** Source that is quoted around the failing line, which has a mark before its number. */
+const NUMBERED_SOURCE = /^\s*\d+ ?\|/;
 
 /** Only the ends of a long line can hold a marker. */
 const EXAMINED = 300;
@@ -87,7 +89,7 @@ export const isForeignFrame = (text: string): boolean => FOREIGN.test(text);
 export const isLocated = (text: string): boolean => LOCATION.test(text) && !FOREIGN.test(text);
 
 /** Whether it tells what was expected, or what came instead. */
-export const isComparison = (text: string): boolean => COMPARISON.test(text);
+export const isComparison = (text: string): boolean => COMPARISON.test(text) && !NUMBERED_SOURCE.test(text);
 
 /** Whether it is a line of a diff, other than the legend. */
 export const isDifference = (text: string): boolean =>
@@ -95,7 +97,9 @@ export const isDifference = (text: string): boolean =>
 
 /** The words of a test's name, from a line that announces it or gives its verdict. */
 export function nameIn(text: string): string {
-  const marker = [START, FAILED_FIRST, /^\W*ERROR:? /, FAILED_LAST].find((each) => each.test(text));
+  const marker = [START, FAILED_FIRST, /^[\W_]*ERROR:? (?:at \w+ of )?/, FAILED_LAST].find((each) =>
+    each.test(text)
+  );
   const name = text.replace(marker ?? "", "").replace(/ \(?[\d.]+ ?m?s\)?$| stdout -+$/, "");
   // A dash or a colon may bring the message after the name.
   return (name.replace(/(?<=\S::\S+) - .*/, "").match(/[\p{L}\p{N}]+/gu) ?? []).join(" ");

@@ -60,6 +60,8 @@ function unknownKey(chord: string): never {
   throw new ToolError(
     "invalid_arguments",
     `A terminal has no key "${shorten(chord, 40)}", so nothing was sent.`,
-    advice`Give one key for each item, such as y, Enter, ArrowDown, F2 or Control+c. Words go in ${{ args: { text: "..." } }}.`,
+    advice`Give one key for each item, such as y, Enter, ArrowDown, F2 or Control+c. Words go in ${{
+      args: { text: "..." },
+    }}.`,
   );
 }
