@@ -22,7 +22,7 @@ export const unconfinedField = z.boolean().optional().describe("No sandbox; asks
 /** What every tool that starts a program takes. */
 export const LAUNCH_FIELDS = {
   command: commandField(),
-  cwd: pathField("read").optional(),
+  cwd: withRole("folder", pathField("read")).optional(),
   env: withRole("secrets", z.record(z.string(), z.string()))
     .refine((env) => Object.entries(env).every(isVariable), 'A name cannot be empty or hold "=" or NUL.')
     .optional(),
