@@ -25,9 +25,9 @@ codextools_ready() {
     [ -s "$codextools_files/$codextools_part" ] || return
   done
   for codextools_part in ${shellWords(folders)}; do
-    [ -d "$codextools_files/$codextools_part" ] &&
-      [ ! "$codextools_files/$codextools_part" -nt "$codextools_files/deno" ] || return
+    [ ! "$codextools_files/$codextools_part" -nt "$codextools_files/deno" ] || return
   done
+  [ -d "$codextools_files/node_modules" ]
 }
 codextools_ready || (
   PATH="$PATH:/usr/bin:/bin" cache="\${codextools_files%/*}"
