@@ -14,6 +14,7 @@ import type { Scope } from "../pipeline/call.ts";
 import { chooseRulesFile, rulesReaderFor } from "../rules/choose_file.ts";
 import { checkRules } from "../rules/sync.ts";
 import { type Check, type Finding, ok, warning } from "./finding.ts";
+import { checkHooks } from "./hook_checks.ts";
 
 /** Codex reads no more than this of a project's rules, unless `project_doc_max_bytes` is raised. */
 const CODEX_RULES_BYTES = 32 * 1024;
@@ -38,6 +39,7 @@ async function checkClient(name: string, scope: Scope): Promise<Finding[]> {
       warning("installed, but this server is not registered with it.", `codextools install ${name}`),
     );
   }
+  if (registrations.some(({ entry }) => entry)) findings.push(checkHooks(name, registrations[0].cure, scope));
   const { rules, workspaceIsAccidental } = scope.settings;
   const keepsRules = registrations.some(({ entry }) => entry && !earlierFlags(entry).includes("--no-rules"));
   if (keepsRules && rules && !workspaceIsAccidental) {

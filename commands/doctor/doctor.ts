@@ -20,6 +20,7 @@ import {
   sandbox,
   search,
   sound,
+  syntax,
 } from "./machine_checks.ts";
 import { program, recovery, settings, state, workspace } from "./setup_checks.ts";
 
@@ -31,6 +32,7 @@ const CHECKS: Record<string, Check> = {
   recovery,
   clients,
   search,
+  syntax,
   sandbox,
   languages,
   pictures,

@@ -9,6 +9,7 @@ import { installedServers } from "../../tools/_engines/lsp/project.ts";
 import { LANGUAGES, OCR_ENGINE, probeOcr } from "../../tools/_engines/ocr/languages.ts";
 import { runProgram } from "../../tools/_engines/process/run_program.ts";
 import { describeSandbox } from "../../tools/_engines/process/sandbox/confine.ts";
+import { checkAstGrep } from "../../tools/_engines/syntax/mod.ts";
 import { probeDesktop } from "../../tools/computer/_lib/support.ts";
 import { missingFontWarning } from "../../tools/_engines/canvas/context.ts";
 import { PACKAGE_ROOT } from "#base/system/installation.ts";
@@ -30,6 +31,11 @@ export const search: Check = async (scope) => {
   );
   if (failed) throw new ToolError("unavailable", text);
   return ok("The bundled ripgrep runs.");
+};
+
+export const syntax: Check = async () => {
+  await checkAstGrep(AbortSignal.timeout(PATIENCE_MS));
+  return ok("The bundled ast-grep runs.");
 };
 
 export const sandbox: Check = async (scope) => {

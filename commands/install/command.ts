@@ -1,7 +1,7 @@
 import type { Command } from "../cli/command.ts";
 
 const command: Command = {
-  summary: "Register the MCP server with a client, for this project or for the user.",
+  summary: "Register the server and its hooks with a client, for this project or for the user.",
   details: "It replaces an entry for the Python original, and keeps every other setting and comment. " +
     "Settings given here, such as --tools or --deny, become the server's flags.",
   positionals: [{
@@ -20,10 +20,15 @@ const command: Command = {
     {
       key: "hooks",
       name: "hooks",
-      description: "Take a checkpoint before each prompt, so that the client's own edits can be undone too",
+      negatable: true,
+      description: "Record and guard the client's own shell and edits (the default)",
     },
     { key: "print", name: "print", description: "Print the entry and change nothing" },
-    { key: "uninstall", name: "uninstall", description: "Remove the entry, with its hook and approvals" },
+    {
+      key: "uninstall",
+      name: "uninstall",
+      description: "Remove the entry, its hooks and approvals, and the rules block",
+    },
     {
       key: "command",
       name: "command",
@@ -40,7 +45,7 @@ const command: Command = {
   ],
   examples: [
     "codextools install codex",
-    "codextools install claude --hooks",
+    "codextools install claude --no-hooks",
     "codextools install codex --unattended",
     "codextools install claude --user --tools fs,proc",
     "codextools install vscode --command codextools --print",

@@ -1,10 +1,14 @@
-import { checkToolLists, offeredTools } from "../../capabilities/listing.ts";
+import { join } from "node:path";
+import { checkToolLists } from "../../capabilities/listing.ts";
 import { ToolError } from "#base/errors.ts";
+import { realLocation } from "#base/files/location.ts";
+import type { Environment } from "#base/files/places.ts";
 import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
 import { didYouMean } from "#base/text/suggest.ts";
 import type { Table } from "#base/values/table.ts";
 import type { Values } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";
+import { chooseRulesFile, rulesReaderFor } from "../rules/choose_file.ts";
 import { type Client, clientFile, CLIENTS, type ClientScope } from "./clients.ts";
 import { earlierFlags, launchEntry, mergedEntry, portableLaunch, serverFlags } from "./entry.ts";
 import { HOOKS } from "./hooks.ts";
@@ -27,13 +31,13 @@ export async function install(values: Values, origin: Origin): Promise<number> {
   const settings = loadSettings(origin);
   const client = CLIENTS[name];
   checkRequest(client, values, settings);
-  if (values.hooks && !values.uninstall) await requireCheckpoints(settings);
   const scope: ClientScope = values.user ? "user" : "project";
   const { workspace } = settings;
   const { env } = origin;
   const file = clientFile(client, scope, workspace, env);
   const entryAfter = entryMaker(client, scope, values, origin);
-  const [uninstall, unattended, hooks] = [values.uninstall, values.unattended, values.hooks].map(Boolean);
+  const [uninstall, unattended] = [values.uninstall, values.unattended].map(Boolean);
+  const hooks = values.hooks !== false;
   const edits = await sideEdits({ client: name, scope, workspace, env, uninstall, unattended, hooks });
   const asJson = origin.flags.format === "json";
   if (values.print) {
@@ -51,8 +55,9 @@ export async function install(values: Values, origin: Origin): Promise<number> {
     return 0;
   }
 
+  const rulesFiles = uninstall ? await unneededRulesFiles(name, file, settings, env) : [];
   const { entry, action, warnings, also, change_id } = await writeConfigs(
-    { client, file, edits, entryAfter: uninstall ? undefined : entryAfter },
+    { client, file, edits, rulesFiles, entryAfter: uninstall ? undefined : entryAfter },
     origin,
   );
   for (const { problem, cure } of uninstall ? [] : registrationsOf(name, workspace, env)) {
@@ -65,13 +70,23 @@ export async function install(values: Values, origin: Origin): Promise<number> {
     return 0;
   }
   print(`${SENTENCES[action]} ${file}.`);
-  for (const { file, subject } of also) print(`${uninstall ? "Removed" : "Set"} ${subject} in ${file}.`);
-  if (unattended && !uninstall) print(`${client.title} will make every call to it without asking.`);
-  if (change_id) {
-    const approvals = uninstall
-      ? []
-      : [scope === "project" && client.approval, hooks && HOOKS[name].approval];
-    print([`Restart ${client.title}.`, ...approvals.filter(Boolean)].join(" "));
+  for (const { file, subject, isRemoval } of also) {
+    print(isRemoval ? `Removed ${subject} from ${file}.` : `Set ${subject} in ${file}.`);
+  }
+  if (uninstall) {
+    if (change_id) {
+      print(`Restart ${client.title}. The history stays; "codextools storage clear" deletes it.`);
+    }
+  } else {
+    if (unattended) print(`${client.title} will make every call to it without asking.`);
+    print(`\n${describeProtection(client.title, hooks)}`);
+    const steps = [
+      `Restart ${client.title}.`,
+      scope === "project" && client.approval,
+      hooks && HOOKS[name].approval,
+    ];
+    if (change_id) print(`\nStill to do: ${steps.filter(Boolean).join(" ")}`);
+    if (hooks) print('"codextools doctor" shows whether the hooks fire.');
   }
   for (const warning of warnings) printError(`Warning: ${warning}`);
   return 0;
@@ -87,11 +102,30 @@ function clientName(given: string | undefined): string {
   );
 }
 
-/** The hook is silent, so this is the only chance to say that it would do nothing. */
-async function requireCheckpoints(settings: Settings): Promise<void> {
-  if ((await offeredTools(settings)).some(({ listing }) => listing.name === "fs_checkpoint")) return;
-  const cause = "--hooks needs fs_checkpoint, which --tools or --max-level leaves out.";
-  throw new ToolError("invalid_arguments", cause, "Offer that tool, or leave the flag out.");
+function describeProtection(title: string, hasHooks: boolean): string {
+  if (!hasHooks) {
+    return `Without hooks, what ${title} does with its own shell and edit tools is not protected.`;
+  }
+  return `What ${title} does with its own shell and edit tools will be recorded, and "codextools undo" takes it ` +
+    "back.\nYou are asked first about what cannot be undone, such as a forced push or a database reset.";
+}
+
+/** The rules files of this workspace, less those in which another registration still keeps the block. */
+async function unneededRulesFiles(
+  name: string,
+  leaving: string,
+  { workspace, workspaceIsAccidental }: Settings,
+  env: Environment,
+): Promise<string[]> {
+  if (workspaceIsAccidental) return [];
+  const fileOf = async (client: string): Promise<string> =>
+    (await chooseRulesFile(rulesReaderFor([client]), workspace, env)).path;
+  const staying = Object.keys(CLIENTS).filter((client) =>
+    registrationsOf(client, workspace, env).some(({ file, entry }) => entry && file !== leaving)
+  );
+  const needed = (await Promise.all(staying.map(fileOf))).map((path) => realLocation(path));
+  const files = new Set([await fileOf(name), join(workspace, "AGENTS.md")].map((path) => realLocation(path)));
+  return [...files].filter((path) => !needed.includes(path));
 }
 
 function checkRequest(client: Client, values: Values, { workspace, workspaceIsAccidental }: Settings): void {

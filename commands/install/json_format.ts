@@ -49,7 +49,7 @@ function setIn(text: string, table: Node, [key, ...rest]: string[], value: unkno
   return splice(text, old.offset, endOf(old), written(text, nested(rest, value), indentAt(text, property)));
 }
 
-function indentAt(text: string, { offset }: Node): string {
+export function indentAt(text: string, { offset }: Node): string {
   return text.slice(text.lastIndexOf("\n", offset) + 1, offset).match(/^[ \t]*/)![0];
 }
 
@@ -57,7 +57,7 @@ function indentStep(text: string): string {
   return text.match(/^[ \t]+(?=")/m)?.[0] ?? "  ";
 }
 
-function written(text: string, value: unknown, indent: string): string {
+export function written(text: string, value: unknown, indent: string): string {
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
   const inner = indent + indentStep(text);
   if (Array.isArray(value)) {

@@ -1,6 +1,7 @@
-import { findNodeAtLocation, type JSONPath, type Node } from "jsonc-parser";
+import { isDeepStrictEqual } from "node:util";
+import { findNodeAtLocation, getNodeValue, type JSONPath, type Node } from "jsonc-parser";
 import { splice } from "./config_format.ts";
-import { append, endOf, remove, treeOf } from "./json_format.ts";
+import { append, endOf, indentAt, remove, treeOf, written } from "./json_format.ts";
 
 function nodeAt(text: string, path: JSONPath): Node {
   return findNodeAtLocation(treeOf(text)!, path)!;
@@ -15,9 +16,10 @@ export function appendItem(text: string, path: JSONPath, item: unknown): string 
   return splice(text, endOf(last), endOf(last), `, ${JSON.stringify(item)}`);
 }
 
-export function replaceString(text: string, path: JSONPath, value: string): string {
+export function replaceValue(text: string, path: JSONPath, value: unknown): string {
   const node = nodeAt(text, path);
-  return node.value === value ? text : splice(text, node.offset, endOf(node), JSON.stringify(value));
+  if (isDeepStrictEqual(structuredClone(getNodeValue(node)), value)) return text;
+  return splice(text, node.offset, endOf(node), written(text, value, indentAt(text, node)));
 }
 
 /** Removes the value at `path`, with the lists and objects that held nothing else. */

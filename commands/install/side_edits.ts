@@ -3,19 +3,21 @@ import { join } from "node:path";
 import { ToolError } from "#base/errors.ts";
 import type { Environment } from "#base/files/places.ts";
 import { isTable, type Table } from "#base/values/table.ts";
-import { claudeFolder, geminiRulesNames } from "./client_settings.ts";
+import { authorOf } from "../rules/choose_file.ts";
+import { geminiRulesNames } from "./client_settings.ts";
 import { clientFile, CLIENTS, type ClientScope } from "./clients.ts";
-import { HOOK_SUBCOMMAND, hookCommand, HOOKS } from "./hooks.ts";
+import { hookFor, HOOKS, hooksFile, isOurHandler } from "./hooks.ts";
 import { json } from "./json_format.ts";
-import { appendItem, removeAndPrune, replaceString } from "./json_lists.ts";
+import { appendItem, removeAndPrune, replaceValue } from "./json_lists.ts";
 import { BY_HAND, SERVER_NAME } from "./registration.ts";
 
 export interface SideEdit {
   file: string;
   /** What it sets, to follow "Set" or "Removed". */
   subject: string;
-  /** If given, a file without this text is not even parsed, as there is nothing of ours to renew or remove. */
-  onlyWith?: string;
+  isRemoval: boolean;
+  /** If given, a file in which this finds nothing is not even parsed, as there is nothing of ours to renew or remove. */
+  onlyWith?: RegExp;
   /** `entry` is the server's new one, and absent when uninstalling. */
   apply(text: string, entry: Table | undefined): string;
 }
@@ -33,9 +35,13 @@ export interface InstallRequest {
 export async function sideEdits(request: InstallRequest): Promise<SideEdit[]> {
   const { client, uninstall, unattended } = request;
   return [
-    ...client === "gemini" && !uninstall ? [await geminiRulesName(request)] : [],
+    ...client !== "gemini"
+      ? []
+      : uninstall
+      ? withoutGeminiRulesName(request)
+      : [await geminiRulesName(request)],
     ...client === "claude" && (unattended || uninstall) ? claudeApprovals(request) : [],
-    promptHook(request),
+    hooksEdit(request),
   ];
 }
 
@@ -51,7 +57,16 @@ function listAt(text: string, keys: string[], file: string): unknown[] | undefin
   throw new ToolError("failed", `"${keys.join(".")}" in ${file} is not a list.`, BY_HAND);
 }
 
-/** It stays on uninstalling, as the user's own AGENTS.md may have come to depend on it. */
+/** The name stays where the user has rules of their own in AGENTS.md, which would no longer be loaded. */
+function withoutGeminiRulesName({ scope, workspace, env }: InstallRequest): SideEdit[] {
+  if (authorOf(join(workspace, "AGENTS.md")) === "user") return [];
+  const file = clientFile(CLIENTS.gemini, scope, workspace, env);
+  const keys = ["context", "fileName"];
+  const isOurs = (text: string): boolean => String(valueAt(text, keys)) === "GEMINI.md,AGENTS.md";
+  const apply = (text: string): string => isOurs(text) ? removeAndPrune(text, keys) : text;
+  return [{ file, subject: "AGENTS.md as a rules file", isRemoval: true, onlyWith: /CodexTools/, apply }];
+}
+
 async function geminiRulesName({ scope, workspace, env }: InstallRequest): Promise<SideEdit> {
   const file = clientFile(CLIENTS.gemini, scope, workspace, env);
   const keys = ["context", "fileName"];
@@ -59,6 +74,7 @@ async function geminiRulesName({ scope, workspace, env }: InstallRequest): Promi
   return {
     file,
     subject: "AGENTS.md as a rules file",
+    isRemoval: false,
     apply(text) {
       const value = valueAt(text, keys);
       const names = typeof value === "string" ? [value] : listAt(text, keys, file) ?? inherited;
@@ -71,13 +87,12 @@ async function geminiRulesName({ scope, workspace, env }: InstallRequest): Promi
 }
 
 function claudeApprovals({ scope, workspace, env, uninstall }: InstallRequest): SideEdit[] {
-  const file = scope === "user"
-    ? join(claudeFolder(env), "settings.json")
-    : join(workspace, HOOKS.claude.projectFile);
+  const file = hooksFile("claude", scope, workspace, env);
   const listed = (keys: string[], name: string, subject: string): SideEdit => ({
     file,
     subject,
-    onlyWith: uninstall ? name : undefined,
+    isRemoval: uninstall,
+    onlyWith: uninstall ? new RegExp(name) : undefined,
     apply(text) {
       const list = listAt(text, keys, file);
       if (list?.includes(name)) return uninstall ? removeAndPrune(text, [...keys, list.indexOf(name)]) : text;
@@ -91,33 +106,40 @@ function claudeApprovals({ scope, workspace, env, uninstall }: InstallRequest): 
   ];
 }
 
-/** A hook that is there already is renewed with the entry, whose program and limits it must share. */
-function promptHook({ client, scope, workspace, env, hooks, uninstall }: InstallRequest): SideEdit {
-  const { projectFile, userFile, event, item, blank } = HOOKS[client];
-  const file = scope === "user" ? userFile(env) : join(workspace, projectFile);
-  const keys = ["hooks", event];
-  const ourWords = ` ${HOOK_SUBCOMMAND} ${client}`;
-  const isOurs = (handler: unknown): boolean => String(Object(handler).command).includes(ourWords);
+/** Ours come after the user's and keep their place, as Codex's trust in a hook depends on its position. */
+function hooksEdit({ client, scope, workspace, env, hooks, uninstall }: InstallRequest): SideEdit {
+  const file = hooksFile(client, scope, workspace, env);
+  const isWanted = hooks && !uninstall;
+  const applyTo = (text: string, event: string, wanted: ReturnType<typeof hookFor> | undefined): string => {
+    const keys = ["hooks", event];
+    const list = listAt(text, keys, file);
+    const places = (list ?? []).flatMap((item, index) => {
+      const group = Array.isArray(Object(item).hooks) ? Object(item).hooks as unknown[] : [item];
+      const inner = group.findIndex((handler) => isOurHandler(client, handler));
+      return inner < 0 ? [] : [group.length > 1 ? [index, "hooks", inner] : [index]];
+    });
+    if (places.length > (wanted ? 1 : 0)) {
+      return applyTo(removeAndPrune(text, [...keys, ...places.at(-1)!]), event, wanted);
+    }
+    if (!wanted) return text;
+    const [place] = places;
+    if (place) {
+      return replaceValue(text, [...keys, ...place], place.length > 1 ? wanted.handler : wanted.item);
+    }
+    return list
+      ? appendItem(text, keys, wanted.item)
+      : json.set(text.trim() === "" ? HOOKS[client].blank ?? text : text, keys, [wanted.item]);
+  };
   return {
     file,
-    subject: "the hook that takes checkpoints",
-    onlyWith: hooks && !uninstall ? undefined : ourWords,
-    apply(text, entry) {
-      const list = listAt(text, keys, file);
-      // Most clients put their handlers in groups.
-      const [found] = (list ?? []).flatMap((each, index) => {
-        const group = [Object(each).hooks].flat();
-        const inner = group.findIndex(isOurs);
-        const handler = isOurs(each) ? [index] : inner >= 0 ? [index, "hooks", inner] : undefined;
-        return handler ? [{ handler, whole: group.length > 1 ? handler : [index] }] : [];
-      });
-      if (!entry) return found ? removeAndPrune(text, [...keys, ...found.whole]) : text;
-      const command = hookCommand(client, entry);
-      if (found) return replaceString(text, [...keys, ...found.handler, "command"], command);
-      if (!hooks) return text;
-      return list
-        ? appendItem(text, keys, item(command))
-        : json.set(text.trim() === "" ? blank ?? text : text, keys, [item(command)]);
-    },
+    subject: "the hooks",
+    isRemoval: !isWanted,
+    onlyWith: isWanted ? undefined : /"hook"|hook (codex|claude|cursor|gemini|vscode) /,
+    apply: (text, entry) =>
+      Object.entries(HOOKS[client].events).reduce(
+        (edited, [event, moment]) =>
+          applyTo(edited, event, isWanted && entry ? hookFor(client, moment, entry) : undefined),
+        text,
+      ),
   };
 }

@@ -1,13 +1,14 @@
-import { dirname } from "node:path";
-import { stat } from "#base/files/entries.ts";
+import { dirname, join } from "node:path";
+import { lstat, stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
-import { realLocation } from "#base/files/location.ts";
+import { isWithin, realLocation } from "#base/files/location.ts";
 import { isTable, type Table } from "#base/values/table.ts";
 import { utf8 } from "#base/text/strings.ts";
 import type { Origin } from "../../policy/settings.ts";
-import { transact } from "../../tools/_engines/transaction/transact.ts";
+import { ABSENT, type Plan, transact } from "../../tools/_engines/transaction/mod.ts";
 import type { Context } from "../../tools/tool.ts";
 import { createContext, openScope } from "../pipeline/call.ts";
+import { planRemoval } from "../rules/remove.ts";
 import type { Client } from "./clients.ts";
 import { earlierFlags } from "./entry.ts";
 import { json } from "./json_format.ts";
@@ -37,12 +38,14 @@ interface ConfigChanges {
   /** Makes the new entry from the old one. Without it, the entry is removed. */
   entryAfter: ((old: Table) => Table) | undefined;
   edits: SideEdit[];
+  /** The files from which the rules block is to go. */
+  rulesFiles: string[];
 }
 
 interface ConfigsWritten extends Omit<ConfigEdit, "entries"> {
   entry: Table | undefined;
   /** The side edits that changed something. */
-  also: Pick<SideEdit, "file" | "subject">[];
+  also: Pick<SideEdit, "file" | "subject" | "isRemoval">[];
   change_id: string | null;
 }
 
@@ -50,9 +53,9 @@ interface ConfigsWritten extends Omit<ConfigEdit, "entries"> {
 export async function writeConfigs(changes: ConfigChanges, origin: Origin): Promise<ConfigsWritten> {
   const { client, file, entryAfter } = changes;
   const edits = changes.edits.filter(({ file, onlyWith }) =>
-    !onlyWith || (stat(file)?.isFile && Deno.readTextFileSync(file).includes(onlyWith))
+    !onlyWith || (stat(file)?.isFile && onlyWith.test(Deno.readTextFileSync(file)))
   );
-  const ctx = contextFor([file, ...edits.map((edit) => edit.file)], origin);
+  const ctx = contextFor([file, ...edits.map((edit) => edit.file), ...changes.rulesFiles], origin);
   const { value, change_id } = await transact(ctx, {}, async (plan) => {
     const changed = new Map<string, Uint8Array>();
     const read = async (path: string): Promise<Uint8Array | undefined> =>
@@ -72,12 +75,33 @@ export async function writeConfigs(changes: ConfigChanges, origin: Origin): Prom
       const edited = applyChecked(edit, text, entry);
       if (edited === text) continue;
       changed.set(edit.file, utf8(bom + edited));
-      also.push({ file: edit.file, subject: edit.subject });
+      also.push({ file: edit.file, subject: edit.subject, isRemoval: edit.isRemoval });
     }
-    for (const [path, bytes] of changed) await plan.writeFile(path, bytes);
+    for (const [path, bytes] of changed) {
+      if (isLeftEmpty(path, bytes)) await removeWithEmptyFolders(path, plan, ctx.settings.workspace);
+      else await plan.writeFile(path, bytes);
+    }
+    for (const file of changes.rulesFiles) {
+      if (await planRemoval(file, plan)) also.push({ file, subject: "the rules block", isRemoval: true });
+    }
     return { ...outcome, entry, also };
   });
   return { ...value, change_id };
+}
+
+/** Whether a file holds no setting and no comment any more. A link is the user's own doing, and stays. */
+function isLeftEmpty(path: string, bytes: Uint8Array): boolean {
+  const text = new TextDecoder().decode(bytes).replace(/\s/g, "");
+  return /^(\{("(mcpServers|servers)":\{\}|"version":1)?\}|\[mcp_servers\])?$/.test(text) &&
+    lstat(path)?.isFile === true;
+}
+
+async function removeWithEmptyFolders(path: string, plan: Plan, workspace: string): Promise<void> {
+  await plan.put(plan.locate(path, "entry"), ABSENT);
+  const folder = dirname(path);
+  const isSpare = folder !== workspace && isWithin(folder, workspace) && lstat(folder)?.isDirectory &&
+    plan.namesIn(folder).every((name) => !plan.exists(join(folder, name)));
+  if (isSpare) await removeWithEmptyFolders(folder, plan, workspace);
 }
 
 /** An edit has worked if its result parses and needs no more editing. A key that stands twice can defeat it. */

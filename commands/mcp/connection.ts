@@ -2,6 +2,7 @@ import { ToolError, toToolError } from "#base/errors.ts";
 import type { Origin } from "../../policy/settings.ts";
 import { loadTool } from "../../tools/registry.ts";
 import type { Actor, Caller, Context } from "../../tools/tool.ts";
+import { once } from "#base/async/once.ts";
 import { within } from "#base/async/waiting.ts";
 import { callTool, type Scope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
@@ -9,6 +10,8 @@ import { RulesKeeper } from "../rules/keeper.ts";
 import { clientHints, clientName, type InitializeParams } from "./client_facts.ts";
 import type { Server } from "./sdk.ts";
 import { type CallPlace, WorkspaceTracker } from "./workspace.ts";
+
+const hookHandler = once(() => import("../hook/handler.ts"));
 
 /** What one client's calls share: its workspace and settings, and the calls under way. */
 export class Connection {
@@ -34,17 +37,9 @@ export class Connection {
     if (caller.signal.aborted) cancel.abort();
     caller.signal.onabort = () => cancel.abort();
     const { signal } = cancel;
-    const reply = this.workspace.locate(name, signal).then(
-      (place) =>
-        callTool(
-          name,
-          given,
-          place.scope,
-          { ...caller, signal, actor: this.#actor },
-          (ctx) => this.#prepare(place, ctx),
-        ),
-      (error) => failureReply(toToolError(error), this.startScope.settings),
-    ).finally(() => this.#running.delete(reply));
+    const own = { ...caller, signal, actor: this.#actor };
+    const reply = (name === "hook" ? this.#answerHook(given, own) : this.#callTool(name, given, own))
+      .finally(() => this.#running.delete(reply));
     this.#running.set(reply, { name, cancel });
     return reply;
   }
@@ -60,6 +55,25 @@ export class Connection {
       [...this.#running].filter(([, { name }]) => counts(name)).map(([reply]) => reply),
     );
     await (ms === undefined ? replies : within(ms, replies));
+  }
+
+  #callTool(name: string, given: unknown, caller: Caller): Promise<Reply> {
+    return this.workspace.locate(name, caller.signal).then(
+      (place) => callTool(name, given, place.scope, caller, (ctx) => this.#prepare(place, ctx)),
+      (error) => failureReply(toToolError(error), this.startScope.settings),
+    );
+  }
+
+  /** The tool `hook` is for the client itself. It is not listed, and no limit on the model's tools binds it. */
+  async #answerHook(given: unknown, caller: Caller & { actor: Actor }): Promise<Reply> {
+    const text = await (await hookHandler()).answerHook({
+      message: Object(given),
+      caller,
+      env: this.startScope.env,
+      openScope: async () => (await this.workspace.locate()).scope,
+      onPrompt: (ctx) => this.#rules.notice(ctx),
+    });
+    return { failed: false, text, notes: [], pictures: [], exitCode: 0 };
   }
 
   #prepare(place: CallPlace, ctx: Context): Promise<void> | undefined {

@@ -19,6 +19,7 @@ export interface MarkedValue {
 }
 
 const commandPolicy = once(() => import("../../policy/commands.ts"));
+const accidentGuard = once(() => import("../../tools/_engines/guard/mod.ts"));
 
 function refusal({ name }: Tool, reason: string): ToolError {
   return new ToolError(
@@ -69,13 +70,21 @@ export function valuesWithRole(marked: MarkedValue[], role: Role): unknown[] {
 /** Checks every path and command before anything runs, and puts the checked value in its place. */
 export async function guard(tool: Tool, args: Holder, ctx: Context): Promise<void> {
   const marked = markedValues(tool, args);
+  const beside = (holder: Holder, role: Role): unknown[] =>
+    valuesWithRole(marked.filter((each) => each.holder === holder), role);
   for (const { field: { access, command }, holder, key, place } of marked) {
     const given = holder[key] as string;
     if (access) holder[key] = ctx.paths.resolve(given, typeof access === "function" ? access(args) : access);
     if (!command) continue;
     const [reason] = valuesWithRole(marked, "reason") as string[];
-    const shell = valuesWithRole(marked.filter((each) => each.holder === holder), "shell").includes(true);
+    const shell = beside(holder, "shell").includes(true);
     const { vetCommand } = await commandPolicy();
     holder[key] = vetCommand({ tool: tool.name, command: given, reason, shell, place }, ctx.settings);
+  }
+  // The person is asked only once nothing else can refuse the call.
+  for (const { holder, key } of marked.filter(({ field }) => field.command)) {
+    const [cwd = ctx.paths.base] = beside(holder, "folder") as string[];
+    const env = Object.assign({}, ctx.env, ...beside(holder, "secrets"));
+    await (await accidentGuard()).guardCommand({ command: holder[key] as string[], cwd, env }, ctx);
   }
 }

@@ -11,7 +11,7 @@ import { interleave, median, timed } from "../sampling.ts";
 import { usageOf } from "../usage.ts";
 
 const SMALL = ["date-fns@4.1.0"];
-const LARGE = [
+export const LARGE = [
   ...SMALL,
   "@mui/icons-material@5.16.7",
   "@angular/common@17.3.12",
@@ -23,9 +23,9 @@ const TIMES_GIT_STATUS = 4;
 /** Ten times the time, and a fifth more for noise. */
 const LINEAR = 12;
 /** Both git and a snapshot read a file again while it is newer than this. */
-const SETTLING_MS = 2500;
+export const SETTLING_MS = 2500;
 
-function repositoryOf(rig: Rig, name: string, packages: string[]): string {
+export function repositoryOf(rig: Rig, name: string, packages: string[]): string {
   const folder = kept(rig.cache, `repository-${name}-v1`, (prefix) => {
     const quietly = [
       "--ignore-scripts",

@@ -1,6 +1,7 @@
 // As much of three model APIs as a client needs to make tool calls. Each says which path it `serves`, streams
 // the `events` of one turn, and finds the `tools` and the `results` in a request.
 // A call is `{ tool, args }` for a tool of ours, `{ own, args }` for the client's, or `{ script }` in code mode.
+// Codex's own edit is `{ patch }`.
 
 const LAST_WORDS = "Finished.";
 
@@ -11,7 +12,18 @@ function resultOf(content, isPicture) {
   return { text: texts.join("\n"), pictures: parts.filter(isPicture).length };
 }
 
-function responsesItem({ tool, own, args, script }, call_id) {
+/** What a hook of ours tells the model may come as a message of its own. It is added to the result before it. */
+function withAsides(items) {
+  const results = [];
+  for (const item of items) {
+    if (item.pictures !== undefined) results.push(item);
+    else if (results.length > 0 && /codextools/.test(item)) results.at(-1).text += `\n${item}`;
+  }
+  return results;
+}
+
+function responsesItem({ tool, own, args, script, patch }, call_id) {
+  if (patch) return { type: "custom_tool_call", call_id, name: "apply_patch", input: patch };
   if (script) return { type: "custom_tool_call", call_id, name: "exec", input: script };
   const named = own ? { name: own } : { namespace: "mcp__CodexTools", name: tool };
   return { type: "function_call", call_id, ...named, arguments: JSON.stringify(args) };
@@ -31,8 +43,15 @@ const openAi = {
   },
   tools: ({ tools = [], input }) => [...tools, ...input.flatMap((item) => item.tools ?? [])],
   results: ({ input }) =>
-    input.filter(({ type }) => type?.endsWith("call_output"))
-      .map(({ output }) => resultOf(output, ({ type }) => type === "input_image")),
+    withAsides(
+      input.flatMap(({ type, output, role, content }) =>
+        type?.endsWith("call_output")
+          ? resultOf(output, ({ type }) => type === "input_image")
+          : role === "developer"
+          ? resultOf(content, () => false).text
+          : []
+      ),
+    ),
 };
 
 const anthropic = {
@@ -65,8 +84,13 @@ const anthropic = {
   },
   tools: ({ tools = [] }) => tools,
   results: ({ messages }) =>
-    messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_result")
-      .map(({ content }) => resultOf(content, ({ type }) => type === "image")),
+    withAsides(
+      messages.flatMap(({ content }) => content).flatMap((part) =>
+        part.type === "tool_result"
+          ? resultOf(part.content, ({ type }) => type === "image")
+          : part.text ?? part
+      ),
+    ),
 };
 
 const google = {

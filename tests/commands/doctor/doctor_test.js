@@ -54,7 +54,7 @@ test("what a bare server lacks is a warning with its cure, not a failure", async
   assert.match(stdout, /^warning +clients +.*\n +Cure: .*codextools install/m);
   assert.match(stdout, /^ok +search/m);
   assert.match(stdout, /^ok +languages +typescript: no server\. Install one: npm install/m);
-  assert.match(stdout, /^ok +sandbox +Off\. It would not work/m);
+  assert.match(stdout, /^warning +sandbox +Commands run with no sandbox/m);
   const { sandbox } = await doctor(box, [...flags.slice(1), "--sandbox", "workspace"], { PATH: box.home });
   assert.equal(sandbox.status, "failed");
   assert.match(sandbox.cure, /Install the bubblewrap/);
@@ -107,7 +107,7 @@ test("each client is checked: registered, this copy, up to date, and its rules f
   script(box, "gemini", "exit 1");
   const other = script(box, "codextools", `touch ${box.path("was-run")}`);
   await box.json(["install", "codex"]);
-  await box.json(["install", "cursor", "--command", other]);
+  await box.json(["install", "cursor", "--command", other, "--no-hooks"]);
   await box.json(["rules", "sync"]);
   box.write({
     ".codex/config.toml": box.read(".codex/config.toml").replace(/omit_tools_from.*\n/, ""),
@@ -116,14 +116,17 @@ test("each client is checked: registered, this copy, up to date, and its rules f
   const { clients } = await doctor(box, ["--browser-path", "/no/such/browser"], { PATH: box.home });
   assert.deepEqual(clients.detail.replaceAll(`${box.dir}/`, "").replace(/, which is \d.*/, "").split("\n"), [
     "Codex: .codex/config.toml is out of date in omit_tools_from.",
+    "Codex: the hooks are set, but none has fired in this workspace yet.",
     "Codex: it loads AGENTS.override.md, but the rules block is only in AGENTS.md.",
     "Cursor: .cursor/mcp.json starts another copy than this one",
+    "Cursor: its own shell is not protected, as it lacks our hooks for " +
+    "beforeSubmitPrompt, preToolUse, postToolUse, postToolUseFailure, stop.",
     "Cursor: it loads the rules block from AGENTS.md.",
     "Gemini CLI: installed, but this server is not registered with it.",
   ]);
   assert.match(
     clients.cure,
-    /install codex; .*rules sync --client codex; .*install cursor; .*install gemini$/,
+    /install codex; .*\/hooks.*rules sync --client codex; .*install cursor; .*install gemini$/,
   );
   assert.equal(box.exists("was-run"), false);
 }, posixOnly("shell scripts as programs"));

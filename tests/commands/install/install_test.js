@@ -24,13 +24,14 @@ function servers(file, key) {
 }
 
 for (const [client, [project, user, key]] of Object.entries(FILES)) {
-  test(`install ${client} writes the project's file or the user's, and uninstalls`, async (box) => {
+  test(`install ${client} writes the project's file or the user's, and uninstalls without a trace`, async (box) => {
     for (const [file, flags] of [[box.path(project), []], [join(box.home, user), ["--user"]]]) {
       const added = await box.json(["install", client, ...flags]);
       assert.deepEqual([added.action, added.file], ["added", file]);
       assert.deepEqual(structuredClone(servers(file, key)), { CodexTools: added.entry });
+      await box.json(["rules", "sync", "--client", client]);
       assert.equal((await box.json(["install", client, ...flags, "--uninstall"])).action, "removed");
-      assert.deepEqual(Object.keys(servers(file, key)), []);
+      assert.deepEqual([fs.existsSync(file), fs.readdirSync(box.dir)], [false, []]);
     }
   });
 }
@@ -65,7 +66,15 @@ test("each client gets the timeouts and variables that it needs", async (box) =>
   const entry = async (...words) => (await box.json(["install", ...words, "--print"], { env })).entry;
   const codex = await entry("codex");
   assert.deepEqual([codex.startup_timeout_sec, codex.tool_timeout_sec], [60, 3600]);
-  for (const name of ["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "CODEXTOOLS_MAX_LEVEL"]) {
+  for (
+    const name of [
+      "DISPLAY",
+      "XAUTHORITY",
+      "SSH_CONNECTION",
+      "PLAYWRIGHT_BROWSERS_PATH",
+      "CODEXTOOLS_MAX_LEVEL",
+    ]
+  ) {
     assert.ok(codex.env_vars.includes(name), name);
   }
   const gemini = await entry("gemini");
@@ -158,7 +167,7 @@ test("the home folder is not taken for a project", async (box) => {
   await box.json(["install", "codex", "--user"], { cwd: box.home });
   const { checks } = await box.json(["doctor"], { cwd: box.home });
   const { detail } = checks.find(({ name }) => name === "clients");
-  assert.deepEqual(detail.match(/^Codex: .*/gm), [`Codex: ${join(box.home, ".codex/config.toml")}`]);
+  assert.deepEqual(detail.match(/^Codex: .*\.toml/gm), [`Codex: ${join(box.home, ".codex/config.toml")}`]);
 });
 
 test("a private config that is a link stays private and a link", async (box) => {

@@ -1,0 +1,47 @@
+// The guard against accidents. It reads a command's text for what the command will delete or overwrite, has that
+// recorded wherever it lies, and asks the person when no record could bring it back. It runs no part of the
+// command, and does not see into the programs that the command starts.
+import type { Context } from "../../tool.ts";
+import { lookAt } from "./disk.ts";
+import { type Danger, dangersOf, type Invocation } from "./follow.ts";
+import type { Concern } from "./permission.ts";
+import type { Target } from "./targets.ts";
+
+export { onlyReads } from "./only_reads.ts";
+export type { Invocation };
+
+/** Adds the command's targets to `ctx.endangered`. Throws a refusal if it needs the person's yes and gets none. */
+export async function guardCommand(invocation: Invocation, ctx: Context): Promise<void> {
+  const { command } = invocation;
+  await settle(
+    await concernsAbout(invocation, ctx),
+    "text" in command ? command.text : command.join(" "),
+    ctx,
+  );
+}
+
+/** The same for a client's own edit of these files, whose paths have their links resolved. */
+export async function guardEdit(files: string[], ctx: Context): Promise<void> {
+  const targets = files.filter((path) => lookAt(path)).map((path): Target => ({ path, effect: "overwrite" }));
+  await settle(await concernsAmong([{ targets, isAllowed: false }], ctx), undefined, ctx);
+}
+
+/** What the person would be asked about. */
+export async function concernsAbout(invocation: Invocation, ctx: Context): Promise<Concern[]> {
+  return await concernsAmong(await dangersOf(invocation, ctx.settings.home, ctx.settings.allowCommands), ctx);
+}
+
+async function concernsAmong(dangers: Danger[], ctx: Context): Promise<Concern[]> {
+  const concerns: Concern[] = [];
+  for (const { targets, remote, isAllowed } of dangers) {
+    const obstacles = targets.length > 0
+      ? await (await import("./obstacles.ts")).obstaclesTo(targets, ctx)
+      : [];
+    if (!isAllowed) concerns.push(...remote ? [remote] : [], ...obstacles.slice(0, 100));
+  }
+  return concerns;
+}
+
+async function settle(concerns: Concern[], command: string | undefined, ctx: Context): Promise<void> {
+  if (concerns.length > 0) await (await import("./permission.ts")).requirePermission(concerns, command, ctx);
+}
