@@ -11,6 +11,7 @@ export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
   rules: () => import("./rules/command.ts"),
   host: () => import("./host/command.ts"),
   audit: () => import("./audit/command.ts"),
+  hook: () => import("./hook/command.ts"),
   "prompt-hook": () => import("./prompt_hook.ts"),
   "document-reader": () => import("./document_reader.ts"),
   "desktop-driver": () => import("./desktop_driver.ts"),
