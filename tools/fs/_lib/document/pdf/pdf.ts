@@ -16,14 +16,13 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 const KANGXI_RADICAL = /[\u2f00-\u2fdf]/g;
 /** What PDF.js gives for a glyph whose letter the font does not name. */
 const UNREADABLE = /[\p{Cc}\p{Co}\ufffd]/gu;
-/** Once a reply has enough, reading goes on until this time, so that the next replies need not wait. */
+/** Once a reply has enough, reading goes on until it has taken this long, so that the next replies need not wait. */
 const READ_AHEAD_MS = 5000;
 
 export async function extractPdf(
   bytes: Uint8Array,
   { shown, pages, skip, enough }: ExtractRequest,
 ): Promise<Extract> {
-  const stopAt = Date.now() + READ_AHEAD_MS;
   const pdf = await getDocumentProxy(bytes, {
     cMapUrl: `${CHARACTER_MAPS}/`,
     cMapPacked: true,
@@ -38,6 +37,7 @@ export async function extractPdf(
     throw new ToolError("unsupported", `${shown} is locked with a password.`, "Save a copy without one.");
   });
   const numbers = numbersIn(pages, pdf.numPages, "page").slice(skip);
+  const stopAt = Date.now() + READ_AHEAD_MS;
   const parts: DocumentPart[] = [];
   let length = 0;
   for (const number of numbers) {
