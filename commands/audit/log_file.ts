@@ -24,7 +24,7 @@ export interface AuditEntry {
   duration_ms: number;
 }
 
-function logFiles(stateDir: string): [older: string, current: string] {
+export function logFiles(stateDir: string): [older: string, current: string] {
   return [join(stateDir, "audit.1.jsonl"), join(stateDir, "audit.jsonl")];
 }
 
