@@ -39,6 +39,7 @@ const ORDER = {
   day: "2026-03-04",
   period: ["2026-05-01", "2026-06-02"],
   region: ["zj", "hz", "xh"],
+  stops: [["zj", "nb"]],
   extras: ["bow"],
   shipping: "air",
 };
@@ -67,11 +68,13 @@ test("Element Plus and Tom Select", async (box, t) => {
       "text=Day": "2026-03-04",
       ".period": ["2026-05-01", "2026-06-02"],
       ".region": "浙江 / 杭州 / 西湖",
+      ".stops": ["浙江 / 宁波"],
+      ".el-autocomplete": "Ring twice",
       "text=Shipping": "Air",
       ".extras": ["Bow"],
       "text=Count": "12",
     };
-    const states = `Filled 13 fields and submitted.
+    const states = `Filled 15 fields and submitted.
   text=Customer = "李雷"
   text=Urgent = checked
   .bare = checked
@@ -82,13 +85,15 @@ test("Element Plus and Tom Select", async (box, t) => {
   text=Day = "2026-03-04"
   .period = "2026-05-01", "2026-06-02"
   .region = "浙江 / 杭州 / 西湖"
+  .stops = "浙江 / 宁波"
+  .el-autocomplete = "Ring twice"
   text=Shipping = "Air"
   .extras = "Bow"
   text=Count = "9"
 Alert: Order saved`;
     for (let round = 0; round < 2; round++) {
       assert.equal(await fill(form, { submit: "button >> text=Save" }), states);
-      const more = { bare: true, slow: true, packing: "A", searched: "C", count: 9 };
+      const more = { bare: true, slow: true, packing: "A", searched: "C", count: 9, note: "Ring twice" };
       assert.deepEqual(await valueOf("values"), { ...ORDER, ...more });
     }
   });
@@ -174,16 +179,18 @@ test("Ant Design's form", async (box, t) => {
       "#day": "2026-03-04",
       "#period": ["2026-05-01", "2026-06-02"],
       "#region": ["浙江", "杭州", "西湖"],
+      "#stops": ["浙江 / 宁波"],
       "text=shipping": "Air",
       "#extras": ["Bow"],
     };
-    const states = `Filled 8 fields and submitted.
+    const states = `Filled 9 fields and submitted.
   #customer = "李雷"
   #urgent = checked
   #tags = "Gift", "Fragile"
   #day = "2026-03-04"
   #period = "2026-05-01", "2026-06-02"
   #region = "浙江 / 杭州 / 西湖"
+  #stops = "宁波"
   text=shipping = "Air"
   #extras = "Bow"
 Alert: Order saved`;

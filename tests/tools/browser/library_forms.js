@@ -62,6 +62,8 @@ export const ELEMENT_PLUS = `<link rel=stylesheet href=/node_modules/element-plu
   <el-form-item label=Period class=period>
     <el-date-picker v-model=values.period type=daterange value-format=YYYY-MM-DD></el-date-picker></el-form-item>
   <el-form-item label=Region class=region><el-cascader v-model=values.region :options=regions></el-cascader></el-form-item>
+  <el-cascader class=stops v-model=values.stops :options=regions :props="{ multiple: true }"></el-cascader>
+  <el-autocomplete v-model=values.note :fetch-suggestions="[{ value: 'Ring twice' }]"></el-autocomplete>
   <el-form-item label=Shipping><el-radio-group class=shipping v-model=values.shipping>
     <el-radio value=post>Post</el-radio><el-radio value=air>Air</el-radio><el-radio value=sea disabled>Sea</el-radio>
   </el-radio-group></el-form-item>
@@ -111,6 +113,7 @@ export const ANT_DESIGN = `
       {item("day", <DatePicker />)}
       {item("period", <DatePicker.RangePicker />, { className: "period" })}
       {item("region", <Cascader options={${REGIONS}} />)}
+      {item("stops", <Cascader multiple options={${REGIONS}} />)}
       {item("shipping", <Radio.Group options={["Post", "Air"]} />)}
       {item("extras", <Checkbox.Group options={["Card", "Bow"]} />)}
       <Button htmlType="submit">Save</Button>

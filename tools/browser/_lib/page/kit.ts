@@ -39,6 +39,9 @@ function makeKit() {
   /** A library that sets `aria-checked` may leave the input's own state behind. */
   const isOn = (toggle: Element): boolean =>
     toggle.ariaChecked ? toggle.ariaChecked === "true" : toggle.matches(":checked");
+  /** The element with a combobox's ARIA state. In the older pattern, that is a wrapper around its input. */
+  const comboOf = (widget: HTMLElement): HTMLElement =>
+    widget.localName === "input" && widget.closest<HTMLElement>("[role=combobox]") || widget;
   const hitAt = (node: Element, x: number, y: number): Element | null => {
     const { left, top } = node.getBoundingClientRect();
     return rootOf(node).elementFromPoint(left + x, top + y);
@@ -58,13 +61,20 @@ function makeKit() {
       const { borderBottomWidth, boxShadow } = styleOf(node);
       return parseFloat(borderBottomWidth) > 0 || boxShadow !== "none";
     };
-    return [field, ...own].find((node) => isShown(node) && drawsBox(node)) ?? own[0] ?? field;
+    const box = [field, ...own].find((node) => isShown(node) && drawsBox(node)) ?? own[0] ?? field;
+    // Tags may lie over the box, from a wrapper of the same size.
+    const isAsLarge = ({ offsetWidth, offsetHeight }: HTMLElement): boolean =>
+      Math.abs(offsetWidth - box.offsetWidth) + Math.abs(offsetHeight - box.offsetHeight) <= 2;
+    return own.findLast((node) => node.contains(box) && isAsLarge(node)) ?? box;
   };
 
   /** The texts in a field's box, such as the tags of a multi-select, without what is typed in it. */
   const textsIn = (field: HTMLElement): string[] => {
     const face = faceOf(field);
-    const extras = all(face, "label, legend, button, [aria-hidden=true], [aria-live], [role=option]");
+    const extras = all(
+      face,
+      "label, legend, button, [aria-hidden=true], [aria-live], [role=alert], [role=option]",
+    );
     return [face, ...all(face, "*")]
       .filter((node) => !extras.some((extra) => extra.contains(node)) && isShown(node))
       .map((node) => [...node.childNodes].filter(({ nodeName }) => nodeName === "#text"))
@@ -85,7 +95,7 @@ function makeKit() {
 
   return {
     ...{ TOGGLE, FIELD, all, rootOf, styleOf, words, isShown, around, linked, nameOf, isDisabled, isOn },
-    ...{ hitAt, coverOf, faceOf, textsIn, surfaceOf },
+    ...{ comboOf, hitAt, coverOf, faceOf, textsIn, surfaceOf },
   };
 }
 

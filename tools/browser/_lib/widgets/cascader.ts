@@ -14,7 +14,7 @@ const SEPARATOR = /^\s*[/>›]\s*/;
 interface Item {
   label: string;
   isDisabled: boolean;
-  /** Undefined unless the item holds a checkbox or a radio button. */
+  /** False only if the item holds a checkbox or a radio button, which is then what must be clicked. */
   isTicked?: boolean;
 }
 
@@ -36,7 +36,7 @@ function menusOf(kit: Kit, widget: HTMLElement, place?: [level: number, index: n
     items.map((item): Item => ({
       label: kit.words(item.innerText),
       isDisabled: kit.isDisabled(item),
-      isTicked: kit.all(item, kit.TOGGLE).map(kit.isOn)[0],
+      isTicked: kit.isOn(item) || kit.all(item, kit.TOGGLE).map(kit.isOn)[0],
     }))
   );
 }

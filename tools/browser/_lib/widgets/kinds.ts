@@ -73,7 +73,8 @@ function findControl(kit: Kit, node: HTMLElement, editor: typeof EDITOR): HTMLEl
         .find((widget) => kit.faceOf(widget).contains(node) && kit.surfaceOf(widget) !== widget);
     return within(node) ?? (node.matches("button, a") ? undefined : owner());
   };
-  const control = resolve() ?? node;
+  const found = resolve() ?? node;
+  const control = found.role === "combobox" && all(found, "input").find(kit.isShown) || found;
   // A library that takes a select's place hides it, and puts its own widget next to it or around it.
   const next = control.localName === "select" && !kit.isShown(control) ? control.nextElementSibling : null;
   const standIn = next?.matches("[role=combobox]") ? next : next && all(next, "[role=combobox]")[0];
@@ -82,7 +83,8 @@ function findControl(kit: Kit, node: HTMLElement, editor: typeof EDITOR): HTMLEl
 
 /** Runs in the page. */
 function describeControl(kit: Kit, control: HTMLElement, editorRoot: string): ControlFacts {
-  const { localName: tag, role, ariaHasPopup, ariaExpanded } = control;
+  const tag = control.localName;
+  const { role, ariaHasPopup, ariaExpanded } = kit.comboOf(control);
   const fields = kit.all(control, kit.FIELD);
   const kind = control.matches(editorRoot)
     ? "editor"

@@ -132,7 +132,11 @@ export class OpenableList {
   }
 
   async #isExpanded(): Promise<boolean> {
-    const isExpanded = this.widget.evaluate((node) => node.isConnected && node.ariaExpanded === "true");
+    const isExpanded = ask(
+      this.step,
+      this.widget,
+      (kit, node) => node.isConnected && kit.comboOf(node).ariaExpanded === "true",
+    );
     return await isExpanded.catch(ignore) ?? false;
   }
 

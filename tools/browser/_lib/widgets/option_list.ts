@@ -56,10 +56,11 @@ export function optionElement(step: PageStep, widget: Handle, label: string): Pr
 /** Runs in the page. Gives a `ListView`, or with `label` that option's element. */
 async function inspectList(
   kit: Kit,
-  widget: HTMLElement,
+  control: HTMLElement,
   { scroll, label }: { scroll?: Scroll; label?: string },
 ): Promise<ListView | HTMLElement | undefined> {
   const { all, isShown } = kit;
+  const widget = kit.comboOf(control);
   const listbox = widget.role === "listbox"
     ? widget
     : widget.matches("[aria-controls], [aria-owns]")

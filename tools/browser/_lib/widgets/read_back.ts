@@ -45,7 +45,7 @@ function stateOf(kit: Kit, node: HTMLElement, isList: boolean): FieldState {
   if (node.role === "listbox") {
     return kit.all(node, "[aria-selected=true]").map((row) => kit.words(row.innerText));
   }
-  if (isList) return node.localName === "input" && value ? [value] : kit.textsIn(node);
+  if (isList) return node.localName === "input" && value?.trim() ? [value] : kit.textsIn(node);
   return node.isContentEditable ? node.innerText : node.matches("input, textarea") ? value! : null;
 }
 
