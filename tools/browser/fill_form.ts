@@ -32,7 +32,7 @@ const field = z.object({
 export default defineTool({
   name: "browser_fill_form",
   level: "L4",
-  description: "Fill fields, selects, switches, radios, dates, cascaders and uploads, and read them back.",
+  description: "Fill and read back fields, selects, toggles, dates, cascaders, uploads.",
   details:
     "Fields are filled in order, and an error says how many were done. A selector may name a control, its label or its wrapper. " +
     "A cascader takes a path such as `A / B`, and a range of dates takes two `values`. " +

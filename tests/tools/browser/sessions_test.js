@@ -68,7 +68,7 @@ test("JSON replies keep the original's keys and defaults", async (box) => {
     undefined,
   ]);
   assert.equal((await mcp.json("browser_session_list")).count, 2);
-  assert.match(await mcp.error("browser_snapshot"), /session_id is required.*a, b/);
+  assert.match(await mcp.error("browser_snapshot"), /Several browser sessions are open.*a, b.*session_id/);
   assert.equal((await call("session_stop")).stopped, true);
   assert.deepEqual(await call("session_stop"), { session_id: "a", stopped: false, reason: "not found" });
 }, NEEDS_BROWSER);

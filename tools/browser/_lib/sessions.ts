@@ -58,7 +58,7 @@ export function findSession(id: string): BrowserSession | undefined {
 }
 
 /** The session with this id or, with no id, the only one. Throws an error that says what is open. */
-export function requireSession(id: string | undefined, _ctx?: unknown): BrowserSession {
+export function requireSession(id: string | undefined): BrowserSession {
   const session = id === undefined ? (open.size === 1 ? allSessions()[0] : undefined) : findSession(id);
   if (session) return session;
   const meant = id ?? (open.size === 0 ? [...endings.keys()].at(-1) : undefined);

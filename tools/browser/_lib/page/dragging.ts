@@ -36,8 +36,10 @@ export async function comeToRest(step: PageStep): Promise<void> {
   await step.page.evaluate(async (limitMs) => {
     const after = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
     await after(20);
-    const short = document.getAnimations().filter(({ effect }) =>
-      Number(effect?.getComputedTiming().endTime) <= limitMs
+    const short = document.getAnimations().filter((animation) =>
+      Number(animation.effect?.getComputedTiming().endTime) <= limitMs &&
+      // A change of colour moves nothing.
+      !/color|shadow/.test((animation as Partial<CSSTransition>).transitionProperty ?? "")
     );
     await Promise.race([Promise.allSettled(short.map(({ finished }) => finished)), after(limitMs)]);
     await after(20);
