@@ -1,5 +1,5 @@
 // Reads what Codex says of its sandbox. Codex has no roots, and sends this with every call instead.
-import { isAbsolute, parse, resolve } from "node:path";
+import { basename, isAbsolute, parse, resolve } from "node:path";
 import { isWithin, realLocation, slashed } from "#base/files/location.ts";
 import { type Environment, temporaryFolder } from "#base/files/places.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
@@ -100,6 +100,19 @@ export function settingsWithin(sandbox: CodexSandbox, settings: Settings): Setti
     writable: isReadOnly(sandbox) ? [scratchDir] : [...writable, ...added],
     clientSandbox: { limits: { ...limits, rules, allowedFolders } },
   };
+}
+
+/**
+ * The sandbox as an undo sees it. Codex keeps its own folders and `.git` read-only, but a command that the person
+ * approved can wreck them, and an undo writes only what was there before.
+ */
+export function forUndo(sandbox: CodexSandbox): CodexSandbox {
+  const { limits } = sandbox;
+  if (!limits) return sandbox;
+  const rules = limits.rules.filter(({ path, access }) =>
+    access !== "read" || !/^\.(git|codex|agents|aws)$/.test(basename(path))
+  );
+  return { ...sandbox, limits: { ...limits, rules } };
 }
 
 /** Older versions say "none". What a newer one may add counts as the strictest too. */

@@ -7,6 +7,7 @@ import { foldersNamedIn, type InitializeParams } from "./client_facts.ts";
 import { ClientRoots, type RootsAnswer } from "./client_roots.ts";
 import {
   type CodexSandbox,
+  forUndo,
   isReadOnly,
   readCodexSandbox,
   SANDBOX_LAUNCHER_KEY,
@@ -14,6 +15,8 @@ import {
   settingsWithin,
 } from "./codex_sandbox.ts";
 import type { Server } from "./sdk.ts";
+
+const UNDOING_TOOLS = ["fs_undo", "ui_review"];
 
 /** Where a call runs, and what the client has said of that place. */
 export interface CallPlace {
@@ -29,7 +32,8 @@ export class WorkspaceTracker {
   #roots: ClientRoots | undefined;
   #named: RootsAnswer = { folders: [] };
   #sandbox: { json: string; state: CodexSandbox } | undefined;
-  #opened: { key: string; scope: Scope } | undefined;
+  /** `own` is the scope before the client's sandbox narrows it. */
+  #opened: { key: string; own: Scope; scope: Scope } | undefined;
 
   /** `startScope` holds for a client that names no folder. */
   constructor(
@@ -65,11 +69,15 @@ export class WorkspaceTracker {
       ? await rootsFor(toolName, this.#roots, signal)
       : this.#named;
     const key = `${folders.join("\0")}\0${sandbox?.json}`;
-    if (key !== this.#opened?.key) this.#opened = { key, scope: this.#open(folders, sandbox?.state) };
+    if (key !== this.#opened?.key) {
+      const own = this.#open(folders, sandbox?.state);
+      this.#opened = { key, own, scope: sandbox ? within(sandbox.state, own) : own };
+    }
+    const { own, scope } = this.#opened;
     // A folder that the user has named is no guess.
     const isUsersChoice = folders.length === 0 && this.origin.env.CODEXTOOLS_WORKSPACE_ROOT;
     return {
-      scope: this.#opened.scope,
+      scope: sandbox && UNDOING_TOOLS.includes(toolName) ? within(forUndo(sandbox.state), own) : scope,
       unconfirmed: isUsersChoice ? undefined : unconfirmed,
       isReadOnly: sandbox !== undefined && isReadOnly(sandbox.state),
     };
@@ -79,10 +87,7 @@ export class WorkspaceTracker {
     const clientRoots = folders.length === 0 && sandbox?.folder && this.#yieldsTo(sandbox.folder)
       ? [sandbox.folder]
       : folders;
-    const scope = clientRoots.length > 0 ? openScope({ ...this.origin, clientRoots }) : this.startScope;
-    if (!sandbox) return scope;
-    const settings = settingsWithin(sandbox, scope.settings);
-    return { ...scope, settings, paths: new PathPolicy(settings, scope.paths.base) };
+    return clientRoots.length > 0 ? openScope({ ...this.origin, clientRoots }) : this.startScope;
   }
 
   /** Codex's folder takes the place of the one that we were started in, not of one that the user has named. */
@@ -91,6 +96,11 @@ export class WorkspaceTracker {
     return folder !== workspace && !this.origin.flags.workspace &&
       workspace === realLocation(this.origin.cwd);
   }
+}
+
+function within(sandbox: CodexSandbox, scope: Scope): Scope {
+  const settings = settingsWithin(sandbox, scope.settings);
+  return { ...scope, settings, paths: new PathPolicy(settings, scope.paths.base) };
 }
 
 async function rootsFor(toolName: string, roots: ClientRoots, signal?: AbortSignal): Promise<RootsAnswer> {

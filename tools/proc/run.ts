@@ -18,13 +18,13 @@ export default defineTool({
   name: "proc_run",
   level: "L3",
   everyday: true,
-  description:
-    "Run a program and return its exit code and output. Without allow_shell nothing is expanded, and " +
+  description: "Run a program to its end. Without allow_shell nothing is expanded, and " +
     "pipes, redirection, && and file utilities (cat, rm...) are refused. Long output is folded to its failures.",
   details: "The command is a list of words, or one string that is split by POSIX quoting. `env` adds to " +
     "the environment. stdin is empty unless `stdin` is given; on the CLI, `--stdin -` passes on a pipe. " +
     "Editors and credential prompts fail at once. A timeout ends the process tree, unless `on_timeout` is " +
     "background: the command then goes on as `process_id`. " +
+    "`unconfined` runs it outside the sandbox, after the user's yes. " +
     "`filter` and `tail` choose lines from both streams together. What a reply leaves out is in `log_path`. " +
     "The result names the files that it `changed`, and `fs_undo` takes its `change_id`. " +
     "A non-zero exit is a result, not an error: `returncode` is null " +

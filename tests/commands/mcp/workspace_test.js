@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { eventually, test } from "../../support/sandbox.js";
+import { repository } from "../../tools/proc/programs.js";
 
 function folders(box, ...names) {
   return names.map((name) => {
@@ -136,4 +137,25 @@ test("the file tools heed each entry of Codex's sandbox, and the most specific o
   }
   assert.match(await call("fs_delete", { path: "out", recursive: true }), /keeps it read-only/);
   assert.deepEqual(fs.readdirSync(box.dir).sort(), ["a.txt", "deep", "out", "secret"]);
+});
+
+test("an undo restores .git and .codex, which Codex keeps read-only for every other tool", async (box) => {
+  const git = repository(box, { "a.txt": "1", ".codex/config.toml": "" }, {
+    "a.txt": "2",
+    ".codex/config.toml": "x",
+  });
+  const entries = [
+    { path: { type: "special", value: { kind: "root" } }, access: "read" },
+    ...Object.entries({ ".": "write", ".git": "read", ".codex": "read" })
+      .map(([name, access]) => ({ path: { type: "path", path: box.path(name) }, access })),
+  ];
+  const permissionProfile = { type: "managed", file_system: { type: "restricted", entries } };
+  const _meta = { "codex/sandbox-state": { sandboxCwd: pathToFileURL(box.dir).href, permissionProfile } };
+  const { client } = await box.mcp(["--sandbox", "off"]);
+  const call = async (name, args) =>
+    (await client.callTool({ name, arguments: args, _meta })).content[0].text;
+  await call("proc_run", { command: "git reset --hard HEAD~1", reason: "test" });
+  assert.doesNotMatch(await call("fs_undo", {}), /Error/);
+  assert.deepEqual([git("log", "-1", "--format=%s"), git("status", "--short")], ["commit 2\n", ""]);
+  assert.match(await call("fs_write_text", { path: ".codex/new", content: "x" }), /keeps it read-only/);
 });

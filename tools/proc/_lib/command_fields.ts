@@ -17,7 +17,7 @@ export const reasonField = withRole("reason", z.string()).describe("Why it must 
 
 export const secondsField = (least: number): z.ZodNumber => z.number().int().min(least).max(600);
 
-export const unconfinedField = z.boolean().optional().describe("No sandbox; asks the user");
+export const unconfinedField = z.boolean().optional().describe("Asks the user");
 
 /** What every tool that starts a program takes. */
 export const LAUNCH_FIELDS = {
@@ -44,8 +44,8 @@ export const RUN_FIELDS = {
 const charLimit = (stream: string): z.ZodOptional<z.ZodNumber> =>
   rare(z.number().int().min(0).optional().describe(`Keep at most this much of ${stream}; 0 means no limit`));
 
-export const filterField = z.string().min(1).optional().describe("Only lines matching this regex");
-export const tailField = z.number().int().min(1).max(100_000).optional().describe("Only the last lines");
+export const filterField = z.string().min(1).optional().describe("Regex for lines");
+export const tailField = z.number().int().min(1).max(100_000).optional().describe("Last N lines");
 
 /** What `proc_run` takes for its command, and `proc_run_batch` for each of its own. */
 export const FULL_RUN_FIELDS = {
