@@ -1,48 +1,83 @@
 import * as z from "zod";
-import { counted, shorten } from "#base/text/strings.ts";
-import { diagnose } from "../_engines/lsp/diagnostics.ts";
+import { advice } from "#base/advice.ts";
+import { counted } from "#base/text/strings.ts";
+import { DeclinedRequest } from "../_engines/lsp/connection.ts";
+import { dependentsOf, MAX_DEPENDENTS } from "../_engines/lsp/dependents.ts";
+import { diagnose, type Problem, renderProblem } from "../_engines/lsp/diagnostics.ts";
+import { addImportFixes } from "../_engines/lsp/import_fixes.ts";
+import { loadErrors } from "../_engines/lsp/load_errors.ts";
+import { type ComparedProblems, compareProblems } from "../_engines/lsp/new_problems.ts";
 import { withServer } from "../_engines/lsp/pool.ts";
 import { ProjectFinder } from "../_engines/lsp/project.ts";
 import type { LanguageServer } from "../_engines/lsp/server.ts";
 import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
 import { sortByPath } from "../_engines/search/selection.ts";
+import { listPaths } from "../_engines/text/change_text.ts";
 import { pathField } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { changedFiles, MAX_CHANGED_FILES, MAX_NAMED_FILES, namedFiles } from "./_lib/files_to_check.ts";
+import { ChangesSinceStart } from "./_lib/changes_since_start.ts";
+import { affectedFiles, MAX_CHECKED_FILES, namedFiles } from "./_lib/files_to_check.ts";
 import { continuationNotes, pageOf, placeOffsetField } from "./_lib/place_list.ts";
 
-const MAX_MESSAGE_CHARS = 600;
-/** By the protocol's number. Its other two, information and hints, are an editor's decorations. */
-const SEVERITIES: Record<number, Problem["severity"]> = { 1: "error", 2: "warning" };
-
-interface Problem {
-  path: string;
-  line: number;
-  column: number;
-  severity: "error" | "warning";
-  code?: string;
-  message: string;
+async function newProblems(
+  paths: string[],
+  changes: ChangesSinceStart,
+  server: LanguageServer,
+  ctx: Context,
+): Promise<ComparedProblems> {
+  const { project } = server;
+  const { known, unknown } = await changes.sourcesOf(project);
+  const unrecorded = unknown.map(({ path }) => path);
+  const affected = new Set([
+    ...unrecorded,
+    ...unknown.length > 0 ? await dependentsOf(unknown, project, Infinity, ctx) : [],
+  ]);
+  const unjudged = await diagnose(paths.filter((path) => affected.has(path)), server, ctx);
+  const { added, oldCount } = await compareProblems(
+    paths.filter((path) => !affected.has(path)),
+    known,
+    server,
+    ctx,
+  );
+  const names = (files: string[]): string => listPaths(files, files.length, ctx.view);
+  if (unjudged.length > 0) {
+    ctx.warn(
+      `The history lacks the earlier text of ${
+        names(unrecorded)
+      }, so old problems there and in dependents are listed too.`,
+    );
+  }
+  const settings = changes.settingsOf(project);
+  if (oldCount > 0 && settings.length > 0) {
+    ctx.warn(`${names(settings)} changed too. A problem that only this change causes is counted as old.`);
+  }
+  return { added: [...added, ...unjudged], oldCount };
 }
 
-async function problemsIn(paths: string[], server: LanguageServer, ctx: Context): Promise<Problem[]> {
-  if (server.profile.diagnosticsCaveat) ctx.warn(server.profile.diagnosticsCaveat);
-  const problems: Problem[] = [];
-  for await (const [source, diagnostics] of diagnose(server, paths, ctx)) {
-    for (const { range, severity = 1, code, message } of diagnostics) {
-      if (!SEVERITIES[severity]) continue;
-      const { path, line, column } = source.placeOf(source.offsetOf(range.start));
-      const text = (typeof message === "string" ? message : message.value).replace(/\s*\n\s*/g, " ");
-      problems.push({
-        path,
-        line,
-        column,
-        severity: SEVERITIES[severity],
-        code: code?.toString(),
-        message: shorten(text, MAX_MESSAGE_CHARS),
-      });
-    }
+/** Without `changes`, every problem is listed. */
+async function check(
+  paths: string[],
+  changes: ChangesSinceStart | undefined,
+  server: LanguageServer,
+  ctx: Context,
+): Promise<{ problems: Problem[]; oldCount: number }> {
+  const { profile } = server;
+  if (profile.diagnosticsCaveat) ctx.warn(profile.diagnosticsCaveat);
+  let compared: ComparedProblems;
+  try {
+    compared = changes
+      ? await newProblems(paths, changes, server, ctx)
+      : { added: await diagnose(paths, server, ctx), oldCount: 0 };
+  } catch (error) {
+    const problems = error instanceof DeclinedRequest ? await loadErrors(paths, server, ctx) : [];
+    if (problems.every(({ severity }) => severity !== "error")) throw error;
+    return { problems, oldCount: 0 };
   }
-  return problems.sort((a, b) => a.line - b.line || a.column - b.column);
+  const { added, oldCount } = compared;
+  await addImportFixes(added, server, ctx);
+  await server.open(paths.slice(0, server.maxOpened), ctx);
+  const problems = [...await loadErrors(paths, server, ctx), ...added.map(({ problem }) => problem)];
+  return { problems, oldCount };
 }
 
 export default defineTool({
@@ -51,56 +86,66 @@ export default defineTool({
   stateful: true,
   // Not read-only: the server may be the project's own program, and may run its build scripts.
   hints: { destructive: false },
-  description: "Compiler errors and warnings, from the language server.",
+  description: "What your changes broke: new compiler errors and warnings, from the language server.",
   details:
-    "Without paths it checks the workspace's files that changed or had problems since its last such call, " +
-    `at first all of them, up to the ${MAX_CHANGED_FILES} latest. Files that only use a changed one are not checked: ` +
-    `name their folder. One call checks at most ${MAX_NAMED_FILES} files. The CLI exits with 1 if there is an error.`,
+    `Without paths it checks the files that have changed since the work began, and up to ${MAX_DEPENDENTS} that ` +
+    "depend on them; with all, the whole workspace. An error in a project file such as tsconfig.json is always listed. " +
+    `One call checks at most ${MAX_CHECKED_FILES} files. The CLI exits with 1 if it lists an error.`,
   input: z.object({
     paths: z.array(pathField("read")).min(1).optional()
-      .describe("Files or folders; default: changed since the last call"),
+      .describe("Files or folders; default: changed files and their dependents"),
+    all: z.boolean().default(false).describe("Old problems too"),
     offset: placeOffsetField,
     timeout_sec: serverTimeoutField,
   }),
-  examples: [{}, { paths: ["src", "main.py"] }],
-  async run({ paths, offset, timeout_sec }, ctx) {
+  examples: [{}, { paths: ["src", "main.py"], all: true }],
+  async run({ paths, all, offset, timeout_sec }, ctx) {
     const finder = new ProjectFinder(
       ctx,
-      `Without a server, ${ctx.view.tool("proc_run")} can run the compiler.`,
+      advice`Without a server, ${{ tool: "proc_run" }} can run the compiler.`,
     );
-    const { byProject, remember } =
-      await (paths ? namedFiles(paths, finder, ctx) : changedFiles(finder, ctx));
+    const changes = all ? undefined : await ChangesSinceStart.read(finder.languages, ctx);
+    const byProject = changes && !paths
+      ? await affectedFiles(changes, finder, ctx)
+      : await namedFiles(paths ?? [ctx.settings.workspace], finder, ctx);
     let problems: Problem[] = [];
+    let old_count = 0;
     for (const [project, files] of byProject) {
-      problems = problems.concat(
-        await withServer(project, timeout_sec, ctx, (server, timed) => problemsIn(files, server, timed)),
+      const found = await withServer(
+        project,
+        timeout_sec,
+        ctx,
+        (server, timed) => check(files, changes, server, timed),
       );
+      problems = problems.concat(found.problems);
+      old_count += found.oldCount;
     }
-    remember(problems.map(({ path }) => path));
     const sorted = sortByPath(problems, ({ severity, path }) => `${severity} ${path}`);
-    const [diagnostics, continuation] = pageOf(sorted, offset, ctx);
+    const [diagnostics, continuation] = pageOf(sorted, offset, ctx.page());
     const error_count = problems.filter(({ severity }) => severity === "error").length;
     return {
-      only_changed: !paths,
+      only_changed: !paths && !all,
+      only_new: !all,
       file_count: [...byProject.values()].flat().length,
       error_count,
       warning_count: problems.length - error_count,
+      old_count,
       ...continuation,
       diagnostics,
     };
   },
   cli: { positionals: ["paths"], exitCode: ({ error_count }) => error_count > 0 ? 1 : 0 },
-  render({ only_changed, file_count, error_count, warning_count, diagnostics }, view) {
-    if (file_count === 0) return "No source file has changed since the last call, which found no problem.";
+  render({ only_new, file_count, error_count, warning_count, old_count, diagnostics }, view) {
+    const all = view.args({ all: true });
+    if (file_count === 0) {
+      return `Nothing was checked, as no source file is known to have changed. ${all} checks them all.`;
+    }
+    const age = only_new ? "new " : "";
+    const counts = `${counted(error_count, `${age}error`)} and ${counted(warning_count, `${age}warning`)}`;
+    const old = old_count > 0 ? `; ${counted(old_count, "old problem")}, which ${all} lists` : "";
     return [
-      `${counted(error_count, "error")} and ${counted(warning_count, "warning")} in ${
-        counted(file_count, "checked file")
-      }${only_changed ? " (changed, or faulty before)" : ""}`,
-      ...diagnostics.map(({ path, line, column, severity, code, message }) =>
-        `${view.paint("path", view.path(path))}:${line}:${column}: ${severity}: ${message}${
-          code ? ` [${code}]` : ""
-        }`
-      ),
+      `${counts} in ${counted(file_count, "checked file")}${old}`,
+      ...diagnostics.map((problem) => renderProblem(problem, view)),
     ].join("\n");
   },
   notes: (result, view) => continuationNotes(result, view),

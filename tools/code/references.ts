@@ -1,35 +1,85 @@
+import { basename } from "node:path";
 import * as z from "zod";
 import type { Location } from "vscode-languageserver-protocol";
+import { advice } from "#base/advice.ts";
+import { stat } from "#base/files/entries.ts";
 import { counted } from "#base/text/strings.ts";
 import { withServer } from "../_engines/lsp/pool.ts";
 import { ProjectFinder } from "../_engines/lsp/project.ts";
-import type { LanguageServer } from "../_engines/lsp/server.ts";
-import { pathOfUri, type SourcePlace, SourceText } from "../_engines/lsp/source_text.ts";
-import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
-import { wholeAnswer } from "../_engines/lsp/whole_answer.ts";
-import { sortByPath } from "../_engines/search/selection.ts";
-import { type Context, defineTool } from "../tool.ts";
 import {
-  findTarget,
-  namesATarget,
-  paramsOf,
+  definitionsOf,
+  filesOf,
+  implementationsOf,
+  locationOf,
+  noneIfDeclined,
+  referencesOf,
+  startsOf,
+} from "../_engines/lsp/requests.ts";
+import type { LanguageServer } from "../_engines/lsp/server.ts";
+import { isTooLargeToOpen, pathOfUri, SourceText } from "../_engines/lsp/source_text.ts";
+import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
+import { namePattern, wholeAnswer } from "../_engines/lsp/whole_answer.ts";
+import { notReached, renderNotReached } from "../_engines/search/not_reached.ts";
+import { sortByPath } from "../_engines/search/selection.ts";
+import { symbolsAround } from "../_engines/syntax/mod.ts";
+import { type Context, defineTool } from "../tool.ts";
+import { findLeftovers } from "./_lib/leftovers.ts";
+import {
+  type NameTarget,
   requireOneSymbol,
+  searchTarget,
   targetFields,
   unknownTarget,
 } from "./_lib/name_target.ts";
-import { continuationNotes, pageOf, placeOffsetField, renderPlaces } from "./_lib/place_list.ts";
+import { relativesOf } from "./_lib/overrides.ts";
+import {
+  continuationNotes,
+  pageOf,
+  placeOffsetField,
+  type Reference,
+  renderPlaces,
+} from "./_lib/place_list.ts";
 
-async function placesOf(locations: Location[], server: LanguageServer, ctx: Context): Promise<SourcePlace[]> {
-  const places: SourcePlace[][] = [];
-  const byUri = Map.groupBy(locations, ({ uri }) => uri);
+/** More places than this never fit on a page, so the functions around the others are not looked up. */
+const LEAST_BYTES_PER_PLACE = 60;
+const MAX_UNRESOLVED = 10;
+
+async function askForUses(target: NameTarget, server: LanguageServer, { signal }: Context) {
+  const references = await referencesOf(target, server, signal);
+  const all = references.length > 0 ? await implementationsOf(target, server, signal) : [];
+  const isItself = startsOf(
+    all.length > 0 ? await definitionsOf(target, server, signal).catch(noneIfDeclined) : [],
+  );
+  return { references, implementations: all.filter((each) => !isItself(each)) };
+}
+
+async function placesOf(
+  references: Location[],
+  implementations: Location[],
+  server: LanguageServer,
+  ctx: Context,
+): Promise<Reference[]> {
+  const places: Reference[][] = [];
+  const implementing = new Set(implementations);
+  const byUri = Map.groupBy([...references, ...implementations], ({ uri }) => uri);
   // Through links, several URIs may name one file.
   for (const [path, groups] of Map.groupBy(byUri, ([uri]) => pathOfUri(uri))) {
     if (path === undefined) ctx.warn("References in compiled libraries are left out.");
     else if (ctx.paths.isDenied(path)) ctx.warn("References in denied files are left out.");
-    else {
+    else if (isTooLargeToOpen(path)) {
+      ctx.warn(`References in ${ctx.view.path(path)} are left out, as it is too large.`);
+    } else {
       const source = server.sourceOf(path) ?? await SourceText.read(path, ctx);
-      const offsets = groups.flatMap(([, inFile]) => inFile.map(({ range }) => source.offsetOf(range.start)));
-      places.push([...new Set(offsets)].sort((a, b) => a - b).map((offset) => source.placeOf(offset)));
+      const byOffset = Map.groupBy(
+        groups.flatMap(([, inFile]) => inFile),
+        ({ range }) => source.offsetOf(range.start),
+      );
+      places.push(
+        [...byOffset].sort(([a], [b]) => a - b).map(([offset, locations]) => ({
+          ...source.placeOf(offset),
+          ...locations.some((each) => implementing.has(each)) && { is_implementation: true },
+        })),
+      );
     }
   }
   return sortByPath(places, ([{ path }]) => path).flat();
@@ -41,49 +91,86 @@ export default defineTool({
   stateful: true,
   // Not read-only: the server may be the project's own program, and may run its build scripts.
   hints: { destructive: false },
-  description: "A symbol's definition and uses, without namesakes, from the language server.",
+  description:
+    "A symbol's definition, uses and implementations, without namesakes, from the language server.",
   details:
-    "Lines and columns count from 1. The first call starts the server and waits until it knows the project.",
-  input: z.object({ ...targetFields, offset: placeOffsetField, timeout_sec: serverTimeoutField })
-    .check(namesATarget),
-  examples: [{ path: "src/cart.ts", symbol: "Cart.add" }, { path: "app.py", line: 12, column: 5 }],
-  async run(args, ctx) {
-    const path = ctx.paths.check(args.path, "read");
-    const target = await findTarget(await SourceText.read(path, ctx), args, ctx);
-    const instead = `Without a server, ${ctx.view.tool("code_search")} and ${
-      ctx.view.tool("fs_search_text")
-    } find uses by name.`;
+    "Without the path of a file, the symbol's definition is searched for. Lines and columns count from 1. " +
+    "The first call starts the server and waits until it knows the project.",
+  input: z.object({
+    ...targetFields,
+    path: targetFields.path.optional(),
+    offset: placeOffsetField,
+    timeout_sec: serverTimeoutField,
+  }),
+  examples: [{ symbol: "Cart.add" }, { path: "src/cart.ts", symbol: "add" }, {
+    path: "app.py",
+    line: 12,
+    column: 5,
+  }],
+  async run({ offset, timeout_sec, ...args }, ctx) {
+    // On the command line the path comes first, so a lone symbol arrives as one.
+    const isSymbol = ctx.view.entrance === "cli" && args.path && !args.symbol && !args.line &&
+      !stat(args.path);
+    const target = await searchTarget(isSymbol ? { symbol: basename(args.path!) } : args, ctx);
+    const { name, source: { path } } = target;
+    const instead = advice`Without a server, ${{ tool: "code_search" }} and ${{
+      tool: "fs_search_text",
+    }} find uses by name.`;
     const project = new ProjectFinder(ctx, instead).require(path);
-    return await withServer(project, args.timeout_sec, ctx, async (server, ctx) => {
-      const params = { ...paramsOf(target), context: { includeDeclaration: true } };
-      const locations = await wholeAnswer(server, {
+    return await withServer(project, timeout_sec, ctx, async (server, ctx) => {
+      const { overriding } = await relativesOf(target, name, server, ctx);
+      const { answer: { references, implementations }, holders } = await wholeAnswer(server, {
         about: [target.source],
-        word: target.name,
-        ask: async () =>
-          await server.connection.request<Location[] | null>("textDocument/references", params, ctx.signal) ??
-            [],
-        filesIn: (found) => [...new Set(found.map(({ uri }) => uri))].flatMap((uri) => pathOfUri(uri) ?? []),
+        pattern: namePattern(name),
+        ask: () => askForUses(target, server, ctx),
+        filesIn: ({ references }) => filesOf(references),
       }, ctx);
-      if (locations.length === 0) throw unknownTarget(target, server, ctx);
-      const inOwnFile = locations.filter(({ uri }) => target.overloads?.length && pathOfUri(uri) === path);
+      if (references.length === 0) throw unknownTarget(target, server, ctx);
+      const inOwnFile = references.filter(({ uri }) => target.overloads?.length && pathOfUri(uri) === path);
       requireOneSymbol(target, inOwnFile.map(({ range }) => range), ctx);
-      const places = await placesOf(locations, server, ctx);
-      const [references, continuation] = pageOf(places, args.offset, ctx);
+      const places = await placesOf(
+        references,
+        [...implementations, ...overriding.map(locationOf)],
+        server,
+        ctx,
+      );
+      const leftovers = await findLeftovers(
+        { name, path, locations: references, references, holders },
+        server,
+        ctx,
+      );
+      const unresolved = leftovers.unresolved.slice(0, MAX_UNRESOLVED).map(({ source, offset }) =>
+        source.placeOf(offset)
+      );
+      const missed = {
+        ...notReached(leftovers.notReached, ctx),
+        possible_uses: ctx.page(0.15).take(unresolved),
+      };
+      const page = ctx.page().reserve(missed);
+      const candidates = places.slice(offset, offset + 1 + page.room / LEAST_BYTES_PER_PLACE);
+      (await symbolsAround(candidates, ctx)).forEach((within, index) => candidates[index].within = within);
+      const [shown, continuation] = pageOf(places, offset, page);
       return {
-        name: target.name,
+        name,
         server: server.profile.name,
         count: places.length,
         file_count: new Set(places.map(({ path }) => path)).size,
+        ...missed,
         ...continuation,
-        references,
+        references: shown,
       };
     });
   },
   cli: { positionals: ["path", "symbol"] },
-  render: ({ name, count, file_count, references }, view) =>
+  render: (result, view) =>
     [
-      `${counted(count, "reference")} to ${name} in ${counted(file_count, "file")}, definitions included`,
-      ...renderPlaces(references, view),
+      `${counted(result.count, "reference")} to ${result.name} in ${
+        counted(result.file_count, "file")
+      }, definitions included`,
+      ...renderPlaces(result.references, view),
+      ...renderNotReached(result, result.name, view),
+      ...result.possible_uses.length > 0 ? ["Possible uses there include:"] : [],
+      ...renderPlaces(result.possible_uses, view),
     ].join("\n"),
   notes: (result, view) => continuationNotes(result, view),
 });

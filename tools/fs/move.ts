@@ -2,6 +2,7 @@ import * as z from "zod";
 import { counted } from "#base/text/strings.ts";
 import { type EditedFiles, renderEditedFiles } from "../_engines/lsp/edited_files.ts";
 import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
+import { type NotReached, renderNotReached } from "../_engines/search/not_reached.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import {
@@ -36,7 +37,7 @@ export default defineTool({
     destination: "app",
     copy: true,
   }, { source: "src/cart.ts", destination: "src/shop/cart.ts", update_imports: true }],
-  async run(args, ctx): Promise<Transferred & { imports?: EditedFiles }> {
+  async run(args, ctx): Promise<Transferred & { imports?: EditedFiles & NotReached & { name: string } }> {
     if (!args.update_imports) return await transfer(args, ctx);
     const { moveWithImports } = await import("./_lib/move_with_imports.ts");
     return await moveWithImports(args, args.timeout_sec, ctx);
@@ -47,6 +48,11 @@ export default defineTool({
     const updated = imports.file_count > 0
       ? `Updated imports in ${counted(imports.file_count, "file")}:`
       : "The language server found no import to update.";
-    return [renderTransfer(moved, view), updated, ...renderEditedFiles(imports, view)].join("\n");
+    return [
+      renderTransfer(moved, view),
+      updated,
+      ...renderEditedFiles(imports, view),
+      ...renderNotReached(imports, imports.name, view),
+    ].join("\n");
   },
 });

@@ -1,4 +1,4 @@
-// Two tasks on the sources of RxJS. The method is Subscription.add; Set.add and a local function are its namesakes.
+// Three tasks on the sources of RxJS. The method is Subscription.add; Set.add and a local function are its namesakes.
 import assert from "node:assert/strict";
 import { cpSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
@@ -83,7 +83,7 @@ export async function taskFind(rig: Rig): Promise<Measurement[]> {
     async (call, project) => {
       const method = await call("code_read", { symbol: "Subscription.add" });
       assert.ok(method.includes(DEFINING_FILE));
-      const callers = await call("code_references", { path: DEFINING_FILE, symbol: "Subscription.add" });
+      const callers = await call("code_references", { symbol: "Subscription.add" });
       check(project, method, callers);
       assert.ok(NAMESAKE_FILES.every((name) => !callers.includes(name)));
     },
@@ -103,6 +103,37 @@ export async function taskFind(rig: Rig): Promise<Measurement[]> {
   });
 }
 
+/** The compiler's errors, each as "path:line:column". */
+function compilerErrors(project: string): string[] {
+  const { stdout } = new Deno.Command(COMPILE[0], { args: COMPILE.slice(1), cwd: project }).outputSync();
+  return [...new TextDecoder().decode(stdout).matchAll(/^(\S+)\((\d+),(\d+)\): error/gm)]
+    .map(([, ...place]) => place.join(":"));
+}
+
+export async function taskBreak(rig: Rig): Promise<Measurement[]> {
+  const project = copyOfRxjs(rig);
+  // Under this option RxJS has errors of its own, also in the files that the change breaks.
+  const compilerOptions = { ...TSCONFIG.compilerOptions, noUncheckedIndexedAccess: true };
+  Deno.writeTextFileSync(join(project, "tsconfig.json"), JSON.stringify({ ...TSCONFIG, compilerOptions }));
+  const old = compilerErrors(project);
+  assert.ok(old.length > 10);
+  await using client = await rig.serve(project, "--no-rules");
+  let reply = "";
+  const ours = await costOf(client, async (call) => {
+    await call("fs_replace_text", {
+      path: "src/internal/util/arrRemove.ts",
+      old: "item: T)",
+      new: "item: T, all: boolean)",
+    });
+    reply = await call("code_diagnostics");
+  });
+  const broken = compilerErrors(project).filter((place) => !old.includes(place));
+  assert.ok(broken.length > 5);
+  assert.deepEqual(reply.match(/^\S+(?=: error)/gm)!.sort(), broken.sort());
+  const work = "Change a signature in RxJS, which has old errors, and learn every broken caller";
+  return costLines(work, ours, { calls: 2, bytes: 2000 });
+}
+
 export async function taskRename(rig: Rig): Promise<Measurement[]> {
   const check = (project: string): void => {
     assert.deepEqual(usesIn(project), []);
@@ -112,7 +143,7 @@ export async function taskRename(rig: Rig): Promise<Measurement[]> {
   const [ours, filesystem, commander] = await costs(rig, [
     async (call, project) => {
       await call("code_rename", { path: DEFINING_FILE, symbol: "Subscription.add", new_name: "addTeardown" });
-      assert.match(await call("code_diagnostics", { paths: ["src"] }), /^0 errors .* 251 checked files/);
+      assert.match(await call("code_diagnostics", { all: true }), /^0 errors .* 251 checked files/);
       check(project);
     },
     async (call, project) => {

@@ -12,7 +12,7 @@ function many(nameOf, textOf) {
 }
 
 /**
- * `user` is a further file that uses the method, and `fault` a line that breaks that file.
+ * `user` is a further file that uses the method, `fault` a line that breaks that file, and `typo` a broken project file.
  * `namesFile` is a rename that must also move a file, with that file's old and new path.
  */
 const PROJECTS = {
@@ -26,6 +26,7 @@ const PROJECTS = {
       "shop/windows.py": '\ufefffrom shop.cart import Cart; 名 = "😀"; Cart().«add»(1)\r\nCart().«add»(2)',
       ...many((n) => `shop/use${n}.py`, () => "from .cart import Cart\nCart().«add»(1)\n"),
     },
+    typo: { "pyproject.toml": "[tool.pyright\n" },
     target: { path: "shop/cart.py", symbol: "Cart.add" },
     user: ["shop/zone.py", "from .cart import Cart\nCart().«add»(1)\n"],
     fault: "Cart().missing()\n",
@@ -60,6 +61,7 @@ const PROJECTS = {
         () => 'package use\n\nimport "shop/cart"\n\nvar U = cart.Cart{}.«Add»()\n',
       ),
     },
+    typo: { "go.mod": "modul shop\n" },
     target: { path: "cart/cart.go", symbol: "Cart.Add" },
     user: ["zone.go", 'package shop\n\nimport "shop/cart"\n\nvar Z = cart.Cart{}.«Add»()\n'],
     fault: "var Y = cart.Cart{}.Missing()\n",
@@ -72,6 +74,7 @@ const PROJECTS = {
         "pub struct Cart;\nimpl Cart {\n    pub fn «add»(&self) {}\n}\npub fn add() {}\npub mod windows;\n",
       "src/windows.rs": "pub fn w() {\r\n    /* 购物车😀 */ crate::Cart.«add»();\r\n}",
     },
+    typo: { "Cargo.toml": "[package\n" },
     target: { path: "src/lib.rs", symbol: "Cart.add" },
     user: ["tests/zone.rs", "pub fn z() { shop::Cart.«add»(); }\n"],
     namesFile: [
@@ -106,10 +109,11 @@ const isError = ({ severity }) => severity === "error";
 const ALSO = (Deno.env.get("CODEXTOOLS_TEST_SERVERS") ?? "").split(",");
 
 for (
-  const [server, { prepare, files, target, user, fault, namesFile, isOptional, program = "node" }] of Object
-    .entries(
-      PROJECTS,
-    )
+  const [server, { prepare, files, target, user, fault, typo, namesFile, isOptional, program = "node" }]
+    of Object
+      .entries(
+        PROJECTS,
+      )
 ) {
   const options = isOptional
     ? { ignore: !ALSO.includes(server) }
@@ -139,14 +143,14 @@ for (
       assert.deepEqual(onDisk(box, grown), filled(grown, "Insert"));
       assert.deepEqual([renamed.server, renamed.leftovers], [server, []]);
       assert.ok(renamed.namesake_count > 0);
-      assert.equal((await json("code_diagnostics", { paths: ["."] })).error_count, 0);
+      assert.equal((await json("code_diagnostics", { all: true })).error_count, 0);
       await json("code_rename", { ...target, symbol: "Cart.Insert", new_name: renamed.old_name });
       assert.deepEqual(onDisk(box, grown), filled(grown));
     });
 
     await t.step("diagnostics find a fault, and lose it once it is mended", async () => {
       const faultyLines = async () =>
-        (await json("code_diagnostics", { paths: [user[0]] })).diagnostics
+        (await json("code_diagnostics", { paths: [user[0]], all: true })).diagnostics
           .filter(isError).map(({ line }) => line);
       box.write(filled({ [user[0]]: user[1] + fault }));
       assert.deepEqual([...new Set(await faultyLines())], [user[1].split("\n").length]);
@@ -167,13 +171,21 @@ for (
           await json(tool, args);
           assert.deepEqual([box.exists(source), box.exists(destination)], [false, true], tool);
           assert.deepEqual(
-            (await json("code_diagnostics", { paths: ["."] })).diagnostics.filter(isError),
+            (await json("code_diagnostics", { all: true })).diagnostics.filter(isError),
             [],
             tool,
           );
           await json("fs_undo");
           assert.deepEqual([onDisk(box, grown), box.exists(destination)], [filled(grown), false]);
         }
+      });
+    }
+
+    if (typo) {
+      await t.step("a project that does not load is an error", async () => {
+        box.write(typo);
+        const { diagnostics } = await json("code_diagnostics", { paths: [target.path] });
+        assert.ok(diagnostics.filter(isError).some(({ path }) => path === box.path(Object.keys(typo)[0])));
       });
     }
 
@@ -185,6 +197,28 @@ for (
     });
   }, options);
 }
+
+test("a Python method's overrides are listed, renamed with it, and not made by accident", async (box) => {
+  const files = {
+    "base.py":
+      "class Base:\n    def «rate»(self): return self.«rate»\nclass Apart:\n    def rate(self): pass\n",
+    "kinds.py": "import base\r\nclass Middle(base.Base): pass\r\nclass Leaf(Middle, list[base.Apart]):\r\n" +
+      "    def «rate»(self): return self.«rate»\r\n    def tax(self): pass\r\n" +
+      "class Twin(base.Base):\r\n    def «rate»(self): return self.«rate»\r\n",
+  };
+  box.write(filled(files));
+  install(box, PYRIGHT);
+  const { json, error } = await box.mcp(["--format", "json"]);
+  const { references } = await json("code_references", { symbol: "Base.rate" });
+  const overrides = references.filter(({ is_implementation }) => is_implementation);
+  assert.deepEqual(overrides.map(({ within }) => within), ["Leaf.rate", "Twin.rate"]);
+  assert.match(
+    await error("code_rename", { path: "base.py", symbol: "Base.rate", new_name: "tax" }),
+    /would override/,
+  );
+  await json("code_rename", { path: "kinds.py", symbol: "Twin.rate", new_name: "fee" });
+  assert.deepEqual(onDisk(box, files), filled(files, "fee"));
+});
 
 test("C++ overloads are separate symbols, so one must be chosen", async (box) => {
   box.write({ "a.cpp": "void put(int) {}\nvoid put(char *) {}\nint main() { put(1); }\n" });

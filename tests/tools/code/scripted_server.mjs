@@ -35,6 +35,11 @@ function answer(params) {
     fs.writeSync(2, "out of memory\n");
     process.exit(7);
   }
+  if (behaviour === "compiler-dies" && isFirstStart) {
+    const message = "[lspserver] [tsclient] [tsserver] Exited. Code: null. Signal: SIGABRT";
+    rpc.sendNotification("window/logMessage", { type: 1, message });
+    return [];
+  }
   if (behaviour === "hang" && isFirstStart) return never;
   const found = occurrences(params);
   if (behaviour === "race") fs.appendFileSync("b.toy", "edited\n");
@@ -79,6 +84,7 @@ rpc.onRequest("textDocument/rename", async (params) => {
   };
   return { documentChanges: [...edited, move] };
 });
+rpc.onRequest("workspace/executeCommand", () => ({ body: { configFileName: "inferred" } }));
 rpc.onRequest("shutdown", () => null);
 rpc.onNotification("textDocument/didOpen", ({ textDocument: { uri, text } }) => {
   const diagnostics = text.split("\n").flatMap((each, line) => {

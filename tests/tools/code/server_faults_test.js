@@ -30,10 +30,54 @@ test("a crash is an error with the server's last words, and the next call starts
   assert.match(reply, /Warning: It is not known how .* says that it is ready/);
 });
 
+// Version 5 of the real one goes on like this when a signal has ended tsserver.
+test("a compiler that dies behind its wrapper is an error, and the next call starts both again", async (box) => {
+  toyProject(box, ["compiler-dies", "typescript-language-server"]);
+  const { text, error } = await box.mcp();
+  assert.match(await error("code_references", TOTAL), /has failed: .*SIGABRT.*starts it again/s);
+  assert.match(await text("code_references", TOTAL), /^3 references/);
+});
+
+test("what a server writes is named, and a huge file is passed over or named", async (box) => {
+  toyProject(box, ["write", "cache.db"]);
+  box.write({ ".gitignore": "dist\n" });
+  const { text } = await box.mcp();
+  assert.match(
+    await text("code_references", TOTAL),
+    /Written into the project while .* ran: cache\.db, starts/,
+  );
+  const huge = "total\n".padEnd(17 << 20);
+  box.write({ "dist/bundle.toy": huge });
+  assert.doesNotMatch(await text("code_references", TOTAL), /Written|bundle/);
+  box.write({ "lib/bundle.toy": huge });
+  assert.match(await text("code_references", TOTAL), /Not reached.*: lib.bundle\.toy$/m);
+  assert.match(await text("code_diagnostics", { all: true }), /1 file went unchecked \(lib.bundle\.toy\)/);
+});
+
+test("rustup's stand-in for a missing rust-analyzer counts as no server", async (box) => {
+  const proxy = "#!/bin/sh\nexit 1\n";
+  box.write({ "a.rs": "fn a() {}\n", "bin/rustup": proxy, "bin/rust-analyzer": proxy });
+  fs.chmodSync(box.path("bin/rust-analyzer"), 0o755);
+  const { error } = await box.mcp([], { env: { PATH: box.path("bin") } });
+  assert.match(await error("code_references", { symbol: "a" }), /\(unavailable\).*rustup component add/s);
+}, posixOnly("sh scripts"));
+
+test("an edit does not wait for a server that is busy, and says so", async (box) => {
+  const started = toyProject(box, ["index"]);
+  const { text, error } = await box.mcp();
+  const edit = (content) => text("fs_write_text", { path: "c.toy", content });
+  assert.doesNotMatch(await edit("error\n"), /Warning/);
+  assert.deepEqual(started(), []);
+  await eventually(async () =>
+    /indexing/.test(await error("code_references", { ...TOTAL, timeout_sec: 0.3 }))
+  );
+  assert.match(await edit("error\nerror\n"), /check for new errors did not finish; code_diagnostics/);
+});
+
 test("a silent server is a timeout, and is replaced", async (box) => {
   const started = toyProject(box, ["hang"]);
   const { text, error } = await box.mcp();
-  await text("code_diagnostics");
+  await text("code_diagnostics", { all: true });
   assert.match(
     await error("code_references", { ...TOTAL, timeout_sec: 0.5 }),
     /\(timeout\).*no answer in 0.5 s/,
@@ -94,22 +138,14 @@ test("a rename may also move a file, but never over another", async (box) => {
   assert.deepEqual([onDisk(box, FILES), box.exists("sum.toy")], [FILES, false]);
 });
 
-test("a rename warns when the new name is already in an edited file", async (box) => {
-  toyProject(box);
-  const { text } = await box.mcp();
-  const rename = (new_name) => text("code_rename", { ...TOTAL, new_name, dry_run: true });
-  assert.match(await rename("let"), /Warning: "let" already stood in a\.toy\./);
-  assert.doesNotMatch(await rename("le"), /already/);
-});
-
 test("denied files appear in no result, and stop a rename that needs them", async (box) => {
-  toyProject(box, [], { deny: ["b.toy", "*.env"] });
+  toyProject(box, [], { deny: ["b.toy", "*.env"], sandbox: "off" });
   box.write({ "b.toy": "total + other\nerror\n", "c.toy": "own\n", "secret.env": "own=1\n" });
   const { text, error } = await box.mcp();
   const replies = [
     await text("code_references", TOTAL),
     await error("code_rename", { ...TOTAL, new_name: "sum" }),
-    await text("code_diagnostics"),
+    await text("code_diagnostics", { all: true }),
     await text("code_rename", { path: "c.toy", line: 1, column: 1, new_name: "mine" }),
   ];
   assert.match(replies[0], /^1 reference .*References in denied files are left out/s);
@@ -127,7 +163,7 @@ test("long lists come in pages that fit the budget and lose nothing", async (box
   for (
     const [tool, args, key, count] of [["code_references", TOTAL, "references", 61], [
       "code_diagnostics",
-      {},
+      { all: true },
       "diagnostics",
       60,
     ]]
@@ -149,11 +185,11 @@ test("CLI calls share one server through the host, and it ends with the host", a
   box.defer(() => box.cli(["host", "stop"]));
   box.write({ "c.toy": "warning\ninformation\nerror\n" });
   assert.equal((await box.json(["code-references", ...ON_CLI])).count, 3);
-  const { code, stdout } = await box.cli(["code-diagnostics", "c.toy"]);
+  const { code, stdout } = await box.cli(["code-diagnostics", "c.toy", "--all"]);
   const expected =
     "1 error and 1 warning in 1 checked file\nc.toy:3:1: error: error here\nc.toy:1:1: warning: warning here\n";
   assert.deepEqual([code, stdout], [1, expected]);
-  assert.equal((await box.cli(["code-diagnostics", "a.toy"])).code, 0);
+  assert.equal((await box.cli(["code-diagnostics", "a.toy", "--all"])).code, 0);
   assert.match(
     (await box.cli(["fs-move", "a.toy", "d.toy", "--update-imports"])).stderr,
     /cannot update imports/,
@@ -232,9 +268,9 @@ test("a server in the project's virtual environment comes before one on PATH", a
   });
   for (const folder of ["bin", ".venv/bin"]) fs.chmodSync(box.path(`${folder}/pyright-langserver`), 0o755);
   const { error } = await box.mcp([], { env: { PATH: `${box.path("bin")}:${box.env.PATH}` } });
-  assert.match(await error("code_diagnostics"), /from venv/);
+  assert.match(await error("code_diagnostics", { all: true }), /from venv.*Install it anew/s);
   fs.rmSync(box.path(".venv"), { recursive: true });
-  assert.match(await error("code_diagnostics"), /from PATH/);
+  assert.match(await error("code_diagnostics", { all: true }), /from PATH/);
 }, posixOnly("sh scripts"));
 
 test("bad arguments and settings are explained before any server starts", async (box) => {

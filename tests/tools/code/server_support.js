@@ -5,6 +5,8 @@ import { installedPackages } from "../../support/packages.js";
 
 export const NATIVE_TYPESCRIPT = ["typescript@7.1.2"];
 export const OLD_TYPESCRIPT = ["typescript@5.9.3", "typescript-language-server@6.1.0"];
+export const VUE = [...OLD_TYPESCRIPT, "vue@3.5.48", "@vue/typescript-plugin@3.3.14"];
+export const SVELTE = [...OLD_TYPESCRIPT, "svelte@5.63.0", "typescript-svelte-plugin@0.3.53"];
 export const PYRIGHT = ["pyright@1.1.414"];
 
 export const TSCONFIG = JSON.stringify({

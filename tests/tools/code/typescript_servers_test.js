@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { installedPackages } from "../../support/packages.js";
 import { test } from "../../support/sandbox.js";
 import {
@@ -42,7 +42,8 @@ for (
     install(box, packages);
     const { json, error } = await box.mcp(["--format", "json"]);
     const references = async (args = ADD) => spots(box, (await json("code_references", args)).references);
-    const problems = async (args) => spots(box, (await json("code_diagnostics", args)).diagnostics);
+    const problems = async (args) =>
+      spots(box, (await json("code_diagnostics", { ...args, all: true })).diagnostics);
 
     await t.step("the first answer is whole, and has no namesake", async () => {
       const found = await json("code_references", ADD);
@@ -92,19 +93,75 @@ for (
       assert.deepEqual(await references(), markedSpots(SHOP));
     });
 
-    await t.step("diagnostics cover what changed, and keep a fault until it is mended", async () => {
-      const checked = async () => {
-        const { file_count, diagnostics } = await json("code_diagnostics");
-        return [file_count, ...spots(box, diagnostics)];
-      };
-      assert.deepEqual([await checked(), await checked()], [[7], [0]]);
+    await t.step("a diagnostic has its place, severity, code and message", async () => {
       box.write({ "src/new.ts": '\ufeffexport const a = "😀", n: number = a;\r\n' });
-      assert.deepEqual([await checked(), await checked()], [[1, "src/new.ts:1:23"], [1, "src/new.ts:1:23"]]);
-      const [{ severity, code, message }] = (await json("code_diagnostics")).diagnostics;
-      assert.deepEqual([severity, code], ["error", "2322"]);
+      const { diagnostics } = await json("code_diagnostics", { all: true });
+      const [{ severity, code, message }] = diagnostics;
+      assert.deepEqual([spots(box, diagnostics), severity, code], [["src/new.ts:1:23"], "error", "2322"]);
       assert.match(message, /'string' is not assignable to type 'number'/);
       fs.rmSync(box.path("src/new.ts"));
-      assert.deepEqual(await checked(), [0]);
+    });
+
+    await t.step(
+      "references need no path, and name functions, implementations and what they lack",
+      async () => {
+        box.write({
+          "src/new.ts": "export interface Shape {\n  area(): number;\n}\n" +
+            "class Square implements Shape {\n  area() { return 1; }\n}\n" +
+            "function sum(shape: Shape) {\n  return shape.area(); // area\n}\n",
+          "src/loose.ts": "export const f = (x: any) => x.area();\n",
+          "src/App.vue": "<template>{{ shape.area() }}</template>\n",
+        });
+        const found = await json("code_references", { symbol: "Shape.area" });
+        assert.deepEqual(
+          found.references.map(({ line, within, is_implementation }) => [line, within, is_implementation]),
+          [[2, "Shape.area", undefined], [5, "Square.area", true], [8, "sum", undefined]],
+        );
+        assert.deepEqual(found.not_reached, [box.path("src/App.vue"), box.path("src/loose.ts")]);
+        assert.deepEqual(spots(box, found.possible_uses), ["src/App.vue:1:20", "src/loose.ts:1:32"]);
+        assert.match(found.warnings.join(), /npm install .*@vue\/typescript-plugin/);
+        for (const name of ["new.ts", "loose.ts", "App.vue"]) fs.rmSync(box.path(`src/${name}`));
+      },
+    );
+
+    await t.step(
+      "a rename that would capture or collide is refused, and one beside a namesake is not",
+      async () => {
+        const rename = { path: "src/new.ts", symbol: "rate", line: 1, new_name: "tax" };
+        for (
+          const [text, cause] of [
+            [
+              "const rate = 2;\nexport function f(n: number) {\n  const tax = 1;\n  return n * rate + tax;\n}\n",
+              /mean another tax.*new\.ts:4: return n \* tax \+ tax/,
+            ],
+            [
+              "export const f = (rate: number) =>\n  rate + tax;\nconst tax = 1;\n",
+              /would become the renamed one/,
+            ],
+            ["export const rate = 1;\nexport const tax = 2;\n", /redeclare|would become/],
+          ]
+        ) {
+          box.write({ "src/new.ts": text });
+          assert.match(await error("code_rename", rename), cause);
+          assert.equal(box.read("src/new.ts"), text);
+        }
+        box.write({
+          "src/new.ts": "const rate = 2;\nexport const f = (tax: 1) => tax, g = { rate, tax: rate };\n",
+        });
+        await json("code_rename", rename);
+        assert.equal(
+          box.read("src/new.ts"),
+          "const tax = 2;\nexport const f = (tax: 1) => tax, g = { rate: tax, tax: tax };\n",
+        );
+        fs.rmSync(box.path("src/new.ts"));
+      },
+    );
+
+    await t.step("a name is followed into its library", async () => {
+      const found = await json("code_read", { symbol: "Set.add", path: "src/sum.ts", line: 5 });
+      assert.match(found.path, /lib\.es2015\.collection\.d\.ts$/);
+      assert.match(found.content, /Appends a new element[^]*add\(value: T\): this/);
+      assert.match(await error("code_read", { symbol: "Map.add", path: "src/sum.ts" }), /not_found/);
     });
 
     await t.step("a file's diagnostics follow a change to what it imports", async () => {
@@ -128,6 +185,27 @@ for (
       await json("fs_undo");
       assert.deepEqual([onDisk(box, SHOP), box.exists("src/shop")], [original, false]);
     });
+
+    await t.step(
+      "a move corrects a component without its plugin, and names what it could not correct",
+      async () => {
+        const others = {
+          "src/App.vue": '<script>import { TAX } from "./money/tax";</script>\n',
+          "src/alias.ts": 'import "@/money/tax";\n',
+          "src/unrelated.ts": 'export const tax = "./other/tax";\n',
+        };
+        box.write(others);
+        const { imports } = await json("fs_move", {
+          source: "src/money/tax.ts",
+          destination: "src/vat.ts",
+          update_imports: true,
+        });
+        assert.deepEqual(imports.not_reached, [box.path("src/alias.ts")]);
+        assert.equal(box.read("src/App.vue"), others["src/App.vue"].replace("money/tax", "vat"));
+        await json("fs_undo");
+        for (const name of Object.keys(others)) fs.rmSync(box.path(name));
+      },
+    );
 
     await t.step("a folder moves too, and a refused move corrects nothing", async () => {
       const taken = { source: "src/cart.ts", destination: "src/sum.ts", update_imports: true };
@@ -176,6 +254,16 @@ for (
       await error("code_rename", { path: "src/sum.ts", symbol: "add", line: 5, new_name: "put" });
       assert.deepEqual(onDisk(box, SHOP), original);
     });
+
+    await t.step(
+      "a tsconfig.json that the compiler rejects is an error, or a warning beside an answer",
+      async () => {
+        box.write({ "tsconfig.json": TSCONFIG.replace("noEmit", "noEmitt") });
+        const { diagnostics, error_count } = await json("code_diagnostics", { paths: ["src/sum.ts"] });
+        assert.deepEqual([error_count, diagnostics[0].path], [1, box.path("tsconfig.json")]);
+        assert.match((await json("code_references", ADD)).warnings.join(), /did not load cleanly.*noEmitt/);
+      },
+    );
   });
 }
 
@@ -201,20 +289,57 @@ test("renaming a common method of RxJS is one call, spares its namesakes and add
   assert.match(renamed.leftovers[0].text, /isFunction\(value\.add\)/);
 });
 
-test("a rename reaches the other packages of a monorepo", async (box) => {
+test("a rename reaches the other packages of a monorepo, and names those that use its build", async (box) => {
   const packages = {
-    "package.json": "{}",
+    ".gitignore": "dist\n",
+    "a/package.json": '{"name": "a", "types": "dist/index.d.ts"}',
     "a/tsconfig.json": TSCONFIG,
     "a/src/index.ts": "export function «greet»() {}\n",
+    "a/dist/index.d.ts": "export declare function greet(): void;\n",
     "b/tsconfig.json": TSCONFIG,
     "b/src/index.ts": 'import { «greet» } from "../../a/src/index";\n«greet»();\n',
+    "c/tsconfig.json": TSCONFIG,
+    "c/src/built.ts": 'import { greet } from "../../a";\ngreet();\n',
+    "c/src/own.ts": "export function greet() {}\n",
+    "c/src/unbuilt.ts": 'import { greet } from "a";\ngreet();\n',
   };
   box.write(filled(packages));
   install(box, NATIVE_TYPESCRIPT);
-  await (await box.mcp()).text("code_rename", {
+  const reply = await (await box.mcp()).text("code_rename", {
     path: "a/src/index.ts",
     symbol: "greet",
     new_name: "hail",
   });
   assert.deepEqual(onDisk(box, packages), filled(packages, "hail"));
+  assert.match(reply, /^Left alone: 1 use .*\nNot reached.* 2 files: c.src.built\.ts, c.src.unbuilt\.ts$/m);
+});
+
+test("a Deno project gets Deno's own server", async (box) => {
+  const project = {
+    "deno.json": '{"imports": {"#tax": "./tax.ts"}}',
+    "tax.ts": "export const «rate» = Deno.pid;\n",
+    "main.ts": 'import { «rate» } from "#tax";\nexport const text: string = «rate»;\n',
+  };
+  box.write(filled(project));
+  const { json } = await box.mcp(["--format", "json"], { env: { PATH: dirname(Deno.execPath()) } });
+  assert.deepEqual(spots(box, (await json("code_diagnostics", { all: true })).diagnostics), ["main.ts:2:14"]);
+  const { server } = await json("code_rename", { path: "tax.ts", symbol: "rate", new_name: "vat" });
+  assert.deepEqual([server, onDisk(box, project)], ["deno", filled(project, "vat")]);
+});
+
+test("code_read starts a server for a library's name only when the CLI asks for that", async (box) => {
+  box.write({ "tsconfig.json": TSCONFIG, "src/a.ts": 'export const n = JSON.parse("1");\n' });
+  install(box, NATIVE_TYPESCRIPT);
+  box.defer(() => box.cli(["host", "stop"]));
+  const { error } = await box.mcp();
+  assert.match(
+    await error("code_read", { symbol: "JSON.parse", follow: true }),
+    /start the language server with code_diagnostics/,
+  );
+  assert.match((await box.cli(["code-read", "JSON.parse"])).stderr, /pass --follow/);
+  assert.match(
+    (await box.cli(["code-read", "JSON.parse", "--follow"])).stdout,
+    /Converts a JavaScript Object[^]*parse\(text: string/,
+  );
+  assert.match((await box.cli(["code-references", "n"])).stdout, /^1 reference to n/);
 });

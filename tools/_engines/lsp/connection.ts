@@ -22,6 +22,7 @@ const RETRY_CODES = [-32801, -32802];
 /** What a server sends of its own accord. */
 export interface ServerListener {
   answer(method: string, params: unknown): unknown;
+  /** Throws if the notification says that the server can answer no more. */
   hear(method: string, params: unknown): void;
 }
 
@@ -66,9 +67,20 @@ export class ServerConnection {
     reader.onError((error) => this.#fail(`does not speak the protocol: ${shorten(error.message, 200)}`));
     this.#rpc = createMessageConnection(reader, new StreamMessageWriter(input));
     this.#rpc.onRequest((method, params) => listener.answer(method, params) ?? null);
-    this.#rpc.onNotification((method, params) => listener.hear(method, params ?? {}));
+    this.#rpc.onNotification((method, params) => {
+      try {
+        listener.hear(method, params ?? {});
+      } catch (error) {
+        this.#fail(`has failed: ${shorten((error as Error).message, MAX_MESSAGE_CHARS)}`);
+      }
+    });
     this.#rpc.onUnhandledProgress((params) => listener.hear("$/progress", params));
     this.#rpc.listen();
+  }
+
+  /** Resolves once its processes are gone. */
+  get exited(): Promise<unknown> {
+    return this.child.done;
   }
 
   get hasEnded(): boolean {
@@ -94,9 +106,9 @@ export class ServerConnection {
     }
   }
 
-  /** Resolves once the server has read all that was sent before. The protocol makes it decline such a request. */
+  /** Resolves once the server has read all that was sent before. It has to decline a method that it does not know. */
   async ping(signal: AbortSignal): Promise<void> {
-    await this.request("$/ping", {}, signal).catch((error) => {
+    await this.request("codextools/ping", {}, signal).catch((error) => {
       if (!(error instanceof DeclinedRequest)) throw error;
     });
   }

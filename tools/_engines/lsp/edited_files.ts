@@ -1,6 +1,7 @@
 // The part of a reply that lists the files which a server's edit changed.
-import { counted, leadingWithin, replySize } from "#base/text/strings.ts";
-import type { Context, View } from "../../tool.ts";
+import { counted } from "#base/text/strings.ts";
+import type { Page } from "../../page.ts";
+import type { View } from "../../tool.ts";
 import { diffOfSplices, paintDiff, SHORT_DIFF_LINES } from "../text/diff.ts";
 import { fitSplices } from "../text/splice.ts";
 import { pathAfter, type PathMove } from "./path_moves.ts";
@@ -18,7 +19,7 @@ export function editedFiles(
   rewritten: RewrittenFile[],
   moves: PathMove[],
   withDiffs: boolean,
-  { budget }: Pick<Context, "budget">,
+  page: Page,
 ): EditedFiles {
   const all = rewritten.map(({ file, splices }) => ({
     path: pathAfter(file.real, moves),
@@ -27,11 +28,11 @@ export function editedFiles(
       ? diffOfSplices(
         file.raw,
         fitSplices(file.raw, splices),
-        budget === Infinity ? Infinity : SHORT_DIFF_LINES,
+        page.isBounded ? SHORT_DIFF_LINES : Infinity,
       )
       : undefined,
   }));
-  const files = leadingWithin(all, budget, (file) => replySize(JSON.stringify(file)) + 1);
+  const files = page.take(all);
   return {
     edit_count: all.reduce((sum, { edits }) => sum + edits, 0),
     file_count: all.length,

@@ -4,17 +4,15 @@ import { stat } from "#base/files/entries.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
 import { digestOf } from "../transaction/content.ts";
+import { LIBRARY_FOLDERS } from "../search/not_reached.ts";
 import { Selection } from "../search/selection.ts";
 import { MAX_SOURCE_BYTES } from "./source_text.ts";
 
-/** Folders of installed packages. Their files are neither scanned nor rewritten. */
-export const LIBRARY_FOLDERS = ["node_modules", "site-packages", ".venv", "venv"];
 /** File times are this coarse on some systems, so a second write within it may leave them as they were. */
 const CLOCK_TICK_MS = 2000;
 
 interface Stamp {
   facts: string;
-  changedAt: number;
   /** It changed so lately that its times cannot be trusted, and only its hash can. */
   isFresh: boolean;
   hash?: string;
@@ -26,36 +24,23 @@ export interface FileChanges {
   deleted: string[];
 }
 
-interface ProjectFileChoice {
-  /** Globs for the files' names; without any, all files. */
-  names?: string[];
-  /** Generated sources are often ignored by git, yet part of the program. */
-  withIgnored?: boolean;
-  /** A PCRE2 pattern that their text must match. */
-  holding?: string;
-}
-
-/** A project's own files below a folder, in order. Denied ones are left out. */
+/**
+ * A project's own files below a folder whose names fit one of the globs, in order. Denied ones are left out.
+ * `withIgnored` is for generated sources, which are often ignored by git, yet part of the program.
+ */
 export async function projectFiles(
   folder: string,
-  { names = [], withIgnored = false, holding }: ProjectFileChoice,
+  { names, withIgnored = false }: { names: string[]; withIgnored?: boolean },
   ctx: Context,
 ): Promise<string[]> {
   const selection = new Selection({
     path: folder,
-    pattern: "*",
+    pattern: names.length > 1 ? `{${[...new Set(names)].join(",")}}` : names[0],
     recursive: true,
     exclude_globs: LIBRARY_FOLDERS,
     respect_common_ignores: !withIgnored,
   }, ctx);
-  const files = await selection.files([
-    ...names.map((name) => `--type-add=sources:${name}`),
-    ...names.length > 0 ? ["--type=sources"] : [],
-    ...holding === undefined
-      ? ["--files"]
-      : ["--files-with-matches", `--max-filesize=${MAX_SOURCE_BYTES}`, "--pcre2", `--regexp=${holding}`],
-  ]);
-  return files.map((file) => join(folder, file));
+  return (await selection.files()).map((file) => join(folder, file));
 }
 
 /** The state of some files at one moment. */
@@ -79,7 +64,7 @@ export class FileStamps {
   }
 
   changesSince({ stamps: old }: FileStamps): FileChanges {
-    const paths = [...this.stamps.keys()];
+    const { paths } = this;
     return {
       created: paths.filter((path) => !old.has(path)),
       modified: paths.filter((path) => old.has(path) && differs(old.get(path)!, this.stamps.get(path))),
@@ -87,9 +72,12 @@ export class FileStamps {
     };
   }
 
-  latestFirst(paths: string[]): string[] {
-    const changedAt = (path: string): number => this.stamps.get(path)?.changedAt ?? 0;
-    return paths.toSorted((a, b) => changedAt(b) - changedAt(a));
+  has(path: string): boolean {
+    return this.stamps.has(path);
+  }
+
+  get paths(): string[] {
+    return [...this.stamps.keys()];
   }
 
   /** Whether a scanned file is different now. */
@@ -106,12 +94,13 @@ function differs(old: Stamp, now: Stamp | undefined): boolean {
 async function stampOf(path: string, earlier: Stamp | undefined): Promise<Stamp | undefined> {
   try {
     const info = stat(path);
-    if (!info) return undefined;
+    // No server is sent such a file, which is usually a bundle.
+    if (!info || info.size > MAX_SOURCE_BYTES) return undefined;
     const [mtime, ctime] = [info.mtime?.getTime() ?? 0, info.ctime?.getTime() ?? 0];
     // Tools that unpack or copy files set the modification time, but cannot set the other.
     const changedAt = ctime || mtime;
     const isFresh = Date.now() - changedAt < CLOCK_TICK_MS;
-    const stamp: Stamp = { facts: `${info.ino} ${info.size} ${mtime} ${ctime}`, changedAt, isFresh };
+    const stamp: Stamp = { facts: `${info.ino} ${info.size} ${mtime} ${ctime}`, isFresh };
     if ((isFresh || earlier?.isFresh) && info.isFile) {
       stamp.hash = (await digestOf({ file: path, offset: 0, size: info.size })).hash;
     }

@@ -5,6 +5,7 @@ import { ToolError } from "#base/errors.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import { splitWords } from "../../../policy/commands/words.ts";
 import type { Settings } from "../../../policy/settings.ts";
+import { FRAMEWORKS } from "./components.ts";
 
 /** The files that one server handles, and how to start it. */
 export interface ServedLanguage {
@@ -15,6 +16,8 @@ export interface ServedLanguage {
   rootMarkers: string[];
   /** Globs for further files that a server reads only when it starts. */
   configuration: string[];
+  /** Its server finds each file's project file by itself, so one server is given the whole repository. */
+  findsProjects?: boolean;
   /** The first of these that is installed is used. */
   commands: string[][];
   /** The command that installs a server. The user's own entries have none. */
@@ -28,19 +31,40 @@ const withId = (id: string, ...extensions: string[]): Record<string, string> =>
   Object.fromEntries(extensions.map((extension) => [extension, id]));
 
 export const NATIVE_TYPESCRIPT = ["tsc", "--lsp", "--stdio"];
+export const TSSERVER_WRAPPER = "typescript-language-server";
+
+const SCRIPTS = {
+  ...withId("typescript", ".ts", ".mts", ".cts"),
+  ...withId("javascript", ".js", ".mjs", ".cjs"),
+  ".tsx": "typescriptreact",
+  ".jsx": "javascriptreact",
+};
+const JVM_BUILD_FILES = [
+  "pom.xml",
+  "build.gradle",
+  "build.gradle.kts",
+  "settings.gradle",
+  "settings.gradle.kts",
+];
 
 const BUILT_IN: ServedLanguage[] = [{
   name: "typescript",
   extensions: {
-    ...withId("typescript", ".ts", ".mts", ".cts"),
-    ...withId("javascript", ".js", ".mjs", ".cjs"),
-    ".tsx": "typescriptreact",
-    ".jsx": "javascriptreact",
+    ...SCRIPTS,
+    ...Object.fromEntries(FRAMEWORKS.map(({ extension, name }) => [extension, name])),
   },
-  rootMarkers: ["tsconfig.json", "jsconfig.json", "package.json", "deno.json"],
+  rootMarkers: ["tsconfig.json", "jsconfig.json", "package.json"],
   configuration: ["tsconfig.*.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"],
-  commands: [NATIVE_TYPESCRIPT, ["typescript-language-server", "--stdio"], ["tsgo", "--lsp", "--stdio"]],
+  findsProjects: true,
+  commands: [NATIVE_TYPESCRIPT, [TSSERVER_WRAPPER, "--stdio"], ["tsgo", "--lsp", "--stdio"]],
   install: "npm install --save-dev typescript",
+}, {
+  name: "deno",
+  extensions: SCRIPTS,
+  rootMarkers: ["deno.json", "deno.jsonc"],
+  configuration: ["import_map.json", "package.json"],
+  commands: [["deno", "lsp"]],
+  install: "npm install --global deno",
 }, {
   name: "python",
   extensions: withId("python", ".py", ".pyi"),
@@ -73,10 +97,17 @@ const BUILT_IN: ServedLanguage[] = [{
 }, {
   name: "java",
   extensions: { ".java": "java" },
-  rootMarkers: ["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"],
+  rootMarkers: JVM_BUILD_FILES,
   configuration: [],
   commands: [["jdtls"]],
   install: "conda install -c conda-forge jdtls (or brew install jdtls)",
+}, {
+  name: "kotlin",
+  extensions: { ".kt": "kotlin" },
+  rootMarkers: JVM_BUILD_FILES,
+  configuration: [],
+  commands: [["kotlin-language-server"]],
+  install: "conda install -c conda-forge kotlin-language-server (or brew install kotlin-language-server)",
 }];
 
 const entryShape = z.strictObject({
@@ -115,6 +146,7 @@ function configured(name: string, given: unknown, { configFile }: Settings): Ser
     extensions: ids ? Object.fromEntries(ids) : base!.extensions,
     rootMarkers: entry.root_markers ?? base?.rootMarkers ?? [],
     configuration: base?.configuration ?? [],
+    findsProjects: base?.findsProjects,
     commands: entry.command ? [entry.command] : base!.commands,
     install: entry.command ? undefined : base!.install,
     initializationOptions: entry.initialization_options,
@@ -139,6 +171,11 @@ export function languageIdOf(path: string, { extensions }: ServedLanguage): stri
 
 export function servedLanguageOf(path: string, languages: ServedLanguage[]): ServedLanguage | undefined {
   return languages.find((language) => languageIdOf(path, language));
+}
+
+/** Whether it is JavaScript or TypeScript, whichever server it has. */
+export function isScriptLanguage({ name }: ServedLanguage): boolean {
+  return name === "typescript" || name === "deno";
 }
 
 /** Globs for the files of these languages. */

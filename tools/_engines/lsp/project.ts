@@ -1,116 +1,87 @@
-// Finds the project that a file belongs to, and the server that is installed for it.
-import { advice, spellAdvice } from "#base/advice.ts";
+// Finds the project that a file belongs to.
 import { dirname, extname, join } from "node:path";
+import { type Advice, advice, spellAdvice } from "#base/advice.ts";
 import { stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
 import { isWithin, realLocation } from "#base/files/location.ts";
-import { absolutePath } from "#base/files/places.ts";
-import { IS_WINDOWS } from "#base/system/platform.ts";
-import type { Context } from "../../tool.ts";
-import { findProgram, pathFolders } from "../process/find_program.ts";
-import { NATIVE_TYPESCRIPT, type ServedLanguage, servedLanguageOf, servedLanguages } from "./languages.ts";
-
-type Surroundings = Pick<Context, "settings" | "env">;
+import { repositoryOf } from "../git/mod.ts";
+import { frameworkOf, FRAMEWORKS, pluginAdvice } from "./components.ts";
+import { type InstalledServer, installedServer, type Surroundings } from "./installed_server.ts";
+import {
+  isScriptLanguage,
+  languageIdOf,
+  type ServedLanguage,
+  servedLanguageOf,
+  servedLanguages,
+} from "./languages.ts";
+import { foldersUpFrom, packageFoldersBelow } from "./packages.ts";
 
 /** What one running server serves. */
-export interface ServedProject {
+export interface ServedProject extends InstalledServer {
+  /** With only the endings of the files that this server can open. */
   language: ServedLanguage;
   /** The folder that the server is given. */
   root: string;
   /** The repository or workspace around it, in which other files may mention its names. */
   top: string;
-  command: string[];
-  /** The folder of the `typescript` package that the project has installed. */
-  typescript?: string;
-  virtualEnvironment?: string;
 }
 
-export const VENV_PROGRAMS = IS_WINDOWS ? "Scripts" : "bin";
-const FIRST_NATIVE_TYPESCRIPT = 7;
+const holds = (names: string[]) => (folder: string): boolean =>
+  names.some((name) => stat(join(folder, name)));
 
 /** A folder and those above it, nearest first. The home folder and the root are nobody's project. */
-function foldersUpFrom(folder: string, home: string): string[] {
-  const parent = dirname(folder);
-  return [folder, ...isWithin(home, parent) || parent === dirname(parent) ? [] : foldersUpFrom(parent, home)];
+function projectFoldersUpFrom(folder: string, { settings }: Surroundings): string[] {
+  const home = realLocation(settings.home);
+  return foldersUpFrom(folder).filter((each) =>
+    each === folder || !(isWithin(home, each) || each === dirname(each))
+  );
 }
 
 /** The outermost marker counts, because the packages of a monorepo use each other. */
-function placeOf(
-  folder: string,
-  markers: string[],
-  { settings }: Surroundings,
-): { root: string; top: string } {
-  const above = foldersUpFrom(folder, realLocation(settings.home));
-  const holds = (names: string[]) => (each: string) => names.some((name) => stat(join(each, name)));
-  const marked = above.filter(holds(markers));
-  const workspace = above.findLast((each) => settings.roots.includes(each));
-  const bound = above.find(holds([".git"])) ?? workspace;
+function placeOf(folder: string, language: ServedLanguage, ctx: Surroundings): { root: string; top: string } {
+  const above = projectFoldersUpFrom(folder, ctx);
+  const marked = above.filter(holds(language.rootMarkers));
+  const workspace = above.findLast((each) => ctx.settings.roots.includes(each));
+  const repository = repositoryOf(folder)?.top;
+  const bound = above.find((each) => each === repository) ?? workspace;
   const root = marked.findLast((each) => bound && isWithin(each, bound)) ??
     (bound === workspace ? marked[0] : undefined) ?? bound ?? folder;
-  return { root, top: bound && isWithin(root, bound) ? bound : root };
+  const top = bound && isWithin(root, bound) ? bound : root;
+  return { root: language.findsProjects ? top : root, top };
 }
 
-function majorVersion(packageFolder: string): number | undefined {
-  try {
-    return parseInt(JSON.parse(Deno.readTextFileSync(join(packageFolder, "package.json"))).version);
-  } catch {
-    return undefined;
+/** The language without the component files that no plugin lets the server open. */
+function asServed(language: ServedLanguage, { plugins = [] }: InstalledServer): ServedLanguage {
+  if (language.name !== "typescript") return language;
+  const read = plugins.map(({ framework }) => framework);
+  const closed = FRAMEWORKS.filter((each) => each.separateChecker || !read.includes(each));
+  const isOpened = ([extension]: string[]): boolean => !closed.some((each) => each.extension === extension);
+  return {
+    ...language,
+    extensions: Object.fromEntries(Object.entries(language.extensions).filter(isOpened)),
+    configuration: [
+      ...language.configuration,
+      ...closed.filter((each) => read.includes(each)).map(({ extension }) => `*${extension}`),
+    ],
+  };
+}
+
+/** Why a component file is beyond this project's server, and what helps. Undefined for any other file. */
+export function componentObstacle(path: string, project: ServedProject): ToolError | undefined {
+  const framework = frameworkOf(path);
+  if (!framework || project.language.name !== "typescript" || languageIdOf(path, project.language)) return;
+  const { extension, plugin, separateChecker } = framework;
+  if (!project.plugins?.some((each) => each.framework === framework)) {
+    const cause = `TypeScript's server reads ${extension} files only with ${plugin}.`;
+    return new ToolError("unavailable", cause, `${pluginAdvice(framework, !!project.typescript)}.`);
   }
-}
-
-/** Whether a `tsc` is one that has the server built in. npm links to it, or on Windows puts a script beside it. */
-function isNativeCompiler(program: string): boolean {
-  const beside = ["../typescript", "node_modules/typescript"].map((each) => join(dirname(program), each));
-  const version = [join(realLocation(program), "../.."), ...beside].map(majorVersion).find(Boolean);
-  return (version ?? 0) >= FIRST_NATIVE_TYPESCRIPT;
-}
-
-/** The project around a folder, or the error that says how to get a server for it. */
-function locate(folder: string, language: ServedLanguage, ctx: Surroundings): ServedProject | ToolError {
-  const { env, settings } = ctx;
-  const place = placeOf(folder, language.rootMarkers, ctx);
-  const inside = foldersUpFrom(folder, realLocation(settings.home)).filter((each) =>
-    isWithin(each, place.top)
+  const cause =
+    `${plugin} finds the uses in ${extension} files that tsconfig.json includes, but cannot open one.`;
+  return new ToolError(
+    "unsupported",
+    cause,
+    `Name a symbol in a script file; ${separateChecker} finds errors.`,
   );
-  const under = (...names: string[]) => inside.flatMap((each) => names.map((name) => join(each, name)));
-  const virtualEnvironment = [...under(".venv", "venv"), env.VIRTUAL_ENV]
-    .find((each) => each && stat(join(each, VENV_PROGRAMS)));
-  const typescript = language.name === "typescript"
-    ? under("node_modules/typescript").find(majorVersion)
-    : undefined;
-  const isOldTypescript = !!typescript && majorVersion(typescript)! < FIRST_NATIVE_TYPESCRIPT;
-  const folders = [
-    ...under("node_modules/.bin"),
-    ...virtualEnvironment ? [join(virtualEnvironment, VENV_PROGRAMS)] : [],
-    ...pathFolders(env),
-  ];
-  for (const command of language.commands) {
-    const [name, ...args] = command;
-    const sought = name.startsWith("~") ? absolutePath(name, place.root, settings.home) : name;
-    const program = findProgram(sought, env, { cwd: place.root, folders });
-    if (!program || (command === NATIVE_TYPESCRIPT && (isOldTypescript || !isNativeCompiler(program)))) {
-      continue;
-    }
-    return {
-      ...place,
-      language,
-      command: [program, ...args],
-      typescript: isOldTypescript ? typescript : undefined,
-      virtualEnvironment: language.name === "python" ? virtualEnvironment : undefined,
-    };
-  }
-  const install = isOldTypescript ? "npm install --save-dev typescript-language-server" : language.install;
-  return language.install
-    ? new ToolError(
-      "unavailable",
-      `No ${language.name} language server was found.`,
-      `Install one: ${install}.`,
-    )
-    : new ToolError(
-      "unavailable",
-      `The ${language.name} language server "${language.commands[0][0]}" was not found.`,
-      `Install it, or correct language_servers in ${settings.configFile}.`,
-    );
 }
 
 /** Finds files' projects, looking at each folder once. */
@@ -118,23 +89,17 @@ export class ProjectFinder {
   readonly languages: ServedLanguage[];
   readonly #found = new Map<string, ServedProject | ToolError>();
   readonly #distinct = new Map<string, ServedProject>();
+  readonly #packageFolders = new Map<string, string[]>();
 
-  /** `instead` names the tool that does the job without a server. */
-  constructor(private readonly ctx: Context, private readonly instead: string) {
+  /** `instead` says what does the job without a server. */
+  constructor(private readonly ctx: Surroundings, private readonly instead?: Advice) {
     this.languages = servedLanguages(ctx.settings);
   }
 
   /** The same object for all files of one project, or the reason why a file has no server. */
   find(real: string): ServedProject | ToolError {
-    const language = servedLanguageOf(real, this.languages);
-    if (!language) {
-      const cause = `No language server is known for ${
-        extname(real) ? `${extname(real)} files` : "such a file"
-      }.`;
-      return new ToolError("unsupported", cause, `The language_servers setting adds one. ${this.instead}`);
-    }
-    const key = `${language.name} ${dirname(real)}`;
-    if (!this.#found.has(key)) this.#found.set(key, this.#share(locate(dirname(real), language, this.ctx)));
+    const key = `${extname(real)} ${dirname(real)}`;
+    if (!this.#found.has(key)) this.#found.set(key, this.#share(this.#locateFile(real)));
     return this.#found.get(key)!;
   }
 
@@ -142,6 +107,47 @@ export class ProjectFinder {
     const found = this.find(real);
     if (found instanceof ToolError) throw found;
     return found;
+  }
+
+  /** The project around a folder, or the error that says how to get a server for it. */
+  locate(folder: string, language: ServedLanguage): ServedProject | ToolError {
+    const { root, top } = placeOf(folder, language, this.ctx);
+    const above = projectFoldersUpFrom(folder, this.ctx).filter((each) => isWithin(each, top));
+    const beside = language.name === "typescript" ? this.#packagesBelow(top) : [];
+    const server = installedServer(language, { root, above, beside }, this.ctx);
+    return server instanceof ToolError
+      ? server
+      : { root, top, language: asServed(language, server), ...server };
+  }
+
+  #packagesBelow(top: string): string[] {
+    if (!this.#packageFolders.has(top)) {
+      this.#packageFolders.set(top, packageFoldersBelow(top).filter(holds(["node_modules"])));
+    }
+    return this.#packageFolders.get(top)!;
+  }
+
+  #locateFile(real: string): ServedProject | ToolError {
+    const language = this.#languageOf(real);
+    if (!language) {
+      const kind = extname(real) ? `${extname(real)} files` : "such a file";
+      const next = "The language_servers setting adds one.";
+      return new ToolError("unsupported", `No language server is known for ${kind}.`, next);
+    }
+    const found = this.locate(dirname(real), language);
+    return found instanceof ToolError ? found : componentObstacle(real, found) ?? found;
+  }
+
+  /** A script is Deno's if deno.json is nearer than any tsconfig.json, unless the user chose TypeScript's server. */
+  #languageOf(real: string): ServedLanguage | undefined {
+    const language = servedLanguageOf(real, this.languages);
+    const deno = this.languages.find(({ name }) => name === "deno")!;
+    if (!language || !isScriptLanguage(language) || !languageIdOf(real, deno)) return language;
+    const typescript = this.languages.find(({ name }) => name === "typescript")!;
+    const hasTsconfig = holds(["tsconfig.json", "jsconfig.json"]);
+    const nearest = projectFoldersUpFrom(dirname(real), this.ctx)
+      .find((each) => hasTsconfig(each) || holds(deno.rootMarkers)(each));
+    return nearest && !hasTsconfig(nearest) && typescript.install ? deno : typescript;
   }
 
   #share(found: ServedProject | ToolError): ServedProject | ToolError {
@@ -158,8 +164,9 @@ export class ProjectFinder {
 export function installedServers(
   ctx: Surroundings,
 ): { language: string; program?: string; advice?: string }[] {
-  return servedLanguages(ctx.settings).map((language) => {
-    const found = locate(ctx.settings.workspace, language, ctx);
+  const finder = new ProjectFinder(ctx);
+  return finder.languages.map((language) => {
+    const found = finder.locate(ctx.settings.workspace, language);
     return found instanceof ToolError
       ? { language: language.name, advice: spellAdvice(found.next, ctx.settings.entrance) }
       : { language: language.name, program: found.command[0] };

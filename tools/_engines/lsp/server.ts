@@ -4,12 +4,13 @@ import { stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
 import { below } from "#base/files/location.ts";
 import type { Context } from "../../tool.ts";
-import { childEnvironment } from "../process/launch.ts";
-import { ServerConnection } from "./connection.ts";
+import { clientCapabilities } from "./client_capabilities.ts";
+import type { ServerConnection } from "./connection.ts";
 import { type FileChanges, FileStamps, projectFiles } from "./file_stamps.ts";
 import { languageIdOf, sourceGlobs } from "./languages.ts";
 import { profileOf, type ServerProfile } from "./profiles.ts";
 import type { ServedProject } from "./project.ts";
+import { launchServer } from "./server_launch.ts";
 import { ServerState } from "./server_state.ts";
 import { SourceText, uriOf } from "./source_text.ts";
 
@@ -21,42 +22,12 @@ export function changedMeanwhile(shown: string): ToolError {
   return new ToolError("conflict", `${shown} changed while the language server was working.`, "Try again.");
 }
 
-function clientCapabilities({ hasEndlessProgress, hasTsserver, splitsRenames }: ServerProfile): object {
-  const canRegister = { dynamicRegistration: true };
-  return {
-    general: { positionEncodings: ["utf-16"] },
-    window: { workDoneProgress: !hasEndlessProgress },
-    workspace: {
-      configuration: true,
-      workspaceFolders: true,
-      didChangeWatchedFiles: canRegister,
-      // jdtls moves a renamed class's file only for a client that declares all three.
-      workspaceEdit: { documentChanges: true, resourceOperations: ["create", "rename", "delete"] },
-      fileOperations: { willRename: !splitsRenames },
-    },
-    textDocument: {
-      definition: {},
-      references: {},
-      rename: {},
-      diagnostic: canRegister,
-      // Without this it does not check every file that is opened.
-      publishDiagnostics: hasTsserver ? undefined : { versionSupport: true },
-    },
-    experimental: { serverStatusNotification: true },
-  };
-}
-
 /** The folders whose time changes when a package is installed or removed. */
 function packageFolders({ root, virtualEnvironment: venv }: ServedProject): string[] {
   const modules = ["node_modules", "node_modules/@types"].map((each) => join(root, each));
   if (!venv || !stat(join(venv, "lib"))) return modules;
   const versions = [...Deno.readDirSync(join(venv, "lib"))].map(({ name }) => name);
   return [".", ...versions].map((version) => join(venv, "lib", version, "site-packages"));
-}
-
-/** In the sandbox the home folder is read-only, and gopls loads no package without a cache that it can write. */
-function cacheVariables({ settings }: Context): Record<string, string> {
-  return settings.sandbox === "off" ? {} : { XDG_CACHE_HOME: join(settings.scratchDir, "cache") };
 }
 
 async function scan(
@@ -76,6 +47,11 @@ export class LanguageServer {
   /** The open files, the least recently used first. */
   readonly #opened = new Map<string, { version: number; source: SourceText }>();
   #version = 0;
+  #hasClosed = false;
+  /** The texts that it is given in place of the files' own. */
+  #substitutes = new Map<string, SourceText>();
+  /** The files of which it last saw a substitute. clangd keeps that in its index until they are opened again. */
+  #substituted: string[] = [];
 
   private constructor(
     readonly project: ServedProject,
@@ -86,18 +62,12 @@ export class LanguageServer {
   ) {}
 
   static async start(project: ServedProject, ctx: Context): Promise<LanguageServer> {
-    const { root, command } = project;
-    const profile = profileOf(project);
+    const { root } = project;
+    const stamps = await scan(project, undefined, ctx);
+    const profile = profileOf(project, stamps.paths);
     const workspaceFolders = [{ uri: uriOf(root), name: basename(root) }];
     const state = new ServerState(profile, workspaceFolders);
-    const stamps = await scan(project, undefined, ctx);
-    const launch = {
-      command,
-      cwd: root,
-      env: childEnvironment(ctx.env, root, cacheVariables(ctx)),
-      sandbox: ctx,
-    };
-    const connection = await ServerConnection.start(profile.name, launch, state);
+    const connection = await launchServer(project, profile, state, ctx);
     const server = new LanguageServer(project, profile, state, connection, stamps);
     try {
       const { capabilities } = await connection.request<InitializeResult>("initialize", {
@@ -111,8 +81,13 @@ export class LanguageServer {
       }, ctx.signal);
       server.capabilities = capabilities;
     } catch (error) {
+      const hasFailed = connection.hasEnded && error instanceof ToolError;
       await connection.close();
-      throw error;
+      if (!hasFailed) throw error;
+      // Starting it again would not help.
+      const { install } = project.language;
+      const next = install ? `Install it anew: ${install}.` : "Correct its command in language_servers.";
+      throw new ToolError(error.code, error.message, next);
     }
     connection.notify("initialized", {});
     return server;
@@ -138,10 +113,44 @@ export class LanguageServer {
       await this.connection.ping(ctx.signal);
       // Some servers ignore those events, and some take them in only later. None can ignore an open file.
       await this.open(present, ctx);
-      if (this.profile.parsesOnOpen) await this.#untilParsed(ctx.signal);
     }
+    await this.#restore(ctx);
     this.stamps = stamps;
     return true;
+  }
+
+  /** Whether it answers a request for diagnostics. The others publish them when they see fit. */
+  get answersDiagnostics(): boolean {
+    return !!(this.profile.hasTsserver || this.capabilities.diagnosticProvider) ||
+      this.state.registered.has("textDocument/diagnostic");
+  }
+
+  /** Runs `work` while the server takes these texts for the files' own. Nothing is written. */
+  async withTexts<Value>(sources: SourceText[], ctx: Context, work: () => Promise<Value>): Promise<Value> {
+    const paths = sources.map(({ path }) => path);
+    // A server that publishes does not say when it has checked the other open files again.
+    const closeAffected = (): void => {
+      for (const path of this.answersDiagnostics ? paths : [...this.#opened.keys()]) this.#close(path);
+    };
+    closeAffected();
+    this.#substitutes = new Map(sources.map((source) => [source.path, source]));
+    this.#substituted = paths;
+    let value: Value;
+    try {
+      await this.open(paths, ctx);
+      // pyright checks a file's importers again only after a change, not when it is opened with another text.
+      for (const { path, forServer } of this.answersDiagnostics ? sources : []) {
+        const version = this.#opened.get(path)!.version = ++this.#version;
+        const params = { textDocument: { uri: uriOf(path), version }, contentChanges: [{ text: forServer }] };
+        this.connection.notify("textDocument/didChange", params);
+      }
+      value = await work();
+    } finally {
+      this.#substitutes = new Map();
+      closeAffected();
+    }
+    await this.#restore(ctx);
+    return value;
   }
 
   /** The text that it was sent for an open file. */
@@ -151,23 +160,34 @@ export class LanguageServer {
 
   /** Sends it the files' present text. A file that was open before is compared, as no scan covers libraries. */
   async open(paths: string[], ctx: Context): Promise<void> {
+    const sources: SourceText[] = [];
     for (const path of paths) {
-      const source = await SourceText.read(path, ctx);
+      const source = this.#substitutes.get(path) ?? await SourceText.read(path, ctx);
+      if (this.sourceOf(path)?.text !== source.text) this.#close(path);
+      sources.push(source);
+    }
+    // The empty diagnostics that a server publishes for a closed file must not be taken for those of its next text.
+    if (this.#hasClosed && !this.answersDiagnostics) await this.connection.ping(ctx.signal);
+    this.#hasClosed = false;
+    for (const source of sources) {
+      const { path } = source;
       let opened = this.#opened.get(path);
-      if (opened?.source.text !== source.text) {
-        if (opened) this.#close(path);
+      if (!opened) {
         opened = { version: ++this.#version, source };
         this.state.published.delete(path);
         const languageId = languageIdOf(path, this.project.language);
+        const text = source.forServer + (this.profile.checksOnlyNewText ? `\n// ${opened.version}` : "");
         this.connection.notify("textDocument/didOpen", {
-          textDocument: { uri: uriOf(path), languageId, version: opened.version, text: source.forServer },
+          textDocument: { uri: uriOf(path), languageId, version: opened.version, text },
         });
       }
       this.#opened.delete(path);
       this.#opened.set(path, opened);
+      if (this.profile.opensOneByOne) await this.#untilParsed(ctx.signal);
     }
     const surplus = this.#opened.size - paths.length - this.maxOpened * 2;
-    for (const path of [...this.#opened.keys()].slice(0, Math.max(0, surplus))) this.#close(path);
+    const oldest = [...this.#opened.keys()].slice(0, Math.max(0, surplus));
+    for (const path of oldest) if (!this.#substitutes.has(path)) this.#close(path);
     this.state.expectProgress();
   }
 
@@ -184,13 +204,19 @@ export class LanguageServer {
     const published = this.state.published.get(path);
     const version = this.#opened.get(path)?.version;
     return published !== undefined &&
-      (published.version ?? (this.profile.parsesOnOpen ? 0 : version)) === version;
+      (published.version ?? (this.profile.namesVersions ? 0 : version)) === version;
   }
 
   /** Waits until it knows the whole project and every open file. */
   async untilReady(signal: AbortSignal): Promise<void> {
     if (this.profile.parsesOnOpen) await this.#untilParsed(signal);
     await this.connection.until(() => this.state.isReady, signal);
+  }
+
+  async #restore(ctx: Context): Promise<void> {
+    if (this.#substituted.length > 0) await this.open(this.#substituted.filter((path) => stat(path)), ctx);
+    if (this.profile.parsesOnOpen) await this.#untilParsed(ctx.signal);
+    this.#substituted = [];
   }
 
   #untilParsed(signal: AbortSignal): Promise<void> {
@@ -208,7 +234,8 @@ export class LanguageServer {
   }
 
   #close(path: string): void {
-    this.#opened.delete(path);
+    if (!this.#opened.delete(path)) return;
+    this.#hasClosed = true;
     this.connection.notify("textDocument/didClose", { textDocument: { uri: uriOf(path) } });
   }
 }

@@ -6,7 +6,7 @@ import type {
 } from "vscode-languageserver-protocol";
 import { shorten } from "#base/text/strings.ts";
 import type { ServerListener } from "./connection.ts";
-import type { ServerProfile, StatusNotice } from "./profiles.ts";
+import type { LoadError, ServerProfile, StatusNotice } from "./profiles.ts";
 import { pathOfUri } from "./source_text.ts";
 
 /** A server may ask for a progress token and never use it. */
@@ -23,6 +23,9 @@ export class ServerState implements ServerListener {
   readonly registered = new Set<string>();
   readonly published = new Map<string, { version?: number; diagnostics: Diagnostic[] }>();
   lastPublishedAt = 0;
+  /** Why it could not load the project, in its own words. */
+  loadError: LoadError | null = null;
+  #errorToken?: string | number;
   readonly #tasks = new Map<string | number, { title?: string; message?: string; expiresAt: number }>();
   #progressDueAt = 0;
   #saidReady: boolean;
@@ -76,7 +79,11 @@ export class ServerState implements ServerListener {
   }
 
   hear(method: string, params: unknown): void {
-    this.#saidReady = this.profile.readiness?.(method, params as StatusNotice) ?? this.#saidReady;
+    const notice = params as StatusNotice;
+    if (this.profile.hasDied?.(method, notice)) throw new Error(notice.message);
+    this.#saidReady = this.profile.readiness?.(method, notice) ?? this.#saidReady;
+    const loadError = this.profile.loadError?.(method, notice);
+    if (loadError !== undefined) this.loadError = loadError;
     if (method === "$/progress") this.#noteProgress(params as ProgressNotice);
     if (method !== "textDocument/publishDiagnostics") return;
     const { uri, version, diagnostics } = params as PublishDiagnosticsParams;
@@ -87,7 +94,11 @@ export class ServerState implements ServerListener {
 
   #noteProgress({ token, value: { kind, title, message } }: ProgressNotice): void {
     this.#progressDueAt = -1;
-    if (kind === "end") this.#tasks.delete(token);
+    if (title && title === this.profile.errorProgress) this.#errorToken = token;
+    if (token === this.#errorToken) {
+      this.loadError = kind === "end" ? null : { message: message ?? title ?? "" };
+    }
+    if (kind === "end" || token === this.#errorToken) this.#tasks.delete(token);
     else if (kind === "begin" || this.#tasks.has(token)) {
       this.#tasks.set(token, { title: title ?? this.#tasks.get(token)?.title, message, expiresAt: Infinity });
     }

@@ -7,9 +7,14 @@ import { realLocation } from "#base/files/location.ts";
 import { countChars, formatBytes, shorten, sliceWhole, takeChars } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { formOf, UTF8 } from "../text/encoding.ts";
+import { encodingFor } from "../text/encoding_setting.ts";
 
 export const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 const MAX_EXCERPT_CHARS = 120;
+
+export function isTooLargeToOpen(path: string): boolean {
+  return (stat(path)?.size ?? 0) > MAX_SOURCE_BYTES;
+}
 
 export function uriOf(path: string): string {
   return pathToFileURL(path).href;
@@ -27,6 +32,13 @@ export interface SourcePlace {
   column: number;
   /** The line, or the part of a long one around the column. */
   text: string;
+}
+
+/** A source file that was changed, created or deleted. */
+export interface ChangedSource {
+  path: string;
+  /** Absent if it did not exist. */
+  before?: SourceText;
 }
 
 function lineStarts(text: string, ending: RegExp): number[] {
@@ -52,17 +64,21 @@ export class SourceText {
   /** `isPlainUtf8` is false if it has a BOM or is in another encoding. */
   constructor(readonly path: string, readonly text: string, private readonly isPlainUtf8 = true) {}
 
-  static async read(real: string, { view }: Context): Promise<SourceText> {
+  static async read(real: string, ctx: Context): Promise<SourceText> {
+    const { view } = ctx;
     if (requireFile(stat(real), view.path(real)).size > MAX_SOURCE_BYTES) {
       const cause = `${view.path(real)} is over ${
         formatBytes(MAX_SOURCE_BYTES)
       }, the limit for a language server.`;
       throw new ToolError("too_large", cause);
     }
-    const bytes = Deno.readFileSync(real);
-    const { encoding, bom } = await formOf(bytes, UTF8.name);
+    return await SourceText.decode(real, Deno.readFileSync(real), ctx);
+  }
+
+  static async decode(real: string, bytes: Uint8Array, ctx: Context): Promise<SourceText> {
+    const { encoding, bom } = await formOf(bytes, encodingFor(real, ctx));
     const text = encoding.decode(bytes.subarray(bom.length));
-    return new SourceText(real, text, bom.length === 0 && !text.includes("\ufffd"));
+    return new SourceText(real, text, encoding === UTF8 && bom.length === 0 && !text.includes("\ufffd"));
   }
 
   /** What a server is sent. TypeScript would start a line at U+2028, so that becomes a space. */

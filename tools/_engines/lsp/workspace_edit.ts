@@ -7,9 +7,9 @@ import type { Context } from "../../tool.ts";
 import type { Plan } from "../transaction/plan.ts";
 import { openTextFile, saveSplices, type TextFile } from "../transaction/text_file.ts";
 import { copyTree, removeTree } from "../transaction/trees.ts";
-import { UTF8 } from "../text/encoding.ts";
+import { LIBRARY_FOLDERS } from "../search/not_reached.ts";
+import { encodingFor } from "../text/encoding_setting.ts";
 import { fitSplices, type Splice, withLf } from "../text/splice.ts";
-import { LIBRARY_FOLDERS } from "./file_stamps.ts";
 import { pathAfter, type PathMove } from "./path_moves.ts";
 import { changedMeanwhile, type LanguageServer } from "./server.ts";
 import { pathOfUri, SourceText } from "./source_text.ts";
@@ -80,7 +80,7 @@ export function isOwnFile(path: string, { project }: LanguageServer): boolean {
   return below(path, project.top)?.split("/").every((part) => !LIBRARY_FOLDERS.includes(part)) ?? false;
 }
 
-function requireOwnFile(path: string, server: LanguageServer, { paths, view }: Context): void {
+export function requireOwnFile(path: string, server: LanguageServer, { paths, view }: Context): void {
   if (paths.isDenied(path)) {
     const cause =
       "The change is blocked by policy: it would have to edit a denied file. Nothing was changed.";
@@ -105,7 +105,7 @@ export async function rewrittenFiles(
     if (pacer.isOver) await pacer.pass();
     requireOwnFile(path, server, ctx);
     plan.paths.check(path, "write");
-    const file = await openTextFile(plan, path, UTF8.name);
+    const file = await openTextFile(plan, path, encodingFor(path, ctx));
     if (await server.stamps.isOutdated(path)) throw changedMeanwhile(file.shown);
     const source = new SourceText(path, withLf(file.raw));
     const splices = splicesOf(source, texts.get(path)!, ctx)
@@ -124,7 +124,7 @@ export async function saveRewritten(plan: Plan, files: RewrittenFile[], moves: P
       throw new ToolError(
         "encoding",
         error.message,
-        "Nothing was changed. Convert that file to UTF-8 first.",
+        "Nothing was changed. Convert that file to UTF-8, or name its encoding in the encodings setting.",
       );
     });
   }

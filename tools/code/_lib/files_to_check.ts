@@ -1,86 +1,129 @@
 // Chooses the files that code_diagnostics checks, and sorts them by their server.
+import { dirname } from "node:path";
 import { stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
+import { below } from "#base/files/location.ts";
 import { counted } from "#base/text/strings.ts";
-import { FileStamps, projectFiles } from "../../_engines/lsp/file_stamps.ts";
-import { sourceGlobs } from "../../_engines/lsp/languages.ts";
+import { dependentsOf, MAX_DEPENDENTS } from "../../_engines/lsp/dependents.ts";
+import { projectFiles } from "../../_engines/lsp/file_stamps.ts";
+import { servedLanguageOf, sourceGlobs } from "../../_engines/lsp/languages.ts";
 import type { ProjectFinder, ServedProject } from "../../_engines/lsp/project.ts";
-import { SourceText } from "../../_engines/lsp/source_text.ts";
+import { isTooLargeToOpen, SourceText } from "../../_engines/lsp/source_text.ts";
+import { canOpen } from "../../_engines/lsp/whole_answer.ts";
+import { listPaths } from "../../_engines/text/change_text.ts";
 import type { Context } from "../../tool.ts";
+import { type ChangesSinceStart, isProjectFile } from "./changes_since_start.ts";
 
-export const MAX_NAMED_FILES = 5000;
-export const MAX_CHANGED_FILES = 200;
+export const MAX_CHECKED_FILES = 5000;
 
-export interface FilesToCheck {
-  byProject: Map<ServedProject, string[]>;
-  /** Call this once they have been checked, with those that have problems. */
-  remember(faulty: string[]): void;
+export type FilesByProject = Map<ServedProject, string[]>;
+
+function warnUnchecked(paths: string[], reason: string, { warn, view }: Context): void {
+  if (paths.length === 0) return;
+  warn(
+    `${counted(paths.length, "file")} went unchecked (${listPaths(paths, paths.length, view)}). ${reason}`,
+  );
 }
-
-/** For each workspace, what the last call without paths saw. */
-const lastChecks = new Map<string, { stamps: FileStamps; faulty: Set<string> }>();
 
 /** Files that the caller did not name one by one may lack a server, as long as some have one. */
-function served(paths: string[], finder: ProjectFinder, ctx: Context, mayAllLack: boolean): string[] {
+function served(paths: string[], finder: ProjectFinder, ctx: Context): string[] {
   const lacking = paths.filter((path) => finder.find(path) instanceof ToolError);
-  if (lacking.length > 0 && lacking.length === paths.length && !mayAllLack) throw finder.find(lacking[0]);
+  if (lacking.length > 0 && lacking.length === paths.length) throw finder.find(lacking[0]);
   for (const group of Map.groupBy(lacking, (path) => (finder.find(path) as ToolError).message).values()) {
     const { message, next } = finder.find(group[0]) as ToolError;
-    ctx.warn(`${counted(group.length, "file")} went unchecked. ${message} ${ctx.view.advice(next)}`);
+    warnUnchecked(group, `${message} ${ctx.view.advice(next)}`, ctx);
   }
-  return paths.filter((path) => !(finder.find(path) instanceof ToolError));
+  const tooLarge = paths.filter(isTooLargeToOpen);
+  warnUnchecked(tooLarge, "No language server is sent a file so large.", ctx);
+  return paths.filter((path) => !(finder.find(path) instanceof ToolError) && !tooLarge.includes(path));
 }
 
-function sourcesIn(folder: string, { languages }: ProjectFinder, ctx: Context): Promise<string[]> {
-  return projectFiles(folder, { names: sourceGlobs(languages) }, ctx);
-}
-
-function requireSome(sources: string[], folder: string, { view }: Context): string[] {
-  if (sources.length > 0) return sources;
-  const cause = `${view.path(folder)} holds no file of a language that has a server.`;
-  throw new ToolError("not_found", cause, "The language_servers setting adds languages.");
+function byProject(files: Set<string>, finder: ProjectFinder): FilesByProject {
+  if (files.size <= MAX_CHECKED_FILES) return Map.groupBy(files, (file) => finder.require(file));
+  const cause = `These are ${files.size} files, and one call checks at most ${MAX_CHECKED_FILES}.`;
+  throw new ToolError("too_large", cause, "Name smaller folders, or run the project's compiler.");
 }
 
 export async function namedFiles(
   paths: string[],
   finder: ProjectFinder,
   ctx: Context,
-): Promise<FilesToCheck> {
+): Promise<FilesByProject> {
   const files = new Set<string>();
   for (const path of paths.map((each) => ctx.paths.check(each, "read"))) {
-    if (stat(path)?.isDirectory) {
-      const sources = requireSome(await sourcesIn(path, finder, ctx), path, ctx);
-      for (const file of served(sources, finder, ctx, false)) files.add(file);
-    } else files.add((await SourceText.read(path, ctx)).path);
+    if (!stat(path)?.isDirectory) {
+      files.add((await SourceText.read(path, ctx)).path);
+      continue;
+    }
+    const sources = await projectFiles(path, { names: sourceGlobs(finder.languages) }, ctx);
+    if (sources.length === 0) {
+      const cause = `${ctx.view.path(path)} holds no file of a language that has a server.`;
+      throw new ToolError("not_found", cause, "The language_servers setting adds languages.");
+    }
+    for (const file of served(sources, finder, ctx)) files.add(file);
   }
-  if (files.size > MAX_NAMED_FILES) {
-    const cause = `These are ${files.size} files, and one call checks at most ${MAX_NAMED_FILES}.`;
-    throw new ToolError("too_large", cause, "Name smaller folders, or run the project's compiler.");
-  }
-  return {
-    byProject: Map.groupBy(files, (file) => finder.require(file)),
-    remember: (faulty) => faulty.forEach((path) => lastChecks.get(ctx.settings.workspace)?.faulty.add(path)),
-  };
+  return byProject(files, finder);
 }
 
-/** Files that had problems stay in, or a second call would report a broken project as clean. */
-export async function changedFiles(finder: ProjectFinder, ctx: Context): Promise<FilesToCheck> {
-  const { workspace } = ctx.settings;
-  const last = lastChecks.get(workspace);
-  const sources = requireSome(await sourcesIn(workspace, finder, ctx), workspace, ctx);
-  const stamps = await FileStamps.take(sources, last?.stamps, ctx.signal);
-  const { created, modified } = last ? stamps.changesSince(last.stamps) : { created: sources, modified: [] };
-  const faulty = sources.filter((path) => last?.faulty.has(path));
-  const changed = served(stamps.latestFirst([...created, ...modified]), finder, ctx, faulty.length > 0);
-  if (changed.length > MAX_CHANGED_FILES) {
-    ctx.warn(
-      `Only the ${MAX_CHANGED_FILES} most lately changed of ${changed.length} files were checked. ` +
-        "Name their folder to check them all.",
-    );
+/** For each changed project file, one source that it governs. Checking that shows whether the project still loads. */
+async function governedSources(
+  changed: string[],
+  { languages }: ProjectFinder,
+  ctx: Context,
+): Promise<string[]> {
+  const sources: string[] = [];
+  for (const path of changed.filter((each) => stat(each))) {
+    const governed = languages.filter((language) => isProjectFile(path, language));
+    if (governed.length === 0) continue;
+    const files = await projectFiles(dirname(path), { names: sourceGlobs(governed) }, ctx);
+    // A file in src is likelier to belong to the project than a script at the top.
+    const likeliest = files.find((file) => below(file, dirname(path))!.startsWith("src/")) ?? files[0];
+    if (likeliest) sources.push(likeliest);
   }
-  const files = new Set([...faulty, ...changed.slice(0, MAX_CHANGED_FILES)]);
-  return {
-    byProject: Map.groupBy(files, (file) => finder.require(file)),
-    remember: (paths) => void lastChecks.set(workspace, { stamps, faulty: new Set(paths) }),
+  return sources;
+}
+
+/** Says why the server of a changed file cannot check these dependents. */
+function warnOfUnserved(paths: string[], finder: ProjectFinder, ctx: Context): void {
+  const reasonFor = (path: string): string => {
+    const found = finder.find(path);
+    return found instanceof ToolError
+      ? `${found.message} ${ctx.view.advice(found.next)}`
+      : `They belong to another project; name them, with ${ctx.view.args({ all: true })}.`;
   };
+  for (const [reason, group] of Map.groupBy(paths, reasonFor)) {
+    warnUnchecked(group, `They may depend on the changes. ${reason}`, ctx);
+  }
+}
+
+/** The changed sources, and those that depend on them. */
+export async function affectedFiles(
+  changes: ChangesSinceStart,
+  finder: ProjectFinder,
+  ctx: Context,
+): Promise<FilesByProject> {
+  const isSource = (path: string): boolean => !!servedLanguageOf(path, finder.languages);
+  const taken = new Set([
+    ...changes.paths.filter(isSource),
+    ...await governedSources(changes.paths, finder, ctx),
+  ]);
+  const chosen = byProject(new Set(served([...taken], finder, ctx)), finder);
+  const found = new Set<string>();
+  for (const [project, files] of chosen) {
+    const { known, unknown } = await changes.sourcesOf(project);
+    const dependents = await dependentsOf([...known, ...unknown], project, Infinity, ctx);
+    if (dependents.length > MAX_DEPENDENTS) {
+      const cut = `Only the ${MAX_DEPENDENTS} nearest files that depend on the changes were checked.`;
+      ctx.warn(`${cut} Name a folder to check all of it.`);
+    }
+    for (const path of dependents.slice(0, MAX_DEPENDENTS)) {
+      found.add(path);
+      if (taken.has(path) || !canOpen(path, { project })) continue;
+      taken.add(path);
+      files.push(path);
+    }
+    chosen.set(project, files.filter((path) => stat(path)));
+  }
+  warnOfUnserved([...found.difference(taken)].filter((path) => !isTooLargeToOpen(path)), finder, ctx);
+  return new Map([...chosen].filter(([, files]) => files.length > 0));
 }

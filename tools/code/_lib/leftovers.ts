@@ -1,91 +1,118 @@
-// Finds what will still hold the old name after a rename, and tells it from namesakes, which are rightly left.
+// Accounts for each occurrence of a name that a server's answer leaves out. It is a namesake only if the server
+// knows it as another symbol, and mere text only if the parser agrees. Any other makes its file "not reached".
 import type { Location } from "vscode-languageserver-protocol";
 import { Pacer } from "#base/async/waiting.ts";
-import { DeclinedRequest } from "../../_engines/lsp/connection.ts";
-import { projectFiles } from "../../_engines/lsp/file_stamps.ts";
-import { languageIdOf } from "../../_engines/lsp/languages.ts";
-import { pathAfter } from "../../_engines/lsp/path_moves.ts";
+import { frameworkOf } from "../../_engines/lsp/components.ts";
+import { isScriptLanguage } from "../../_engines/lsp/languages.ts";
+import { packageNameOf } from "../../_engines/lsp/packages.ts";
+import {
+  definitionsOf,
+  filesOf,
+  locationOf,
+  noneIfDeclined,
+  type Spot,
+  startsOf,
+} from "../../_engines/lsp/requests.ts";
 import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { pathOfUri, type SourcePlace, SourceText } from "../../_engines/lsp/source_text.ts";
-import { wordPattern } from "../../_engines/lsp/whole_answer.ts";
-import { type ProjectEdit, splicesOf } from "../../_engines/lsp/workspace_edit.ts";
-import { applySplices, type Splice, withLf } from "../../_engines/text/splice.ts";
+import { isTooLargeToOpen, pathOfUri, SourceText } from "../../_engines/lsp/source_text.ts";
+import { adviseOnComponents, canOpen, namePattern } from "../../_engines/lsp/whole_answer.ts";
+import { wordPattern } from "../../_engines/search/not_reached.ts";
 import type { Context } from "../../tool.ts";
-import { definitionsOf } from "./name_target.ts";
+import { outsideCode } from "./outside_code.ts";
 
-/** After this long, namesakes are listed with the rest, so that sorting them out cannot time a rename out. */
-const MAX_ASKING_MS = 30_000;
+/** After this long the rest counts as not reached, so that a common name cannot time a call out. */
+const MAX_ASKING_MS = 20_000;
 const MAX_OCCURRENCES = 50_000;
+/** What stands before a name in a JavaScript import or re-export. */
+const IN_IMPORT = /\b(import\s+(type\s+)?([\w$]+\s*,\s*)?(\{[^{}]*)?|export\s+(type\s+)?\{[^{}]*)$/;
+
+export interface Answered {
+  name: string;
+  /** The file that was asked about. */
+  path: string;
+  /** The places that the answer covers. */
+  locations: Location[];
+  /** All that the server knows as the symbol. A rename rightly leaves those that use it through an alias. */
+  references: Location[];
+  /** The repository's files that hold the name. */
+  holders: string[];
+}
 
 export interface Leftovers {
-  /** As they will lie after the rename, those that look like a use first. */
-  places: SourcePlace[];
-  /** Occurrences that the server knows as other symbols. */
+  /** All but the namesakes. */
+  spots: Spot[];
   namesakes: number;
+  notReached: string[];
+  /** The occurrences in source files that make them so. */
+  unresolved: Spot[];
 }
 
-/** Lower for what is more likely a missed use: outside comments and prose, and in quotes, after a dot or called. */
-function rankOf(source: SourceText, start: number, name: string, isCode: boolean): number {
-  const { text } = source;
-  const looksLikeUse = /["'`.#]/.test(text[start - 1] ?? "") || text[start + name.length] === "(";
-  const isComment = /^\s*\*|(^|\s)(\/[/*]|# )/.test(
-    text.slice(Math.max(0, start - 200), start).split("\n").at(-1)!,
-  );
-  return (isCode && !isComment ? 0 : 2) + (looksLikeUse ? 0 : 1);
-}
-
-function offsetAfter(offset: number, splices: Splice[]): number {
-  return splices.filter(({ end }) => end <= offset)
-    .reduce((at, { start, end, text }) => at + withLf(text).length - (end - start), offset);
+/**
+ * Whether a definition may only stand in for the symbol: an import that TypeScript could not follow, or a
+ * declaration that was built from the symbol's own package, through which the other packages use it.
+ */
+function standInTest({ path: home }: Answered, server: LanguageServer): (definition: Location) => boolean {
+  const homePackage = packageNameOf(home);
+  return ({ uri, range }) => {
+    const path = pathOfUri(uri);
+    if (!path || !isScriptLanguage(server.project.language)) return false;
+    const source = server.sourceOf(path);
+    const offset = source?.offsetOf(range.start) ?? 0;
+    if (source && IN_IMPORT.test(source.text.slice(Math.max(0, offset - 4000), offset))) return true;
+    const isBuilt = /\.d\.[cm]?ts$/.test(path) || (!source && /\.[cm]?js$/.test(path));
+    return isBuilt && path !== home && homePackage !== undefined && packageNameOf(path) === homePackage;
+  };
 }
 
 export async function findLeftovers(
-  name: string,
-  { texts, moves }: ProjectEdit,
+  answered: Answered,
   server: LanguageServer,
   ctx: Context,
 ): Promise<Leftovers> {
+  const { name, locations, references, holders } = answered;
+  const byFile = Map.groupBy(locations, ({ uri }) => pathOfUri(uri));
+  const isAnswered = startsOf([...locations, ...references]);
+  const isStandIn = standInTest(answered, server);
   const askUntil = performance.now() + MAX_ASKING_MS;
-  const isRenamed = ({ uri, range: { start } }: Location): boolean =>
-    texts.get(pathOfUri(uri) ?? "")?.some(({ range }) =>
-      range.start.line === start.line && range.start.character === start.character
-    ) ?? false;
-  const isNamesake = async (source: SourceText, offset: number): Promise<boolean> => {
-    if (!server.sourceOf(source.path)) return false;
-    if (performance.now() > askUntil) {
-      ctx.warn("Not all of the remaining places were looked up, so some may be other symbols.");
-      return false;
-    }
-    const definitions = await definitionsOf({ source, offset }, server, ctx.signal).catch((error) =>
-      error instanceof DeclinedRequest ? [] : Promise.reject(error)
-    );
-    return definitions.length > 0 && !definitions.some(isRenamed);
-  };
-
-  const found: { place: SourcePlace; rank: number }[] = [];
+  const notReached = new Set<string>();
+  const spots: Spot[] = [];
+  const unknown: Spot[] = [];
   let namesakes = 0;
   const pacer = new Pacer(ctx.signal);
-  for (const path of await projectFiles(server.project.top, { holding: wordPattern(name) }, ctx)) {
+  for (const path of holders) {
     if (pacer.isOver) await pacer.pass();
-    if (found.length >= MAX_OCCURRENCES) {
-      ctx.warn(`The search for the old name stopped after ${found.length} places.`);
-      break;
+    if (spots.length >= MAX_OCCURRENCES || isTooLargeToOpen(path)) {
+      notReached.add(path);
+      continue;
     }
-    const source = new SourceText(path, withLf((await SourceText.read(path, ctx)).text));
-    const splices = splicesOf(source, texts.get(path) ?? [], ctx);
-    const after = new SourceText(pathAfter(path, moves), applySplices(source.text, splices));
-    const isSource = languageIdOf(path, server.project.language) !== undefined;
-    const offsets = source.text.matchAll(new RegExp(wordPattern(name), "g")).map(({ index }) => index)
-      .filter((at) => !splices.some(({ start, end }) => start <= at + name.length && at <= end))
+    const source = server.sourceOf(path) ?? await SourceText.read(path, ctx);
+    const spans = (byFile.get(path) ?? []).map(({ range }) =>
+      [range.start, range.end].map((at) => source.offsetOf(at))
+    );
+    const pattern = frameworkOf(path) ? namePattern(name) : wordPattern(name);
+    const offsets = source.text.matchAll(new RegExp(pattern, "g")).map(({ index }) => index)
+      .filter((at) => !spans.some(([start, end]) => start <= at + name.length && at <= end))
       .take(MAX_OCCURRENCES).toArray();
-    if (isSource && offsets.length > 0 && texts.has(path)) await server.open([path], ctx);
-    for (const offset of offsets) {
-      if (await isNamesake(source, offset)) namesakes++;
-      else {
-        const rank = rankOf(source, offset, name, isSource);
-        found.push({ place: after.placeOf(offsetAfter(offset, splices)), rank });
+    if (offsets.length > 0 && byFile.has(path) && canOpen(path, server)) {
+      await server.openAsRead([source], ctx);
+    }
+    for (const spot of offsets.map((offset) => ({ source, offset }))) {
+      const canAsk = server.sourceOf(path) && performance.now() < askUntil;
+      const definitions = canAsk ? await definitionsOf(spot, server, ctx.signal).catch(noneIfDeclined) : [];
+      if (definitions.length > 0 && !definitions.some(isAnswered) && !definitions.some(isStandIn)) {
+        namesakes++;
+      } else {
+        spots.push(spot);
+        if (!canOpen(path, server)) notReached.add(path);
+        else if (!isAnswered(locationOf(spot))) unknown.push(spot);
       }
     }
   }
-  return { places: found.sort((a, b) => a.rank - b.rank).map(({ place }) => place), namesakes };
+  const text = await outsideCode(name, unknown, ctx);
+  const inComponents = spots.filter(({ source: { path } }) => frameworkOf(path) && !canOpen(path, server));
+  const unresolved = [...inComponents, ...unknown.filter((spot) => !text.has(spot))];
+  for (const { source } of unresolved) notReached.add(source.path);
+  const reached = new Set(filesOf(locations));
+  adviseOnComponents([...notReached].filter((path) => !reached.has(path)), server, ctx);
+  return { spots, namesakes, unresolved, notReached: holders.filter((path) => notReached.has(path)) };
 }

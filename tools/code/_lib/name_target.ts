@@ -1,19 +1,18 @@
 // The name that code_references and code_rename are asked about.
 import { advice } from "#base/advice.ts";
 import * as z from "zod";
-import type {
-  Location,
-  LocationLink,
-  Range,
-  TextDocumentPositionParams,
-} from "vscode-languageserver-protocol";
+import type { Range } from "vscode-languageserver-protocol";
 import { ToolError } from "#base/errors.ts";
+import { stat } from "#base/files/entries.ts";
 import { takeChars } from "#base/text/strings.ts";
+import type { Spot } from "../../_engines/lsp/requests.ts";
 import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { type SourceText, uriOf } from "../../_engines/lsp/source_text.ts";
+import { SourceText } from "../../_engines/lsp/source_text.ts";
 import { findSymbol } from "../../_engines/syntax/find_symbol.ts";
 import { pathField } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
+import { locateSymbol } from "./locate_symbol.ts";
+import { sourceFields, SourceFiles } from "./source_files.ts";
 
 export const targetFields = {
   path: pathField("read"),
@@ -22,17 +21,10 @@ export const targetFields = {
   column: z.number().int().min(1).optional(),
 };
 
-type TargetArguments = z.output<z.ZodObject<typeof targetFields>>;
-
-export const namesATarget = z.refine<TargetArguments>(
-  ({ symbol, line, column }) => column === undefined ? symbol !== undefined : line !== undefined,
-  "Pass symbol, or line and column.",
-);
+type TargetArguments = Partial<z.output<z.ZodObject<typeof targetFields>>>;
 
 /** One occurrence of a name. */
-export interface NameTarget {
-  source: SourceText;
-  offset: number;
+export interface NameTarget extends Spot {
   name: string;
   /** Where the file has further definitions of the same qualified name. */
   overloads?: number[];
@@ -40,27 +32,7 @@ export interface NameTarget {
 
 const NAME = /[\p{ID_Continue}$]+/gu;
 const MAX_COLUMNS_NAMED = 10;
-
-export function paramsOf({ source, offset }: Omit<NameTarget, "name">): TextDocumentPositionParams {
-  return { textDocument: { uri: uriOf(source.path) }, position: source.positionOf(offset) };
-}
-
-/** Where the server says that the name at this place is defined. */
-export async function definitionsOf(
-  target: Omit<NameTarget, "name">,
-  { connection }: LanguageServer,
-  signal: AbortSignal,
-): Promise<Location[]> {
-  type Found = Location | LocationLink;
-  const found = await connection.request<Found | Found[] | null>(
-    "textDocument/definition",
-    paramsOf(target),
-    signal,
-  );
-  return [found ?? []].flat().map((each) =>
-    "targetUri" in each ? { uri: each.targetUri, range: each.targetSelectionRange } : each
-  );
-}
+const MAX_DEFINITIONS_NAMED = 5;
 
 function namesOnLine(source: SourceText, line: number, { view }: Context): NameTarget[] {
   const row = source.line(line);
@@ -95,7 +67,7 @@ async function definedName(
   return { ...target, overloads: overloads.map(({ offset }) => offset) };
 }
 
-export async function findTarget(
+async function targetIn(
   source: SourceText,
   { symbol, line, column }: TargetArguments,
   ctx: Context,
@@ -121,7 +93,52 @@ export async function findTarget(
   }
   const columns = found.slice(0, MAX_COLUMNS_NAMED).map(({ offset }) => source.placeOf(offset).column);
   const cause = `${shown} has "${wanted}" ${found.length} times, at columns ${columns.join(", ")}.`;
-  throw new ToolError("conflict", cause, `Add one, as in ${ctx.view.args({ column: columns[0] })}. ${reads}`);
+  throw new ToolError(
+    "conflict",
+    cause,
+    advice`Add one, as in ${{ args: { column: columns[0] } }}. ${reads}`,
+  );
+}
+
+function requireNamed({ symbol, line, column }: TargetArguments): void {
+  if (column === undefined ? symbol !== undefined : line !== undefined) return;
+  throw new ToolError("invalid_arguments", "Pass symbol, or line and column.");
+}
+
+/** The name in the file at `path`. */
+export async function findTarget(
+  args: TargetArguments & { path: string },
+  ctx: Context,
+): Promise<NameTarget> {
+  requireNamed(args);
+  return await targetIn(await SourceText.read(ctx.paths.check(args.path, "read"), ctx), args, ctx);
+}
+
+/** As `findTarget`, but with a folder or no path it is the likeliest definition there. */
+export async function searchTarget(args: TargetArguments, ctx: Context): Promise<NameTarget> {
+  const { path = ctx.paths.base, symbol } = args;
+  if (!stat(path)?.isDirectory) return await findTarget({ ...args, path }, ctx);
+  requireNamed(args);
+  if (args.line !== undefined) throw new ToolError("invalid_arguments", "line needs the path of a file.");
+  const files = new SourceFiles({ path, ...z.object(sourceFields).parse({}) }, ctx);
+  const found = (await locateSymbol(files, { symbol: symbol! }, ctx))
+    .map(({ source, symbol }) => ({
+      path: source.path,
+      symbol: symbol.name,
+      line: source.lineAt(symbol.nameSpan.start),
+    }));
+  files.warn();
+  const [first] = found;
+  const others = found.filter(({ path, symbol }) => path !== first.path || symbol !== first.symbol);
+  if (others.length > 0) {
+    const named = [first, ...others.slice(0, MAX_DEFINITIONS_NAMED)]
+      .map(({ path, symbol, line }) => `${symbol} (${ctx.view.path(path)}:${line})`);
+    const more = others.length > MAX_DEFINITIONS_NAMED
+      ? ` and ${others.length - MAX_DEFINITIONS_NAMED} more`
+      : "";
+    ctx.warn(`This is ${named[0]}. The name also fits ${named.slice(1).join(", ")}${more}; choose by path.`);
+  }
+  return await findTarget({ path: first.path, symbol: first.symbol }, ctx);
 }
 
 /** Overloads are one symbol in TypeScript, but several in Java and C++. `answered` are ranges in the target's file. */
@@ -136,7 +153,11 @@ export function requireOneSymbol(
   const places = [offset, ...overloads].map((at) => source.placeOf(at));
   const listed = places.map(({ line, text }) => `\n  ${line}: ${text}`).join("");
   const cause = `${name} has overloads in ${view.path(source.path)} that are separate symbols:${listed}`;
-  throw new ToolError("conflict", cause, `Choose one, as in ${view.args({ line: places[0].line })}.`);
+  throw new ToolError(
+    "conflict",
+    cause,
+    advice`Choose one, as in ${{ args: { path: view.path(source.path), line: places[0].line } }}.`,
+  );
 }
 
 /** The error for a server that knows nothing at the target. */
@@ -149,8 +170,8 @@ export function unknownTarget(
   return new ToolError(
     "no_match",
     `${profile.name} knows no symbol "${name}" at ${view.path(source.path)}:${line}:${column}.`,
-    `It may be a keyword, in a comment or a string, or of an unknown type. ${
-      view.tool("fs_search_text")
-    } finds it as text.`,
+    advice`It may be a keyword, in a comment or a string, or of an unknown type. ${{
+      tool: "fs_search_text",
+    }} finds it as text.`,
   );
 }

@@ -1,9 +1,9 @@
 // Lists of places in source files, as the tools that use a language server page and print them.
 import * as z from "zod";
-import { leadingWithin, replySize } from "#base/text/strings.ts";
 import type { SourcePlace } from "../../_engines/lsp/source_text.ts";
 import { rare } from "../../fields.ts";
-import type { Context, View } from "../../tool.ts";
+import type { Page } from "../../page.ts";
+import type { View } from "../../tool.ts";
 
 export const placeOffsetField = rare(
   z.number().int().min(0).default(0).describe("Results to pass over, to continue a cut reply"),
@@ -14,14 +14,15 @@ export interface Continuation {
   next?: { offset: number };
 }
 
-/** The leading items that fit into `room`, counted as JSON, which is their larger form. */
-export function fittingItems<Item>(items: Item[], room: number, { settings }: Context): Item[] {
-  const indent = settings.format === "json" && settings.entrance === "cli" ? 6 : 0;
-  return leadingWithin(items, room, (item) => replySize(JSON.stringify(item, null, indent)) + 8);
+export interface Reference extends SourcePlace {
+  /** The qualified name of the function or type around it, or of the one that it defines. */
+  within?: string;
+  /** It implements, extends or overrides the symbol. */
+  is_implementation?: true;
 }
 
-export function pageOf<Item>(items: Item[], offset: number, ctx: Context): [Item[], Continuation] {
-  const shown = fittingItems(items.slice(offset), ctx.budget, ctx);
+export function pageOf<Item>(items: Item[], offset: number, page: Page): [Item[], Continuation] {
+  const shown = page.take(items.slice(offset));
   const end = offset + shown.length;
   return [shown, end < items.length ? { truncated: true, next: { offset: end } } : { truncated: false }];
 }
@@ -31,9 +32,16 @@ export function continuationNotes({ next }: Continuation, view: View): string[] 
 }
 
 /** Each file's name once, and below it a line for each of its places. */
-export function renderPlaces(places: SourcePlace[], view: View): string[] {
+export function renderPlaces(places: Reference[], view: View): string[] {
   return [...Map.groupBy(places, ({ path }) => path)].flatMap(([path, inFile]) => [
     view.paint("path", view.path(path)),
-    ...inFile.map(({ line, column, text }) => `${view.paint("number", `${line}:${column}`)}: ${text}`),
+    ...inFile.map(({ line, column, text, within, is_implementation }) =>
+      [
+        view.paint("number", `${line}:${column}`),
+        is_implementation && "implementation",
+        within && `in ${within}`,
+      ]
+        .filter(Boolean).join(" ") + `: ${text}`
+    ),
   ]);
 }

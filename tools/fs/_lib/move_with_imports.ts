@@ -1,6 +1,7 @@
 // A move that also corrects the imports of and in what moved, as the language server says.
-import { basename, dirname, extname } from "node:path";
+import { dirname } from "node:path";
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
+import { type Advice, advice } from "#base/advice.ts";
 import { lstat, requireFile } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
 import { isWithin } from "#base/files/location.ts";
@@ -13,7 +14,7 @@ import { withServer } from "../../_engines/lsp/pool.ts";
 import { ProjectFinder, type ServedProject } from "../../_engines/lsp/project.ts";
 import type { LanguageServer } from "../../_engines/lsp/server.ts";
 import { SourceText, uriOf } from "../../_engines/lsp/source_text.ts";
-import { wholeAnswer } from "../../_engines/lsp/whole_answer.ts";
+import { adviseOnComponents, wholeAnswer } from "../../_engines/lsp/whole_answer.ts";
 import {
   type ProjectEdit,
   projectEditOf,
@@ -21,13 +22,15 @@ import {
   rewrittenFiles,
   saveRewritten,
 } from "../../_engines/lsp/workspace_edit.ts";
+import { type NotReached, notReached } from "../../_engines/search/not_reached.ts";
 import type { Context } from "../../tool.ts";
+import { completeImports, importPattern, movedName } from "./importers.ts";
 import { type Transfer, transfer, type Transferred } from "./transfer.ts";
 
 /** The project that most of the moving sources belong to, and those sources. */
 async function movingSources(
   from: string,
-  instead: string,
+  instead: Advice,
   ctx: Context,
 ): Promise<[ServedProject, string[]]> {
   const finder = new ProjectFinder(ctx, instead);
@@ -54,16 +57,14 @@ async function askForEdit(
   sources: string[],
   server: LanguageServer,
   ctx: Context,
-): Promise<ProjectEdit> {
+): Promise<{ answer: ProjectEdit; holders: string[] }> {
   const { filters } = server.capabilities.workspace!.fileOperations!.willRename!;
   const takesFolders = filters.some(({ pattern }) => pattern.matches !== "file");
   const files = (takesFolders ? [move.from] : sources)
     .map((path) => ({ oldUri: uriOf(path), newUri: uriOf(pathAfter(path, [move])) }));
-  const name = basename(move.from, extname(move.from));
   return await wholeAnswer(server, {
     about: await Promise.all(sources.slice(0, server.maxOpened).map((path) => SourceText.read(path, ctx))),
-    // An index file is imported by the name of its folder.
-    word: /^(index|mod|__init__)$/.test(name) ? basename(dirname(move.from)) : name,
+    pattern: importPattern(move.from, server),
     ask: async () =>
       projectEditOf(
         await server.connection.request<WorkspaceEdit | null>(
@@ -80,23 +81,31 @@ export async function moveWithImports(
   args: Transfer,
   timeoutSeconds: number,
   ctx: Context,
-): Promise<Transferred & { imports: EditedFiles }> {
+): Promise<Transferred & { imports: EditedFiles & NotReached & { name: string } }> {
   const move = {
     from: ctx.paths.check(args.source, "entry"),
     to: ctx.paths.check(args.destination, "entry"),
   };
-  const instead = `Nothing was moved. Move it without update_imports, and correct them with ${
-    ctx.view.tool("fs_replace_batch")
-  }.`;
+  const instead = advice`Nothing was moved. Move it without ${{
+    args: { update_imports: true },
+  }}, and correct the imports with ${{ tool: "fs_replace_batch" }}.`;
   const [project, sources] = await movingSources(move.from, instead, ctx);
   return await withServer(project, timeoutSeconds, ctx, async (server, timed) => {
     if (!server.capabilities.workspace?.fileOperations?.willRename) {
       throw new ToolError("unsupported", `${server.profile.name} cannot update imports.`, instead);
     }
-    const { texts, moves } = await askForEdit(move, sources, server, timed);
+    const { answer: { texts, moves }, holders } = await askForEdit(move, sources, server, timed);
     if (moves.length > 0) {
       throw new ToolError("unsupported", `${server.profile.name} would have to move further files.`, instead);
     }
+    const staysInFolder = (path: string): boolean => dirname(pathAfter(path, [move])) === dirname(path);
+    if (
+      server.profile.namesFolderInFile && !sources.every((path) => staysInFolder(path) || texts.has(path))
+    ) {
+      throw new ToolError("failed", `${server.profile.name} would leave a package line as it is.`, instead);
+    }
+    const missed = await completeImports(move, holders, texts, server, timed);
+    adviseOnComponents(missed, server, ctx);
     // A file that the move replaces must not be written back over the moved one.
     for (const path of texts.keys()) if (isWithin(path, move.to)) texts.delete(path);
     let rewritten: RewrittenFile[] = [];
@@ -105,6 +114,13 @@ export async function moveWithImports(
       await planMove(!rewritten.some(({ file }) => isWithin(file.real, move.from)));
       await saveRewritten(plan, rewritten, [move]);
     });
-    return { ...moved, imports: editedFiles(rewritten, [move], false, ctx) };
+    return {
+      ...moved,
+      imports: {
+        ...editedFiles(rewritten, [move], false, ctx.page(0.85)),
+        name: movedName(move.from),
+        ...notReached(missed.map((path) => pathAfter(path, [move])), ctx),
+      },
+    };
   });
 }

@@ -1,0 +1,129 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { findProgram, needs } from "../../support/machine.js";
+import { eventually, test } from "../../support/sandbox.js";
+import { install, NATIVE_TYPESCRIPT, PYRIGHT, spots, TSCONFIG } from "./server_support.js";
+
+/** In each, `old` has an old problem, and `far` uses the function through a file between. */
+const PROJECTS = {
+  tsc: {
+    packages: NATIVE_TYPESCRIPT,
+    files: {
+      "tsconfig.json": TSCONFIG,
+      "src/tax.ts": "export function tax(n: number) {\n  return n;\n}\nexport const old: string = 1;\n",
+      "src/between.ts": 'import { tax } from "./tax";\nexport const levy = tax;\n',
+      "src/far.ts": 'import { levy } from "./between";\nlevy(1);\nexport const old: string = 2;\n',
+      "src/apart.ts": "export const wrong: string = 3;\n",
+    },
+    change: {
+      path: "src/tax.ts",
+      old: "export function tax(n: number)",
+      new: "\n\nexport function tax(n: number, _: 1)",
+    },
+    broken: "src/far.ts:2:1",
+    importer: "src/between.ts",
+    unimported: ["src/zone.ts", "export const z = levy;\n", /Add import from "\.\/between"/],
+  },
+  pyright: {
+    packages: PYRIGHT,
+    files: {
+      "pyproject.toml": "[tool.pyright]\n",
+      "tax.py": "def tax(n: int):\n    return n\nold: str = 1\n",
+      "between.py": "from tax import tax\nlevy = tax\n",
+      "far.py": "from between import levy\nlevy(1)\nold: str = 2\n",
+      "apart.py": "wrong: str = 3\n",
+    },
+    change: { path: "tax.py", old: "def tax(n: int)", new: "\n\ndef tax(n: int, rate: int)" },
+    broken: "far.py:2:1",
+    importer: "between.py",
+    unimported: ["zone.py", "z = tax\n", /from tax import tax/],
+  },
+  clangd: {
+    program: "clangd",
+    files: {
+      "compile_flags.txt": "-xc++\n",
+      "tax.h": "int tax(int n);\n",
+      "between.h": '#include "tax.h"\n',
+      "far.cpp": '#include "between.h"\nint t = tax(1);\nint *old = 1.5;\nint *older = 2.5;\n',
+      "apart.cpp": "int *wrong = 3.5;\n",
+    },
+    change: { path: "tax.h", old: "int n", new: "int n, int rate" },
+    broken: "far.cpp:2:9",
+    importer: "between.h",
+  },
+};
+
+for (
+  const [server, { packages, program = "node", files, change, broken, importer, unimported }] of Object
+    .entries(PROJECTS)
+) {
+  test(`code_diagnostics tells what a change broke from what was broken, with ${server}`, async (box, t) => {
+    box.write(files);
+    if (packages) install(box, packages);
+    const { json } = await box.mcp(["--format", "json"]);
+    const check = async (args) => {
+      const { diagnostics, old_count, file_count } = await json("code_diagnostics", args);
+      return [spots(box, diagnostics), old_count, file_count];
+    };
+
+    await t.step("before any change there is nothing to check", async () => {
+      assert.deepEqual(await check(), [[], 0, 0]);
+    });
+
+    await t.step("a broken caller is new, and old problems are a count though they have moved", async () => {
+      assert.equal((await json("fs_replace_text", change)).warnings, undefined);
+      assert.deepEqual([await check(), await check()], [[[broken], 2, 3], [[broken], 2, 3]]);
+      assert.equal((await check({ all: true }))[0].length, 4);
+      await json("fs_undo");
+    });
+
+    await t.step("the importer of a deleted file has a new error", async () => {
+      await json("fs_delete", { path: change.path });
+      assert.ok((await check())[0].some((spot) => spot.startsWith(`${importer}:1:`)));
+      await json("fs_undo");
+    });
+
+    if (!unimported) return;
+    await t.step("a moved file's problems stay old", async () => {
+      const source = Object.keys(files).at(-1);
+      await json("fs_move", { source, destination: source.replace("apart", "aside") });
+      assert.deepEqual((await check({ paths: ["."] })).slice(0, 2), [[], 3]);
+      await json("fs_undo");
+    });
+
+    await t.step("a new error names the import that cures it", async () => {
+      const [path, content, fix] = unimported;
+      await json("fs_write_text", { path, content });
+      assert.match((await json("code_diagnostics")).diagnostics[0].fix, fix);
+      fs.rmSync(box.path(path));
+    });
+
+    await t.step("an edit that the history does not know hides no problem", async () => {
+      box.write({ [importer]: files[importer] + files[importer].replace("levy = tax", "more = none") });
+      const { diagnostics, warnings } = await json("code_diagnostics");
+      assert.ok(spots(box, diagnostics).some((spot) => spot.startsWith(`${importer}:4:`)));
+      assert.match(warnings.join(), /history lacks the earlier text of .*between/);
+    });
+  }, needs({ [program]: findProgram(program) }));
+}
+
+test("an edit's own reply has its new errors, if a server is running", async (box) => {
+  box.write(PROJECTS.tsc.files);
+  install(box, NATIVE_TYPESCRIPT);
+  const { text } = await box.mcp();
+  const rename = { path: "src/tax.ts", old: "function tax", new: "function vat" };
+  assert.doesNotMatch(await text("fs_replace_text", rename), /Warning/);
+  await text("fs_undo");
+  await text("code_references", { symbol: "tax" });
+  // On a busy machine the check may not finish in time, which the reply then says.
+  const reply = await eventually(async () => {
+    const reply = await text("fs_replace_text", rename);
+    await text("fs_undo");
+    return !reply.includes("did not finish") && reply;
+  });
+  assert.match(
+    reply,
+    /This edit caused 1 new error:\nsrc.between\.ts:1:10: error: .*no exported member 'tax'/,
+  );
+  assert.doesNotMatch(await text("fs_replace_text", { ...rename, new: "function  tax" }), /caused/);
+});
