@@ -60,8 +60,11 @@ export class HistorySource implements ReviewSource {
     const { files, unrecorded, ctx } = await this.#read(change);
     const undonePlaces = change.undos.flatMap(({ part = [] }) => part);
     const nameOf = (path: string): string => printableLine(ctx.view.path(path));
+    // Rejecting a folder, as for its new mode, would also take back the files in it that the person kept.
+    const isSeparate = ({ path, before, after }: ChangedFile): boolean =>
+      Boolean(before ?? after) || !files.some((other) => other.path !== path && isWithin(other.path, path));
     return {
-      files: files.map(({ path, status, before }) => ({
+      files: files.filter(isSeparate).map(({ path, status, before }) => ({
         path,
         name: nameOf(path),
         oldName: status === "renamed" && before ? nameOf(before.path) : undefined,
