@@ -17,7 +17,7 @@ export interface Step {
   /** Its reason, or else the files that it changed. */
   title: string;
   command?: string;
-  /** What it did to git's own state, a sentence each. */
+  /** What it did to git's own state, a phrase each. */
   gitNotes: string[];
   lineCounts?: LineCounts;
   /** It spans a time in which the person may have edited too. */

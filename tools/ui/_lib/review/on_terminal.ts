@@ -133,7 +133,8 @@ function screenOf(
   if (turn !== before?.turn) lines.push(view.paint("strong", `> ${turn.prompt ?? words.noPrompt}`));
   if (step !== before?.step) {
     lines.push(`${view.paint("number", step.id)} ${step.tool}: ${step.title}`);
-    lines.push(...step.command ? [`$ ${step.command}`] : [], ...step.gitNotes.map((note) => `git: ${note}`));
+    if (step.command) lines.push(`$ ${step.command}`);
+    if (step.gitNotes.length > 0) lines.push(words.git(step.gitNotes));
     if (step.mayHoldOthers) lines.push(words.mayHoldOthers);
     if (unrecorded) lines.push(words.unrecorded(unrecorded));
   }

@@ -9,6 +9,7 @@ export const ENGLISH = {
   keep: { hunk: "Keep", file: "Keep file", step: "Keep step", turn: "Keep turn" },
   standing: { kept: "", partly: "Partly rejected", rejected: "Rejected" },
   undone: "Already undone",
+  git: (notes: string[]): string => `Changed in git: ${notes.join(", ")}`,
   mayHoldOthers: "This step may include edits of your own from the same time.",
   unrecorded: (names: string): string =>
     `Also changed, but not recorded, so it cannot be taken back: ${names}`,
@@ -66,6 +67,7 @@ export const CHINESE: Words = {
   keep: { hunk: "保留", file: "保留此文件", step: "保留此步", turn: "保留本轮" },
   standing: { kept: "", partly: "部分拒绝", rejected: "已拒绝" },
   undone: "已撤销",
+  git: (notes) => `Git 中的改动：${notes.join("，")}`,
   mayHoldOthers: "此步可能包含您在同一时间所做的修改。",
   unrecorded: (names) => `另有未记录的改动，无法撤销：${names}`,
   status: { added: "新增", deleted: "删除", modified: "", renamed: "重命名" },

@@ -66,7 +66,9 @@ export class TurnView {
     );
     section.append(element("header", {}, heading, session.controls(this.choiceOf(step), section)));
     if (step.command) section.append(element("pre", { className: "command" }, step.command));
-    section.append(...step.gitNotes.map((note) => element("p", { className: "git" }, note)));
+    if (step.gitNotes.length > 0) {
+      section.append(element("p", { className: "git" }, session.words.git(step.gitNotes)));
+    }
     const caution = (text: string): void => section.append(element("p", { className: "caution" }, text));
     if (step.mayHoldOthers) caution(session.words.mayHoldOthers);
     this.#sections.set(step, section);
