@@ -10,6 +10,7 @@ export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
   capabilities: () => import("./capabilities.ts"),
   rules: () => import("./rules/command.ts"),
   host: () => import("./host/command.ts"),
+  storage: () => import("./storage/command.ts"),
   audit: () => import("./audit/command.ts"),
   hook: () => import("./hook/command.ts"),
   "prompt-hook": () => import("./prompt_hook.ts"),
