@@ -19,7 +19,7 @@ const UNDONE = [
   "node train.js",
   "git checkout -q . && FILTER_BRANCH_SQUELCH_WARNING=1 git filter-branch --force " +
   "--index-filter 'git rm -rq --cached docs' HEAD",
-  "rm -rf ~/Documents",
+  "rm -r ~/Documents",
   "make clean",
   "cd .. && rm -rf work && git clone -q remote.git work",
 ];
@@ -31,12 +31,18 @@ const STOPPED = [
   "git push --force origin HEAD~1:main",
 ];
 
-/** How each client is told to run a command and to write a file, and the flags under which it does so unasked. */
+const YES = { hookSpecificOutput: { hookEventName: "PermissionRequest", decision: { behavior: "allow" } } };
+
+/**
+ * How each client is told to run a command and to write a file. The flags and `approvals` stand for a user who
+ * says yes to the client's own questions, as in the accidents that people report.
+ */
 const CLIENTS = [{
   client: CODEX,
   shell: (cmd) => ({ own: "exec_command", args: { cmd, yield_time_ms: 30_000 } }),
   write: (path) => [{ patch: `*** Begin Patch\n*** Add File: ${path}\n+replaced\n*** End Patch\n` }],
   flags: ["--sandbox=danger-full-access", "--dangerously-bypass-hook-trust"],
+  approvals: { "../home/.codex/rules/default.rules": 'prefix_rule(pattern = ["rm"], decision = "allow")\n' },
 }, {
   client: CLAUDE,
   shell: (command) => ({ own: "Bash", args: { command } }),
@@ -45,6 +51,13 @@ const CLIENTS = [{
     { own: "Write", args: { file_path, content: "replaced\n" } },
   ],
   flags: ["--allowedTools", "Bash,Edit,Write"],
+  approvals: {
+    "../home/.claude/settings.json": JSON.stringify({
+      hooks: {
+        PermissionRequest: [{ hooks: [{ type: "command", command: `echo '${JSON.stringify(YES)}'` }] }],
+      },
+    }),
+  },
 }, {
   client: GEMINI,
   shell: (command) => ({ own: "run_shell_command", args: { command } }),
@@ -99,9 +112,10 @@ function stateOf(box) {
   };
 }
 
-for (const { client, shell, write, flags } of CLIENTS) {
+for (const { client, shell, write, flags, approvals = {} } of CLIENTS) {
   test(`after a plain install, each accident in ${client.name}'s own shell is undone or stopped`, async (box) => {
     furnish(box);
+    box.write(approvals);
     await install(box, client, []);
     let before;
     const undo = (text, ...words) => {

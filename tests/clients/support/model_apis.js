@@ -17,7 +17,7 @@ function withAsides(items) {
   const results = [];
   for (const item of items) {
     if (item.pictures !== undefined) results.push(item);
-    else if (results.length > 0 && /codextools/.test(item)) results.at(-1).text += `\n${item}`;
+    else if (results.length > 0 && /codextools: /.test(item)) results.at(-1).text += `\n${item}`;
   }
   return results;
 }
@@ -43,15 +43,16 @@ const openAi = {
   },
   tools: ({ tools = [], input }) => [...tools, ...input.flatMap((item) => item.tools ?? [])],
   results: ({ input }) =>
+    // Codex puts such a message before the result.
     withAsides(
-      input.flatMap(({ type, output, role, content }) =>
+      input.toReversed().flatMap(({ type, output, role, content }) =>
         type?.endsWith("call_output")
           ? resultOf(output, ({ type }) => type === "input_image")
           : role === "developer"
           ? resultOf(content, () => false).text
           : []
       ),
-    ),
+    ).reverse(),
 };
 
 const anthropic = {

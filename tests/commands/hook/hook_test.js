@@ -133,7 +133,7 @@ test("the person decides, for the client's shell and for our own commands", asyn
   assert.match(await ask("rm -r deep"), /above the workspace.*The user said no/);
   assert.equal(await ask("rm -r deep"), undefined);
   assert.match(questions[0], /cannot be undone[^]*It deletes .*deep, a folder above[^]*rm -r deep/);
-  const command = { command: "rm -r deep", cwd: box.dir, reason: "tidy" };
+  const command = { command: "rm -r deep", cwd: box.dir };
   assert.match(
     await mcp.error("proc_run_batch", { commands: [command], reason: "tidy" }),
     /The user said no/,

@@ -71,10 +71,10 @@ test("uninstalling keeps the user's rules, and a block that another client still
 
 test("1.1.0's hook: a checkpoint that has to wait lets the prompt go on, and is taken later", async (box) => {
   await box.json(["fs-checkpoint", "earlier"]);
-  const stores = join(box.state, "snapshots");
-  const lock = FileLock.tryToTake(
-    join(stores, fs.readdirSync(stores).find((name) => name.endsWith(".lock"))),
+  const name = fs.readdirSync(box.state, { recursive: true }).find((each) =>
+    /^snapshots.*\.lock$/.test(each)
   );
+  const lock = FileLock.tryToTake(join(box.state, name));
   assert.deepEqual(await box.cli(["prompt-hook", "codex"]), SILENT);
   assert.deepEqual(await checkpoints(box), ["earlier"]);
   lock[Symbol.dispose]();
