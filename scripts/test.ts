@@ -2,6 +2,8 @@
 import { installSystemPackages, prepareTestProgram, run } from "./test_setup.ts";
 
 const DEBIAN_PACKAGES = [
+  "acl",
+  "attr",
   "chromium",
   "xvfb",
   "fonts-noto-cjk",

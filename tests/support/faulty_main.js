@@ -1,7 +1,9 @@
 // The real program, except that its Nth change to the disk fails, kills it or suspends it: FAULT is "fail N",
-// "kill N" or "stop N". The query of this module's address may name a bundle to run in place of the source.
+// "kill N" or "stop N". "cut N" and "zero N" are power cuts: they kill it, and drop or zero every byte that it has
+// not flushed. The query of this module's address may name a bundle to run in place of the source.
 const [kind, at] = Deno.env.get("FAULT").split(" ");
 let remaining = Number(at);
+const cutPower = /cut|zero/.test(kind) && (await import("./power_cut.js")).watchWrites(kind);
 
 function sabotage(holder, name, { applies = () => true, partly } = {}) {
   const real = holder[name];
@@ -13,7 +15,8 @@ function sabotage(holder, name, { applies = () => true, partly } = {}) {
         Deno.kill(Deno.pid, "SIGSTOP");
         return real.apply(this, args);
       }
-      if (kind === "kill") Deno.kill(Deno.pid, "SIGKILL");
+      if (cutPower) cutPower();
+      if (kind !== "fail") Deno.kill(Deno.pid, "SIGKILL");
       throw Object.assign(new Error("No space left on device"), { code: "ENOSPC" });
     }
     return real.apply(this, args);

@@ -42,9 +42,7 @@ test("undo refuses what has changed since, and a forced one loses nothing", asyn
     ["fs_replace_text", { path: "f", old: "a", new: "b" }, "f"],
     ["fs_write_text", { path: "f", content: "b", append: true }, "f"],
     ["fs_delete", { path: "f" }, "f"],
-    ["fs_move", { source: "f", destination: "g" }, "g"],
     ["fs_move", { source: "f", destination: "g" }, "f"],
-    ["fs_create", { path: "d", kind: "dir" }, "d/theirs"],
   ];
   for (const [tool, args, touched] of changes) {
     emptyFolder(box.dir);
@@ -55,7 +53,7 @@ test("undo refuses what has changed since, and a forced one loses nothing", asyn
     assert.match(await mcp.error("fs_undo"), /changed since/);
     assert.deepEqual(snapshot(box.dir), theirs);
     const { change_id } = await mcp.json("fs_undo", { force: true });
-    assert.deepEqual([fs.readdirSync(box.dir), box.read("f")], [["f"], touched === "g" ? "atheirs" : "a"]);
+    assert.deepEqual([fs.readdirSync(box.dir), box.read("f")], [["f"], "a"]);
     await mcp.json("fs_undo", { change_id });
     assert.deepEqual(snapshot(box.dir), theirs);
   }
@@ -71,8 +69,8 @@ test("undo links a deleted hard link again, and obeys the policy of its own call
   assert.deepEqual([a.ino, a.nlink], [b.ino, 2]);
 });
 
-test("a change too large to record needs permanent, and an append records only itself", async (box) => {
-  box.write({ "big/log": "start\n" });
+test("a large file is kept by a link, and an append records only itself", async (box) => {
+  box.write({ "big/log": "start\n", "big/small": "s" });
   fs.truncateSync(box.path("big/log"), 300 * 1024 * 1024);
   const mcp = await box.mcp(["--format", "json"]);
   await mcp.json("fs_write_text", { path: "big/log", content: "more\n", append: true });
@@ -81,8 +79,18 @@ test("a change too large to record needs permanent, and an append records only i
   await mcp.json("fs_undo");
   await mcp.json("fs_undo");
   assert.equal(fs.statSync(box.path("big/log")).size, 300 * 1024 * 1024);
-  assert.match(await mcp.error("fs_delete", { path: "big", recursive: true }), /too large.*permanent/);
-  assert.match(await mcp.error("fs_write_text", { path: "big/log", content: "" }), /too large.*permanent/);
+  const { ino } = fs.statSync(box.path("big/log"));
+  for (
+    const [tool, args] of [["fs_delete", { path: "big", recursive: true }], ["fs_write_text", {
+      path: "big/log",
+      content: "",
+      overwrite: true,
+    }]]
+  ) {
+    await mcp.json(tool, args);
+    await mcp.json("fs_undo");
+    assert.deepEqual([fs.statSync(box.path("big/log")).ino, box.read("big/small")], [ino, "s"]);
+  }
   assert.equal(
     (await mcp.json("fs_delete", { path: "big", recursive: true, permanent: true })).change_id,
     null,
@@ -148,8 +156,8 @@ test("property: undoing random operations gives the first tree back, and redoing
   const call = (tool, args) => fc.record(args).map((each) => [tool, each]);
   const [yes, flag] = [fc.constant(true), fc.boolean()];
   const operation = fc.oneof(
-    call("fs_write_text", { path, content, append: flag }),
-    call("fs_replace_text", { path, old: fc.constant("a"), new: content }),
+    call("fs_write_text", { path, content, append: flag, overwrite: yes }),
+    call("fs_replace_text", { path, old: fc.constant("a"), new: content, count: fc.constant(0) }),
     call("fs_patch_lines", { path, start_line: fc.constant(1), content }),
     call("fs_replace_batch", { old: fc.constant("a"), new: content }),
     call("fs_create", { path, kind: fc.constantFrom("file", "dir"), overwrite: flag }),

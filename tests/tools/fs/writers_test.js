@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { linuxOnly, needs, posixOnly } from "../../support/machine.js";
+import { findProgram, linuxOnly, needs, posixOnly } from "../../support/machine.js";
+import { Spool } from "../../../tools/_engines/transaction/spool.ts";
 import { FAULTY_PROGRAM } from "../../support/faults.js";
-import { eventually, PROGRAM, test } from "../../support/sandbox.js";
+import { eventually, isAlive, PROGRAM, test } from "../../support/sandbox.js";
 import { emptyFolder, snapshot } from "../../support/trees.js";
 
 const numbered = (count, each) => Array.from({ length: count }, (_, index) => each(index));
@@ -178,4 +179,63 @@ test("over MCP a hard link to a name out of reach is broken, and one within reac
     /broken/,
   );
   assert.equal(box.read("inner"), "new");
+});
+
+test("a signal during a commit of any tool lets it finish", async (box) => {
+  const names = numbered(1500, (index) => `src/${index}.js`);
+  box.write(Object.fromEntries(names.map((name) => [name, "old(1);\n"])));
+  const mcp = await box.mcp();
+  mcp.call("code_rewrite", { pattern: "old($A)", rewrite: "fresh($A)", path: "src" }).catch(() => {});
+  await eventually(() =>
+    fs.readdirSync(box.path("src")).length > names.length || box.read(names[0]) !== "old(1);\n"
+  );
+  Deno.kill(mcp.pid, "SIGTERM");
+  await eventually(() => !isAlive(mcp.pid));
+  assert.deepEqual(
+    Object.values(snapshot(box.path("src"))).map((each) => each.slice(4)),
+    names.map(() => "fresh(1);\n"),
+  );
+}, posixOnly("SIGTERM"));
+
+test("after the state folder is deleted, a server is still seen to be alive", async (box) => {
+  const [a, b] = [await box.mcp(), await box.mcp()];
+  await a.text("fs_write_text", { path: "first", content: "" });
+  fs.rmSync(box.state, { recursive: true });
+  await b.text("fs_write_text", { path: "second", content: "" });
+  const names = numbered(600, (index) => `many/${index}`);
+  box.write(Object.fromEntries(names.map((name) => [name, "old"])));
+  let isReplacing = true;
+  const replaced = a.text("fs_replace_batch", { old: "old", new: "new" }).finally(() => isReplacing = false);
+  while (isReplacing) assert.doesNotMatch(await b.text("fs_history", { limit: 1 }), /Warning/);
+  await replaced;
+  assert.ok(names.every((name) => box.read(name) === "new"));
+}, posixOnly("deleting open files"));
+
+test(
+  "an edit, a deletion and their undo keep a file's access list and extended attributes",
+  async (box) => {
+    box.write({ f: "old", "d/plain": "old" });
+    const run = (script) => execFileSync("sh", ["-ec", script], { cwd: box.dir, encoding: "utf8" });
+    run("setfacl -m u:nobody:--- f; setfattr -n user.note -v kept f; setfacl -dm u:nobody:rwx d");
+    const access = () => run("getfacl f d/plain; getfattr -d f");
+    const before = access();
+    for (const words of [["fs-replace", "old", "new"], ["fs-delete", "f"], ["fs-undo"], ["fs-undo"]]) {
+      await box.json(words);
+      if (box.exists("f")) assert.equal(access(), before, words[0]);
+    }
+  },
+  Deno.build.os === "linux"
+    ? needs({ acl: findProgram("setfacl"), attr: findProgram("setfattr") })
+    : linuxOnly("setfacl"),
+);
+
+Deno.test("many edits of one file take the room of about one copy", () => {
+  const folder = Deno.makeTempDirSync();
+  const spool = new Spool(folder);
+  spool.keep(new Uint8Array(30 << 20));
+  let content;
+  for (let edit = 0; edit < 1000; edit++) content = spool.keep(new Uint8Array(50_000 + edit), content);
+  assert.ok(content.file.statSync().size < 150_000);
+  spool.close();
+  Deno.removeSync(folder);
 });

@@ -13,6 +13,8 @@ export interface IgnoreOptions {
   from?: string;
   /** The names of further ignore files, such as ".ignore". They win over git's, and apply to tracked files too. */
   overridingFiles?: readonly string[];
+  /** Texts that stand in for these ignore files, by path. */
+  texts?: ReadonlyMap<string, string>;
 }
 
 /** The folders that one set of rules governs: a repository, or all that lies outside any. */
@@ -117,14 +119,16 @@ export class IgnoreRules {
   #rulesIn(folder: string, names?: readonly string[]): Rules {
     let rules = this.#byFolder.get(folder);
     if (rules) return rules;
-    const { from, overridingFiles = [] } = this.options;
+    const { from, overridingFiles = [], texts } = this.options;
     const repository = names?.includes(".git") === false ? undefined : repositoryAt(folder);
     rules = repository || folder === from || dirname(folder) === folder
       ? this.#rulesAtTop(repository ?? repositoryOf(folder), folder)
       : this.#inherited(folder);
     const { prefix, realm: { ignoresCase }, all, overriding } = rules;
     const linesOf = (name: string): string[] =>
-      names?.includes(name) === false ? [] : patternsIn(folder + sep + name, prefix);
+      names?.includes(name) === false
+        ? []
+        : patternsIn(folder + sep + name, prefix, texts?.get(folder + sep + name));
     const [own, overrides] = [linesOf(".gitignore"), overridingFiles.flatMap(linesOf)];
     if (overrides.length > 0) {
       rules.overriding = new Patterns([...overriding.lines, ...overrides], ignoresCase);

@@ -40,8 +40,8 @@ function clueOf(line: string): string {
 }
 
 /** The patterns of an ignore file in the folder `prefix`, such as "src/", as they would be written at the top. */
-export function patternsIn(file: string, prefix = ""): string[] {
-  const lines = textOrNothing(file).replace(/^\ufeff/, "").split(/\r?\n/);
+export function patternsIn(file: string, prefix = "", text: string = textOrNothing(file)): string[] {
+  const lines = text.replace(/^\ufeff/, "").split(/\r?\n/);
   return lines.filter((line) => !/^(#|!?\s*$)/.test(line)).map((line) =>
     prefix ? fromTop(line, prefix) : line
   );

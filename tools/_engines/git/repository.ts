@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 
-/** Entries that belong to a version control system. They are never copied or restored. */
+/** Entries that belong to a version control system. */
 export const REPOSITORY_NAMES: ReadonlySet<string> = new Set([".git", ".hg", ".svn", ".jj"]);
 
 const MAX_READ_BYTES = 16 * 1024 * 1024;
@@ -43,28 +43,4 @@ export function repositoryAt(top: string): Repository | undefined {
 export function gitFoldersOf(dotGit: string): Omit<Repository, "top"> {
   const gitFolder = resolve(dirname(dotGit), textOrNothing(dotGit).match(/^gitdir: (.*)/)?.[1] ?? dotGit);
   return { gitFolder, commonFolder: resolve(gitFolder, textOrNothing(join(gitFolder, "commondir")).trim()) };
-}
-
-/** The top of the repository that holds this folder, unless that is the folder itself. */
-export function repositoryAbove(folder: string): string | undefined {
-  const top = repositoryOf(folder)?.top;
-  return top === folder ? undefined : top;
-}
-
-/** The branch and the commit, as one text that differs whenever HEAD has moved. */
-export function headOf(dotGit: string): string {
-  const { gitFolder: own, commonFolder: common } = gitFoldersOf(dotGit);
-  const head = textOrNothing(join(own, "HEAD")).trim();
-  const branch = head.match(/^ref: (.*)/)?.[1];
-  if (!branch) return head;
-  const loose = textOrNothing(join(common, branch)).trim();
-  if (loose) return `${branch} ${loose}`;
-  const packed = textOrNothing(join(common, "packed-refs"));
-  const end = packed.indexOf(` ${branch}\n`);
-  return end < 0 ? branch : `${branch} ${packed.slice(packed.lastIndexOf("\n", end) + 1, end)}`;
-}
-
-/** The ignore rules that a repository keeps for itself. */
-export function excludesOf(dotGit: string): string {
-  return textOrNothing(join(gitFoldersOf(dotGit).commonFolder, "info", "exclude"));
 }

@@ -23,9 +23,10 @@ export {
   type RecordedCall,
 } from "./client_calls.ts";
 export { type ChangedFile, filesOf, type Version } from "./diff/files.ts";
-export { bytesOfFile, countLines, type Hunk, hunksOf, isPrivate, textsOf } from "./diff/hunks.ts";
+export { bytesOfFile, countLines, type Hunk, hunksOf, textsOf } from "./diff/hunks.ts";
 export { contentsOf, type Range, type RangeArguments, type RangeContents, rangeOf } from "./diff/range.ts";
 export { withRenames } from "./diff/renames.ts";
+export { isPrivate } from "./ignored.ts";
 export { listChanges } from "./list.ts";
 export { Selection } from "./selection.ts";
 export { type Coverage, coverageOf } from "./snapshots/coverage.ts";

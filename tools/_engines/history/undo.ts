@@ -10,6 +10,7 @@ import { contextFor } from "./access.ts";
 import { type Change, type ChangeBody, isUndo, pathsOf } from "./change.ts";
 import { sinceCheckpoint } from "./checkpoint.ts";
 import { databaseOf } from "./databases.ts";
+import { ignoredNowOrBefore } from "./ignored.ts";
 import { Selection } from "./selection.ts";
 import { Findings } from "./undo/findings.ts";
 import { fileIn, narrow, stepForHunks } from "./undo/parts.ts";
@@ -123,7 +124,7 @@ export function returnTo(
     const careful = withoutHarm(
       checkpoint,
       { ...all, steps: rest },
-      planner.rules,
+      await ignoredNowOrBefore([all], checkpoint.project.folder, ctx),
       places ? new Findings() : planner.found,
       ctx,
     );

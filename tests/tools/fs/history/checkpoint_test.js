@@ -27,7 +27,7 @@ posixTest(
     assert.deepEqual([dry.change_id, snapshot(box.dir)], [null, after]);
     const back = await mcp.json("fs_undo", { to: checkpoint_id });
     assert.deepEqual([back.paths, snapshot(box.dir)], [dry.paths, before]);
-    assert.match((await box.cli(["fs-undo", "--to", "start"])).stdout, /^Nothing differs/);
+    assert.match((await box.cli(["fs-undo", "--to", "start"])).stdout, /^Nothing to take back/);
     assert.equal((await mcp.json("fs_undo")).undone, back.change_id);
     assert.deepEqual(snapshot(box.dir), after);
 
@@ -56,13 +56,13 @@ test("a name means its newest checkpoint, and ids of the wrong kind are explaine
   await mcp.json("fs_undo", { to: "prompt" });
   assert.equal(box.read("f"), "1");
   assert.match(await mcp.error("fs_undo", { change_id: checkpoint_id }), /is a checkpoint.*to/);
-  assert.match(await mcp.error("fs_diff", { change_id: checkpoint_id }), /is a checkpoint.*since/);
+  assert.equal((await mcp.json("fs_diff", { change_id: "prompt" })).since, checkpoint_id);
   assert.match(await mcp.error("fs_undo", { to: change_id }), /is a change/);
   assert.match(await mcp.error("fs_undo", { to: "../other" }), /No checkpoint/);
   assert.match(await mcp.error("fs_undo", { to: "prompt", change_id }), /not both/);
 });
 
-posixTest("what is ignored is judged as git judges it, by the rules at the checkpoint", async (box) => {
+posixTest("going back to a checkpoint leaves what git ignored then, unless it is missing", async (box) => {
   const folders = [
     "out",
     "a/out",
@@ -90,10 +90,16 @@ posixTest("what is ignored is judged as git judges it, by the rules at the check
   assert.equal(ignored.length, 6);
   await box.json(["fs-checkpoint", "c"]);
   box.write(Object.fromEntries([...files, ".env"].map((file) => [file, "new"])));
-  box.write({ ".gitignore": "tmp\n", "a/.gitignore": "" });
+  box.write({ ".gitignore": "", "a/.gitignore": "" });
   await box.json(["fs-undo", "--to", "c"]);
-  assert.deepEqual([...files, ".env"].filter((file) => box.read(file) !== "old"), ignored);
-  assert.ok(ignored.every((file) => box.read(file) === "new"));
+  assert.deepEqual([...files, ".env"].filter((file) => box.read(file) !== "old"), [...ignored, ".env"]);
+  // An ignored file comes back if it is missing, if a recorded change wrote it, or if it is named.
+  fs.rmSync(box.path(ignored[0]));
+  await box.json(["fs-write", ignored[1], "by a tool"]);
+  const { warnings } = await box.json(["fs-undo", "--to", "c"]);
+  assert.match(warnings[0], /^Left alone, as it is ignored and no recorded change wrote it: .env, /);
+  await box.json(["fs-undo", "--to", "c", "--paths", ".env"]);
+  assert.deepEqual([...files, ".env"].filter((file) => box.read(file) !== "old"), ignored.slice(2));
 });
 
 posixTest(
@@ -118,11 +124,16 @@ posixTest(
     await box.json(["fs-write", "a", "new"]);
     await box.json(["fs-write", "b", "new"], inside);
     await box.json(["fs-undo"], inside);
-    assert.match(
-      (await box.cli(["fs-undo"], inside)).stderr,
-      /nothing to undo.*work has a history of its own/,
-    );
-    assert.deepEqual([box.read("a"), box.read("sub/deep/b")], ["new", "old"]);
+    await box.json(["fs-undo"], inside);
+    assert.deepEqual([box.read("a"), box.read("sub/deep/b")], ["old", "old"]);
+
+    // The work outside the subfolder comes back too, and so does the repository.
+    box.write({ a: "unsaved", "sub/deep/b": "unsaved" });
+    for (const command of [["git", "reset", "--hard"], ["rm", "-rf", "../../.git"]]) {
+      await box.json(["proc-run", "--reason", "test", "--", ...command], inside);
+      await box.json(["fs-undo"], inside);
+      assert.equal(sh(box, "git status --porcelain"), " M a\n M sub/deep/b\n");
+    }
   },
 );
 

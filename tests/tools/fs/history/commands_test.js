@@ -19,21 +19,18 @@ posixTest("an edit lost to git reset --hard comes back by undoing the command", 
   box.write({ f: "committed\n" });
   sh(box, COMMIT_ALL);
   const mcp = await box.mcp();
-  await mcp.text("fs_write_text", { path: "f", content: "edited\n" });
+  await mcp.text("fs_write_text", { path: "f", content: "edited\n", overwrite: true });
   const quiet = await mcp.text("proc_run", { command: "git status --short", reason: "look" });
   assert.doesNotMatch(quiet, /change_id|Warning/);
   const reply = await mcp.text("proc_run", { command: "git reset --hard", reason: "start again" });
   const [, id] = reply.match(/Changed: f \(change_id (\w+)\)/);
-  const refusal = await mcp.error("fs_undo");
-  assert.match(refusal, new RegExp(`Undo ${id} \\(git reset --hard\\) first`));
-  assert.doesNotMatch(refusal, /force/);
   assert.match(await mcp.text("fs_diff"), /-edited\n\+committed/);
-  await mcp.text("fs_undo", { change_id: id });
+  assert.match(await mcp.text("fs_undo"), new RegExp(`^Undid ${id} \\(git reset --hard\\): f `));
   assert.equal(box.read("f"), "edited\n");
   assert.match(await mcp.error("fs_undo", { change_id: id }), /already undone/);
   assert.match(
     await mcp.text("fs_history"),
-    /^.*fs_undo of.*\n.*proc_run "git reset --hard": f \(undone by \w+\)\n.*fs_write_text: f$/,
+    /^.*fs_undo of.*\n\w+ [\d :-]+ test proc_run "git reset --hard": f \+1 -1 why: "start again" \(undone by \w+\)\n.*fs_write_text: f \+1 -1$/,
   );
   await mcp.text("fs_undo");
   assert.equal(box.read("f"), "committed\n");
@@ -62,25 +59,25 @@ posixTest("a formatter, git clean and a checkout are undone in a real package", 
   sh(box, `chmod 600 .env; mkdir hollow; cd vendor/lib; ${COMMIT_ALL}; echo unsaved >> f`);
   const mcp = await box.mcp(JSON_REPLIES);
   const before = snapshot(box.dir);
-  const repository = snapshot(box.path(".git"));
+  const status = sh(box, "git status --branch --porcelain");
   for (
-    const [command, least, warning] of [
+    const [command, least] of [
       [[Deno.execPath(), "fmt", "--no-config", "internal/operators"], 100],
       [["git", "clean", "-fdx"], 3],
       [["git", "-C", "vendor/lib", "checkout", "."], 1],
-      [["git", "checkout", "-q", "first"], 1, /HEAD has moved\. Undo restores files, not HEAD/],
+      [["git", "checkout", "-q", "first"], 1],
     ]
   ) {
     const result = await mcp.json("proc_run", { command, reason: "test" });
     assert.ok(result.changed_count >= least && result.changed.length <= 8, JSON.stringify(result));
-    assert.match(result.warnings?.join() ?? "", warning ?? /^$/);
+    assert.equal(result.warnings, undefined);
     await mcp.json("fs_undo", { change_id: result.change_id });
     assert.deepEqual(snapshot(box.dir), before);
-    if (!warning) assert.deepEqual(snapshot(box.path(".git")), repository);
+    assert.equal(sh(box, "git status --branch --porcelain"), status);
   }
 });
 
-posixTest("a command that times out, or a batch, is one change; the CLI records on request", async (box) => {
+posixTest("a command that times out, or a batch, is one change, on the CLI too", async (box) => {
   const change = writeAwkwardTree(box);
   const before = snapshot(box.dir);
   const mcp = await shellServer(box);
@@ -92,7 +89,7 @@ posixTest("a command that times out, or a batch, is one change; the CLI records 
           commands: [change, "mkdir more"].map((text) => ({ command: script(text).command })),
           reason: "test",
         }),
-      () => box.json(["proc-run", "--record", "--reason", "test", "--", "rm", "-r", "long"]),
+      () => box.json(["proc-run", "--reason", "test", "--", "rm", "-r", "long"]),
     ]
   ) {
     const { change_id } = await run();
@@ -101,7 +98,10 @@ posixTest("a command that times out, or a batch, is one change; the CLI records 
     assert.deepEqual(snapshot(box.dir), before);
   }
   assert.equal((await mcp.json("proc_run", { ...script("rm long"), record: false })).change_id, undefined);
-  assert.equal((await box.json(["proc-run", "--reason", "test", "--", "rm", "empty"])).change_id, undefined);
+  assert.equal(
+    (await box.json(["proc-run", "--no-record", "--reason", "test", "--", "rm", "empty"])).change_id,
+    undefined,
+  );
 });
 
 posixTest(
@@ -114,7 +114,6 @@ posixTest(
     const result = await mcp.json("proc_run", script("printf 1 | tee a > b; mkdir d; echo 1 > d/new"));
     assert.deepEqual(changedBy(box, result), ["modified a", "modified b", "added d/new"]);
     const { change_id } = result;
-    assert.match(await mcp.error("fs_undo"), new RegExp(`nothing to undo.*changed files.*${change_id}`));
     box.write({ b: "theirs", "d/theirs": "x" });
     const theirs = snapshot(box.dir);
     assert.match(await mcp.error("fs_undo", { change_id }), /"b changed since/);
@@ -161,38 +160,10 @@ posixTest(
   },
 );
 
-posixTest("what is not recorded is named, and undo never removes it", async (box) => {
-  box.write({
-    ".gitignore": "data/\ncache/\n*.db\n",
-    "data/only": "x",
-    "cache/only": "x",
-    "big.db": "",
-    huge: "",
-    f: "0",
-  });
-  fs.truncateSync(box.path("big.db"), 2 << 20);
-  fs.truncateSync(box.path("huge"), 33 << 20);
-  const mcp = await shellServer(box);
-  const result = await mcp.json(
-    "proc_run",
-    script(": > .gitignore; mv data moved; mv big.db big; echo >> huge; mkfifo pipe; rm f"),
-  );
-  assert.deepEqual(changedBy(box, result), ["modified .gitignore", "deleted f"]);
-  assert.match(result.warnings[0], /undo will not restore: big.db, data, huge, pipe, big, moved\.$/);
-  await mcp.json("fs_undo", { change_id: result.change_id });
-  assert.deepEqual(fs.readdirSync(box.dir).sort(), [
-    ".gitignore",
-    "big",
-    "cache",
-    "f",
-    "huge",
-    "moved",
-    "pipe",
-  ]);
-
-  const atHome = await box.mcp(JSON_REPLIES, { cwd: box.home, env: { CODEXTOOLS_WORKSPACE_ROOT: box.home } });
+posixTest("in the home folder a command runs unrecorded, and says so", async (box) => {
+  const atHome = await shellServer(box, [], { cwd: box.home, env: { CODEXTOOLS_WORKSPACE_ROOT: box.home } });
   const unrecorded = await atHome.json("proc_run", script("echo > made"));
-  assert.match(unrecorded.warnings.join(), /ran unrecorded.*home folder/);
+  assert.match(unrecorded.warnings.join(), /home or temp folder, so the command is not recorded/);
   assert.ok(fs.existsSync(join(box.home, "made")));
 });
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { test } from "../../../support/sandbox.js";
+import { PROGRAM, test } from "../../../support/sandbox.js";
 import { snapshot } from "../../../support/trees.js";
 import { JSON_REPLIES, posixTest, sh, writeAwkwardTree } from "./support.js";
 
@@ -111,4 +111,64 @@ test("a diff says what it cannot show", async (box) => {
   const { stdout, stderr } = await box.cli(["fs-diff"]);
   assert.equal(stdout, "");
   assert.match(stderr, /^1 path changed in \w+\n {2}added copied\n.*leaves out copied/);
+});
+
+test("a file that was moved and edited is a rename, and --stat counts its lines", async (box) => {
+  const text = Array.from({ length: 10 }, (_, line) => `line ${line}\n`).join("");
+  box.write({ old: text, same: "unmoved\n" });
+  await box.json(["fs-checkpoint", "c"]);
+  fs.rmSync(box.path("old"));
+  box.write({ "new/name": `${text}more\n` });
+  assert.match(
+    (await box.cli(["fs-diff", "c"])).stdout,
+    /rename from old\nrename to new\/name\n[^]*\n\+more\n$/,
+  );
+  assert.match(
+    (await box.cli(["fs-diff", "--since", "c", "--stat"])).stdout,
+    /^1 path changed.*\n {2}renamed old -> new\/name \+1 -0\n$/,
+  );
+});
+
+test("a range runs between checkpoints, ids or times", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const ids = [];
+  for (const path of ["a", "b", "c"]) {
+    await mcp.json("fs_checkpoint", { name: `before-${path}` });
+    ids.push((await mcp.json("fs_write_text", { path, content: path })).change_id);
+    box.write({ [`${path} by hand`]: "" });
+  }
+  const names = async (range) =>
+    (await mcp.json("fs_diff", range)).files.map(({ path }) => path.slice(box.dir.length + 1));
+  assert.deepEqual(await names({ since: "before-b", until: "before-c" }), ["b", "b by hand"]);
+  assert.deepEqual(await names({ since: ids[0] }), ["b", "c"]);
+  assert.deepEqual(await names({ since: "1h", until: ids[1] }), ["a", "b"]);
+  assert.deepEqual(await names({ until: "2020-01-01" }), []);
+  assert.match(await mcp.error("fs_diff", { since: "before-c", until: "before-a" }), /comes before/);
+  assert.match(await mcp.error("fs_diff", { since: "yesterdayish" }), /an age such as 1h/);
+});
+
+posixTest("an ignored file is only named, also when its rule is gone, until it is asked for", async (box) => {
+  box.write({ ".gitignore": "*.env\n", "prod.env": "PASSWORD=hunter2\n" });
+  await box.json(["proc-run", "--reason", "test", "--", "rm", ".gitignore", "prod.env"]);
+  const { stdout, stderr } = await box.cli(["fs-diff"]);
+  assert.doesNotMatch(stdout + stderr, /hunter2/);
+  assert.match(stderr, /only named: prod.env/);
+  assert.match((await box.cli(["fs-diff", "--path", "prod.env"])).stdout, /-PASSWORD=hunter2/);
+});
+
+posixTest("a file in the project's encoding is text, and git applies its piped diff", async (box) => {
+  box.write({
+    ".codextools.json": '{"encodings": {"*.java": "gbk"}}',
+    "A.java": Uint8Array.of(0xd6, 0xd0, 0x0a),
+  });
+  sh(box, "cp -a . ../copy");
+  await box.json(["fs-replace-text", "A.java", "中", "文"]);
+  assert.match((await box.json(["fs-diff"])).diff, /-中\n\+文\n/);
+  sh(
+    box,
+    `${
+      PROGRAM.map((word) => `'${word}'`).join(" ")
+    } fs-diff > ../patch; cd ../copy; grep -q '^@@' ../patch; git apply ../patch`,
+  );
+  assert.deepEqual(filesIn(join(box.root, "copy")), filesIn(box.dir));
 });

@@ -1,11 +1,21 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { FAULTY_PROGRAM } from "../../../support/faults.js";
-import { eventually, isAlive } from "../../../support/sandbox.js";
+import { eventually, isAlive, test } from "../../../support/sandbox.js";
 import { emptyFolder, snapshot } from "../../../support/trees.js";
-import { makePruningDue, posixTest, script, sh, shellServer, storeFiles } from "./support.js";
+import {
+  COMMIT_ALL,
+  JSON_REPLIES,
+  makePruningDue,
+  posixTest,
+  script,
+  sh,
+  shellServer,
+  storeFiles,
+} from "./support.js";
 
 const CHANGE = "echo 2 > a; rm -r d; ln -s a d; echo > new";
 
@@ -28,7 +38,7 @@ async function atEachStep(box, kind, prepare, check) {
   assert.fail("The steps do not end.");
 }
 
-for (const kind of ["kill", "fail"]) {
+for (const kind of ["kill", "fail", "zero"]) {
   posixTest(`a command can be undone when its recording is made to ${kind} at each step`, async (box) => {
     const mcp = await shellServer(box);
     const marker = `: ${box.root}-command`;
@@ -36,10 +46,10 @@ for (const kind of ["kill", "fail"]) {
     await atEachStep(box, kind, () => {
       before = reset(box);
       fs.rmSync(`${box.state}/snapshots`, { recursive: true, force: true });
-      return ["proc-run", "--record", "--reason", "test", "--", "sh", "-c", `${marker}; ${CHANGE}`];
-    }, async ({ stderr }, where) => {
+      return ["proc-run", "--reason", "test", "--", "sh", "-c", `${marker}; ${CHANGE}`];
+    }, async (_, where) => {
       await eventually(() => spawnSync("pgrep", ["-f", marker]).status === 1, "the command to end");
-      if (isDeepStrictEqual(snapshot(box.dir), before) || stderr.includes("ran unrecorded")) {
+      if (isDeepStrictEqual(snapshot(box.dir), before)) {
         // What was left of the store must still work.
         reset(box);
         await mcp.json("proc_run", script(CHANGE));
@@ -70,6 +80,85 @@ posixTest("the undo of a command is all or nothing when it is killed at each ste
     assert.deepEqual(snapshot(box.dir), before, where);
   });
 });
+
+posixTest("the undo of a git command is all or nothing when it is killed at each step", async (box) => {
+  sh(
+    box,
+    `echo 1 > f; ${COMMIT_ALL}; git branch spare; echo 2 > f; git stash -q; echo 3 > f; git commit -qam later`,
+  );
+  const mcp = await shellServer(box);
+  const state = () => [box.read("f"), sh(box, "git show-ref; git stash list; git status --porcelain")];
+  const before = state();
+  let after, change_id;
+  await atEachStep(box, "kill", async () => {
+    if (!after || isDeepStrictEqual(state(), before)) {
+      ({ change_id } = await mcp.json(
+        "proc_run",
+        script("git reset -q --hard HEAD~1; git branch -D spare; git stash clear"),
+      ));
+    }
+    after = state();
+    return ["fs-undo", change_id];
+  }, async (_, where) => {
+    const { changes: [newest], warnings } = await mcp.json("fs_history", { limit: 1 });
+    assert.deepEqual([warnings, state()], [undefined, newest.undoes === change_id ? before : after], where);
+  });
+});
+
+for (const kind of ["cut", "zero"]) {
+  test(`an edit can be taken back after a power cut at each step, when unflushed bytes are ${kind}`, async (box) => {
+    const mcp = await box.mcp(JSON_REPLIES);
+    const patch = "*** Begin Patch\n*** Update File: a\n-1\n+2\n*** Update File: hard\n-shared\n+in place\n" +
+      "*** Delete File: d/x\n*** Add File: new\n+new\n*** End Patch";
+    let before, known;
+    await atEachStep(box, kind, async () => {
+      reset(box);
+      box.write({ hard: "shared\n" });
+      fs.linkSync(box.path("hard"), box.path("twin"));
+      before = snapshot(box.dir);
+      known = (await mcp.json("fs_history", { limit: 1 })).changes[0]?.change_id;
+      return ["fs-apply-patch", `--patch=${patch}`];
+    }, async (_, where) => {
+      const { changes: [newest], warnings } = await mcp.json("fs_history", { limit: 1 });
+      assert.equal(warnings, undefined, where);
+      // The change was whole, but its files had not reached the disk.
+      if (newest?.change_id !== known) {
+        await mcp.json("fs_undo", { change_id: newest.change_id, force: true });
+      }
+      assert.deepEqual(snapshot(box.dir), before, where);
+    });
+  });
+}
+
+posixTest(
+  "a prune that runs out of space leaves no partial pack, and is not tried again at once",
+  async (box) => {
+    const mcp = await shellServer(box);
+    let failures = 0;
+    await atEachStep(box, "fail", async () => {
+      fs.rmSync(`${box.state}/snapshots`, { recursive: true, force: true });
+      box.write({ f: "kept", waste: randomBytes(5000) });
+      makePruningDue(box, (await mcp.json("fs_checkpoint")).checkpoint_id);
+      fs.rmSync(box.path("waste"));
+      return ["fs-checkpoint"];
+    }, ({ stderr }, where) => {
+      const packs = storeFiles(box, /\.pack$/);
+      // Only the old pack's removal is left to the next prune.
+      if (packs.length > 1) {
+        return assert.match(
+          fs.readFileSync(storeFiles(box, /index$/)[0], "utf8"),
+          /^pack [^]*pruned [1-9]\d+ \d+\n$/,
+          where,
+        );
+      }
+      if (
+        /could not be pruned/.test(stderr) &&
+        /pruned [1-9]\d+ \d+\n$/.test(fs.readFileSync(storeFiles(box, /index$/)[0], "utf8"))
+      ) failures++;
+    });
+    assert.ok(failures >= 3);
+  },
+);
 
 posixTest("a checkpoint survives when pruning is killed at each step", async (box) => {
   const mcp = await shellServer(box);

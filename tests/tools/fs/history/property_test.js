@@ -25,7 +25,12 @@ const action = fc.oneof(
   { weight: 4, arbitrary: shellScript.map((text) => ({ tool: "proc_run", args: script(text) })) },
   { weight: 4, arbitrary: fc.record({ undo: fc.nat(3), force: fc.boolean(), redo: fc.boolean() }) },
   fc.record({ byHand: shellScript }),
-  call("fs_write_text", { path, content: fc.constantFrom("", "x"), append: fc.boolean() }),
+  call("fs_write_text", {
+    path,
+    content: fc.constantFrom("", "x"),
+    append: fc.boolean(),
+    overwrite: fc.constant(true),
+  }),
   call("fs_move", { source: path, destination: path }),
   call("fs_checkpoint", {}),
   fc.record({ goBack: fc.nat(3) }),
@@ -39,6 +44,7 @@ const treeOf = (box) =>
     ),
   );
 const differing = (a, b) => [...new Set([a, b].flatMap(Object.keys))].filter((name) => a[name] !== b[name]);
+const contentOf = (state) => state?.replace(/^\d+ |(?<=^folder) \d+/, "");
 const isBelow = (name, folder) => name.startsWith(`${folder}/`);
 
 /** What an undo of a command may and must do, given the trees around the command and around the undo. */
@@ -51,12 +57,19 @@ function assertUndo({ before, after }, now, result, force, failed) {
   }
   for (const name of own) {
     const holdsOthers = !(name in before) && Object.keys(result).some((each) => isBelow(each, name));
-    if (!holdsOthers) assert.equal(result[name], before[name], name);
+    // A later change of only the mode, or of a file whose mode alone the command changed, is merged.
+    const isMerged = now[name] !== after[name] && [after, before].some((tree) =>
+          contentOf(tree[name]) === contentOf(now[name])
+        ) ||
+      (now[name] !== after[name] && contentOf(before[name]) === contentOf(after[name]));
+    if (!holdsOthers && !isMerged) assert.equal(result[name], before[name], name);
   }
   for (const name of differing(now, result)) {
     const isNewParent = !(name in now) && isRelated(name);
     assert.ok(own.includes(name) || isNewParent || (force && isRelated(name)), `${name} was touched`);
-    if (!force && own.includes(name)) assert.equal(now[name], after[name], `${name} was overwritten`);
+    if (!force && own.includes(name)) {
+      assert.equal(contentOf(now[name]), contentOf(after[name]), `${name} was overwritten`);
+    }
   }
 }
 
@@ -92,6 +105,8 @@ posixTest(
             const command = commands[undo % commands.length];
             const { change_id, error } = await attempt("fs_undo", { change_id: command.change_id, force });
             if (error) assert.equal(error.code, "conflict", error.message);
+            // A forced undo, or going back, has taken it along.
+            if (/already undone/.test(error?.message)) continue;
             assertUndo(command, now, treeOf(box), force, error?.message);
             seen[error ? "refused" : "undone"]++;
             if (!error && !redo) commands.splice(commands.indexOf(command), 1);
@@ -112,5 +127,72 @@ posixTest(
       },
     );
     assert.ok(Object.values(seen).every((count) => count > 10), JSON.stringify(seen));
+  },
+);
+
+const database = (statement) =>
+  `python3 -S -c "import sqlite3; db = sqlite3.connect('app.db'); db.executescript('${statement}')"`;
+const accident = fc.constantFrom(
+  "echo line >> a; git add a",
+  "echo more >> b; git commit -qam edit",
+  "git reset -q --hard HEAD~1",
+  "git stash -q",
+  "git stash pop",
+  "git switch -qc topic || git switch -q main",
+  "git merge topic",
+  "git branch -D topic",
+  "git clean -fdx -e notes",
+  "git mv b c",
+  "rm -rf .git; git init -q",
+  database("pragma journal_mode=wal; create table if not exists t(x); insert into t values (1)"),
+);
+const work = fc.oneof(
+  { weight: 5, arbitrary: accident.map((text) => ["proc_run", script(`set +e; ${text}; true`)]) },
+  fc.constantFrom(["fs_write_text", { path: "a", content: "tool\n", append: true }], ["fs_move", {
+    source: "a",
+    destination: "d/a",
+  }]),
+  fc.constantFrom(["fs_undo", {}], ["by hand", "git status; git gc -q"], [
+    "by hand",
+    "echo mine >> ../notes; cp ../notes .",
+  ]),
+);
+
+posixTest(
+  "property: after random git commands, database writes and edits, undos walk back through every state",
+  async (box) => {
+    const mcp = await shellServer(box);
+    const state = () => {
+      const git =
+        "git status --porcelain -b --ignored; git for-each-ref; git stash list; git ls-files -s; git fsck --no-dangling --no-reflogs";
+      const { notes: _, ...files } = snapshot(box.dir);
+      return [files, sh(box, `(${git}) 2>&1 | grep -v notes; true`)];
+    };
+    const undoTo = async (expected) => {
+      await mcp.json("fs_undo");
+      assert.deepEqual(state(), expected);
+    };
+    sh(
+      box,
+      `git init -qb main; echo '*.db*' > .gitignore; echo 1 | tee a > b; git add .; git commit -qm one; echo 2 >> a; git commit -qam two; cp -a . ../start`,
+    );
+    await fc.assert(
+      fc.asyncProperty(fc.array(work, { minLength: 8, maxLength: 10 }), async (steps) => {
+        emptyFolder(box.dir);
+        sh(box, "cp -a ../start/. .; echo notes >> .git/info/exclude");
+        const states = [];
+        for (const [tool, args] of steps) {
+          if (tool === "by hand") sh(box, `(${args}) || true`);
+          else if (tool === "fs_undo") states.length > 0 && await undoTo(states.pop());
+          else {
+            const before = state();
+            if (JSON.parse((await mcp.call(tool, args)).content[0].text).change_id) states.push(before);
+            else assert.deepEqual(state(), before);
+          }
+        }
+        while (states.length > 0) await undoTo(states.pop());
+      }),
+      { seed: 22, numRuns: Number(Deno.env.get("RUNS") ?? 6), endOnFailure: true },
+    );
   },
 );

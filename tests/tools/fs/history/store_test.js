@@ -2,6 +2,9 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import { FileLock } from "#base/files/file_lock.ts";
+import { recordsToDrop } from "../../../../tools/_engines/transaction/retention.ts";
+import { notUnderWine } from "../../../support/machine.js";
 import { test } from "../../../support/sandbox.js";
 import { snapshot } from "../../../support/trees.js";
 import { JSON_REPLIES, makePruningDue, posixTest, script, shellServer, storeFiles } from "./support.js";
@@ -25,7 +28,7 @@ posixTest(
     const moved = await mcp.json("proc_run", script("mv keys/secret freed; rm c"));
     assert.match(
       (await mcp.json("fs_undo", { change_id: moved.change_id })).warnings[0],
-      /not restore: freed\.$/,
+      /only copy.*: freed\.$/,
     );
     assert.deepEqual([box.exists("freed"), box.exists("c")], [true, true]);
 
@@ -38,18 +41,22 @@ posixTest(
 );
 
 posixTest("damage is named and never restored, and later snapshots do not rely on it", async (box) => {
-  const content = randomBytes(1000);
-  box.write({ f: content, g: "g" });
+  const [content, lost] = [randomBytes(1000), randomBytes(1000)];
+  box.write({ f: content, g: "g", h: lost });
   const mcp = await shellServer(box);
-  const { change_id } = await mcp.json("proc_run", script("cp f copy; rm f g"));
+  const { change_id } = await mcp.json("proc_run", script("cp f copy; rm g h"));
   const pack = packOf(box);
-  pack[pack.indexOf(content) + 500] ^= 1;
+  for (const each of [content, lost]) pack[pack.indexOf(each) + 500] ^= 1;
   fs.writeFileSync(storeFiles(box, /\.pack$/)[0], pack);
-  assert.match(await mcp.error("fs_undo", { change_id }), /stored copy of f is damaged/);
-  assert.deepEqual(fs.readdirSync(box.dir), ["copy"]);
+  // The file that is still there is stored again, though nothing has read the damaged copy yet.
   const second = await mcp.json("proc_run", script("rm copy"));
   await mcp.json("fs_undo", { change_id: second.change_id });
   assert.deepEqual(box.read("copy", null), content);
+
+  const { warnings, change_id: undo } = await mcp.json("fs_undo", { change_id });
+  assert.match(warnings.join("\n"), /damaged or gone: h\.\n.*only copy.*: copy\./);
+  assert.deepEqual(fs.readdirSync(box.dir).sort(), ["copy", "f", "g"]);
+  await mcp.json("fs_undo", { change_id: undo });
 
   const [record] = storeFiles(box, new RegExp(change_id));
   for (const text of [fs.readFileSync(record, "utf8").replace('"mode":', '"mode":1'), ""]) {
@@ -87,7 +94,7 @@ test("pruning drops old records, their contents and abandoned stores, and keeps 
   const [old, kept] = [randomBytes(50_000), randomBytes(50_000)];
   const mcp = await box.mcp(JSON_REPLIES);
   box.write({ f: old });
-  const { checkpoint_id } = await mcp.json("fs_checkpoint", { name: "old" });
+  const { checkpoint_id } = await mcp.json("fs_checkpoint");
   box.write({ f: kept });
   await mcp.json("fs_checkpoint", { name: "kept" });
   box.write({ f: "now" });
@@ -104,20 +111,59 @@ test("pruning drops old records, their contents and abandoned stores, and keeps 
   assert.deepEqual(box.read("f", null), kept);
 });
 
-posixTest(
-  "past the size limit a command runs unrecorded, but one that crosses it can be undone",
-  async (box) => {
-    box.write({ f: "old" });
-    const mcp = await shellServer(box);
-    const crossing = await mcp.json(
-      "proc_run",
-      script("echo new > f; mkdir big; cd big; truncate -s 30M $(seq 70)"),
-    );
-    assert.match(crossing.warnings[0], /undo will not restore: big\./);
-    const past = await mcp.json("proc_run", script("echo > g"));
-    assert.match(past.warnings[0], /ran unrecorded.*too much to record.*gitignore/);
-    await mcp.json("fs_undo", { change_id: crossing.change_id });
-    assert.deepEqual([box.read("f"), box.exists("g"), box.exists("big/70")], ["old", true, true]);
-    assert.ok(packOf(box).length < 10_000);
-  },
-);
+posixTest("a command does not start if it cannot be recorded, unless it is told to", async (box) => {
+  box.write({ f: "kept" });
+  fs.mkdirSync(box.state);
+  fs.writeFileSync(join(box.state, "snapshots"), "in the way");
+  const words = ["--reason", "test", "--", "rm", "f"];
+  const { code, stderr } = await box.cli(["proc-run", ...words]);
+  assert.match(stderr, /not started, as it could not be recorded[^]*--no-record/);
+  assert.deepEqual([code, box.exists("f")], [1, true]);
+  await box.json(["proc-run", "--no-record", ...words]);
+  assert.equal(box.exists("f"), false);
+});
+
+test("a history follows its folder, and a new folder at the old path has none", async (box) => {
+  box.write({ "proj/f": "old", "proj/g": "old" });
+  const [old, moved] = [{ cwd: box.path("proj") }, { cwd: box.path("proj2") }];
+  const { checkpoint_id } = await box.json(["fs-checkpoint"], old);
+  const { change_id } = await box.json(["fs-delete", "f"], old);
+  fs.renameSync(old.cwd, moved.cwd);
+  assert.match((await box.cli(["fs-undo", change_id])).stderr, /no longer at .*proj\./);
+  assert.equal(box.exists("proj"), false);
+  box.write({ "proj/other": "x", "proj2/g": "new" });
+  await box.json(["fs-write", "other", "y"], old);
+  assert.deepEqual([
+    (await box.json(["fs-history"], old)).count,
+    (await box.json(["fs-history"], moved)).count,
+  ], [1, 2]);
+  await box.json(["fs-undo"], moved);
+  await box.json(["fs-undo", "--to", checkpoint_id], moved);
+  assert.deepEqual([box.read("proj2/f"), box.read("proj2/g"), fs.readdirSync(old.cwd)], ["old", "old", [
+    "other",
+  ]]);
+}, notUnderWine("gives no time of birth"));
+
+test("an edit's diff and its undo do not wait for the snapshots' lock", async (box) => {
+  await box.json(["fs-checkpoint"]);
+  await box.json(["fs-write", "f", "text\n"]);
+  using _lock = FileLock.tryToTake(storeFiles(box, /\.lock$/)[0]);
+  assert.match((await box.cli(["fs-diff"])).stdout, /\+text/);
+  await box.json(["fs-undo"]);
+  assert.equal(box.exists("f"), false);
+});
+
+Deno.test("old records go largest first, and neither a day's work nor a named checkpoint goes for them", () => {
+  const [GB, HOUR] = [2 ** 30, 3_600_000];
+  const record = (name, hours, bytes, isNamed) => ({ name, time: Date.now() - hours * HOUR, bytes, isNamed });
+  const dropped = (...records) => [...recordsToDrop(records)].map(({ name }) => name);
+  const small = record("small", 100, 10);
+  assert.deepEqual(dropped(record("fresh", 1, 3 * GB), record("large", 30, 2 * GB), small), ["large"]);
+  assert.deepEqual(
+    dropped(record("fresh", 1, 5 * GB), record("named", 900, GB, true), record("expired", 901, 1)),
+    ["expired"],
+  );
+  assert.deepEqual(dropped(record("newest", 1, 20 * GB), record("fresh", 2, 10)).includes("newest"), false);
+  const many = Array.from({ length: 12_000 }, () => record("fresh", 1, 1));
+  assert.deepEqual(dropped(...many, small, record("named", 200, 1, true)), ["small"]);
+});

@@ -9,12 +9,13 @@ export const posixTest = (name, body) => test(name, body, posixOnly("a POSIX she
 
 export const JSON_REPLIES = ["--format", "json"];
 
+const IDENTITY = { GIT_AUTHOR_NAME: "a", GIT_COMMITTER_NAME: "a", EMAIL: "a@example.com" };
+
 /** Runs a shell script in the workspace, behind the back of codextools. */
 export function sh(box, script, cwd = box.dir) {
-  const identity = { GIT_AUTHOR_NAME: "a", GIT_COMMITTER_NAME: "a", EMAIL: "a@example.com" };
   return execFileSync("sh", ["-ec", script], {
     cwd,
-    env: { ...box.env, ...identity },
+    env: { ...box.env, ...IDENTITY },
     encoding: "utf8",
     stdio: "pipe",
   });
@@ -25,9 +26,10 @@ export const COMMIT_ALL = "git init -q; git add -A; git commit -qm all";
 /** The arguments of a `proc_run` that runs a shell script. The server needs `allow_shell`. */
 export const script = (text) => ({ command: ["sh", "-ec", text], reason: "test" });
 
-export function shellServer(box, flags = []) {
-  box.configure({ allow_shell: true });
-  return box.mcp([...JSON_REPLIES, ...flags]);
+/** Its commands are not confined, as they signal to the test through files outside the workspace. */
+export function shellServer(box, flags = [], options = {}) {
+  box.configure({ allow_shell: true, sandbox: "off" });
+  return box.mcp([...JSON_REPLIES, ...flags], { env: IDENTITY, ...options });
 }
 
 /** The files of the snapshot stores whose paths match. */

@@ -1,8 +1,6 @@
 // A changed file as text, and its hunks. The diff, the review window and undo all number them by this.
-import { basename } from "node:path";
 import type { StructuredPatchHunk } from "diff";
 import type { Context } from "../../../tool.ts";
-import type { IgnoreRules } from "../../git/mod.ts";
 import { isBinary } from "../../text/binary.ts";
 import { type Encoding, firstInvalidOffset, formOf } from "../../text/encoding.ts";
 import { encodingFor } from "../../text/encoding_setting.ts";
@@ -61,15 +59,4 @@ export function countLines(hunks: Hunk[]): { added: number; removed: number } {
   const count = (sign: string): number =>
     hunks.reduce((sum, { lines }) => sum + lines.filter((line) => line[0] === sign).length, 0);
   return { added: count("+"), removed: count("-") };
-}
-
-/**
- * Whether a file's content is shown only when it is asked for by name. Ignored files are where passwords live.
- * A deleted `.env` counts too, as the rule that ignored it may have been deleted with it.
- */
-export function isPrivate({ path, status, before }: ChangedFile, rules: IgnoreRules): boolean {
-  return [path, before?.path ?? path].some((each) =>
-    rules.isIgnored(each, false) ||
-    (status === "deleted" && /^\.env(\.|$)/.test(basename(each)) && !rules.isTracked(each))
-  );
 }

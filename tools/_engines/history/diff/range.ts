@@ -7,6 +7,7 @@ import type { Change, ChangeBody } from "../change.ts";
 import { sinceCheckpoint } from "../checkpoint.ts";
 import { changesBetween, latestChange, latestTurnWithChanges, pointBy, targetBy } from "../choose.ts";
 import { catchUp } from "../client_calls.ts";
+import { ignoredNowOrBefore, type IgnoreTest } from "../ignored.ts";
 import type { Selection } from "../selection.ts";
 import { describeGit } from "../wording.ts";
 import { type ChangedFile, filesOf } from "./files.ts";
@@ -61,6 +62,8 @@ export interface RangeContents extends Pick<ChangeBody, "unrecorded" | "lostCach
   files: ChangedFile[];
   /** What happened in git, in words. */
   git: string[];
+  /** Now, or before the range. */
+  isIgnored: IgnoreTest;
   /** What a checkpoint does not cover. */
   skipped: string[];
   /** The call as the range's workspace binds it. */
@@ -82,6 +85,7 @@ export async function contentsOf(
   return {
     files: await withRenames(files),
     git: bodies.flatMap(({ git }) => git.flatMap((step) => describeGit(step, folder))),
+    isIgnored: await ignoredNowOrBefore(bodies, folder, ctx),
     skipped: compared?.skipped ?? [],
     unrecorded: bodies.flatMap(({ unrecorded = [] }) => unrecorded),
     lostCaches: bodies.flatMap(({ lostCaches = [] }) => lostCaches),

@@ -95,7 +95,7 @@ export function warnOfWhatStays(found: Findings, ctx: Context): void {
     [found.occupied, (names) => `Kept ${names}, as something else is in there.`],
   ];
   for (const [paths, sentence] of reasons) {
-    const names = namePaths(paths, ctx);
+    const names = namePaths(paths.toSorted(), ctx);
     if (names) ctx.warn(sentence(names));
   }
   if (found.denied > 0) ctx.warn(`Left alone: ${counted(found.denied, "path")} that the policy denies.`);

@@ -6,10 +6,11 @@ import { ToolError } from "#base/errors.ts";
 import { lstat, namesIn } from "#base/files/entries.ts";
 import { below, isWithin } from "#base/files/location.ts";
 import type { Context } from "../../../tool.ts";
-import { type IgnoreRules, repositoryOf } from "../../git/mod.ts";
+import { repositoryOf } from "../../git/mod.ts";
 import { roleOf } from "../../git/state/mod.ts";
 import { type Change, type ChangeBody, type GitStep, pathsOf } from "../change.ts";
 import { databaseOf } from "../databases.ts";
+import type { IgnoreTest } from "../ignored.ts";
 import { changesIn } from "../list.ts";
 import { Selection } from "../selection.ts";
 import { shortRef } from "../wording.ts";
@@ -30,7 +31,7 @@ export function changesAfter({ id, project }: Change, ctx: Context): Change[] {
 export function withoutHarm(
   checkpoint: Change,
   body: ChangeBody,
-  rules: () => IgnoreRules,
+  isIgnored: IgnoreTest,
   found: Findings,
   ctx: Context,
 ): ChangeBody {
@@ -43,7 +44,7 @@ export function withoutHarm(
     const main = byPath.get(databaseOf(step.path)) ?? step;
     if (main.op !== "put" || main.after.kind === "absent" || written.holds(main.path)) return true;
     const isFolder = main.after.kind === "directory";
-    if (!rules().isIgnored(main.path, isFolder) || (isFolder && written.touches(main.path))) return true;
+    if (!isIgnored(main.path, isFolder) || (isFolder && written.touches(main.path))) return true;
     if (!isFolder) kept.add(main.path);
     return false;
   });

@@ -1,6 +1,5 @@
 // The files of one diff. A server keeps the last one between its pages, so that the work is done once.
 import type { Context } from "../../../tool.ts";
-import { IgnoreRules } from "../../../_engines/git/mod.ts";
 import {
   type ChangedFile,
   contentsOf,
@@ -75,11 +74,10 @@ export async function openDiff(
     !places || [file.path, file.before?.path ?? file.path].some((each) => places.holds(each))
   );
   const { project, workspace = ctx.settings.workspace } = range.checkpoint ?? range.changes[0] ?? {};
-  const rules = new IgnoreRules(ctx.env, { from: project?.folder });
   const isNamed = (file: ChangedFile): boolean =>
-    places !== undefined && (places.paths.includes(file.path) || rules.isIgnored(path!, true));
+    places !== undefined && (places.paths.includes(file.path) || contents.isIgnored(path!, true));
   const hidden = new Set(
-    files.filter((file) => (file.before ?? file.after) && !isNamed(file) && isPrivate(file, rules)),
+    files.filter((file) => isPrivate(file, contents) && !isNamed(file)),
   );
 
   warnOfUnrecorded({
