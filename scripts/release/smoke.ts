@@ -106,6 +106,20 @@ const STEPS: Record<string, (trial: Trial) => Promise<unknown>> = {
     Deno.writeFileSync(trial.path("word.png"), Uint8Array.fromBase64(word.base64));
     return trial.expect("Welcome", ["img-ocr", "word.png"]);
   },
+  async "a hook"(trial) {
+    const call = { session_id: "s", cwd: trial.path("."), tool_name: "Bash", tool_use_id: "1" };
+    const hook = (hook_event_name: string): Promise<void> =>
+      trial.expect(
+        "",
+        ["hook", "claude"],
+        lines({ ...call, hook_event_name, tool_input: { command: "rm notes.txt" } }),
+      );
+    await hook("PreToolUse");
+    Deno.removeSync(trial.path("notes.txt"));
+    await hook("PostToolUse");
+    await trial.expect("notes.txt", ["fs-undo"]);
+    await trial.expect("DONE: ship", ["fs-read", "notes.txt"]);
+  },
   "the MCP server"(trial) {
     const params = {
       protocolVersion: "2025-06-18",
