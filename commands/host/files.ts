@@ -1,5 +1,8 @@
 import { dirname, join } from "node:path";
-import { isMissing, ToolError } from "#base/errors.ts";
+import { readJson, removeIfThere } from "#base/files/entries.ts";
+import { FileLock } from "#base/files/file_lock.ts";
+import { replaceText } from "#base/files/flush.ts";
+import { makePrivateFolder } from "#base/files/private_folder.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Settings } from "../../policy/settings.ts";
 import { byteLength, utf8 } from "#base/text/strings.ts";
@@ -44,42 +47,28 @@ export class HostFiles {
     const path = byteLength(near) <= MAX_SOCKET_PATH
       ? near
       : `/tmp/codextools-${Deno.uid()}/${this.key}.sock`;
-    requirePrivateFolder(dirname(path));
+    makePrivateFolder(dirname(path));
     return path;
   }
 
-  /** The lock, which lasts until the file is closed, or undefined if somebody holds it. */
-  tryLock(): Deno.FsFile | undefined {
-    const file = Deno.openSync(`${this.#stem}.lock`, { write: true, create: true, mode: 0o600 });
-    if (file.tryLockSync(true)) return file;
-    file.close();
-    return undefined;
+  /** Undefined if somebody holds the lock. */
+  tryLock(): FileLock | undefined {
+    return FileLock.tryToTake(`${this.#stem}.lock`);
   }
 
   read(): HostRecord | undefined {
-    try {
-      return JSON.parse(Deno.readTextFileSync(`${this.#stem}.json`));
-    } catch (error) {
-      if (isMissing(error) || error instanceof SyntaxError) return undefined;
-      throw error;
-    }
+    return readJson(`${this.#stem}.json`);
   }
 
   /** Call it with the lock held. */
   publish(record: HostRecord): void {
-    Deno.writeTextFileSync(`${this.#stem}.new`, JSON.stringify(record), { mode: 0o600 });
-    Deno.renameSync(`${this.#stem}.new`, `${this.#stem}.json`);
+    replaceText(`${this.#stem}.json`, JSON.stringify(record), { flush: false });
   }
 
   /** Removes the record and the socket. Call it with the lock held. */
   clear(address: string): void {
-    for (const path of [`${this.#stem}.json`, ...IS_WINDOWS ? [] : [address]]) {
-      try {
-        Deno.removeSync(path);
-      } catch (error) {
-        if (!isMissing(error)) throw error;
-      }
-    }
+    removeIfThere(`${this.#stem}.json`);
+    if (!IS_WINDOWS) removeIfThere(address);
   }
 
   /** Clears what a crashed host left, and returns its record. */
@@ -89,18 +78,4 @@ export class HostFiles {
     if (record) this.clear(record.address);
     return record;
   }
-}
-
-function requirePrivateFolder(folder: string): void {
-  Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-  const { isDirectory, uid, mode } = Deno.lstatSync(folder);
-  if (!isDirectory || uid !== Deno.uid()) {
-    const next = "Remove it, or set CODEXTOOLS_STATE_DIR to a short path.";
-    throw new ToolError(
-      "unavailable",
-      `${folder} is not a folder of yours, so the host cannot listen there.`,
-      next,
-    );
-  }
-  if (mode! & 0o077) Deno.chmodSync(folder, 0o700);
 }

@@ -1,4 +1,3 @@
-import { type AddressInfo, createServer, type Socket } from "node:net";
 import { ToolError, toToolError } from "#base/errors.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Settings } from "../../policy/settings.ts";
@@ -9,7 +8,7 @@ import { within } from "#base/async/waiting.ts";
 import { callTool, openScope } from "../pipeline/call.ts";
 import { failureReply, type Reply } from "../pipeline/reply.ts";
 import { onStopSignal, surviveStrayErrors } from "../signals.ts";
-import { endpointOf, JsonSocket } from "./json_socket.ts";
+import { JsonSocket } from "./json_socket.ts";
 import { HostFiles, type HostRecord } from "./files.ts";
 import type { CallMessage, FromHost, HostStatus, ToHost } from "./protocol.ts";
 import { takeCall } from "./relay.ts";
@@ -27,7 +26,7 @@ export async function serveWorkspace(settings: Settings): Promise<boolean> {
   // Never closed: the lock must last until this process is gone.
   const lock = files.tryLock();
   if (!lock) return false;
-  addEventListener("unload", () => lock.close());
+  addEventListener("unload", () => lock[Symbol.dispose]());
   surviveStrayErrors();
   // A current folder cannot be deleted on Windows, nor unmounted elsewhere.
   Deno.chdir("/");
@@ -58,12 +57,9 @@ class Host {
     const { files, record } = this;
     onStopSignal(() => this.#stopping.resolve());
     files.clear(record.address);
-    const server = createServer((socket) => this.#accept(socket));
-    await new Promise<void>((resolve, reject) =>
-      server.once("error", reject).listen(endpointOf(record.address), resolve)
-    );
-    if (IS_WINDOWS) record.address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
-    else Deno.chmodSync(record.address, 0o600);
+    record.address =
+      JsonSocket.listen<ToHost, FromHost>(record.address, (socket) => this.#accept(socket)).address;
+    if (!IS_WINDOWS) Deno.chmodSync(record.address, 0o600);
     files.publish(record);
     const checks = setInterval(() => this.#isNeeded() || this.#stopping.resolve(), CHECK_EVERY_MS);
 
@@ -95,18 +91,16 @@ class Host {
   }
 
   /** Any user can connect to a port. Without the token, none may fill our memory or keep us from exiting. */
-  async #isFromOwner(accepted: Socket, socket: JsonSocket<ToHost, FromHost>): Promise<boolean> {
-    const limit = (): unknown => accepted.bytesRead > MAX_HELLO_BYTES && socket.close();
-    accepted.on("readable", limit);
+  async #isFromOwner(socket: JsonSocket<ToHost, FromHost>): Promise<boolean> {
+    socket.maxBytes = MAX_HELLO_BYTES;
     const hello = await within(PATIENCE_MS, socket.receive());
-    accepted.off("readable", limit);
+    socket.maxBytes = Infinity;
     return hello?.type === "hello" && hello.token === this.record.token;
   }
 
-  async #accept(accepted: Socket): Promise<void> {
-    const socket = new JsonSocket<ToHost, FromHost>(accepted);
+  async #accept(socket: JsonSocket<ToHost, FromHost>): Promise<void> {
     let request: ToHost | undefined;
-    if (!await this.#isFromOwner(accepted, socket) || this.#shutdown.signal.aborted) return socket.close();
+    if (!await this.#isFromOwner(socket) || this.#shutdown.signal.aborted) return socket.close();
     this.#connections++;
     try {
       await socket.send({ type: "status", status: this.#status() });

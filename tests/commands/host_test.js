@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { createServer } from "node:net";
 import { dirname, join } from "node:path";
-import { endpointOf, JsonSocket } from "../../commands/host/json_socket.ts";
+import { JsonSocket } from "../../commands/host/json_socket.ts";
 import { HostFiles } from "../../commands/host/files.ts";
 import { placeCall, takeCall } from "../../commands/host/relay.ts";
-import { IS_WINDOWS, posixOnly } from "../support/machine.js";
+import { posixOnly } from "../support/machine.js";
 import { eventually, isAlive, test } from "../support/sandbox.js";
 import { allGone, FAMILY, freePort, httpServer, pidsIn, SLEEP, withIo } from "../tools/proc/programs.js";
 
@@ -158,11 +157,10 @@ hostTest("only the owner reaches the host, also from a long state folder", async
 }, posixOnly("Unix sockets and modes"));
 
 /** Returns the address at which it listens. */
-async function listen(box, address, onLine) {
-  const server = createServer((socket) => onLine(new JsonSocket(socket)));
-  await new Promise((resolve) => server.listen(endpointOf(address), resolve));
-  box.defer(() => server.close());
-  return IS_WINDOWS ? `127.0.0.1:${server.address().port}` : address;
+function listen(box, wanted, onLine) {
+  const { address, close } = JsonSocket.listen(wanted, onLine);
+  box.defer(close);
+  return address;
 }
 
 test("a host of another version is left alone while it has work, and replaced when idle", async (box) => {
@@ -170,7 +168,7 @@ test("a host of another version is left alone while it has work, and replaced wh
   const wanted = post.prepareAddress();
   using _lock = post.tryLock();
   const older = { pid: 1234, version: "0.9.0", living: 1, running_calls: 0 };
-  const address = await listen(box, wanted, async (line) => {
+  const address = listen(box, wanted, async (line) => {
     await line.receive();
     await line.send({ type: "status", status: older });
     if ((await line.receive())?.type === "stop") post.clear(address);
@@ -190,7 +188,7 @@ test("a host of another version is left alone while it has work, and replaced wh
 test("a stale socket that still connects is cleared without being asked", async (box) => {
   const post = await postOf(box);
   let connections = 0;
-  const address = await listen(box, post.prepareAddress(), () => connections++);
+  const address = listen(box, post.prepareAddress(), () => connections++);
   post.publish({ pid: 1234, address, token: "t" });
   assert.match((await box.cli(["proc-list"])).stderr, /previous host \(pid 1234\) ended unexpectedly/);
   assert.deepEqual([connections, post.read(), fs.existsSync(address)], [0, undefined, false]);
@@ -198,7 +196,7 @@ test("a stale socket that still connects is cleared without being asked", async 
 
 test("progress, streams, questions and pictures cross the line", async (box) => {
   const picture = { data: new Uint8Array(3_000_000).map((_, at) => at), mimeType: "image/png" };
-  const address = await listen(box, (await postOf(box)).prepareAddress(), async (line) => {
+  const address = listen(box, (await postOf(box)).prepareAddress(), async (line) => {
     await takeCall(line, await line.receive(), new AbortController().signal, async (caller) => {
       caller.progress(1, 2, "half");
       await caller.stream("stderr", "流");

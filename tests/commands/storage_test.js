@@ -66,7 +66,7 @@ test(
     await json("fs_write_text", { path: "draft/key", content: key(1) });
     await json("fs_replace_text", { path: "draft/key", old: "VERSION=1", new: "VERSION=2" });
     await json("fs_move", { source: "draft", destination: "conf" });
-    await json("fs_write_text", { path: "conf/key", content: `AGAIN=${SECRET}\n`, mode: "append" });
+    await json("fs_write_text", { path: "conf/key", content: `AGAIN=${SECRET}\n`, append: true });
     const checkpoint = await json("fs_checkpoint", { name: "start" });
     assert.ok(checkpoint);
     const both = await sh("echo one >> conf/key; echo new notes > notes.txt; cp conf/key backup");
