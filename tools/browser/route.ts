@@ -15,7 +15,8 @@ const input = z.object({
   url: withRole("url", z.string()).min(1).max(2000).optional().describe("A glob, such as /api/orders/*"),
   method: z.string().regex(/^[a-z]+$/i).optional(),
   status: wholeNumber(200, 599).optional(),
-  body: z.union([z.string(), z.record(z.string(), z.unknown()), z.array(z.unknown())]).optional(),
+  // Text only, as JSON that is parsed and written again loses the digits of a long id.
+  body: z.string().optional(),
   headers: rare(z.record(z.string().regex(/^[\w!#$%&'*+.^`|~-]+$/), z.string().regex(/^.*$/)).optional()),
   delay_ms: wholeNumber(0, MAX_TIMEOUT_MS).optional(),
   abort: z.boolean().default(false),
@@ -41,7 +42,7 @@ function ruleFrom(
     url: url ?? refuse("A route needs a URL.", { url: "/api/**", status: 500 }),
     method: method?.toUpperCase(),
     status: isMock ? status ?? 200 : undefined,
-    body: typeof body === "object" ? JSON.stringify(body) : body,
+    body,
     headers: Object.fromEntries(
       Object.entries(headers ?? {}).map(([name, text]) => [name.toLowerCase(), text]),
     ),

@@ -83,11 +83,11 @@ test("requests, routes and logins", async (box, t) => {
     await show("");
     await route({ url: "**/orders/*", status: 503, body: "down" });
     await route({ url: "/api/orders/7", method: "post", abort: true });
-    await route({ url: "api/订单", body: { items: [] } });
+    await route({ url: "api/订单", body: '{"id": 12345678901234567890}' });
     assert.equal(await get("/api/orders/7?page=2"), "503 down");
     assert.equal(await get("/api/orders/7", { method: "POST" }), "failed");
     assert.match(await get("/api/orders/7/lines"), /^404/);
-    assert.equal(await get("/api/订单"), '200 {"items":[]}');
+    assert.equal(await get("/api/订单"), '200 {"id": 12345678901234567890}');
     assert.equal(await get(`${origin.replace("127.0.0.1", "localhost")}/orders/1`), "503 down");
     assert.match(
       await route({ url: "**/orders/*", delay_ms: 50 }),
