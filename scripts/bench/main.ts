@@ -10,15 +10,19 @@ import { type Measurement, TABLE_HEAD, tableLine } from "./report.ts";
 import { Rig } from "./rig.ts";
 import { browse, snapshot } from "./rows/browser.ts";
 import { taskButton } from "./rows/browser_task.ts";
-import { taskFind, taskRename } from "./rows/code_tasks.ts";
+import { taskBreak, taskFind, taskRename } from "./rows/code_tasks.ts";
 import { taskFailure, taskFormat } from "./rows/command_tasks.ts";
-import { run, sandbox } from "./rows/commands.ts";
-import { start, toolsList } from "./rows/listing.ts";
+import { diffPages } from "./rows/diff_pages.ts";
+import { documents } from "./rows/documents.ts";
+import { firstSnapshot } from "./rows/first_snapshot.ts";
+import { hooks } from "./rows/hooks.ts";
+import { size, start, toolsList } from "./rows/listing.ts";
 import { log } from "./rows/log.ts";
 import { replace, search, tinySearch } from "./rows/many_files.ts";
 import { mixed } from "./rows/mixed.ts";
 import { edit, editSource, read } from "./rows/one_file.ts";
 import { recording } from "./rows/recording.ts";
+import { repositorySearch } from "./rows/repository_search.ts";
 import { scaleList, scaleReplace, scaleSearch } from "./rows/scale.ts";
 import { codeRead, codeSearch } from "./rows/syntax.ts";
 
@@ -28,22 +32,27 @@ const ROWS = new Map<string, (rig: Rig) => Promise<Measurement[]>>(Object.entrie
   edit,
   "edit-source": editSource,
   search,
+  "search-repository": repositorySearch,
   "tiny-search": tinySearch,
   log,
   replace,
   "code-search": codeSearch,
   "code-read": codeRead,
-  run,
-  sandbox,
+  hooks,
   recording,
+  "first-snapshot": firstSnapshot,
+  "diff-pages": diffPages,
+  documents,
   browse,
   snapshot,
   "tools-list": toolsList,
+  size,
   "scale-search": scaleSearch,
   "scale-list": scaleList,
   "scale-replace": scaleReplace,
   mixed,
   "task-find": taskFind,
+  "task-break": taskBreak,
   "task-rename": taskRename,
   "task-failure": taskFailure,
   "task-format": taskFormat,
@@ -84,8 +93,10 @@ async function measure(rig: Rig, rows: string[]): Promise<boolean> {
   console.log(`${setting(rig)}\n\n${TABLE_HEAD}`);
   let allMeasured = true;
   for (const row of rows) {
+    const started = performance.now();
     try {
       for (const line of await ROWS.get(row)!(rig)) console.log(tableLine(row, line));
+      console.error(`The row ${row} took ${Math.round((performance.now() - started) / 1000)} s.`);
     } catch (error) {
       console.error(`The row ${row} could not be measured.`, error);
       allMeasured = false;

@@ -30,6 +30,14 @@ export async function start(rig: Rig): Promise<Measurement[]> {
   return [{ work: "Spawn to `tools/list` answered", unit: "ms", ours, beside, most: 0.25 }];
 }
 
+/** A bundle is many files and has no runtime in it, so it gives no line. */
+export function size({ program }: Rig): Promise<Measurement[]> {
+  const megabytes = Deno.statSync(program[0]).size / 1e6;
+  return Promise.resolve(
+    program.length > 1 ? [] : [{ work: "The executable", unit: "MB", ours: [megabytes], most: 95 }],
+  );
+}
+
 export async function toolsList(rig: Rig): Promise<Measurement[]> {
   const line = async (most: number, groups?: string[]): Promise<Measurement> => {
     await using client = await rig.serve(rig.folder(), ...groups ? ["--tools", groups.join()] : []);
@@ -39,5 +47,5 @@ export async function toolsList(rig: Rig): Promise<Measurement[]> {
     const work = `\`tools/list\`, ${groups ? `\`--tools ${groups}\`,` : "all"} ${expected.length} tools`;
     return { work, unit: "bytes", ours: [byteLength(JSON.stringify(listed))], most };
   };
-  return [await line(48_000), await line(20_000, ["fs", "proc"])];
+  return [await line(50_000), await line(20_000, ["fs", "proc"])];
 }

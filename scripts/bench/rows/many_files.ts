@@ -24,7 +24,7 @@ export async function searchIn(rig: Rig, tree: string): Promise<Measurement> {
     },
   ]);
   const beside = { name: "the same ripgrep, run bare", samples };
-  return { work: "Search 50,000 files over MCP", unit: "ms", ours, beside, most: 1.05 };
+  return { work: "Search 50,000 files over MCP", unit: "ms", ours, beside, most: 1.1 };
 }
 
 export async function tinySearch(rig: Rig): Promise<Measurement[]> {

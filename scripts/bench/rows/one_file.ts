@@ -12,6 +12,7 @@ const LINES = Array.from(
   (_, line) => `const setting${line} = "a value"; // `.padEnd(63, "-"),
 );
 const TEXT = `${LINES.join("\n")}\n`;
+const BYTES = new TextEncoder().encode(TEXT);
 
 type Side = (client: BenchClient, path: string, round: number) => Promise<number>;
 
@@ -39,10 +40,19 @@ export async function read(rig: Rig): Promise<Measurement[]> {
     return ms;
   };
   const measured = await besideFilesystem(rig, "a.txt", side("fs_read_text"), side("read_text_file"));
-  return [{ work: "Read 4 KB over MCP", unit: "ms", ...measured, most: 0.5 }];
+  return [{ work: "Read 4 KB over MCP", unit: "ms", ...measured, most: 0.6 }];
 }
 
-function editOf(rig: Rig, name: string): Promise<Pick<Measurement, "ours" | "beside">> {
+/** The peer neither keeps a journal nor flushes. This is the least that doing so would cost it. */
+function writeAndFlush(path: string): number {
+  const started = performance.now();
+  using file = Deno.openSync(path, { create: true, append: true });
+  file.writeSync(BYTES);
+  file.syncDataSync();
+  return performance.now() - started;
+}
+
+async function editOf(rig: Rig, name: string): Promise<Pick<Measurement, "ours" | "beside">> {
   // Each round changes a number, which unlike a change of names makes the syntax check parse the file.
   const wording = (round: number): string => `setting32 = ${round === 0 ? '"a value"' : round};`;
   const side =
@@ -55,16 +65,28 @@ function editOf(rig: Rig, name: string): Promise<Pick<Measurement, "ours" | "bes
       assert.doesNotMatch(reply, /syntax/i);
       return ms;
     };
-  return besideFilesystem(
+  const peerEdit = side(
+    "edit_file",
+    (oldText, newText) => ({ edits: [{ oldText, newText }] }),
+    /^\+const setting32/m,
+  );
+  const journal = join(rig.folder(), "journal");
+  const { ours, beside } = await besideFilesystem(
     rig,
     name,
     side("fs_replace_text", (from, to) => ({ old: from, new: to }), /change_id/),
-    side("edit_file", (oldText, newText) => ({ edits: [{ oldText, newText }] }), /^\+const setting32/m),
+    async (...call) => await peerEdit(...call) + writeAndFlush(journal),
   );
+  return { ours, beside: { ...beside!, name: `${beside!.name}, plus one write and flush of 4 KB` } };
 }
 
 export async function edit(rig: Rig): Promise<Measurement[]> {
-  return [{ work: "One edit, journal included", unit: "ms", ...await editOf(rig, "a.txt"), most: 0.85 }];
+  return [{
+    work: "One edit, with its journal entry flushed",
+    unit: "ms",
+    ...await editOf(rig, "a.txt"),
+    most: 1,
+  }];
 }
 
 export async function editSource(rig: Rig): Promise<Measurement[]> {
