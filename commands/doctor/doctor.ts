@@ -22,7 +22,7 @@ import {
   sound,
   syntax,
 } from "./machine_checks.ts";
-import { program, recovery, settings, state, workspace } from "./setup_checks.ts";
+import { history, program, recovery, settings, state, workspace } from "./setup_checks.ts";
 
 const CHECKS: Record<string, Check> = {
   program,
@@ -30,6 +30,7 @@ const CHECKS: Record<string, Check> = {
   settings,
   state,
   recovery,
+  history,
   clients,
   search,
   syntax,
@@ -42,6 +43,8 @@ const CHECKS: Record<string, Check> = {
   desktop,
   sound,
 };
+
+const NEED_SETTINGS = ["workspace", "state", "recovery", "history", "clients"];
 
 const STYLES: Record<Finding["status"], Style> = { ok: "added", warning: "path", failed: "match" };
 
@@ -79,11 +82,10 @@ function checksFor(origin: Origin): { scope: Scope; checks: Record<string, Check
       env: { CODEXTOOLS_CONFIG: join(PACKAGE_ROOT, "no-config.json") },
       cwd: PACKAGE_ROOT,
     });
-    const { workspace: _workspace, state: _state, recovery: _recovery, clients: _clients, ...independent } =
-      CHECKS;
+    const independent = Object.entries(CHECKS).filter(([name]) => !NEED_SETTINGS.includes(name));
     return {
       scope: { settings: defaults, paths: new PathPolicy(defaults, PACKAGE_ROOT), env: origin.env },
-      checks: { ...independent, settings: () => Promise.reject(error) },
+      checks: { ...Object.fromEntries(independent), settings: () => Promise.reject(error) },
     };
   }
 }

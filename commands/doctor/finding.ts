@@ -12,4 +12,8 @@ export type Check = (scope: Scope) => Finding | Promise<Finding>;
 
 export const ok = (detail: string): Finding => ({ status: "ok", detail });
 
-export const warning = (detail: string, cure?: string): Finding => ({ status: "warning", detail, cure });
+export const warning = (detail: string, cure: string | undefined): Finding => ({
+  status: "warning",
+  detail,
+  cure,
+});

@@ -40,7 +40,9 @@ export const syntax: Check = async () => {
 
 export const sandbox: Check = async (scope) => {
   const { text, isMissing } = await describeSandbox(scope);
-  return isMissing ? warning(text) : ok(text);
+  return isMissing
+    ? warning(text, 'Set up a sandbox, or set "sandbox" to "off" to do without one.')
+    : ok(text);
 };
 
 /** Nobody needs a server for every language, so a missing one is no warning. */

@@ -8,6 +8,7 @@ import { valuesFromFile } from "../../policy/setting_sources.ts";
 import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import { stat } from "#base/files/entries.ts";
 import { IS_BUNDLED, PACKAGE_ROOT, VERSION } from "#base/system/installation.ts";
+import { checkStores } from "../../tools/_engines/history/storage/mod.ts";
 import { recoverAll } from "../../tools/_engines/transaction/orphans.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
 import { counted } from "#base/text/strings.ts";
@@ -58,6 +59,21 @@ export const recovery: Check = async ({ settings: { stateDir } }) => {
   );
 };
 
+export const history: Check = async ({ settings: { stateDir } }) => {
+  const damaged = await checkStores(stateDir);
+  if (damaged.length === 0) return ok("Every stored copy is whole.");
+  const lines = damaged.map(({ folder, count, paths }) =>
+    `The history of ${folder} has ${counted(count, "damaged copy", "damaged copies")}: ${
+      paths.slice(0, 5).join(", ")
+    }`
+  );
+  return warning(
+    lines.join("\n"),
+    "An undo restores the rest and names these, and the next snapshot stores the files again. " +
+      '"codextools storage clear FOLDER" drops that history.',
+  );
+};
+
 export const settings: Check = async ({ settings }) => {
   checkToolLists(settings);
   const files = settings.workspaceFiles.filter((file) => stat(file));
@@ -70,7 +86,9 @@ export const settings: Check = async ({ settings }) => {
       `Move them to ${settings.configFile}.`,
     );
   }
-  if (settings.warnings.length > 0) return warning(settings.warnings.join("\n"));
+  if (settings.warnings.length > 0) {
+    return warning(settings.warnings.join("\n"), "Correct or remove the file.");
+  }
   const rules = settings.deny.length + settings.denyCommands.length;
   return ok([
     `${(await offeredTools(settings)).length} of ${TOOL_GROUPS.size} tools, ${counted(rules, "deny rule")}`,

@@ -130,3 +130,14 @@ test("each client is checked: registered, this copy, up to date, and its rules f
   );
   assert.equal(box.exists("was-run"), false);
 }, posixOnly("shell scripts as programs"));
+
+test("a damaged copy in the history is a warning", async (box) => {
+  box.write({ "a.bin": crypto.getRandomValues(new Uint8Array(50_000)) });
+  await box.json(["fs-checkpoint", "one"]);
+  const stored = fs.readdirSync(box.state, { recursive: true }).map((name) => join(box.state, name))
+    .find((file) => fs.statSync(file).size > 40_000);
+  fs.writeFileSync(stored, fs.readFileSync(stored).fill(0, 8192, 12_288));
+  const { history } = await doctor(box, ["--browser-path", "/no/such/browser"]);
+  assert.equal(history.status, "warning");
+  assert.match(history.detail, /1 damaged copy: .*a\.bin/);
+});
