@@ -101,7 +101,7 @@ export async function digestLog(
 
 /** What a command that only reads prints is what was asked for, whatever words are in it. */
 async function isListing(command: string[]): Promise<boolean> {
-  const { onlyReads } = await import("../../../_engines/guard/only_reads.ts");
+  const { onlyReads } = await import("../../../_engines/guard/mod.ts");
   const isScript = command.length === 3 && /^(\/bin\/)?(ba|z)?sh$/.test(command[0]) && command[1] === "-c";
   return onlyReads({ text: isScript ? command[2] : joinWords(command), dialect: "posix" });
 }
