@@ -191,7 +191,7 @@ async function languageServers(box, see) {
   const call = await connect(box, see);
   const target = { path: "src/cart.ts", symbol: "total" };
   await call("code_references", target);
-  await call("code_diagnostics", { paths: ["src"] });
+  await call("code_diagnostics", { paths: ["src"], all: true });
   await call("code_rename", { ...target, new_name: "sum" });
   await call("fs_move with its imports", {
     source: target.path,
