@@ -1,4 +1,5 @@
 // What the files were when the work began, for telling new problems from old ones.
+import { lstat } from "#base/files/entries.ts";
 import type { Context } from "../../tool.ts";
 import { originOf } from "../transaction/internals.ts";
 import type { Change } from "./change.ts";
@@ -41,14 +42,20 @@ export async function contentAtStart(ctx: Context): Promise<EarlierFile[]> {
   const bodies = await Promise.all(
     changes.toReversed().map((change) => Promise.try(change.read).catch(() => [])),
   );
-  return filesOf(bodies.flat()).filter(({ path, before, after }) =>
-    (before || after) && !ctx.paths.isDenied(path)
-  )
-    .map(({ path, before, after }) => ({
+  const onDisk = (path: string) => () => Deno.readFile(path).catch(() => undefined);
+  const files = filesOf(bodies.flat()).filter(({ before, after }) => before || after)
+    .map(({ path, before, after }): EarlierFile => ({
       path,
       from: before && before.path !== path ? before.path : undefined,
       // A file that was only moved has its bytes still.
-      read: before &&
-        (before.read === after?.read ? () => Deno.readFile(path).catch(() => undefined) : before.read),
+      read: before && (before.read === after?.read ? onDisk(path) : before.read),
     }));
+  // An edit that was undone leaves a file with a new time and its old bytes.
+  const touched = new Set(bodies.flat().flatMap(({ steps }) => steps.map(({ path }) => path)));
+  const unchanged = [...touched.difference(new Set(files.map(({ path }) => path)))].filter((path) =>
+    lstat(path)?.isFile
+  );
+  return [...files, ...unchanged.map((path) => ({ path, read: onDisk(path) }))].filter(({ path }) =>
+    !ctx.paths.isDenied(path)
+  );
 }

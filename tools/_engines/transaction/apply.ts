@@ -17,7 +17,7 @@ import {
 } from "./steps.ts";
 import { addAttributes, replace, whenFree } from "./windows_files.ts";
 
-export const loadRefWriter = once(() => import("../git/state/write_refs.ts"));
+export const loadRefWriter = once(() => import("./run_git.ts"));
 
 export const UMASK: number = IS_WINDOWS ? 0 : Deno.umask();
 

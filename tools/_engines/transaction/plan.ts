@@ -5,7 +5,7 @@ import type { Access, PathPolicy } from "../../../policy/paths.ts";
 import { formatBytes } from "#base/text/strings.ts";
 import { advice } from "#base/advice.ts";
 import { lstat, namesIn, requireFile } from "#base/files/entries.ts";
-import type { RefChanges } from "../git/state/refs.ts";
+import type { RefChanges } from "../git/state/mod.ts";
 import { UMASK } from "./apply.ts";
 import { bytesOf, type Content, digestOf, headHash, isStamp } from "./content.ts";
 import { MAX_CHANGE, MAX_EDITED_FILE, MAX_INLINE_FILE } from "./limits.ts";

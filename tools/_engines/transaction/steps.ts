@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { lstat } from "#base/files/entries.ts";
 import { GROUP_ID, USER_ID } from "#base/system/platform.ts";
 import { type Content, type Digest, digestOf, headHash, isStamp, sameDigest, stampOf } from "./content.ts";
-import type { RefChanges } from "../git/state/refs.ts";
+import type { RefChanges } from "../git/state/mod.ts";
 import { type ExtendedAttributes, extendedAttributesOf } from "./access_lists.ts";
 import { MAX_EDITED_FILE } from "./limits.ts";
 import { attributesOf } from "./windows_files.ts";

@@ -82,7 +82,7 @@ for (const mode of ["wal", "delete"]) {
       writer.kill("SIGKILL");
       await once(writer, "exit");
       assert.equal(report(box), "ok 1012");
-      for (const { change_id } of captured) {
+      for (const { change_id } of captured.toReversed()) {
         await mcp.json("fs_undo", { change_id, force: true });
         assert.equal(report(box), "ok 1012");
       }

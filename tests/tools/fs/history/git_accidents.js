@@ -64,7 +64,7 @@ export function gitState(box, cwd = box.dir) {
     git log --format='%H %D' --branches --tags --decorate-refs-exclude='refs/remotes' HEAD | sort
     git stash list --format='%H %gs'; git config --local --list; git worktree list; git remote
     git fsck --no-dangling --no-reflogs; ls "$(git rev-parse --git-dir)" | grep -E '^(MERGE_HEAD|rebase-)' || true`;
-  return sh(box, `for d in . sub; do [ -e $d/.git ] && (cd $d; ${state}) 2>&1; done; true`, cwd);
+  return sh(box, `set +e; for d in . sub; do [ -e $d/.git ] && (cd $d; ${state}) 2>&1; done; true`, cwd);
 }
 
 /** Runs each accident, undoes it after an interlude, and for some redoes and undoes it again. */

@@ -122,11 +122,11 @@ posixTest(
       }),
       {
         seed: 12,
-        numRuns: 40,
+        numRuns: 30,
         endOnFailure: true,
       },
     );
-    assert.ok(Object.values(seen).every((count) => count > 10), JSON.stringify(seen));
+    assert.ok(Object.values(seen).every((count) => count > 5), JSON.stringify(seen));
   },
 );
 

@@ -127,6 +127,7 @@ export class Recorder {
       actor,
       turn,
       workspace,
+      startId: command.startId,
       places: this.store.listings.read(command.before).map(({ name }) => name),
       git: git.length > 0 ? git.slice(0, PATHS_IN_SUMMARY) : undefined,
       shared: (!isEdit && (isShared || isAnotherRunning(this.store.folder, file))) || undefined,
@@ -162,6 +163,11 @@ export class Recorder {
   }
 
   async #finishInterrupted(command: FiledCommand): Promise<void> {
+    const { records } = this.store;
+    const isRecorded = records.ids().some((id) =>
+      id > command.startId && records.summary(id).startId === command.startId
+    );
+    if (isRecorded) return removeIfThere(command.file);
     const what = `The command "${command.label}" was interrupted`;
     try {
       const found = await this.changesOf(command);

@@ -26,6 +26,8 @@ export interface SnapshotSummary extends Summary {
   reason?: string;
   /** What it did to git, in words. */
   git?: string[];
+  /** The id that was taken when the command began. */
+  startId?: string;
   /** Nobody saw the command end, and a later call made this record. */
   interrupted?: boolean;
   /** Another command ran at the same time, and may have the same changes in its record. */

@@ -17,7 +17,7 @@ import {
   roleOf,
   stashWithout,
 } from "../../git/state/mod.ts";
-import { remotesWithLostCommits } from "../../git/state/write_refs.ts";
+import { remotesWithLostCommits } from "../../transaction/run_git.ts";
 import type { Plan } from "../../transaction/mod.ts";
 import { ABSENT } from "../../transaction/internals.ts";
 import type { EntryStep, GitStep } from "../change.ts";

@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { gitFoldersOf } from "../../git/mod.ts";
 import { type GitFolder, hashBytesOf, isIndex, readIndex, sameEntries, textIn } from "../../git/state/mod.ts";
-import { indexWith } from "../../git/state/write_refs.ts";
+import { indexWith } from "../../transaction/run_git.ts";
 import { bytesOf, type Plan } from "../../transaction/mod.ts";
 import type { State } from "../../transaction/internals.ts";
 import type { EntryStep } from "../change.ts";

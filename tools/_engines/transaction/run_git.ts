@@ -2,10 +2,16 @@
 import { join } from "node:path";
 import { ToolError } from "#base/errors.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
-import { runProgram } from "../../process/run_program.ts";
-import { gitFolderOnDisk } from "./git_folder.ts";
-import type { IndexEntries } from "./index_entries.ts";
-import { readRefs, type RefChanges, type RefMove, STASH, type StashEntry } from "./refs.ts";
+import {
+  gitFolderOnDisk,
+  type IndexEntries,
+  readRefs,
+  type RefChanges,
+  type RefMove,
+  STASH,
+  type StashEntry,
+} from "../git/state/mod.ts";
+import { runProgram } from "../process/run_program.ts";
 
 const TIMEOUT_MS = 60_000;
 const REASON = ["-m", "codextools: undo"];
