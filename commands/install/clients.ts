@@ -48,7 +48,7 @@ export const CLIENTS: Record<string, Client> = {
       env_vars: variablesForCodex(env),
     }),
     unattended: { default_tools_approval_mode: "approve" },
-    approval: "It reads this file only in a project that you have trusted.",
+    approval: "Trust the project when it asks.",
   },
   claude: {
     title: "Claude Code",
@@ -88,7 +88,7 @@ export const CLIENTS: Record<string, Client> = {
       return { timeout: CALL_SECONDS * 1000, ...Object.keys(variables).length > 0 && { env: variables } };
     },
     unattended: { trust: true },
-    approval: "It reads this file only in a folder that you have trusted.",
+    approval: "Trust the folder when it asks.",
   },
   vscode: {
     title: "VS Code",

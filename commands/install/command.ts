@@ -21,7 +21,7 @@ const command: Command = {
       key: "hooks",
       name: "hooks",
       negatable: true,
-      description: "Record and guard the client's own shell and edits (the default)",
+      description: "Record and guard the client's own shell and edits. It is on unless you pass --no-hooks",
     },
     { key: "print", name: "print", description: "Print the entry and change nothing" },
     {

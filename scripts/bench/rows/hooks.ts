@@ -11,8 +11,8 @@ const MOST_MS = 15;
 
 export async function hooks(rig: Rig): Promise<Measurement[]> {
   const repository = repositoryOf(rig, "large", LARGE);
-  const file_path = join(repository, "rxjs/src/internal/Observable.ts");
-  const original = Deno.readTextFileSync(file_path);
+  const files = ["LICENSE.txt", "src/internal/Observable.ts"].map((name) => join(repository, "rxjs", name));
+  const originals = files.map((file) => Deno.readTextFileSync(file));
   await sleep(SETTLING_MS);
   await using server = await rig.serve(repository, "--no-rules");
   await server.call("hook", { hook_event_name: "UserPromptSubmit", prompt: "Measure" });
@@ -29,30 +29,23 @@ export async function hooks(rig: Rig): Promise<Measurement[]> {
     return before + after;
   };
   try {
-    const [reading, editing] = await interleave(rig, 200, [
+    const samples = await interleave(rig, 200, [
       around("Bash", { command: "rg -n Observable rxjs | head -20 && git diff --stat" }),
-      around(
-        "Edit",
-        { file_path },
-        () => Deno.writeTextFileSync(file_path, `${original}// ${Math.random()}\n`),
+      ...files.map((file_path, at) =>
+        around(
+          "Edit",
+          { file_path },
+          () => Deno.writeTextFileSync(file_path, `${originals[at]}// ${Math.random()}\n`),
+        )
       ),
     ]);
     assert.match(await server.call("fs_history"), /Observable\.ts/);
     return [
-      {
-        work: "The two hooks around a command that only reads, 50,000 files",
-        unit: "ms",
-        ours: reading,
-        most: MOST_MS,
-      },
-      {
-        work: "The same around an edit of TypeScript, with its syntax check",
-        unit: "ms",
-        ours: editing,
-        most: MOST_MS,
-      },
-    ];
+      "The two hooks around a command that only reads, 50,000 files",
+      "The same around an edit of plain text",
+      "The same around an edit of TypeScript, with its syntax check",
+    ].map((work, at) => ({ work, unit: "ms", ours: samples[at], most: MOST_MS }));
   } finally {
-    Deno.writeTextFileSync(file_path, original);
+    files.forEach((file, at) => Deno.writeTextFileSync(file, originals[at]));
   }
 }
