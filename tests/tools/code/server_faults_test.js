@@ -74,6 +74,12 @@ test("an edit does not wait for a server that is busy, and says so", async (box)
   assert.match(await edit("error\nerror\n"), /check for new errors did not finish; code_diagnostics/);
 });
 
+test("a change in a language without a server is not taken for no change", async (box) => {
+  const { text, error } = await box.mcp();
+  await text("fs_write_text", { path: "Cart.cs", content: "class Cart {}\n" });
+  assert.match(await error("code_diagnostics"), /No language server is known for \.cs files/);
+});
+
 test("a silent server is a timeout, and is replaced", async (box) => {
   const started = toyProject(box, ["hang"]);
   const { text, error } = await box.mcp();

@@ -45,7 +45,12 @@ function retire(key: string): void {
   slot.server?.connection.close();
 }
 
-function release(key: string, slot: Slot, idleSeconds: number): void {
+function acquire(slot: Slot): void {
+  slot.users++;
+  clearTimeout(slot.idleTimer);
+}
+
+function release(key: string, slot: Slot, { language: { idleSeconds = IDLE_SECONDS } }: ServedProject): void {
   if (--slot.users > 0) return;
   if (!slot.server) return retire(key);
   slot.idleTimer = setTimeout(() => retire(key), idleSeconds * 1000);
@@ -59,7 +64,7 @@ export function isRunning(project: ServedProject, ctx: Context): boolean {
   return slots.get(keyOf(project, ctx))?.server?.connection.hasEnded === false;
 }
 
-function lend(slot: Slot, server: LanguageServer, ctx: Context): RunningServer {
+function lend(key: string, slot: Slot, server: LanguageServer, ctx: Context): RunningServer {
   const use: RunningServer["use"] = (signal, work) => {
     const run = async (): Promise<void> => {
       if (await server.catchUp({ ...ctx, signal })) return await work(server);
@@ -68,7 +73,9 @@ function lend(slot: Slot, server: LanguageServer, ctx: Context): RunningServer {
       throw new ToolError("unavailable", "The language server must be started anew.");
     };
     // A rename makes its edit during its own turn.
-    return slot.holder?.ctx === ctx ? run() : slot.queue.run(signal, run);
+    if (slot.holder?.ctx === ctx) return run();
+    acquire(slot);
+    return slot.queue.run(signal, run).finally(() => release(key, slot, server.project));
   };
   return { project: server.project, use };
 }
@@ -79,7 +86,7 @@ async function afterEdit(files: EditedFile[], ctx: Context): Promise<void> {
     const { server, holder } = slot;
     holder?.written.except(files.map(({ path }) => path));
     if (server?.connection.hasEnded === false && key === keyOf(server.project, ctx)) {
-      running.push(lend(slot, server, ctx));
+      running.push(lend(key, slot, server, ctx));
     }
   }
   await checkEdit(files, running, ctx);
@@ -109,8 +116,7 @@ export async function withServer<Value>(
   const slot = slots.get(key) ?? { queue: new Queue(), users: 0 };
   slots.delete(key);
   slots.set(key, slot);
-  slot.users++;
-  clearTimeout(slot.idleTimer);
+  acquire(slot);
 
   const deadline = new AbortController();
   const timed = { ...ctx, signal: AbortSignal.any([ctx.signal, deadline.signal]) };
@@ -150,6 +156,6 @@ export async function withServer<Value>(
   } finally {
     clearTimeout(timer);
     clearInterval(ticker);
-    release(key, slot, project.language.idleSeconds ?? IDLE_SECONDS);
+    release(key, slot, project);
   }
 }

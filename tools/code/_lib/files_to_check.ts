@@ -16,6 +16,9 @@ import { type ChangesSinceStart, isProjectFile } from "./changes_since_start.ts"
 
 export const MAX_CHECKED_FILES = 5000;
 
+/** Common languages without a built-in server. A change in one is named as unchecked. */
+const OTHER_SOURCE = /\.(cs|rb|php|swift|scala|dart|lua|m|mm|ex|zig)$/i;
+
 export type FilesByProject = Map<ServedProject, string[]>;
 
 function warnUnchecked(paths: string[], reason: string, { warn, view }: Context): void {
@@ -102,7 +105,8 @@ export async function affectedFiles(
   finder: ProjectFinder,
   ctx: Context,
 ): Promise<FilesByProject> {
-  const isSource = (path: string): boolean => !!servedLanguageOf(path, finder.languages);
+  const isSource = (path: string): boolean =>
+    !!servedLanguageOf(path, finder.languages) || OTHER_SOURCE.test(path);
   const taken = new Set([
     ...changes.paths.filter(isSource),
     ...await governedSources(changes.paths, finder, ctx),
