@@ -1,7 +1,6 @@
 import * as z from "zod";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
-import { endOnShutdown } from "#base/async/lifetime.ts";
 import { once } from "#base/async/once.ts";
 import { utf8 } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
@@ -155,12 +154,11 @@ function requireRoomFor(id: string): void {
 
 function keep(started: Omit<Background, "ended">, finishRecord: FinishRecord): Background {
   const { id, child, log, input } = started;
-  const unregister = endOnShutdown(() => child.end().then(() => process.ended));
+  // Shutdown ends the child, and then waits for a record that is being finished.
   const ended = child.done.then(async (exit) => {
     log.close();
     input?.discard();
     Object.assign(process, await finishRecord(), { exit });
-    unregister();
     forgetOldest();
   });
   const process: Background = { ...started, ended };
