@@ -18,6 +18,9 @@ export const BUILTINS: Record<string, () => Promise<{ default: Command }>> = {
   "desktop-driver": () => import("./desktop_driver.ts"),
 };
 
+/** Those that change the user's files and handle no signal themselves, so a signal must wait for their commit. */
+export const WRITING_BUILTINS: string[] = ["install", "rules"];
+
 /** Short names for tools. */
 export const ALIASES: Record<string, string> = {
   log: "fs_history",

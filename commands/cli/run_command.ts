@@ -1,5 +1,8 @@
 import { toToolError } from "#base/errors.ts";
 import { VERSION } from "#base/system/installation.ts";
+import { endEverything } from "#base/async/lifetime.ts";
+import { WRITING_BUILTINS } from "../builtins.ts";
+import { onStopSignal } from "../signals.ts";
 import { failureReply } from "../pipeline/reply.ts";
 import { type Invocation, isHelpTopic, loadCommand } from "./find_command.ts";
 import { flush, print, printError } from "./output.ts";
@@ -28,6 +31,7 @@ async function runNamed(name: string, words: string[]): Promise<number> {
     print(parsed.help);
     return 0;
   }
+  if (WRITING_BUILTINS.includes(name)) onStopSignal((code) => endEverything().then(() => Deno.exit(code)));
   const { json, ...flags } = parsed.settings;
   if (json) flags.format = "json";
   return await command.run(parsed.values, {

@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import manifest from "../../../package.json" with { type: "json" };
 import { dashed } from "#base/text/flags.ts";
 import { TOOL_GROUPS } from "../../../tools/registry.ts";
 import { unknownCommand } from "../../../commands/cli/unknown_command.ts";
+import { FAULTY_PROGRAM } from "../../support/faults.js";
+import { linuxOnly } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
 import { NEEDS_TERMINAL, onTerminal } from "../../tools/ui/terminal.js";
 
@@ -124,6 +127,30 @@ test("output has no limit, and a closed pipe is quiet", async (box) => {
     assert.deepEqual([code, stderr], [0, ""]);
   }
 });
+
+test("a signal lets install finish the commit that it has begun", async (box) => {
+  const files = () => fs.readdirSync(box.dir, { recursive: true }).sort().join(" ");
+  const install = ["install", "claude", "--command", "codextools"];
+  const outcomes = new Set();
+  for (let step = 1;; step += 4) {
+    for (const folder of [box.dir, box.state]) fs.rmSync(folder, { recursive: true, force: true });
+    fs.mkdirSync(box.dir);
+    const { child, output, done } = box.start(install, {
+      program: FAULTY_PROGRAM,
+      env: { FAULT: `stop ${step}` },
+    });
+    const isOver = () => child.exitCode !== null || child.signalCode !== null;
+    await eventually(() => isOver() || output.stderr.includes("injected"));
+    if (isOver()) break;
+    // It says "injected" just before it stops, and a SIGCONT that came first would be lost.
+    await eventually(() => /\) T /.test(fs.readFileSync(`/proc/${child.pid}/stat`, "utf8")));
+    for (const signal of ["SIGTERM", "SIGCONT"]) Deno.kill(child.pid, signal);
+    await done;
+    outcomes.add(files());
+  }
+  outcomes.delete("");
+  assert.deepEqual([...outcomes], [files()]);
+}, linuxOnly("/proc"));
 
 test("empty stdin deletes no lines", async (box) => {
   box.write({ f: "a\nb\n" });
