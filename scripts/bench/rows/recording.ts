@@ -1,7 +1,6 @@
 // What it costs to record a command for undo, in repositories made of real npm packages.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { sleep } from "#base/async/waiting.ts";
 import { kept } from "../kept.ts";
@@ -19,7 +18,9 @@ export const LARGE = [
   "rxjs@7.8.2",
   "aws-sdk@2.1692.0",
 ];
-const TIMES_GIT_STATUS = 4;
+const TIMES_GIT_STATUS = 2.5;
+const TIMES_GIT_ADD = 0.5;
+const MOST_MB = 300;
 /** Ten times the time, and a fifth more for noise. */
 const LINEAR = 12;
 /** Both git and a snapshot read a file again while it is newer than this. */
@@ -45,18 +46,10 @@ export function repositoryOf(rig: Rig, name: string, packages: string[]): string
   return join(folder, "node_modules");
 }
 
-function sizesOfFiles(folder: string): number[] {
-  return (readdirSync(folder, { recursive: true }) as string[]).filter((name) => !name.startsWith(".git/"))
-    .map((name) => Deno.lstatSync(join(folder, name))).filter(({ isFile }) => isFile).map(({ size }) => size);
-}
-
-const megabytes = (sizes: number[]): number => sizes.reduce((sum, size) => sum + size, 0) / 1e6;
-
 async function measureIn(rig: Rig, repository: string): Promise<Measurement[]> {
-  const sizes = sizesOfFiles(repository);
-  const files = `${sizes.length.toLocaleString("en-US")} files`;
+  const count = rig.run(["git", "ls-files"], repository).stdout.split("\n").length - 1;
+  const files = `${count.toLocaleString("en-US")} files`;
   const stores = join(rig.env.CODEXTOOLS_STATE_DIR, "snapshots");
-  await Deno.remove(stores, { recursive: true }).catch(() => {});
   await sleep(SETTLING_MS);
   await using server = await rig.serve(repository, "--no-rules");
   const run = async (record: boolean): Promise<number> => {
@@ -68,17 +61,23 @@ async function measureIn(rig: Rig, repository: string): Promise<Measurement[]> {
   };
   await run(false);
 
-  let isRecording = true;
-  const first = run(true).finally(() => isRecording = false);
-  let longestWait = 0;
-  for (; isRecording; await sleep(20)) {
-    longestWait = Math.max(longestWait, (await timed(() => server.request("ping")))[0]);
-  }
+  const [firsts, adds] = await interleave(rig, 3, [
+    async () => {
+      await Deno.remove(stores, { recursive: true }).catch(() => {});
+      return await run(true);
+    },
+    () => {
+      const git = ["git", `--git-dir=${rig.folder()}`, "--work-tree=."];
+      rig.run([...git, "init", "--quiet"], repository);
+      return rig.run([...git, "add", "--all"], repository).ms;
+    },
+  ]);
   const [recorded, unrecorded, git] = await interleave(rig, 21, [
     () => run(true),
     () => run(false),
     () => rig.run(["git", "status"], repository).ms,
   ]);
+  const { peakMb } = usageOf(server.pid);
   return [
     {
       work: `Added by recording a command that changes nothing, ${files}`,
@@ -87,23 +86,22 @@ async function measureIn(rig: Rig, repository: string): Promise<Measurement[]> {
       beside: { name: "`git status`", samples: git },
       most: TIMES_GIT_STATUS,
     },
-    { work: `The first recorded command, ${files}`, unit: "ms", ours: [await first] },
-    { work: "The longest wait for a ping meanwhile", unit: "ms", ours: [longestWait] },
     {
-      work: "The store",
-      unit: "MB",
-      ours: [megabytes(sizesOfFiles(stores))],
-      beside: { name: "The files", samples: [megabytes(sizes)] },
+      work: `The first snapshot, ${files}`,
+      unit: "ms",
+      ours: firsts,
+      beside: { name: "`git add -A` into a new repository", samples: adds },
+      most: TIMES_GIT_ADD,
     },
-    { work: "The server's peak memory", unit: "MB", ours: [usageOf(server.pid).peakMb] },
+    { work: "The server's peak memory", unit: "MB", ours: [peakMb], most: MOST_MB },
   ];
 }
 
 export async function recording(rig: Rig): Promise<Measurement[]> {
-  const small = await measureIn(rig, repositoryOf(rig, "small", SMALL));
+  const [small] = await measureIn(rig, repositoryOf(rig, "small", SMALL));
   const large = await measureIn(rig, repositoryOf(rig, "large", LARGE));
-  const beside = { name: "The small one", samples: small[0].ours };
-  return [...small, ...large, {
+  const beside = { name: "The small one", samples: small.ours };
+  return [small, ...large, {
     ...large[0],
     work: "Added by recording, in the large repository",
     beside,

@@ -8,6 +8,7 @@ import { digestOf, MAX_EDITED_FILE, modeOf, stampOf } from "../../transaction/in
 import { databaseOf, filesOfDatabase } from "../databases.ts";
 import type { Contents } from "./contents.ts";
 import { MAX_SNAPSHOT, SMALL_FILE } from "./limits.ts";
+import { SecondReader } from "./second_reader.ts";
 import { bareEntry, byName, entryNamed, type Listing, type Listings, type TreeEntry } from "./tree.ts";
 import { TooManyEntries, type Unread, Walk, type WalkOptions } from "./walk.ts";
 
@@ -110,10 +111,13 @@ export class Capture {
   /** `room` is what the budget has left for files that turn out to need a copy, as no link can be made. */
   async #store({ unread, unsaved }: Walk, room: number): Promise<void> {
     const databases = new Map<string, TreeEntry[]>();
+    using second = new SecondReader(unread, this.contents.pack);
     for (const [index, { entry, path, siblings }] of unread.entries()) {
+      second.reached = index;
       if (this.#pacer.isOver) {
         this.options.progress(index, unread.length, "recording the workspace");
         await this.#pacer.pass();
+        second.collect();
       }
       if (entry.kind === "object") {
         if (this.contents.linkObject(path, entry.value)) continue;
@@ -121,8 +125,9 @@ export class Capture {
         if (entry.size <= MAX_EDITED_FILE && (room -= entry.size) < 0) entry.kind = "large";
       }
       if (entry.kind !== "file") continue;
-      if (entry.size <= MAX_EDITED_FILE) await this.#read(entry, path);
-      else if (!this.contents.linkLarge(path, entry.value = stampOf(entry.ino, entry.mtime))) {
+      if (entry.size <= MAX_EDITED_FILE) {
+        if (!second.done.has(unread[index])) await this.#read(entry, path);
+      } else if (!this.contents.linkLarge(path, entry.value = stampOf(entry.ino, entry.mtime))) {
         if ((room -= entry.size) >= 0) await this.contents.copyLarge(path, entry.value);
         else Object.assign(entry, { kind: "large", value: "file" });
       }

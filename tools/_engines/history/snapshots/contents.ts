@@ -15,14 +15,10 @@ import {
   MAX_INLINE_FILE,
   tryToLink,
 } from "../../transaction/internals.ts";
+import { SQLITE_HEADER, startOf, startsAsDatabase } from "./frames.ts";
 import { Pack } from "./pack.ts";
 
-const SQLITE_HEADER = "SQLite format 3\0";
-
-export function startsAsDatabase(start: Uint8Array): boolean {
-  return start[0] === 0x53 &&
-    String.fromCharCode(...start.subarray(0, SQLITE_HEADER.length)) === SQLITE_HEADER;
-}
+export { startsAsDatabase };
 
 export interface StoredFile extends Digest {
   isDatabase?: boolean;
@@ -110,20 +106,5 @@ export class Contents {
     else this.pack.add(Deno.readFileSync(draft));
     removeIfThere(draft);
     return { ...copied, isDatabase };
-  }
-}
-
-/** One buffer serves the small files, as each is used before the next is read. */
-const smallBuffer = new Uint8Array(256 * 1024);
-
-function startOf(path: string, size: number): Uint8Array | undefined {
-  try {
-    using file = Deno.openSync(path);
-    const bytes = size <= smallBuffer.length ? smallBuffer : new Uint8Array(size);
-    let filled = 0;
-    for (let count; filled < size && (count = file.readSync(bytes.subarray(filled, size)));) filled += count;
-    return bytes.subarray(0, filled);
-  } catch {
-    return undefined;
   }
 }

@@ -2,15 +2,15 @@
 // starts with "pack NAME". Both only grow, and frames are flushed before their lines are written, so a kill or a
 // power cut leaves at worst bytes that no line refers to. Reading takes no lock; writing needs the store's.
 import { join } from "node:path";
-import { constants, zstdCompressSync, zstdDecompressSync } from "node:zlib";
+import { zstdDecompressSync } from "node:zlib";
 import { Pacer } from "#base/async/waiting.ts";
 import { isMissing, ToolError } from "#base/errors.ts";
 import { lstat, namesIn, readJson, removeIfThere } from "#base/files/entries.ts";
 import { replaceText, writeFully } from "#base/files/flush.ts";
 import { utf8 } from "#base/text/strings.ts";
 import { hashBytes } from "../../transaction/internals.ts";
+import { frameOf, joinBytes } from "./frames.ts";
 
-const FASTEST = { [constants.ZSTD_c_compressionLevel]: 1 };
 const BYTES_PER_WRITE = 1024 * 1024;
 const PRIVATE_FILE = { create: true, append: true, mode: 0o600 };
 
@@ -36,9 +36,7 @@ function bytesAt(path: string, offset: number, size: number): Uint8Array {
 
 function append(path: string, pieces: Uint8Array[], flush: boolean): void {
   using file = Deno.openSync(path, PRIVATE_FILE);
-  const bytes = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
-  pieces.reduce((at, piece) => (bytes.set(piece, at), at + piece.length), 0);
-  writeFully(file, bytes);
+  writeFully(file, joinBytes(pieces));
   if (flush) file.syncDataSync();
 }
 
@@ -97,15 +95,17 @@ export class Pack {
   /** Stores the bytes unless they are there, and returns their hash. */
   add(bytes: Uint8Array): string {
     const hash = hashBytes(bytes);
-    if (this.#frames.has(hash)) return hash;
-    // The default buffer takes longer to allocate than a small file takes to compress.
-    const frame = zstdCompressSync(bytes, { params: FASTEST, chunkSize: Math.max(1024, bytes.length >> 1) });
+    if (!this.#frames.has(hash)) this.addFrame(hash, frameOf(bytes));
+    return hash;
+  }
+
+  addFrame(hash: string, frame: Uint8Array): void {
+    if (this.#frames.has(hash)) return;
     this.#unwrittenFrames.push(frame);
     this.#frames.set(hash, [this.size, frame.length]);
     this.#unwrittenLines.push(`${hash} ${this.size} ${frame.length}`);
     this.size += frame.length;
     if (this.size - this.#writtenSize > BYTES_PER_WRITE) this.#writeFrames(false);
-    return hash;
   }
 
   /** The bytes, checked against their hash. Undefined if they are damaged or gone. */

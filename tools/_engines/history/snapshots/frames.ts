@@ -1,0 +1,37 @@
+// Reading a file and compressing it. The main thread and the worker that helps it both use this.
+import { constants, zstdCompressSync } from "node:zlib";
+
+const FASTEST = { [constants.ZSTD_c_compressionLevel]: 1 };
+export const SQLITE_HEADER = "SQLite format 3\0";
+
+export function frameOf(bytes: Uint8Array): Uint8Array {
+  // The default buffer takes longer to allocate than a small file takes to compress.
+  return zstdCompressSync(bytes, { params: FASTEST, chunkSize: Math.max(1024, bytes.length >> 1) });
+}
+
+export function startsAsDatabase(start: Uint8Array): boolean {
+  return start[0] === 0x53 &&
+    String.fromCharCode(...start.subarray(0, SQLITE_HEADER.length)) === SQLITE_HEADER;
+}
+
+/** One buffer serves the small files, as each is used before the next is read. */
+const smallBuffer = new Uint8Array(256 * 1024);
+
+/** The file's first `size` bytes, valid until the next call. Undefined if it cannot be read. */
+export function startOf(path: string, size: number): Uint8Array | undefined {
+  try {
+    using file = Deno.openSync(path);
+    const bytes = size <= smallBuffer.length ? smallBuffer : new Uint8Array(size);
+    let filled = 0;
+    for (let count; filled < size && (count = file.readSync(bytes.subarray(filled, size)));) filled += count;
+    return bytes.subarray(0, filled);
+  } catch {
+    return undefined;
+  }
+}
+
+export function joinBytes(pieces: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
+  pieces.reduce((at, piece) => (bytes.set(piece, at), at + piece.length), 0);
+  return bytes;
+}
