@@ -48,7 +48,7 @@ const openAi = {
       input.toReversed().flatMap(({ type, output, role, content }) =>
         type?.endsWith("call_output")
           ? resultOf(output, ({ type }) => type === "input_image")
-          : role === "developer"
+          : role === "developer" && content
           ? resultOf(content, () => false).text
           : []
       ),
