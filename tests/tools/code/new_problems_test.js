@@ -127,3 +127,25 @@ test("an edit's own reply has its new errors, if a server is running", async (bo
   );
   assert.doesNotMatch(await text("fs_replace_text", { ...rename, new: "function  tax" }), /caused/);
 });
+
+test("after a client's own edit, the hook tells its new errors, and code_diagnostics knows of it", async (box) => {
+  const { files } = PROJECTS.tsc;
+  box.write(files);
+  install(box, NATIVE_TYPESCRIPT);
+  const { text } = await box.mcp([], { name: "claude-code" });
+  await text("code_references", { symbol: "tax" });
+  const write = async (content) => {
+    const tool_input = JSON.stringify({ file_path: box.path("src/tax.ts") });
+    const call = { tool_name: "Write", tool_input, tool_use_id: crypto.randomUUID(), cwd: box.dir };
+    await text("hook", { hook_event_name: "PreToolUse", ...call });
+    box.write({ "src/tax.ts": content });
+    return await text("hook", { hook_event_name: "PostToolUse", ...call });
+  };
+  const reply = await eventually(async () => {
+    await write(files["src/tax.ts"]);
+    const reply = await write(files["src/tax.ts"].replace("function tax", "function vat"));
+    return !reply.includes("did not finish") && reply;
+  });
+  assert.match(reply, /This edit caused 1 new error.*between\.ts:1:10/);
+  assert.match(await text("code_diagnostics"), /^1 new error .*; 2 old problems/);
+});
