@@ -95,8 +95,6 @@ export interface Context extends Caller {
   /** The caller's environment. Use it instead of `Deno.env`. */
   env: Environment;
   view: View;
-  /** The bytes that a tool which pages may fill; a margin for notes is already taken off. May be Infinity. */
-  budget: number;
   /** An empty page with the room of one reply, or with this share of it. A margin for notes is already taken off. */
   page(share?: number): Page;
   /** The text of a `codextools://` resource. */

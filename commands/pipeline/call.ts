@@ -48,7 +48,6 @@ export function createContext(
     ...scope,
     toolName,
     view: createView(settings.entrance, (path) => paths.show(path), caller.colour),
-    budget,
     endangered: [],
     page: (share = 1) => new Page(budget * share, settings),
     async readResource(uri) {

@@ -61,12 +61,6 @@ export function takeBytes(text: string, bytes: number, format: "text" | "json" =
   }
 }
 
-/** The leading items whose costs fit into `room`, and at least one. */
-export function leadingWithin<Item>(items: Item[], room: number, costOf: (item: Item) => number): Item[] {
-  const end = room === Infinity ? -1 : items.findIndex((item) => (room -= costOf(item)) < 0);
-  return end < 0 ? items : items.slice(0, Math.max(1, end));
-}
-
 /** At most `count` characters, ending in "..." when some are gone. */
 export function shorten(text: string, count: number): string {
   return takeChars(text, count).length === text.length

@@ -19,7 +19,6 @@ export const LARGE = [
   "aws-sdk@2.1692.0",
 ];
 const TIMES_GIT_STATUS = 2.5;
-const TIMES_GIT_ADD = 0.5;
 const MOST_MB = 300;
 /** Ten times the time, and a fifth more for noise. */
 const LINEAR = 12;
@@ -49,7 +48,6 @@ export function repositoryOf(rig: Rig, name: string, packages: string[]): string
 async function measureIn(rig: Rig, repository: string): Promise<Measurement[]> {
   const count = rig.run(["git", "ls-files"], repository).stdout.split("\n").length - 1;
   const files = `${count.toLocaleString("en-US")} files`;
-  const stores = join(rig.env.CODEXTOOLS_STATE_DIR, "snapshots");
   await sleep(SETTLING_MS);
   await using server = await rig.serve(repository, "--no-rules");
   const run = async (record: boolean): Promise<number> => {
@@ -61,17 +59,6 @@ async function measureIn(rig: Rig, repository: string): Promise<Measurement[]> {
   };
   await run(false);
 
-  const [firsts, adds] = await interleave(rig, 3, [
-    async () => {
-      await Deno.remove(stores, { recursive: true }).catch(() => {});
-      return await run(true);
-    },
-    () => {
-      const git = ["git", `--git-dir=${rig.folder()}`, "--work-tree=."];
-      rig.run([...git, "init", "--quiet"], repository);
-      return rig.run([...git, "add", "--all"], repository).ms;
-    },
-  ]);
   const [recorded, unrecorded, git] = await interleave(rig, 21, [
     () => run(true),
     () => run(false),
@@ -85,13 +72,6 @@ async function measureIn(rig: Rig, repository: string): Promise<Measurement[]> {
       ours: recorded.map((ms) => ms - median(unrecorded)),
       beside: { name: "`git status`", samples: git },
       most: TIMES_GIT_STATUS,
-    },
-    {
-      work: `The first snapshot, ${files}`,
-      unit: "ms",
-      ours: firsts,
-      beside: { name: "`git add -A` into a new repository", samples: adds },
-      most: TIMES_GIT_ADD,
     },
     { work: "The server's peak memory", unit: "MB", ours: [peakMb], most: MOST_MB },
   ];

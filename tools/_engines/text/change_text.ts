@@ -18,10 +18,3 @@ export function listPaths(paths: string[], total: number, view: View): string {
   const named = paths.slice(0, PATHS_NAMED).map(view.path);
   return named.join(", ") + (total > named.length ? ` and ${total - named.length} more` : "");
 }
-
-/** A warning about a change, followed by the call that takes the change back. */
-export function withUndoAdvice(warning: string, change_id: string | null, view: View): string {
-  return change_id
-    ? `${warning} To take it back: ${view.tool("fs_undo")} ${view.args({ change_id })}`
-    : warning;
-}

@@ -1,5 +1,5 @@
 // What the history needs of this engine beyond mod.ts: the journal's records, and the states of files.
-export { takeId } from "./claim.ts";
+export { awaitEnd, claim, Overlap, takeId, withdraw } from "./claim.ts";
 export { changedPaths } from "./commit.ts";
 export {
   type Content,
@@ -17,6 +17,7 @@ export { heldContent, holdCopy, ownBytesBelow, tryToLink } from "./held_files.ts
 export { damagedSummary, type FiledRecord, Journal } from "./journal.ts";
 export { MAX_EDITED_FILE, MAX_INLINE_FILE } from "./limits.ts";
 export { latestTurn, noteTurn, type Origin, originOf, type Turn } from "./origin.ts";
+export { recoverIfOrphan } from "./orphans.ts";
 export * from "./project.ts";
 export {
   damagedRecord,
