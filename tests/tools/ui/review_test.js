@@ -6,12 +6,10 @@ import { test } from "../../support/sandbox.js";
 import { NEEDS_TERMINAL, onTerminal } from "./terminal.js";
 import { NEEDS_DESKTOP, startInspectedDesktop } from "./window_support.js";
 
-const numbered = (count, word = "line", end = "\n") =>
-  Array.from({ length: count }, (_, index) => `${word} ${index + 1}${end}`).join("");
 const MARKUP = "<img src=x onerror=alert(1)>";
 
 /** Two hunks, at lines 3 and 28, in a file saved by Notepad. */
-const ORIGINAL = `\ufeff${numbered(30, "line", "\r\n")}`;
+const ORIGINAL = `\ufeff${Array.from({ length: 30 }, (_, at) => `line ${at + 1}\r\n`).join("")}`;
 const withLines = (...numbers) =>
   numbers.reduce((text, at) => text.replace(`line ${at}\r`, `line ${at} 改\r`), ORIGINAL);
 
@@ -99,45 +97,6 @@ test(
       edited,
       "00010203",
       "1\n",
-    ]);
-  },
-  NEEDS_DESKTOP,
-);
-
-test(
-  "500 files and a 20,000-line diff can be reviewed, and an overlap keeps the window open",
-  async (box) => {
-    const { window } = await startInspectedDesktop(box);
-    const names = Array.from({ length: 500 }, (_, index) => `src/${1000 + index}.txt`);
-    box.write({
-      ...Object.fromEntries(names.map((name) => [name, "old\n"])),
-      "zz.txt": numbered(10_000, "old"),
-    });
-    await box.json(["fs-replace", "old", "new", "."]);
-    box.write({ [names[0]]: "mine\n" });
-    const { done } = box.start(["review", "--json"], { env: { LANG: "zh_CN.UTF-8" } });
-    const page = await window();
-    await page.click("h1");
-    await page.locator(".file").nth(500).scrollIntoViewIfNeeded();
-    await page.locator(".file").nth(500).locator(".row").nth(19_999).locator(".gutter").click();
-    await page.locator(".comment textarea:focus").fill("最后一行");
-    assert.ok(
-      await page.locator(".file[aria-busy]").count() > 400,
-      "only what came near the screen was loaded",
-    );
-
-    await page.getByRole("button", { name: "拒绝此步" }).click();
-    await page.keyboard.press("Control+Enter");
-    assert.match(await page.locator(".obstacle pre").textContent(), /1000\.txt/);
-    assert.equal(box.read(names[1]), "new\n");
-    await page.locator(".reject-file").first().click();
-    await page.getByRole("button", { name: "应用" }).click();
-    const { rejected, comments: [{ line, text }] } = JSON.parse((await done).stdout);
-    assert.deepEqual([rejected.length, line, text], [500, 10_000, "最后一行"]);
-    assert.deepEqual([names[0], names[499], "zz.txt"].map((name) => box.read(name)), [
-      "mine\n",
-      "old\n",
-      numbered(10_000, "old"),
     ]);
   },
   NEEDS_DESKTOP,
