@@ -1,8 +1,7 @@
 // Lists all that a store's snapshots and records refer to, each with the path that it has today.
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { readJson } from "#base/files/entries.ts";
 import { replaceText } from "#base/files/flush.ts";
-import { isWithin } from "#base/files/location.ts";
 import type { Project } from "../../transaction/internals.ts";
 import { type Relocate, relocation } from "../change.ts";
 import { snapshotsInUse } from "../snapshots/open_commands.ts";
@@ -54,13 +53,9 @@ export function* storedEntries(store: Store, project: Project, latest?: string):
   }
 
   for (const hash of [latest ?? [], snapshotsInUse(store.folder)].flat()) {
-    // These have no record to say where the project was. If it has been moved, its old folder is one of the roots.
-    const roots = listingOf(hash).filter(({ kind }) => kind === "directory");
-    const hasMoved = project.folder && !roots.some(({ name }) => isWithin(project.folder, name));
-    yield* snapshot(hash, (path) => path);
-    for (const root of hasMoved ? roots : []) {
-      if (basename(root.name) !== ".git") yield* below(project.folder, root);
-    }
+    // These have no record to say where the project was then, so its folder is known by its inode.
+    const then = listingOf(hash).find(({ ino }) => ino === project.ino)?.name;
+    yield* snapshot(hash, (path) => path === then ? project.folder : path);
   }
   for (const { body, relocate } of recordsIn(store, project)) {
     if (!body) continue;
