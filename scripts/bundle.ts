@@ -7,6 +7,7 @@ import { loadPageFiles } from "../tools/_engines/chromium/page_files.ts";
 import { copyLanguageData } from "../tools/_engines/ocr/languages.ts";
 import { CHARACTER_MAPS } from "../tools/fs/_lib/document/pdf/character_maps.ts";
 import { PACKAGE_ROOT } from "#base/system/installation.ts";
+import { withDirectImports } from "./direct_imports.ts";
 import manifest from "../package.json" with { type: "json" };
 
 function replacing(
@@ -94,6 +95,14 @@ function prebuiltPages(files: Record<string, string>): esbuild.Plugin {
   };
 }
 
+const sourceOf = (path: string): string => withDirectImports(path, Deno.readTextFileSync(path));
+
+/** It takes every source file, so it must be the last plugin. */
+const directImports: esbuild.Plugin = {
+  name: "direct-imports",
+  setup: (build) => build.onLoad({ filter: /\.ts$/, namespace: "file" }, ({ path }) => ({ contents: sourceOf(path), loader: "ts" })),
+};
+
 /**
  * esbuild makes a chunk for each set of entry points that share some code, which would cut what every start
  * loads into twenty files, and Deno pays for each file. When every lazy module imports all of that code, it
@@ -112,7 +121,7 @@ function sharedStartUp({ outputs }: esbuild.Metafile): esbuild.Plugin {
         { filter: /\.ts$/ },
         ({ path }) =>
           lazy.includes(path)
-            ? { contents: `${startUp}\n${Deno.readTextFileSync(path)}`, loader: "ts" }
+            ? { contents: `${startUp}\n${sourceOf(path)}`, loader: "ts" }
             : undefined,
       ),
   };
@@ -155,7 +164,7 @@ function build(
     external: Object.keys(manifest.dependencies),
     define: { CODEXTOOLS_BUNDLED: "true" },
     banner: { js: BANNER },
-    plugins,
+    plugins: [...plugins, directImports],
     logLevel: "warning",
   });
 }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join, posix } from "node:path";
+import { withDirectImports } from "../scripts/direct_imports.ts";
 import { ROOT } from "./support/sandbox.js";
 
 const sources = ["commands", "capabilities", "tools", "policy"].flatMap((top) =>
@@ -10,15 +11,15 @@ const sources = ["commands", "capabilities", "tools", "policy"].flatMap((top) =>
 
 const IMPORT = /^(?:import|export) (type )?[^;"]*?from "([^"\s]+)"|(?:\bimport\(\s*|^import )"([^"\s]+)"/gm;
 
-const imports = sources.flatMap(({ file, text }) =>
+const importsOf = ({ file, text }) =>
   [...text.matchAll(IMPORT)].map(([, type, named, bare]) => {
     const target = named ?? bare;
     const resolved = target.startsWith(".")
       ? posix.join(posix.dirname(file), target)
       : target.replace("#base/", "policy/_base/");
     return { file, target: resolved, typesOnly: !!type, isStatic: !!named };
-  })
-);
+  });
+const imports = sources.flatMap(importsOf);
 const own = imports.filter(({ target }) => target.endsWith(".ts"));
 
 /** From the top down. A file imports its own layer and those below it. */
@@ -75,6 +76,24 @@ Deno.test("neither engines nor files form a cycle", () => {
   assert.equal(cycleIn(loadedTogether.map(({ file, target }) => [file, target])), undefined);
 });
 
+/** The ways into an engine beside a mod.ts. */
+const NAMED_ENTRIES = [
+  // These load little, and are needed at every start or with every command.
+  /transaction\/under_way\.ts$/,
+  /history\/command_changes\.ts$/,
+  // Code that runs in a window cannot load the rest of its engine.
+  /chromium\/in_page\/|ask\/printable\.ts$/,
+];
+
+Deno.test("an engine is imported only through its mod.ts, a named entry, or lazily", () => {
+  const entering = own.filter(({ file, target, isStatic }) => isStatic && engineOf(target) && engineOf(target) !== engineOf(file));
+  const isAllowed = ({ file, target }) =>
+    target.endsWith("/mod.ts") || NAMED_ENTRIES.some((entry) => entry.test(target)) ||
+    (target.endsWith("transaction/internals.ts") && engineOf(file) === "history");
+  assert.ok(entering.length > 200);
+  assert.deepEqual(entering.filter((each) => !isAllowed(each)), []);
+});
+
 Deno.test("the top of a group holds its tools and its registry, and only the registry imports a tool", () => {
   const tops = sources.map(({ file }) => file).filter((file) => groupOf(file) && !file.includes("/_lib/"));
   assert.deepEqual(tops.filter((file) => !file.endsWith("/registry.ts")), definitions);
@@ -105,8 +124,9 @@ Deno.test("only the launcher starts programs", () => {
 });
 
 Deno.test("starting, reading, searching and editing load none of Node's modules, which double the start", () => {
+  const asBundled = sources.map(({ file, text }) => ({ file, text: withDirectImports(join(ROOT, file), text) }));
   const loadedWith = Map.groupBy(
-    imports.filter(({ isStatic, typesOnly }) => isStatic && !typesOnly),
+    asBundled.flatMap(importsOf).filter(({ isStatic, typesOnly }) => isStatic && !typesOnly),
     ({ file }) => file,
   );
   const tools = ["read_text", "search_text", "list", "write_text", "replace_text", "replace_batch"];
