@@ -2,7 +2,7 @@
 import { selfCommand } from "#base/system/installation.ts";
 import { within } from "#base/async/waiting.ts";
 import type { Origin } from "../policy/settings.ts";
-import { startDetached } from "../tools/_engines/process/spawn.ts";
+import { startDetached } from "../tools/_engines/process/mod.ts";
 import type { Command } from "./cli/command.ts";
 import { hookScope } from "./hook/scope.ts";
 import { callTool } from "./pipeline/call.ts";

@@ -1,6 +1,6 @@
 import type { Environment } from "#base/files/places.ts";
 import { utf8 } from "#base/text/strings.ts";
-import { startPager } from "../../tools/_engines/process/pager.ts";
+import { startPager } from "../../tools/_engines/process/mod.ts";
 import { onStopSignal } from "../signals.ts";
 import { print } from "./output.ts";
 

@@ -3,8 +3,7 @@ import { createInterface, type Interface, type Key } from "node:readline";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import { sleep } from "#base/async/waiting.ts";
 import type { Answer } from "../../tools/tool.ts";
-import { isChineseLocale } from "../../tools/_engines/ask/locale.ts";
-import type { MenuQuestion } from "../../tools/_engines/ask/menu.ts";
+import { isChineseLocale, type MenuQuestion } from "../../tools/_engines/ask/mod.ts";
 import { printable, printableLine } from "../../tools/_engines/ask/printable.ts";
 import { flush, printError } from "./output.ts";
 

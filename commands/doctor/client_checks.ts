@@ -6,7 +6,7 @@ import { toToolError } from "#base/errors.ts";
 import { PACKAGE_ROOT, VERSION } from "#base/system/installation.ts";
 import { isWithin, realLocation } from "#base/files/location.ts";
 import type { Table } from "#base/values/table.ts";
-import { findProgram } from "../../tools/_engines/process/find_program.ts";
+import { findProgram } from "../../tools/_engines/process/mod.ts";
 import { CLIENTS } from "../install/clients.ts";
 import { earlierFlags, executableFile, mergedEntry } from "../install/entry.ts";
 import { type Registration, registrationsOf } from "../install/survey.ts";

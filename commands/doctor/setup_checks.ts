@@ -9,7 +9,7 @@ import { SETTING_ENTRIES } from "../../policy/setting_table.ts";
 import { stat } from "#base/files/entries.ts";
 import { IS_BUNDLED, PACKAGE_ROOT, VERSION } from "#base/system/installation.ts";
 import { checkStores } from "../../tools/_engines/history/storage/mod.ts";
-import { recoverAll } from "../../tools/_engines/transaction/orphans.ts";
+import { recoverAll } from "../../tools/_engines/transaction/mod.ts";
 import { TOOL_GROUPS } from "../../tools/registry.ts";
 import { counted } from "#base/text/strings.ts";
 import { executableFile } from "../install/entry.ts";

@@ -3,7 +3,7 @@ import { isAbsolute, resolve } from "node:path";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import { isTable, type Table } from "#base/values/table.ts";
 import type { Script } from "../../policy/commands/script_reader.ts";
-import { hashText } from "../../tools/_engines/transaction/content.ts";
+import { hashText } from "../../tools/_engines/transaction/mod.ts";
 
 export const MOMENTS = ["prompt", "before", "after", "end"] as const;
 export type Moment = typeof MOMENTS[number];

@@ -9,7 +9,7 @@ import type { Table } from "#base/values/table.ts";
 import { vetScript } from "../../policy/commands.ts";
 import { guardCommand, guardEdit, onlyReads } from "../../tools/_engines/guard/mod.ts";
 import { beginTurn, closeRecord, endTurn, openRecord } from "../../tools/_engines/history/mod.ts";
-import { hashText } from "../../tools/_engines/transaction/content.ts";
+import { hashText } from "../../tools/_engines/transaction/mod.ts";
 import type { Actor, Caller, Context } from "../../tools/tool.ts";
 import { createContext, type Scope } from "../pipeline/call.ts";
 import { type HookEvent, type HookOutcome, type OwnCall, readEvent, spellOutcome } from "./events.ts";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { stat } from "#base/files/entries.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { hashText } from "../../tools/_engines/transaction/content.ts";
+import { hashText } from "../../tools/_engines/transaction/mod.ts";
 import type { Moment } from "./events.ts";
 
 function folderOf({ stateDir, workspace }: Settings): string {

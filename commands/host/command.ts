@@ -1,6 +1,6 @@
 import { ToolError } from "#base/errors.ts";
 import { loadSettings, type Settings } from "../../policy/settings.ts";
-import { endTree } from "../../tools/_engines/process/process_tree.ts";
+import { endTree } from "../../tools/_engines/process/mod.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Command } from "../cli/command.ts";
 import { print, printError } from "../cli/output.ts";

@@ -1,8 +1,7 @@
 import { ToolError } from "#base/errors.ts";
 import type { Origin, Settings } from "../../policy/settings.ts";
 import { selfCommand } from "#base/system/installation.ts";
-import { endTree } from "../../tools/_engines/process/process_tree.ts";
-import { startDetached } from "../../tools/_engines/process/spawn.ts";
+import { endTree, startDetached } from "../../tools/_engines/process/mod.ts";
 import { sleep, within } from "#base/async/waiting.ts";
 import { JsonSocket } from "./json_socket.ts";
 import type { HostFiles, HostRecord } from "./files.ts";

@@ -5,7 +5,7 @@ import { type Environment, temporaryFolder } from "#base/files/places.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import { type ClientAccess, type ClientLimits, ruleFor } from "../../policy/client_sandbox.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { logFolder } from "../../tools/_engines/process/log_folder.ts";
+import { logFolder } from "../../tools/_engines/process/mod.ts";
 import { localFolders } from "./client_facts.ts";
 
 /** A server that declares this gets the state of the sandbox. */

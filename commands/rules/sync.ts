@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { decideRules, RULES_TOOL, type RulesDecision } from "../../policy/rules_block.ts";
 import { requireFile, stat } from "#base/files/entries.ts";
-import { ABSENT } from "../../tools/_engines/transaction/steps.ts";
-import { formOf } from "../../tools/_engines/text/encoding.ts";
-import { applySplices, withLf } from "../../tools/_engines/text/splice.ts";
+import { ABSENT } from "../../tools/_engines/transaction/mod.ts";
+import { applySplices, formOf, withLf } from "../../tools/_engines/text/mod.ts";
 import type { Context } from "../../tools/tool.ts";
 import type { RulesFile } from "./choose_file.ts";
 

@@ -4,7 +4,7 @@ import { ToolError } from "#base/errors.ts";
 import { lstat, namesIn, readJson, removeIfThere } from "#base/files/entries.ts";
 import { USER_ID } from "#base/system/platform.ts";
 import type { Settings } from "../../policy/settings.ts";
-import { logFolder } from "../../tools/_engines/process/log_folder.ts";
+import { logFolder } from "../../tools/_engines/process/mod.ts";
 import { logFiles } from "../audit/log_file.ts";
 
 export interface FilesUse {

@@ -2,7 +2,7 @@ import type { Environment } from "#base/files/places.ts";
 import { counted, formatBytes } from "#base/text/strings.ts";
 import type { Settings } from "../../policy/settings.ts";
 import { historiesOnDisk } from "../../tools/_engines/history/storage/mod.ts";
-import { logFolder } from "../../tools/_engines/process/log_folder.ts";
+import { logFolder } from "../../tools/_engines/process/mod.ts";
 import { buildsFolder, unpackedBuilds } from "./builds.ts";
 import { auditUse, logsUse, savedLogins } from "./kept_files.ts";
 import type { Outcome } from "./outcome.ts";

@@ -1,18 +1,24 @@
 import * as z from "zod";
 import { advice } from "#base/advice.ts";
 import { counted } from "#base/text/strings.ts";
-import { DeclinedRequest } from "../_engines/lsp/connection.ts";
-import { dependentsOf, MAX_DEPENDENTS } from "../_engines/lsp/dependents.ts";
-import { diagnose, type Problem, renderProblem } from "../_engines/lsp/diagnostics.ts";
-import { addImportFixes } from "../_engines/lsp/import_fixes.ts";
-import { loadErrors } from "../_engines/lsp/load_errors.ts";
-import { type ComparedProblems, compareProblems } from "../_engines/lsp/new_problems.ts";
-import { withServer } from "../_engines/lsp/pool.ts";
-import { ProjectFinder } from "../_engines/lsp/project.ts";
-import type { LanguageServer } from "../_engines/lsp/server.ts";
-import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
-import { sortByPath } from "../_engines/search/selection.ts";
-import { listPaths } from "../_engines/text/change_text.ts";
+import {
+  addImportFixes,
+  type ComparedProblems,
+  compareProblems,
+  DeclinedRequest,
+  dependentsOf,
+  diagnose,
+  type LanguageServer,
+  loadErrors,
+  MAX_DEPENDENTS,
+  type Problem,
+  ProjectFinder,
+  renderProblem,
+  serverTimeoutField,
+  withServer,
+} from "../_engines/lsp/mod.ts";
+import { sortByPath } from "../_engines/search/mod.ts";
+import { listPaths } from "../_engines/text/mod.ts";
 import { pathField } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { ChangesSinceStart } from "./_lib/changes_since_start.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { LANGUAGE_LIST, MARKDOWN_ENDINGS } from "../_engines/syntax/languages.ts";
+import { LANGUAGE_LIST, MARKDOWN_ENDINGS } from "../_engines/syntax/mod.ts";
 import { fileOutline } from "./_lib/file_outline.ts";
 import { folderMap } from "./_lib/folder_map.ts";
 import type { Outline } from "./_lib/outline_entry.ts";

@@ -5,7 +5,7 @@ import { counted } from "#base/text/strings.ts";
 import { pathField, rare } from "../fields.ts";
 import type { Page } from "../page.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { noteSeen } from "../_engines/transaction/seen_files.ts";
+import { noteSeen } from "../_engines/transaction/mod.ts";
 import type { Followed } from "./_lib/follow_name.ts";
 import { type Located, locateSymbol } from "./_lib/locate_symbol.ts";
 import { entryOf, lineRange, type OutlineEntry } from "./_lib/outline_entry.ts";

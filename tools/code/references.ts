@@ -4,23 +4,25 @@ import type { Location } from "vscode-languageserver-protocol";
 import { advice } from "#base/advice.ts";
 import { stat } from "#base/files/entries.ts";
 import { counted } from "#base/text/strings.ts";
-import { withServer } from "../_engines/lsp/pool.ts";
-import { ProjectFinder } from "../_engines/lsp/project.ts";
 import {
   definitionsOf,
   filesOf,
   implementationsOf,
+  isTooLargeToOpen,
+  type LanguageServer,
   locationOf,
+  namePattern,
   noneIfDeclined,
+  pathOfUri,
+  ProjectFinder,
   referencesOf,
+  serverTimeoutField,
+  SourceText,
   startsOf,
-} from "../_engines/lsp/requests.ts";
-import type { LanguageServer } from "../_engines/lsp/server.ts";
-import { isTooLargeToOpen, pathOfUri, SourceText } from "../_engines/lsp/source_text.ts";
-import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
-import { namePattern, wholeAnswer } from "../_engines/lsp/whole_answer.ts";
-import { notReached, renderNotReached } from "../_engines/search/not_reached.ts";
-import { sortByPath } from "../_engines/search/selection.ts";
+  wholeAnswer,
+  withServer,
+} from "../_engines/lsp/mod.ts";
+import { notReached, renderNotReached, sortByPath } from "../_engines/search/mod.ts";
 import { symbolsAround } from "../_engines/syntax/mod.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { findLeftovers } from "./_lib/leftovers.ts";

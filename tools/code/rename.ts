@@ -2,14 +2,17 @@ import * as z from "zod";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
-import { editedFiles, renderEditedFiles } from "../_engines/lsp/edited_files.ts";
-import { pathAfter } from "../_engines/lsp/path_moves.ts";
-import { withServer } from "../_engines/lsp/pool.ts";
-import { ProjectFinder } from "../_engines/lsp/project.ts";
-import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
-import { planProjectEdit } from "../_engines/lsp/workspace_edit.ts";
-import { notReached, renderNotReached } from "../_engines/search/not_reached.ts";
-import { renderChange } from "../_engines/text/change_text.ts";
+import {
+  editedFiles,
+  pathAfter,
+  planProjectEdit,
+  ProjectFinder,
+  renderEditedFiles,
+  serverTimeoutField,
+  withServer,
+} from "../_engines/lsp/mod.ts";
+import { notReached, renderNotReached } from "../_engines/search/mod.ts";
+import { renderChange } from "../_engines/text/mod.ts";
 import { transact } from "../_engines/transaction/mod.ts";
 import { capField, dryRunField, rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";

@@ -2,9 +2,8 @@ import * as z from "zod";
 import { countChars, counted, shorten } from "#base/text/strings.ts";
 import { capField, pathField, rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { notReached, renderNotReached } from "../_engines/search/not_reached.ts";
-import type { Match } from "../_engines/syntax/scan.ts";
-import type { Source } from "../_engines/syntax/source.ts";
+import { notReached, renderNotReached } from "../_engines/search/mod.ts";
+import type { Match, Source } from "../_engines/syntax/mod.ts";
 import { languageField, patternField, PatternSearch, UNNAMED } from "./_lib/pattern_search.ts";
 import { sourceFields } from "./_lib/source_files.ts";
 

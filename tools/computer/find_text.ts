@@ -10,7 +10,7 @@ import {
   ocrFields,
   sessionId,
 } from "./_lib/fields.ts";
-import { plainText, renderEntries } from "../_engines/ocr/entry.ts";
+import { plainText, renderEntries } from "../_engines/ocr/mod.ts";
 import { renderScreenshot, viewportAdvice } from "./_lib/pictures.ts";
 import { readSession } from "./_lib/reading.ts";
 import { requireSession } from "./_lib/sessions.ts";

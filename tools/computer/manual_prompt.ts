@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { askToAct } from "../_engines/ask/manual_step.ts";
+import { askToAct } from "../_engines/ask/mod.ts";
 
 export default defineTool({
   name: "computer_use_manual_prompt",

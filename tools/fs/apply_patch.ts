@@ -3,13 +3,11 @@ import { dryRunField, rare } from "../fields.ts";
 import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
 import { Pacer } from "#base/async/waiting.ts";
-import { transact } from "../_engines/transaction/transact.ts";
-import { renderChange } from "../_engines/text/change_text.ts";
+import { transact } from "../_engines/transaction/mod.ts";
+import { holdsEscapedBytes, paintDiff, renderChange } from "../_engines/text/mod.ts";
 import { leftOutOf, parsePatch } from "./_lib/patch/parse.ts";
 import { type PatchedFile, PatchPlanner } from "./_lib/patch/plan_patch.ts";
 import { encodingField, forceField, permanentField } from "./_lib/shared_fields.ts";
-import { paintDiff } from "../_engines/text/diff.ts";
-import { holdsEscapedBytes } from "../_engines/text/escaped_bytes.ts";
 import { noteWritten } from "./_lib/write_file.ts";
 
 export default defineTool({

@@ -3,8 +3,8 @@ import { pathField, rare, withRole } from "../fields.ts";
 import { countChars } from "#base/text/strings.ts";
 import { describeTwin } from "../../policy/look_alike.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/transaction/transact.ts";
-import { renderChange } from "../_engines/text/change_text.ts";
+import { transact } from "../_engines/transaction/mod.ts";
+import { renderChange } from "../_engines/text/mod.ts";
 import { encodingField, endsInSlash, forceField, permanentField } from "./_lib/shared_fields.ts";
 import { requireParent, writeText } from "./_lib/write_file.ts";
 

@@ -4,9 +4,8 @@ import { ToolError } from "#base/errors.ts";
 import { asStored } from "#base/files/location.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/transaction/transact.ts";
-import { removeTree } from "../_engines/transaction/trees.ts";
-import { renderChange } from "../_engines/text/change_text.ts";
+import { removeTree, transact } from "../_engines/transaction/mod.ts";
+import { renderChange } from "../_engines/text/mod.ts";
 
 export default defineTool({
   name: "fs_delete",

@@ -1,8 +1,7 @@
 import * as z from "zod";
 import { counted } from "#base/text/strings.ts";
-import { type EditedFiles, renderEditedFiles } from "../_engines/lsp/edited_files.ts";
-import { serverTimeoutField } from "../_engines/lsp/timeout_field.ts";
-import { type NotReached, renderNotReached } from "../_engines/search/not_reached.ts";
+import { type EditedFiles, renderEditedFiles, serverTimeoutField } from "../_engines/lsp/mod.ts";
+import { type NotReached, renderNotReached } from "../_engines/search/mod.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import {

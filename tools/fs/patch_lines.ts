@@ -4,16 +4,20 @@ import { ToolError } from "#base/errors.ts";
 import { pathField } from "../fields.ts";
 import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { transact } from "../_engines/transaction/transact.ts";
-import { renderChange } from "../_engines/text/change_text.ts";
-import { refuseStaleLines } from "../_engines/transaction/refusals.ts";
+import { openTextFile, refuseStaleLines, transact } from "../_engines/transaction/mod.ts";
+import {
+  diffOfSplices,
+  encodingFor,
+  fitSplices,
+  Lines,
+  linesOf,
+  renderChange,
+  SHORT_DIFF_LINES,
+  type Splice,
+  withLf,
+} from "../_engines/text/mod.ts";
 import { saveEdit } from "./_lib/save_edit.ts";
 import { encodingField, forceField, permanentField } from "./_lib/shared_fields.ts";
-import { diffOfSplices, SHORT_DIFF_LINES } from "../_engines/text/diff.ts";
-import { encodingFor } from "../_engines/text/encoding_setting.ts";
-import { Lines } from "../_engines/text/lines.ts";
-import { fitSplices, linesOf, type Splice, withLf } from "../_engines/text/splice.ts";
-import { openTextFile } from "../_engines/transaction/text_file.ts";
 
 /** Replaces the lines from index `from` up to `to`. Whether the text ends in a newline does not change. */
 function spliceLines(lines: Lines, from: number, to: number, content: string): Splice {

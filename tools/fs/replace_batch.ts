@@ -4,11 +4,10 @@ import { dryRunField, pathField, rare } from "../fields.ts";
 import { counted } from "#base/text/strings.ts";
 import { defineTool, type View } from "../tool.ts";
 import { BatchEdit, type BatchSpec } from "./_lib/batch_edit.ts";
-import { transact } from "../_engines/transaction/transact.ts";
-import { renderChange } from "../_engines/text/change_text.ts";
-import { selectionFields } from "../_engines/search/selection.ts";
+import { transact } from "../_engines/transaction/mod.ts";
+import { paintDiff, renderChange } from "../_engines/text/mod.ts";
+import { selectionFields } from "../_engines/search/mod.ts";
 import { encodingField, expectedCountField, forceField, permanentField } from "./_lib/shared_fields.ts";
-import { paintDiff } from "../_engines/text/diff.ts";
 
 const oneEdit = z.object({
   path: pathField("write").optional(),

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { pathField, rare, withRole } from "../fields.ts";
 import { countChars, counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { renderChange } from "../_engines/text/change_text.ts";
+import { renderChange } from "../_engines/text/mod.ts";
 import { encodingField, endsInSlash, forceField, permanentField } from "./_lib/shared_fields.ts";
 import { writeText } from "./_lib/write_file.ts";
 

@@ -5,15 +5,17 @@ import { pathField } from "../fields.ts";
 import { counted, formatBytes } from "#base/text/strings.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { FontFiles } from "./_lib/font_files.ts";
-import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "../_engines/canvas/load.ts";
-import { Pace } from "../_engines/canvas/pace.ts";
 import {
   type CanvasContext,
+  chooseFormat,
   createCanvasContext,
+  MAX_IMAGE_PIXELS,
   missingFontWarning,
+  Pace,
   requireColour,
-} from "../_engines/canvas/context.ts";
-import { chooseFormat, savePicture } from "../_engines/canvas/save.ts";
+  requireWithinPixelLimit,
+  savePicture,
+} from "../_engines/canvas/mod.ts";
 import { drawShape, MAX_CORNERS, SHAPE, type Shape } from "./_lib/shapes.ts";
 
 const side = z.number().int().min(1).max(20_000).default(1024);

@@ -1,12 +1,17 @@
 import * as z from "zod";
 import { pathField, rare } from "../fields.ts";
-import { IMAGE_LIMITS, loadImageFile } from "../_engines/canvas/load.ts";
+import { IMAGE_LIMITS, loadImageFile } from "../_engines/canvas/mod.ts";
 import { counted } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { plainText, renderEntries } from "../_engines/ocr/entry.ts";
-import { OCR_ENGINE } from "../_engines/ocr/languages.ts";
-import { MAX_OCR_PIXELS, recognize } from "../_engines/ocr/recognize.ts";
-import { coveredArea, regionSchema } from "../_engines/ocr/region.ts";
+import {
+  coveredArea,
+  MAX_OCR_PIXELS,
+  OCR_ENGINE,
+  plainText,
+  recognize,
+  regionSchema,
+  renderEntries,
+} from "../_engines/ocr/mod.ts";
 
 export default defineTool({
   name: "img_ocr",

@@ -2,8 +2,7 @@ import * as z from "zod";
 import { pathField } from "../fields.ts";
 import { formatBytes } from "#base/text/strings.ts";
 import { defineTool } from "../tool.ts";
-import { IMAGE_LIMITS, loadImageFile } from "../_engines/canvas/load.ts";
-import { makePreview, PREVIEW_SIDE } from "../_engines/canvas/preview.ts";
+import { IMAGE_LIMITS, loadImageFile, makePreview, PREVIEW_SIDE } from "../_engines/canvas/mod.ts";
 
 export default defineTool({
   name: "img_read",

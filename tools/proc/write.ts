@@ -3,7 +3,7 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted, formatBytes, utf8 } from "#base/text/strings.ts";
 import { sleep, within } from "#base/async/waiting.ts";
-import { encodeExactly } from "../_engines/text/encoding.ts";
+import { encodeExactly } from "../_engines/text/mod.ts";
 import { rare } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
 import { auditCommand } from "./_lib/audit.ts";

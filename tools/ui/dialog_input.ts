@@ -2,9 +2,7 @@ import * as z from "zod";
 import { ToolError } from "#base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { askPerson } from "../_engines/ask/ask.ts";
-import { isChineseLocale } from "../_engines/ask/locale.ts";
-import { type AskResult, DEFAULT_ACCENT } from "../_engines/ask/question_page.ts";
+import { askPerson, type AskResult, DEFAULT_ACCENT, isChineseLocale } from "../_engines/ask/mod.ts";
 import { RAISE_FIELDS, wantsRaising } from "./_lib/window_fields.ts";
 
 const ENGLISH = {

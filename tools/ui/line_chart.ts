@@ -3,10 +3,14 @@ import type { Canvas } from "@napi-rs/canvas";
 import * as z from "zod";
 import { ToolError } from "#base/errors.ts";
 import { pathField, rare } from "../fields.ts";
-import { MAX_IMAGE_PIXELS, requireWithinPixelLimit } from "../_engines/canvas/load.ts";
-import { missingFontWarning } from "../_engines/canvas/context.ts";
-import { makePreview } from "../_engines/canvas/preview.ts";
-import { chooseFormat, savePicture } from "../_engines/canvas/save.ts";
+import {
+  chooseFormat,
+  makePreview,
+  MAX_IMAGE_PIXELS,
+  missingFontWarning,
+  requireWithinPixelLimit,
+  savePicture,
+} from "../_engines/canvas/mod.ts";
 import { counted } from "#base/text/strings.ts";
 import { type Context, defineTool } from "../tool.ts";
 import {
@@ -17,9 +21,9 @@ import {
   NUMBERS,
   SERIES,
 } from "./_lib/chart/lines.ts";
-import { isChineseLocale } from "../_engines/ask/locale.ts";
+import { isChineseLocale } from "../_engines/ask/mod.ts";
 import { picturePage } from "./_lib/picture/window.ts";
-import { showPage } from "../_engines/chromium/show_page.ts";
+import { showPage } from "../_engines/chromium/mod.ts";
 
 const WINDOW_SIDE = 1200;
 const inches = z.number().int().min(2).max(30).describe("Inches");

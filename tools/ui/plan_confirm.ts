@@ -3,8 +3,7 @@ import * as z from "zod";
 import { toToolError } from "#base/errors.ts";
 import { rare } from "../fields.ts";
 import { defineTool } from "../tool.ts";
-import { askPerson } from "../_engines/ask/ask.ts";
-import { isChineseLocale } from "../_engines/ask/locale.ts";
+import { askPerson, isChineseLocale } from "../_engines/ask/mod.ts";
 import { PlanReview } from "./_lib/plan/review.ts";
 import { RAISE_FIELDS, wantsRaising } from "./_lib/window_fields.ts";
 

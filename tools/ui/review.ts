@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ToolError, toToolError } from "#base/errors.ts";
 import { rare, withRole } from "../fields.ts";
 import { type Context, defineTool } from "../tool.ts";
-import { reachPerson } from "../_engines/ask/ask.ts";
+import { reachPerson } from "../_engines/ask/mod.ts";
 import { printable } from "../_engines/ask/printable.ts";
 import {
   catchUp,

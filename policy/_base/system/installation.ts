@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { BUNDLE_FLAGS } from "./bundle_flags.mjs";
 
-export const VERSION = "1.1.0";
+export const VERSION = "2.0.0";
 
 /** The bundler defines this. */
 declare const CODEXTOOLS_BUNDLED: boolean | undefined;

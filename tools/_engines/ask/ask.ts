@@ -2,7 +2,7 @@ import type { Advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Context, Question } from "../../tool.ts";
 import { type AskResult, type AutoAnswer, questionPage, type WindowLook } from "./question_page.ts";
-import { showPage } from "../chromium/show_page.ts";
+import { showPage } from "../chromium/mod.ts";
 
 export interface AskOptions extends WindowLook {
   /** Withdraws the question: the window closes and the answer is `closed`. The call's own cancel throws instead. */

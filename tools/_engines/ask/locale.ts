@@ -1,6 +1,6 @@
 import { IS_MACOS } from "#base/system/platform.ts";
 import type { Environment } from "#base/files/places.ts";
-import { readSystemProgram } from "../process/spawn.ts";
+import { readSystemProgram } from "../process/mod.ts";
 
 /** Whether default labels should be Chinese. The variables rank as gettext ranks them. */
 export function isChineseLocale(env: Environment): boolean {

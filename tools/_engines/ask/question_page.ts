@@ -1,6 +1,6 @@
 import { IS_MACOS } from "#base/system/platform.ts";
 import type { Answer, Context, Question } from "../../tool.ts";
-import type { WindowPage } from "../chromium/show_page.ts";
+import type { WindowPage } from "../chromium/mod.ts";
 import { askerOf } from "./asker.ts";
 import { isChineseLocale } from "./locale.ts";
 import { printable } from "./printable.ts";

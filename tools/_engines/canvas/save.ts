@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import type { Canvas } from "@napi-rs/canvas";
 import { ToolError } from "#base/errors.ts";
-import { transact } from "../transaction/transact.ts";
+import { transact } from "../transaction/mod.ts";
 import type { Context } from "../../tool.ts";
 import { createCanvasContext } from "./context.ts";
 import { makePreview } from "./preview.ts";

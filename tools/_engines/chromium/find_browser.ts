@@ -3,7 +3,7 @@ import { IS_MACOS, IS_WINDOWS } from "#base/system/platform.ts";
 import { ToolError } from "#base/errors.ts";
 import { absolutePath, type Environment, homeFolder } from "#base/files/places.ts";
 import type { Context } from "../../tool.ts";
-import { findProgram } from "../process/find_program.ts";
+import { findProgram } from "../process/mod.ts";
 
 type Machine = Pick<Context, "settings" | "env">;
 

@@ -6,7 +6,7 @@ import { temporaryFolder } from "#base/files/places.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Context } from "../../tool.ts";
 import { coverageOf } from "../history/mod.ts";
-import { KEPT_IN_CACHES, packageCaches } from "../process/sandbox/caches.ts";
+import { KEPT_IN_CACHES, packageCaches } from "../process/mod.ts";
 import { chooseBelow, entriesOf, lookAt } from "./disk.ts";
 import type { Target } from "./targets.ts";
 

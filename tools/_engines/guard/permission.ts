@@ -3,8 +3,7 @@ import { ToolError } from "#base/errors.ts";
 import { maskSecrets } from "#base/secrets.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context, Question } from "../../tool.ts";
-import { askPerson } from "../ask/ask.ts";
-import { isChineseLocale } from "../ask/locale.ts";
+import { askPerson, isChineseLocale } from "../ask/mod.ts";
 import type { Obstacle } from "./obstacles.ts";
 import type { RemoteHarm } from "./remote.ts";
 

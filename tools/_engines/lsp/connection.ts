@@ -10,8 +10,7 @@ import {
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import { sleep, within } from "#base/async/waiting.ts";
-import { Child } from "../process/child.ts";
-import type { Launch } from "../process/launch.ts";
+import { Child, type Launch } from "../process/mod.ts";
 
 const MAX_STDERR_CHARS = 800;
 const MAX_MESSAGE_CHARS = 600;

@@ -3,7 +3,7 @@
 import { basename, dirname, extname } from "node:path";
 import { stat } from "#base/files/entries.ts";
 import type { Context } from "../../tool.ts";
-import { filesHolding, wordPattern } from "../search/not_reached.ts";
+import { filesHolding, wordPattern } from "../search/mod.ts";
 import { symbolsAround } from "../syntax/mod.ts";
 import { frameworkOf } from "./components.ts";
 import { projectFiles } from "./file_stamps.ts";

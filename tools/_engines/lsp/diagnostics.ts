@@ -2,7 +2,7 @@
 import type { Diagnostic, FullDocumentDiagnosticReport } from "vscode-languageserver-protocol";
 import { shorten } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
-import { listPaths } from "../text/change_text.ts";
+import { listPaths } from "../text/mod.ts";
 import { DeclinedRequest } from "./connection.ts";
 import type { LanguageServer } from "./server.ts";
 import { type SourceText, uriOf } from "./source_text.ts";

@@ -2,8 +2,7 @@
 import { counted } from "#base/text/strings.ts";
 import type { Page } from "../../page.ts";
 import type { View } from "../../tool.ts";
-import { diffOfSplices, paintDiff, SHORT_DIFF_LINES } from "../text/diff.ts";
-import { fitSplices } from "../text/splice.ts";
+import { diffOfSplices, fitSplices, paintDiff, SHORT_DIFF_LINES } from "../text/mod.ts";
 import { pathAfter, type PathMove } from "./path_moves.ts";
 import type { RewrittenFile } from "./workspace_edit.ts";
 

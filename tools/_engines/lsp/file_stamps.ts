@@ -3,9 +3,8 @@ import { join } from "node:path";
 import { stat } from "#base/files/entries.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
-import { digestOf } from "../transaction/content.ts";
-import { LIBRARY_FOLDERS } from "../search/not_reached.ts";
-import { Selection } from "../search/selection.ts";
+import { digestOf } from "../transaction/mod.ts";
+import { LIBRARY_FOLDERS, Selection } from "../search/mod.ts";
 import { MAX_SOURCE_BYTES } from "./source_text.ts";
 
 /** File times are this coarse on some systems, so a second write within it may leave them as they were. */

@@ -1,7 +1,7 @@
 // Asks the server which import would cure an error.
 import type { CodeAction, CompletionItem, CompletionList } from "vscode-languageserver-protocol";
 import type { Context } from "../../tool.ts";
-import { filesHolding, wordPattern } from "../search/not_reached.ts";
+import { filesHolding, wordPattern } from "../search/mod.ts";
 import { diagnose, type Finding } from "./diagnostics.ts";
 import { noneIfDeclined, paramsOf } from "./requests.ts";
 import type { LanguageServer } from "./server.ts";

@@ -5,7 +5,7 @@ import { ToolError } from "#base/errors.ts";
 import { absolutePath } from "#base/files/places.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Context } from "../../tool.ts";
-import { findProgram, pathFolders } from "../process/find_program.ts";
+import { findProgram, pathFolders } from "../process/mod.ts";
 import { type InstalledPlugin, installedPlugins } from "./components.ts";
 import { NATIVE_TYPESCRIPT, type ServedLanguage, TSSERVER_WRAPPER } from "./languages.ts";
 import { foldersAround, typescriptIn } from "./packages.ts";

@@ -2,7 +2,7 @@
 // files' earlier text and asked again, so no check has to be made, or stored, before the work begins.
 import { stat } from "#base/files/entries.ts";
 import type { Context } from "../../tool.ts";
-import { wordPattern } from "../search/not_reached.ts";
+import { wordPattern } from "../search/mod.ts";
 import { importNameOf } from "./dependents.ts";
 import { diagnose, type Finding } from "./diagnostics.ts";
 import { type LineRegions, lineRegions } from "./line_regions.ts";

@@ -5,7 +5,7 @@ import { ToolError } from "#base/errors.ts";
 import { Queue } from "#base/async/queue.ts";
 import { vetCommand } from "../../../policy/commands.ts";
 import type { Context } from "../../tool.ts";
-import { listPaths } from "../text/change_text.ts";
+import { listPaths } from "../text/mod.ts";
 import { type EditedFile, onEdit } from "../transaction/mod.ts";
 import { checkEdit, type RunningServer } from "./edit_check.ts";
 import { languageIdOf } from "./languages.ts";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { makePrivateFolder } from "#base/files/private_folder.ts";
 import type { Context } from "../../tool.ts";
-import { childEnvironment } from "../process/launch.ts";
+import { childEnvironment } from "../process/mod.ts";
 import { ServerConnection, type ServerListener } from "./connection.ts";
 import type { ServerProfile } from "./profiles.ts";
 import type { ServedProject } from "./project.ts";

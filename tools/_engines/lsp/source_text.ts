@@ -6,8 +6,7 @@ import { ToolError } from "#base/errors.ts";
 import { realLocation } from "#base/files/location.ts";
 import { countChars, formatBytes, shorten, sliceWhole, takeChars } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { formOf, UTF8 } from "../text/encoding.ts";
-import { encodingFor } from "../text/encoding_setting.ts";
+import { encodingFor, formOf, UTF8 } from "../text/mod.ts";
 
 export const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 const MAX_EXCERPT_CHARS = 120;

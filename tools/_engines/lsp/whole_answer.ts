@@ -1,7 +1,7 @@
 import { stat } from "#base/files/entries.ts";
 import { isWithin } from "#base/files/location.ts";
 import type { Context } from "../../tool.ts";
-import { filesHolding, wordPattern } from "../search/not_reached.ts";
+import { filesHolding, wordPattern } from "../search/mod.ts";
 import { kebabCase } from "./components.ts";
 import { DeclinedRequest } from "./connection.ts";
 import { languageIdOf } from "./languages.ts";

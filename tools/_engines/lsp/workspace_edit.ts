@@ -4,12 +4,16 @@ import { ToolError } from "#base/errors.ts";
 import { below } from "#base/files/location.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
-import type { Plan } from "../transaction/plan.ts";
-import { openTextFile, saveSplices, type TextFile } from "../transaction/text_file.ts";
-import { copyTree, removeTree } from "../transaction/trees.ts";
-import { LIBRARY_FOLDERS } from "../search/not_reached.ts";
-import { encodingFor } from "../text/encoding_setting.ts";
-import { fitSplices, type Splice, withLf } from "../text/splice.ts";
+import {
+  copyTree,
+  openTextFile,
+  type Plan,
+  removeTree,
+  saveSplices,
+  type TextFile,
+} from "../transaction/mod.ts";
+import { LIBRARY_FOLDERS } from "../search/mod.ts";
+import { encodingFor, fitSplices, type Splice, withLf } from "../text/mod.ts";
 import { pathAfter, type PathMove } from "./path_moves.ts";
 import { changedMeanwhile, type LanguageServer } from "./server.ts";
 import { pathOfUri, SourceText } from "./source_text.ts";

@@ -1,6 +1,6 @@
 // What each system provides to the launcher.
 import { once } from "#base/async/once.ts";
-import type { Encoding } from "../text/encoding.ts";
+import type { Encoding } from "../text/mod.ts";
 import type { Launch, SandboxKind } from "./launch.ts";
 
 export interface SpawnOptions {

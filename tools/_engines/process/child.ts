@@ -4,7 +4,7 @@ import { IS_LINUX, IS_WINDOWS } from "#base/system/platform.ts";
 import { utf8 } from "#base/text/strings.ts";
 import { within } from "#base/async/waiting.ts";
 import type { Channel } from "../../tool.ts";
-import type { Encoding } from "../text/encoding.ts";
+import type { Encoding } from "../text/mod.ts";
 import type { Spawned, TerminalModes, TreeControl } from "./backend.ts";
 import type { Launch, SandboxKind } from "./launch.ts";
 import { type MaskingSink, maskingSink } from "./masking.ts";

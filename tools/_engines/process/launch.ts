@@ -1,7 +1,7 @@
 import type { Environment } from "#base/files/places.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Context } from "../../tool.ts";
-import type { Encoding } from "../text/encoding.ts";
+import type { Encoding } from "../text/mod.ts";
 
 /** What decides whether a program runs in the sandbox, and what it may touch there. A `Context` will do. */
 export type SandboxScope = Pick<Context, "settings" | "paths" | "env"> & { signal?: AbortSignal };

@@ -1,6 +1,6 @@
 import { Script } from "node:vm";
 import { systemCode } from "#base/errors.ts";
-import type { Splice } from "../text/splice.ts";
+import type { Splice } from "../text/mod.ts";
 import { type MatchJob, runJob } from "./matching.ts";
 
 /** Why a job gave no matches. */

@@ -1,6 +1,6 @@
 import { ToolError } from "#base/errors.ts";
 import { Pacer } from "#base/async/waiting.ts";
-import type { Splice } from "../text/splice.ts";
+import type { Splice } from "../text/mod.ts";
 import { classBody } from "./classes.ts";
 import { differsInJavaScript } from "./differences.ts";
 import { matcherFor, type MatchJob } from "./matching.ts";

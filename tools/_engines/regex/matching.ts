@@ -1,4 +1,4 @@
-import type { Splice } from "../text/splice.ts";
+import type { Splice } from "../text/mod.ts";
 import { PythonMatcher } from "./python_matcher.ts";
 import type { Template } from "./template.ts";
 import type { RegexNode } from "./tree.ts";

@@ -1,6 +1,6 @@
 // Matches travel from a worker as one string and one array. A million objects would stop the receiver for seconds.
 import { Pacer } from "#base/async/waiting.ts";
-import type { Splice } from "../text/splice.ts";
+import type { Splice } from "../text/mod.ts";
 
 export interface PackedMatches {
   /** How many each text has. */

@@ -1,7 +1,7 @@
 import { ToolError } from "#base/errors.ts";
 import { workerUrl } from "#base/system/installation.ts";
 import { sleep } from "#base/async/waiting.ts";
-import type { Splice } from "../text/splice.ts";
+import type { Splice } from "../text/mod.ts";
 import { type Failure, runJobWithin } from "./deadline.ts";
 import type { MatchJob } from "./matching.ts";
 import { type PackedMatches, unpack } from "./packing.ts";

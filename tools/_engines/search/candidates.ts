@@ -1,6 +1,6 @@
 // What ripgrep cannot judge itself is matched in our own process. It can still rule most files out.
 import { isAscii, takeChars } from "#base/text/strings.ts";
-import { encodingNamed } from "../text/encoding.ts";
+import { encodingNamed } from "../text/mod.ts";
 import { Query } from "./query.ts";
 import { encodingArgs } from "./encoding_args.ts";
 import { type Selection, sortByPath } from "./selection.ts";

@@ -1,6 +1,6 @@
 import { isAscii } from "#base/text/strings.ts";
 import type { View } from "../../tool.ts";
-import { encodingKey, webNameOf } from "../text/encoding.ts";
+import { encodingKey, webNameOf } from "../text/mod.ts";
 
 /** Python's names for what the Encoding Standard, and so ripgrep, knows by others. */
 const LABELS = new Map(Object.entries({

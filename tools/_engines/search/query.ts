@@ -1,9 +1,7 @@
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
-import { classBody } from "../regex/classes.ts";
-import { escapeRegex, Finder } from "../regex/finder.ts";
-import { translate } from "../regex/translate.ts";
-import { withLf } from "../text/splice.ts";
+import { classBody, escapeRegex, Finder, translate } from "../regex/mod.ts";
+import { withLf } from "../text/mod.ts";
 import { asksForLineBreak, withinOneLine } from "./one_line.ts";
 
 /** A match within a text, in UTF-16 units. */

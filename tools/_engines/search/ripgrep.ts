@@ -1,8 +1,7 @@
 import { IS_WINDOWS, NPM_PLATFORM } from "#base/system/platform.ts";
 import { ToolError } from "#base/errors.ts";
 import { packageFile } from "#base/system/installation.ts";
-import type { Spawned } from "../process/backend.ts";
-import { spawn } from "../process/spawn.ts";
+import { spawn, type Spawned } from "../process/mod.ts";
 
 const COMMAND_LINE_CHARS = IS_WINDOWS ? 20_000 : 100_000;
 const READ_BYTES = 64 * 1024;

@@ -8,7 +8,7 @@ import { ToolError } from "#base/errors.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { requireFile, stat } from "#base/files/entries.ts";
-import { encodingFor } from "../text/encoding_setting.ts";
+import { encodingFor } from "../text/mod.ts";
 import { startsWithUtf8Bom } from "./encoding_args.ts";
 import { likelyMistake } from "./glob_mistakes.ts";
 import { firstLink, watchingIgnoreFiles } from "./odd_entries.ts";

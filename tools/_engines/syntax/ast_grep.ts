@@ -4,8 +4,7 @@ import { packageFile } from "#base/system/installation.ts";
 import { IS_WINDOWS, NPM_PLATFORM } from "#base/system/platform.ts";
 import { Splitter } from "#base/text/splitter.ts";
 import { formatBytes, utf8 } from "#base/text/strings.ts";
-import type { Spawned } from "../process/backend.ts";
-import { spawn } from "../process/spawn.ts";
+import { spawn, type Spawned } from "../process/mod.ts";
 
 /** Each match comes with all of its lines, so code on one long line could print without end. */
 const MAX_OUTPUT_CHARS = 1024 * 1024 * 1024;

@@ -3,7 +3,7 @@ import { ToolError } from "#base/errors.ts";
 import { didYouMean } from "#base/text/suggest.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
-import { encodingFor } from "../text/encoding_setting.ts";
+import { encodingFor } from "../text/mod.ts";
 import { describeFault } from "./faults.ts";
 import { grammarOf } from "./languages.ts";
 import { lastPart, plainName, plainTitle } from "./names.ts";

@@ -1,9 +1,7 @@
 import { requireFile, stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
 import { formatBytes } from "#base/text/strings.ts";
-import { requireText } from "../text/binary.ts";
-import { firstInvalidOffset, formOf, UTF8 } from "../text/encoding.ts";
-import { endsLinesWithCr, withLf } from "../text/splice.ts";
+import { endsLinesWithCr, firstInvalidOffset, formOf, requireText, UTF8, withLf } from "../text/mod.ts";
 import { grammarOfBlocks, scriptBlocks, scriptOnly } from "./components.ts";
 import type { Fault } from "./faults.ts";
 import {

@@ -20,7 +20,7 @@ import { PATHS_IN_SUMMARY, type RecordWriter } from "./record.ts";
 import { completeChange, recover } from "./recovery.ts";
 import { isHeld, newBytesOf, oldBytesOf, type PlannedStep, type Step } from "./steps.ts";
 import { mayRewriteInstead } from "./windows_files.ts";
-import { listPaths } from "../text/change_text.ts";
+import { listPaths } from "../text/mod.ts";
 
 /** New contents up to this size are kept too, for showing the change and for merging its undo later. */
 const MAX_KEPT_NEW_BYTES = 2 * 1024 * 1024;

@@ -4,9 +4,7 @@ import { ToolError } from "#base/errors.ts";
 import { counted, formatBytes, shorten } from "#base/text/strings.ts";
 import { ALL_LINES, type LineSpan, sightOf } from "./seen_files.ts";
 import type { TextFile } from "./text_file.ts";
-import type { Lines } from "../text/lines.ts";
-import type { RawSplice } from "../text/splice.ts";
-import { describeElision } from "../text/placeholders.ts";
+import { describeElision, type Lines, type RawSplice } from "../text/mod.ts";
 
 const MAX_SPLICES_REVIEWED = 200;
 export const MAX_LINES_QUOTED = 10;

@@ -3,12 +3,19 @@ import { ToolError } from "#base/errors.ts";
 import { isAscii } from "#base/text/strings.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import type { Plan } from "./plan.ts";
-import { requireText } from "../text/binary.ts";
-import { byteOffsets } from "../text/byte_offsets.ts";
-import { encodeExactly, firstInvalidOffset, formOf, type TextForm, UTF8 } from "../text/encoding.ts";
-import { NAME_THE_ENCODING } from "../text/encoding_setting.ts";
-import { firstNonUtf8Offset } from "../text/escaped_bytes.ts";
-import { narrowed, type RawSplice } from "../text/splice.ts";
+import {
+  byteOffsets,
+  encodeExactly,
+  firstInvalidOffset,
+  firstNonUtf8Offset,
+  formOf,
+  NAME_THE_ENCODING,
+  narrowed,
+  type RawSplice,
+  requireText,
+  type TextForm,
+  UTF8,
+} from "../text/mod.ts";
 
 const MAX_RESULT_BYTES = 500_000_000;
 

@@ -1,7 +1,7 @@
 import { finishBeforeExit } from "#base/async/lifetime.ts";
 import { Queue } from "#base/async/queue.ts";
 import type { Context } from "../../tool.ts";
-import { type PlannedWrite, prepareSyntaxCheck } from "../syntax/check/prepare.ts";
+import { type PlannedWrite, prepareSyntaxCheck } from "../syntax/mod.ts";
 import { awaitEnd, claim, claimedBy, Overlap, withdraw } from "./claim.ts";
 import { commit, StalePlan } from "./commit.ts";
 import { bytesOf, type Content } from "./content.ts";

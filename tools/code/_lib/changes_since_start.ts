@@ -4,16 +4,18 @@ import { stat } from "#base/files/entries.ts";
 import { below, isWithin } from "#base/files/location.ts";
 import { globMatcher } from "../../../policy/globs.ts";
 import { contentAtStart } from "../../_engines/history/mod.ts";
-import { projectFiles } from "../../_engines/lsp/file_stamps.ts";
 import {
+  type ChangedSource,
+  isTooLargeToOpen,
   languageIdOf,
+  projectFiles,
   type ServedLanguage,
   servedLanguageOf,
+  type ServedProject,
   sourceGlobs,
-} from "../../_engines/lsp/languages.ts";
-import type { ServedProject } from "../../_engines/lsp/project.ts";
-import { type ChangedSource, isTooLargeToOpen, SourceText } from "../../_engines/lsp/source_text.ts";
-import { LIBRARY_FOLDERS } from "../../_engines/search/not_reached.ts";
+  SourceText,
+} from "../../_engines/lsp/mod.ts";
+import { LIBRARY_FOLDERS } from "../../_engines/search/mod.ts";
 import type { Context } from "../../tool.ts";
 
 /** A person at the CLI has often just used an editor, of which the history knows nothing. */

@@ -3,11 +3,16 @@
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { View } from "../../tool.ts";
-import { describeFault } from "../../_engines/syntax/faults.ts";
-import { ambiguous, candidatesFor, type Wanted } from "../../_engines/syntax/find_symbol.ts";
-import { cutsConditional, hasPreprocessor } from "../../_engines/syntax/preprocessor.ts";
-import type { Source } from "../../_engines/syntax/source.ts";
-import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";
+import {
+  ambiguous,
+  candidatesFor,
+  type CodeSymbol,
+  cutsConditional,
+  describeFault,
+  hasPreprocessor,
+  type Source,
+  type Wanted,
+} from "../../_engines/syntax/mod.ts";
 import type { Action } from "./symbol_edit.ts";
 
 export interface WantedEdit extends Wanted {

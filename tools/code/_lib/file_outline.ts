@@ -1,8 +1,6 @@
 import { byteLength, counted, shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { lastPart } from "../../_engines/syntax/names.ts";
-import type { Source } from "../../_engines/syntax/source.ts";
-import { type CodeSymbol, isTitled } from "../../_engines/syntax/symbols.ts";
+import { type CodeSymbol, isTitled, lastPart, type Source } from "../../_engines/syntax/mod.ts";
 import { entryOf, isData, lineRange, type Outline, type OutlineEntry } from "./outline_entry.ts";
 
 /** An outline is worth reading in place of its file only if it is much shorter. */

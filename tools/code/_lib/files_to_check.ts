@@ -4,13 +4,19 @@ import { stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
 import { below } from "#base/files/location.ts";
 import { counted } from "#base/text/strings.ts";
-import { dependentsOf, MAX_DEPENDENTS } from "../../_engines/lsp/dependents.ts";
-import { projectFiles } from "../../_engines/lsp/file_stamps.ts";
-import { servedLanguageOf, sourceGlobs } from "../../_engines/lsp/languages.ts";
-import type { ProjectFinder, ServedProject } from "../../_engines/lsp/project.ts";
-import { isTooLargeToOpen, SourceText } from "../../_engines/lsp/source_text.ts";
-import { canOpen } from "../../_engines/lsp/whole_answer.ts";
-import { listPaths } from "../../_engines/text/change_text.ts";
+import {
+  canOpen,
+  dependentsOf,
+  isTooLargeToOpen,
+  MAX_DEPENDENTS,
+  projectFiles,
+  type ProjectFinder,
+  servedLanguageOf,
+  type ServedProject,
+  sourceGlobs,
+  SourceText,
+} from "../../_engines/lsp/mod.ts";
+import { listPaths } from "../../_engines/text/mod.ts";
 import type { Context } from "../../tool.ts";
 import { type ChangesSinceStart, isProjectFile } from "./changes_since_start.ts";
 

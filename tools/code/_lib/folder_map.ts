@@ -1,9 +1,8 @@
 import { basename } from "node:path";
 import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { sortByPath } from "../../_engines/search/selection.ts";
-import { LANGUAGE_LIST } from "../../_engines/syntax/languages.ts";
-import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";
+import { sortByPath } from "../../_engines/search/mod.ts";
+import { type CodeSymbol, LANGUAGE_LIST } from "../../_engines/syntax/mod.ts";
 import { entryOf, isData, lineRange, type Outline, type OutlineEntry } from "./outline_entry.ts";
 import { isSecondary, isTest, type SourceFiles } from "./source_files.ts";
 

@@ -2,18 +2,22 @@
 import { type Advice, advice } from "#base/advice.ts";
 import { stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
-import { servedLanguageOf } from "../../_engines/lsp/languages.ts";
-import { isRunning, withServer } from "../../_engines/lsp/pool.ts";
-import { ProjectFinder } from "../../_engines/lsp/project.ts";
-import { definitionsOf, documentationOf, noneIfDeclined } from "../../_engines/lsp/requests.ts";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { pathOfUri, type SourcePlace, SourceText } from "../../_engines/lsp/source_text.ts";
-import { DEFAULT_SERVER_TIMEOUT_SECONDS } from "../../_engines/lsp/timeout_field.ts";
-import { filesHolding, wordPattern } from "../../_engines/search/not_reached.ts";
-import type { Wanted } from "../../_engines/syntax/find_symbol.ts";
-import { lastPart } from "../../_engines/syntax/names.ts";
-import { readSource } from "../../_engines/syntax/source.ts";
-import { symbolsOf } from "../../_engines/syntax/symbols.ts";
+import {
+  DEFAULT_SERVER_TIMEOUT_SECONDS,
+  definitionsOf,
+  documentationOf,
+  isRunning,
+  type LanguageServer,
+  noneIfDeclined,
+  pathOfUri,
+  ProjectFinder,
+  servedLanguageOf,
+  type SourcePlace,
+  SourceText,
+  withServer,
+} from "../../_engines/lsp/mod.ts";
+import { filesHolding, wordPattern } from "../../_engines/search/mod.ts";
+import { lastPart, readSource, symbolsOf, type Wanted } from "../../_engines/syntax/mod.ts";
 import type { Context } from "../../tool.ts";
 import type { Located } from "./locate_symbol.ts";
 

@@ -1,4 +1,4 @@
-import type { Span } from "../../_engines/syntax/source.ts";
+import type { Span } from "../../_engines/syntax/mod.ts";
 
 /** Half a character, which no decoded text holds. */
 const HIDDEN_BREAK = "\ud800";

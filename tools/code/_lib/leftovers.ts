@@ -2,21 +2,25 @@
 // knows it as another symbol, and mere text only if the parser agrees. Any other makes its file "not reached".
 import type { Location } from "vscode-languageserver-protocol";
 import { Pacer } from "#base/async/waiting.ts";
-import { frameworkOf } from "../../_engines/lsp/components.ts";
-import { isScriptLanguage } from "../../_engines/lsp/languages.ts";
-import { packageNameOf } from "../../_engines/lsp/packages.ts";
 import {
+  adviseOnComponents,
+  canOpen,
   definitionsOf,
   filesOf,
+  frameworkOf,
+  isScriptLanguage,
+  isTooLargeToOpen,
+  type LanguageServer,
   locationOf,
+  namePattern,
   noneIfDeclined,
+  packageNameOf,
+  pathOfUri,
+  SourceText,
   type Spot,
   startsOf,
-} from "../../_engines/lsp/requests.ts";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { isTooLargeToOpen, pathOfUri, SourceText } from "../../_engines/lsp/source_text.ts";
-import { adviseOnComponents, canOpen, namePattern } from "../../_engines/lsp/whole_answer.ts";
-import { wordPattern } from "../../_engines/search/not_reached.ts";
+} from "../../_engines/lsp/mod.ts";
+import { wordPattern } from "../../_engines/search/mod.ts";
 import type { Context } from "../../tool.ts";
 import { outsideCode } from "./outside_code.ts";
 

@@ -2,18 +2,18 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { encodingArgs } from "../../_engines/search/encoding_args.ts";
-import { relativeOf, sortByPath } from "../../_engines/search/selection.ts";
+import { encodingArgs, relativeOf, sortByPath } from "../../_engines/search/mod.ts";
 import {
   candidatesFor,
+  type CodeSymbol,
+  isTitled,
+  lastPart,
+  type Source,
   symbolsEndingIn,
   symbolsNamed,
   type Wanted,
   wantedName,
-} from "../../_engines/syntax/find_symbol.ts";
-import { lastPart } from "../../_engines/syntax/names.ts";
-import type { Source } from "../../_engines/syntax/source.ts";
-import { type CodeSymbol, isTitled } from "../../_engines/syntax/symbols.ts";
+} from "../../_engines/syntax/mod.ts";
 import { isSecondary, type SourceFiles } from "./source_files.ts";
 
 export interface Located {

@@ -2,20 +2,21 @@
 // gives no compiler error. So the server is shown the renamed texts, and asked what the names mean there.
 import type { Location } from "vscode-languageserver-protocol";
 import { ToolError } from "#base/errors.ts";
-import { diagnose, type Finding } from "../../_engines/lsp/diagnostics.ts";
 import {
+  canOpen,
   definitionsOf,
+  diagnose,
+  type Finding,
+  type LanguageServer,
   locationOf,
   noneIfDeclined,
   referencesOf,
+  SourceText,
   type Spot,
   startsOf,
-} from "../../_engines/lsp/requests.ts";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { SourceText } from "../../_engines/lsp/source_text.ts";
-import { canOpen } from "../../_engines/lsp/whole_answer.ts";
-import { filesHolding, wordPattern } from "../../_engines/search/not_reached.ts";
-import { listPaths } from "../../_engines/text/change_text.ts";
+} from "../../_engines/lsp/mod.ts";
+import { filesHolding, wordPattern } from "../../_engines/search/mod.ts";
+import { listPaths } from "../../_engines/text/mod.ts";
 import type { Context } from "../../tool.ts";
 import type { NameTarget } from "./name_target.ts";
 import { relativesOf } from "./overrides.ts";

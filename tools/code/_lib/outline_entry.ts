@@ -1,7 +1,4 @@
-import type { SymbolKind } from "../../_engines/syntax/definitions/model.ts";
-import { signatureOf } from "../../_engines/syntax/signature.ts";
-import type { Source } from "../../_engines/syntax/source.ts";
-import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";
+import { type CodeSymbol, signatureOf, type Source, type SymbolKind } from "../../_engines/syntax/mod.ts";
 
 /** A symbol as results give it. */
 export interface OutlineEntry {

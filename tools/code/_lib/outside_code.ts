@@ -1,10 +1,6 @@
 import { ToolError } from "#base/errors.ts";
-import { frameworkOf } from "../../_engines/lsp/components.ts";
-import type { Spot } from "../../_engines/lsp/requests.ts";
-import { type Grammar, grammarOf } from "../../_engines/syntax/languages.ts";
-import { kinds } from "../../_engines/syntax/rules.ts";
-import { scan } from "../../_engines/syntax/scan.ts";
-import { readSource, type Source } from "../../_engines/syntax/source.ts";
+import { frameworkOf, type Spot } from "../../_engines/lsp/mod.ts";
+import { type Grammar, grammarOf, kinds, readSource, scan, type Source } from "../../_engines/syntax/mod.ts";
 import type { Context } from "../../tool.ts";
 
 const JAVASCRIPT =

@@ -1,12 +1,16 @@
 // Finds the methods that override one another, for pyright, which takes each of them for a symbol of its own.
 // The parser finds the classes and the names of their bases, and the server says which classes those names mean.
-import { definitionsOf, noneIfDeclined, type Spot } from "../../_engines/lsp/requests.ts";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { pathOfUri, SourceText } from "../../_engines/lsp/source_text.ts";
-import { canOpen } from "../../_engines/lsp/whole_answer.ts";
-import { filesHolding, wordPattern } from "../../_engines/search/not_reached.ts";
-import { readSource } from "../../_engines/syntax/source.ts";
-import { symbolsOf } from "../../_engines/syntax/symbols.ts";
+import {
+  canOpen,
+  definitionsOf,
+  type LanguageServer,
+  noneIfDeclined,
+  pathOfUri,
+  SourceText,
+  type Spot,
+} from "../../_engines/lsp/mod.ts";
+import { filesHolding, wordPattern } from "../../_engines/search/mod.ts";
+import { readSource, symbolsOf } from "../../_engines/syntax/mod.ts";
 import type { Context } from "../../tool.ts";
 import type { NameTarget } from "./name_target.ts";
 

@@ -1,11 +1,7 @@
 // Adds the parentheses that a rewrite needs. No table of precedence is kept: the new text is parsed, and
 // an expression that is one node with parentheses around it, but not without them, gets them.
-import { isScript } from "../../_engines/syntax/languages.ts";
-import { LOOSE_KINDS } from "../../_engines/syntax/operators.ts";
-import { childOf, kinds } from "../../_engines/syntax/rules.ts";
-import { scan } from "../../_engines/syntax/scan.ts";
-import { Source, type Span } from "../../_engines/syntax/source.ts";
-import { type Splice, splicedText } from "../../_engines/text/splice.ts";
+import { childOf, isScript, kinds, LOOSE_KINDS, scan, Source, type Span } from "../../_engines/syntax/mod.ts";
+import { type Splice, splicedText } from "../../_engines/text/mod.ts";
 
 /** Halves of characters, which no decoded text holds. */
 const [OPEN, CLOSE] = ["\ud801", "\ud802"];

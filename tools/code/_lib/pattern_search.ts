@@ -2,21 +2,25 @@ import * as z from "zod";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { filesHolding, wordPattern } from "../../_engines/search/not_reached.ts";
-import { KEYWORDS } from "../../_engines/syntax/check/renames.ts";
-import { markupOf } from "../../_engines/syntax/components.ts";
-import { findFaults, looksBroken } from "../../_engines/syntax/faults.ts";
+import { filesHolding, wordPattern } from "../../_engines/search/mod.ts";
 import {
+  findFaults,
   type Grammar,
   grammarOf,
   isComponent,
+  KEYWORDS,
   type Language,
   LANGUAGES,
-} from "../../_engines/syntax/languages.ts";
-import { METAVARIABLE, type ParsedPattern, parsePattern } from "../../_engines/syntax/patterns.ts";
-import { type Match, scan } from "../../_engines/syntax/scan.ts";
-import type { Source } from "../../_engines/syntax/source.ts";
-import { withLf } from "../../_engines/text/splice.ts";
+  looksBroken,
+  markupOf,
+  type Match,
+  METAVARIABLE,
+  type ParsedPattern,
+  parsePattern,
+  scan,
+  type Source,
+} from "../../_engines/syntax/mod.ts";
+import { withLf } from "../../_engines/text/mod.ts";
 import { SourceFiles, type SourceSpec } from "./source_files.ts";
 
 /** It must fit on a Windows command line several times over. */

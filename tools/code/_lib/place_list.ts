@@ -1,6 +1,6 @@
 // Lists of places in source files, as the tools that use a language server page and print them.
 import * as z from "zod";
-import type { SourcePlace } from "../../_engines/lsp/source_text.ts";
+import type { SourcePlace } from "../../_engines/lsp/mod.ts";
 import { rare } from "../../fields.ts";
 import type { Page } from "../../page.ts";
 import type { View } from "../../tool.ts";

@@ -1,19 +1,26 @@
 // Gets the edit for a rename from the server, and makes up for what servers get wrong in it.
 import type { Location, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import { ToolError } from "#base/errors.ts";
-import { frameworkOf, kebabCase } from "../../_engines/lsp/components.ts";
-import { definitionsOf, paramsOf, referencesOf, type Spot } from "../../_engines/lsp/requests.ts";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { pathOfUri, SourceText } from "../../_engines/lsp/source_text.ts";
-import { canOpen, namePattern, wholeAnswer } from "../../_engines/lsp/whole_answer.ts";
 import {
+  canOpen,
+  definitionsOf,
+  frameworkOf,
   isOwnFile,
+  kebabCase,
+  type LanguageServer,
+  namePattern,
+  paramsOf,
+  pathOfUri,
   type ProjectEdit,
   projectEditOf,
+  referencesOf,
   requireOwnFile,
   type RewrittenFile,
-} from "../../_engines/lsp/workspace_edit.ts";
-import { withLf } from "../../_engines/text/splice.ts";
+  SourceText,
+  type Spot,
+  wholeAnswer,
+} from "../../_engines/lsp/mod.ts";
+import { withLf } from "../../_engines/text/mod.ts";
 import type { Context } from "../../tool.ts";
 import { type NameTarget, unknownTarget } from "./name_target.ts";
 import { relativesOf } from "./overrides.ts";

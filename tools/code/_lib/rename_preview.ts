@@ -1,13 +1,18 @@
 // The files as they will be after a rename, and where each place in them will lie.
 import type { Location } from "vscode-languageserver-protocol";
-import { frameworkOf } from "../../_engines/lsp/components.ts";
-import { languageIdOf } from "../../_engines/lsp/languages.ts";
-import { pathAfter } from "../../_engines/lsp/path_moves.ts";
-import type { Spot } from "../../_engines/lsp/requests.ts";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { type SourcePlace, SourceText, uriOf } from "../../_engines/lsp/source_text.ts";
-import { type ProjectEdit, splicesOf } from "../../_engines/lsp/workspace_edit.ts";
-import { type Splice, splicedText } from "../../_engines/text/splice.ts";
+import {
+  frameworkOf,
+  languageIdOf,
+  type LanguageServer,
+  pathAfter,
+  type ProjectEdit,
+  type SourcePlace,
+  SourceText,
+  splicesOf,
+  type Spot,
+  uriOf,
+} from "../../_engines/lsp/mod.ts";
+import { type Splice, splicedText } from "../../_engines/text/mod.ts";
 import type { Context } from "../../tool.ts";
 
 interface PreviewedFile {

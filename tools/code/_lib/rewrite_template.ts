@@ -1,11 +1,15 @@
 import { ToolError } from "#base/errors.ts";
-import { METAVARIABLE, parsePattern } from "../../_engines/syntax/patterns.ts";
-import { LOOSE_KINDS } from "../../_engines/syntax/operators.ts";
-import type { Match } from "../../_engines/syntax/scan.ts";
-import { Source, type Span } from "../../_engines/syntax/source.ts";
-import { multilineStrings } from "../../_engines/syntax/strings.ts";
-import type { Grammar } from "../../_engines/syntax/languages.ts";
-import { type Splice, withLf } from "../../_engines/text/splice.ts";
+import {
+  type Grammar,
+  LOOSE_KINDS,
+  type Match,
+  METAVARIABLE,
+  multilineStrings,
+  parsePattern,
+  Source,
+  type Span,
+} from "../../_engines/syntax/mod.ts";
+import { type Splice, withLf } from "../../_engines/text/mod.ts";
 import { hideBreaks, indentOf, restoreBreaks, shifted } from "./indentation.ts";
 import { asPiece, keyOf, looseSpans, mayFallApart, withParentheses } from "./parentheses.ts";
 import type { FileMatches } from "./pattern_search.ts";

@@ -1,8 +1,6 @@
-import type { Plan } from "../../_engines/transaction/plan.ts";
-import { saveSplices, type TextFile } from "../../_engines/transaction/text_file.ts";
-import type { Source } from "../../_engines/syntax/source.ts";
-import { diffOfSplices } from "../../_engines/text/diff.ts";
-import { endsLinesWithCr, fitSplices, type Splice } from "../../_engines/text/splice.ts";
+import { type Plan, saveSplices, type TextFile } from "../../_engines/transaction/mod.ts";
+import type { Source } from "../../_engines/syntax/mod.ts";
+import { diffOfSplices, endsLinesWithCr, fitSplices, type Splice } from "../../_engines/text/mod.ts";
 
 export interface Saved {
   changed: boolean;

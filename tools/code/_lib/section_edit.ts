@@ -1,6 +1,5 @@
-import type { Source } from "../../_engines/syntax/source.ts";
-import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";
-import { type Splice, withLf } from "../../_engines/text/splice.ts";
+import type { CodeSymbol, Source } from "../../_engines/syntax/mod.ts";
+import { type Splice, withLf } from "../../_engines/text/mod.ts";
 import type { Action, Edited } from "./symbol_edit.ts";
 
 const HEADING = /^(#{1,6}[ \t]|.+\n(=+|-+)[ \t]*(\n|$))/;

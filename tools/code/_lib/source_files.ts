@@ -4,21 +4,22 @@ import { counted } from "#base/text/strings.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
-import { candidateFiles } from "../../_engines/search/candidates.ts";
-import { Selection, selectionFields } from "../../_engines/search/selection.ts";
-import { describeFault } from "../../_engines/syntax/faults.ts";
+import { candidateFiles, Selection, selectionFields } from "../../_engines/search/mod.ts";
 import {
   CODE_ENDINGS,
+  type CodeSymbol,
+  describeFault,
   endingOf,
   type Grammar,
   grammarOf,
   isComponent,
   type Language,
   LANGUAGES,
-} from "../../_engines/syntax/languages.ts";
-import { readSource, type Source } from "../../_engines/syntax/source.ts";
-import { type CodeSymbol, symbolsOf } from "../../_engines/syntax/symbols.ts";
-import { encodingFor, NAME_THE_ENCODING } from "../../_engines/text/encoding_setting.ts";
+  readSource,
+  type Source,
+  symbolsOf,
+} from "../../_engines/syntax/mod.ts";
+import { encodingFor, NAME_THE_ENCODING } from "../../_engines/text/mod.ts";
 
 /** Files are read and parsed this many at a time, which bounds the memory. */
 const FILES_PER_BATCH = 1000;

@@ -1,8 +1,5 @@
-import { isScript } from "../../_engines/syntax/languages.ts";
-import { Source } from "../../_engines/syntax/source.ts";
-import { multilineStrings } from "../../_engines/syntax/strings.ts";
-import type { CodeSymbol } from "../../_engines/syntax/symbols.ts";
-import { type Splice, withLf } from "../../_engines/text/splice.ts";
+import { type CodeSymbol, isScript, multilineStrings, Source } from "../../_engines/syntax/mod.ts";
+import { type Splice, withLf } from "../../_engines/text/mod.ts";
 import { fitted, hideBreaks, indentOf, indentStepOf, restoreBreaks } from "./indentation.ts";
 
 export const ACTIONS = ["replace", "insert_before", "insert_after", "delete"] as const;

@@ -1,7 +1,11 @@
 import type { Location } from "vscode-languageserver-protocol";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { pathOfUri, SourceText } from "../../_engines/lsp/source_text.ts";
-import { isOwnFile, type ProjectEdit } from "../../_engines/lsp/workspace_edit.ts";
+import {
+  isOwnFile,
+  type LanguageServer,
+  pathOfUri,
+  type ProjectEdit,
+  SourceText,
+} from "../../_engines/lsp/mod.ts";
 import type { Context } from "../../tool.ts";
 
 /** Extends a rename to the references in the project's files that the server's own edit passes over. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { rare, withRole } from "../../fields.ts";
-import { regionSchema } from "../../_engines/ocr/region.ts";
+import { regionSchema } from "../../_engines/ocr/mod.ts";
 
 export const sessionId: z.ZodString = withRole("id", z.string()).min(1);
 

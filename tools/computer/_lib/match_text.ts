@@ -1,5 +1,5 @@
 import type { Point } from "#base/values/geometry.ts";
-import { type CharacterSpan, type OcrEntry, outlined, SPANS } from "../../_engines/ocr/entry.ts";
+import { type CharacterSpan, type OcrEntry, outlined, SPANS } from "../../_engines/ocr/mod.ts";
 
 export type MatchMode = "contains" | "exact" | "starts_with";
 

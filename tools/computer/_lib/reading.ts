@@ -2,9 +2,16 @@ import { counted } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import type { ConsentRecord } from "./consent/consent.ts";
 import type { Point } from "#base/values/geometry.ts";
-import { inRows, type OcrEntry, plainText, renderEntries } from "../../_engines/ocr/entry.ts";
-import { OCR_ENGINE } from "../../_engines/ocr/languages.ts";
-import { type Area, coveredArea, type Region } from "../../_engines/ocr/region.ts";
+import {
+  type Area,
+  coveredArea,
+  inRows,
+  OCR_ENGINE,
+  type OcrEntry,
+  plainText,
+  type Region,
+  renderEntries,
+} from "../../_engines/ocr/mod.ts";
 import { deliver, renderScreenshot, type SurfaceScreenshot, viewportAdvice } from "./pictures.ts";
 import type { ComputerSession } from "./sessions.ts";
 import type { Place, SurfaceCapture, SurfaceFacts } from "./surface.ts";

@@ -1,6 +1,6 @@
 import { didYouMean } from "#base/text/suggest.ts";
 import { counted } from "#base/text/strings.ts";
-import type { OcrEntry } from "../../_engines/ocr/entry.ts";
+import type { OcrEntry } from "../../_engines/ocr/mod.ts";
 import { findText, type OcrMatch, type TextQuery } from "./match_text.ts";
 
 export interface TextSearch {

@@ -2,16 +2,15 @@ import { advice } from "#base/advice.ts";
 import { ToolError, toToolError } from "#base/errors.ts";
 import type { Context } from "../../tool.ts";
 import { Pacer } from "#base/async/waiting.ts";
-import type { Plan } from "../../_engines/transaction/plan.ts";
-import { candidateFiles } from "../../_engines/search/candidates.ts";
-import { otherEncodingAdvice } from "../../_engines/search/encoding_args.ts";
-import { Selection, type SelectionSpec } from "../../_engines/search/selection.ts";
-import { isBinary } from "../../_engines/text/binary.ts";
-import { diffOfSplices } from "../../_engines/text/diff.ts";
-import { formOf } from "../../_engines/text/encoding.ts";
-import { encodingFor } from "../../_engines/text/encoding_setting.ts";
+import { decodeTextFile, type Plan } from "../../_engines/transaction/mod.ts";
+import {
+  candidateFiles,
+  otherEncodingAdvice,
+  Selection,
+  type SelectionSpec,
+} from "../../_engines/search/mod.ts";
+import { diffOfSplices, encodingFor, formOf, isBinary } from "../../_engines/text/mod.ts";
 import { Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
-import { decodeTextFile } from "../../_engines/transaction/text_file.ts";
 import { saveEdit } from "./save_edit.ts";
 
 export type BatchSpec = ReplacementSpec & Omit<SelectionSpec, "recursive"> & {

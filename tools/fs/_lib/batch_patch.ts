@@ -2,10 +2,9 @@ import { relative } from "node:path";
 import { slashed } from "#base/files/location.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import type { Context } from "../../tool.ts";
-import { bytesOf } from "../../_engines/transaction/content.ts";
-import type { Plan } from "../../_engines/transaction/plan.ts";
+import { bytesOf, type Plan } from "../../_engines/transaction/mod.ts";
 import { repositoryOf } from "../../_engines/git/mod.ts";
-import { gitPatchOf } from "../../_engines/text/git_patch.ts";
+import { gitPatchOf } from "../../_engines/text/mod.ts";
 
 /** The edits of a plan that is not yet committed, as a patch. Like git, it names files from the repository's top. */
 export async function patchOfEdits(plan: Plan, ctx: Context): Promise<string> {

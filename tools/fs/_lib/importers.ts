@@ -1,15 +1,21 @@
 // The cross-check of a move: which files seem to import what moves, though the server has no edit for them.
 import { basename, dirname, extname, relative, resolve } from "node:path";
 import { isWithin, slashed } from "#base/files/location.ts";
-import { frameworkOf } from "../../_engines/lsp/components.ts";
-import { isScriptLanguage } from "../../_engines/lsp/languages.ts";
-import { pathAfter, type PathMove } from "../../_engines/lsp/path_moves.ts";
-import { definitionsOf, filesOf, noneIfDeclined } from "../../_engines/lsp/requests.ts";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { isTooLargeToOpen, SourceText } from "../../_engines/lsp/source_text.ts";
-import { canOpen } from "../../_engines/lsp/whole_answer.ts";
-import type { ProjectEdit } from "../../_engines/lsp/workspace_edit.ts";
-import { wordPattern } from "../../_engines/search/not_reached.ts";
+import {
+  canOpen,
+  definitionsOf,
+  filesOf,
+  frameworkOf,
+  isScriptLanguage,
+  isTooLargeToOpen,
+  type LanguageServer,
+  noneIfDeclined,
+  pathAfter,
+  type PathMove,
+  type ProjectEdit,
+  SourceText,
+} from "../../_engines/lsp/mod.ts";
+import { wordPattern } from "../../_engines/search/mod.ts";
 import type { Context } from "../../tool.ts";
 
 const withoutEnding = (path: string): string => path.slice(0, path.length - extname(path).length);

@@ -6,8 +6,7 @@ import { counted } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
 import { Pacer } from "#base/async/waiting.ts";
 import { type EntryKind, kindOf } from "./entry_facts.ts";
-import { Selection, selectionFields } from "../../_engines/search/selection.ts";
-import { entriesOf, type Found, walkTree } from "../../_engines/search/tree_walk.ts";
+import { entriesOf, type Found, Selection, selectionFields, walkTree } from "../../_engines/search/mod.ts";
 
 export const listInput = z.object({
   path: pathField("read").default("."),

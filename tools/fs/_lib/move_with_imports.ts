@@ -6,23 +6,28 @@ import { lstat, requireFile } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
 import { isWithin } from "#base/files/location.ts";
 import { counted } from "#base/text/strings.ts";
-import { type EditedFiles, editedFiles } from "../../_engines/lsp/edited_files.ts";
-import { projectFiles } from "../../_engines/lsp/file_stamps.ts";
-import { sourceGlobs } from "../../_engines/lsp/languages.ts";
-import { pathAfter, type PathMove } from "../../_engines/lsp/path_moves.ts";
-import { withServer } from "../../_engines/lsp/pool.ts";
-import { ProjectFinder, type ServedProject } from "../../_engines/lsp/project.ts";
-import type { LanguageServer } from "../../_engines/lsp/server.ts";
-import { SourceText, uriOf } from "../../_engines/lsp/source_text.ts";
-import { adviseOnComponents, wholeAnswer } from "../../_engines/lsp/whole_answer.ts";
 import {
+  adviseOnComponents,
+  type EditedFiles,
+  editedFiles,
+  type LanguageServer,
+  pathAfter,
+  type PathMove,
   type ProjectEdit,
   projectEditOf,
+  projectFiles,
+  ProjectFinder,
   type RewrittenFile,
   rewrittenFiles,
   saveRewritten,
-} from "../../_engines/lsp/workspace_edit.ts";
-import { type NotReached, notReached } from "../../_engines/search/not_reached.ts";
+  type ServedProject,
+  sourceGlobs,
+  SourceText,
+  uriOf,
+  wholeAnswer,
+  withServer,
+} from "../../_engines/lsp/mod.ts";
+import { type NotReached, notReached } from "../../_engines/search/mod.ts";
 import type { Context } from "../../tool.ts";
 import { completeImports, importPattern, movedName } from "./importers.ts";
 import { type Transfer, transfer, type Transferred } from "./transfer.ts";

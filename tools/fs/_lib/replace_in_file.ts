@@ -2,11 +2,8 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Context, View } from "../../tool.ts";
-import { transact } from "../../_engines/transaction/transact.ts";
-import { renderChange } from "../../_engines/text/change_text.ts";
-import { diffOfSplices, SHORT_DIFF_LINES } from "../../_engines/text/diff.ts";
-import { encodingFor } from "../../_engines/text/encoding_setting.ts";
-import { openTextFile } from "../../_engines/transaction/text_file.ts";
+import { openTextFile, transact } from "../../_engines/transaction/mod.ts";
+import { diffOfSplices, encodingFor, renderChange, SHORT_DIFF_LINES } from "../../_engines/text/mod.ts";
 import { saveEdit } from "./save_edit.ts";
 import { quoteMatches, Replacement, type ReplacementSpec, wrongCount } from "./replacement.ts";
 

@@ -2,19 +2,23 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted, isAscii, shorten, sliceWhole } from "#base/text/strings.ts";
 import { Pacer } from "#base/async/waiting.ts";
-import { invalidBytesError, type TextFile } from "../../_engines/transaction/text_file.ts";
-import { Finder } from "../../_engines/regex/finder.ts";
-import { describeNearest } from "../../_engines/text/nearest.ts";
-import { Lines } from "../../_engines/text/lines.ts";
+import {
+  invalidBytesError,
+  MAX_LINES_QUOTED,
+  type TextFile,
+  unlessForced,
+} from "../../_engines/transaction/mod.ts";
+import { Finder } from "../../_engines/regex/mod.ts";
 import {
   countLineEnds,
+  describeNearest,
   fitSplices,
+  Lines,
   linesOf,
   type RawSplice,
   type Splice,
   withLf,
-} from "../../_engines/text/splice.ts";
-import { MAX_LINES_QUOTED, unlessForced } from "../../_engines/transaction/refusals.ts";
+} from "../../_engines/text/mod.ts";
 
 export interface ReplacementSpec {
   old: string;

@@ -1,8 +1,12 @@
 import type { Context } from "../../tool.ts";
-import type { Plan } from "../../_engines/transaction/plan.ts";
-import { invalidBytesWarning, saveSplices, type TextFile } from "../../_engines/transaction/text_file.ts";
-import type { RawSplice } from "../../_engines/text/splice.ts";
-import { refuseElision } from "../../_engines/transaction/refusals.ts";
+import {
+  invalidBytesWarning,
+  type Plan,
+  refuseElision,
+  saveSplices,
+  type TextFile,
+} from "../../_engines/transaction/mod.ts";
+import type { RawSplice } from "../../_engines/text/mod.ts";
 
 /** Plans to write a caller's text into a file. Without `force`, a placeholder in it is refused. */
 export async function saveEdit(

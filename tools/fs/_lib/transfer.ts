@@ -3,11 +3,16 @@ import { systemCode, ToolError } from "#base/errors.ts";
 import { asStored, isWithin } from "#base/files/location.ts";
 import { pathField } from "../../fields.ts";
 import type { Context, View } from "../../tool.ts";
-import type { Plan } from "../../_engines/transaction/plan.ts";
-import { modeOf, onlyChangesCase } from "../../_engines/transaction/steps.ts";
-import { transact } from "../../_engines/transaction/transact.ts";
-import { copyTree, moveTree, removeTree } from "../../_engines/transaction/trees.ts";
-import { renderChange } from "../../_engines/text/change_text.ts";
+import {
+  copyTree,
+  modeOf,
+  moveTree,
+  onlyChangesCase,
+  type Plan,
+  removeTree,
+  transact,
+} from "../../_engines/transaction/mod.ts";
+import { renderChange } from "../../_engines/text/mod.ts";
 import { lstat, requireFile, stat } from "#base/files/entries.ts";
 import { endsInSlash, permanentField } from "./shared_fields.ts";
 import { alreadyExists } from "./write_file.ts";

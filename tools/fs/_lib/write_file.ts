@@ -5,23 +5,31 @@ import { isAscii } from "#base/text/strings.ts";
 import { lstat, requireFile } from "#base/files/entries.ts";
 import { describeTwin } from "../../../policy/look_alike.ts";
 import type { Context } from "../../tool.ts";
-import { bytesOf } from "../../_engines/transaction/content.ts";
-import type { Plan } from "../../_engines/transaction/plan.ts";
-import { ALL_LINES, noteSeen } from "../../_engines/transaction/seen_files.ts";
 import {
+  ALL_LINES,
+  bytesOf,
   decodeTextFile,
   encodeFile,
   hasUnknownEncoding,
   invalidBytesError,
+  noteSeen,
+  type Plan,
+  refuseElision,
+  refuseUnseenOverwrite,
+  transact,
   writtenAs,
-} from "../../_engines/transaction/text_file.ts";
-import { transact } from "../../_engines/transaction/transact.ts";
-import { isBinary } from "../../_engines/text/binary.ts";
-import { encodeExactly, formForWriting, formOf, type TextForm } from "../../_engines/text/encoding.ts";
-import { encodingFor } from "../../_engines/text/encoding_setting.ts";
-import { countLineEnds, withLf } from "../../_engines/text/splice.ts";
-import { holdsPlaceholder } from "../../_engines/text/placeholders.ts";
-import { refuseElision, refuseUnseenOverwrite } from "../../_engines/transaction/refusals.ts";
+} from "../../_engines/transaction/mod.ts";
+import {
+  countLineEnds,
+  encodeExactly,
+  encodingFor,
+  formForWriting,
+  formOf,
+  holdsPlaceholder,
+  isBinary,
+  type TextForm,
+  withLf,
+} from "../../_engines/text/mod.ts";
 
 export interface TextWrite {
   path: string;

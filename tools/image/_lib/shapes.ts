@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { ToolError } from "#base/errors.ts";
 import { pathField, rare } from "../../fields.ts";
-import { type CanvasContext, requireColour } from "../../_engines/canvas/context.ts";
+import { type CanvasContext, requireColour } from "../../_engines/canvas/mod.ts";
 
 /** A polygon is filled in one step, whose time grows with the square of its crossings. */
 export const MAX_CORNERS = 5000;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { once } from "#base/async/once.ts";
 import { commandField, pathField, rare, withRole } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
-import { childEnvironment, type Launch, type TerminalSize } from "../../_engines/process/launch.ts";
+import { childEnvironment, type Launch, type TerminalSize } from "../../_engines/process/mod.ts";
 import { unattended } from "./unattended.ts";
 
 export const loadEncodings = once(() => import("../../_engines/text/encoding.ts"));

@@ -2,8 +2,7 @@
 import { join as joinWords } from "shlex";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
-import { isOffline } from "../../_engines/process/launch.ts";
-import { sandboxFor } from "../../_engines/process/spawn.ts";
+import { isOffline, sandboxFor } from "../../_engines/process/mod.ts";
 import type { Context } from "../../tool.ts";
 import type { LaunchArguments } from "./command_fields.ts";
 

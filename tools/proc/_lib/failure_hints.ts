@@ -2,7 +2,7 @@
 import { IS_LINUX } from "#base/system/platform.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { isOffline, type SandboxKind } from "../../_engines/process/launch.ts";
+import { isOffline, type SandboxKind } from "../../_engines/process/mod.ts";
 import type { Running } from "./background.ts";
 import { NO_EDITOR } from "./unattended.ts";
 

@@ -1,6 +1,6 @@
 import { replySize } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
-import { logFolder } from "../../_engines/process/log_folder.ts";
+import { logFolder } from "../../_engines/process/mod.ts";
 import { showCommand } from "./run_report.ts";
 import type { Run, RunResult } from "./runner.ts";
 

@@ -1,14 +1,13 @@
 import { ToolError } from "#base/errors.ts";
 import { within } from "#base/async/waiting.ts";
 import type { Channel, Context } from "../../tool.ts";
-import { Child, type Sink } from "../../_engines/process/child.ts";
-import { encodeKeptBytes, holdsEscapedBytes } from "../../_engines/text/escaped_bytes.ts";
+import { Child, logFolder, type Sink } from "../../_engines/process/mod.ts";
+import { encodeKeptBytes, holdsEscapedBytes } from "../../_engines/text/mod.ts";
 import { adoptProcess } from "./background.ts";
 import { type CommandLaunch, type LaunchArguments, launchFor, loadEncodings } from "./command_fields.ts";
 import { failureHints } from "./failure_hints.ts";
 import { Capture, Output } from "./output/capture.ts";
 import { Log, type SavedLog } from "./output/log.ts";
-import { logFolder } from "../../_engines/process/log_folder.ts";
 import { isForModel } from "./output/plain_text.ts";
 import { compileFilter, digestLog, selectLines, type Shortened } from "./output/shortening.ts";
 import { requireNoEditor } from "./unattended.ts";

@@ -1,6 +1,6 @@
 import { sleep } from "#base/async/waiting.ts";
 import { type Handle, kernel32 } from "#base/system/win32.ts";
-import { formOf } from "../../text/encoding.ts";
+import { formOf } from "../../text/mod.ts";
 import type { Backend, Spawned, SpawnOptions } from "../backend.ts";
 import type { Launch } from "../launch.ts";
 import {

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { imageSize } from "image-size";
 import type { ElementHandle, Locator } from "playwright-core";
-import { makePreview, PREVIEW_SIDE } from "../../../_engines/canvas/preview.ts";
+import { makePreview, PREVIEW_SIDE } from "../../../_engines/canvas/mod.ts";
 import type { Picture } from "../../../tool.ts";
 import type { FrameChoice } from "../fields.ts";
 import { ignore } from "../session/tab.ts";

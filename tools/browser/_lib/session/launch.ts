@@ -5,11 +5,7 @@ import type { Context } from "../../../tool.ts";
 import { whyNoDisplay } from "#base/system/display.ts";
 import { within } from "#base/async/waiting.ts";
 import type { ArgumentsOf, launchFields } from "../fields.ts";
-import {
-  chromiumCandidates,
-  type FoundBrowser,
-  missingBrowser,
-} from "../../../_engines/chromium/find_browser.ts";
+import { chromiumCandidates, type FoundBrowser, missingBrowser } from "../../../_engines/chromium/mod.ts";
 import { firstLine, launchComplaint } from "../page/failures.ts";
 import { loadPlaywright } from "../snapshot/hints.ts";
 import type { Login } from "./logins.ts";

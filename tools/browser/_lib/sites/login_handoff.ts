@@ -1,7 +1,6 @@
 import { ToolError } from "#base/errors.ts";
-import { askToAct, type ManualOutcome } from "../../../_engines/ask/manual_step.ts";
+import { askToAct, isChineseLocale, type ManualOutcome } from "../../../_engines/ask/mod.ts";
 import type { Context } from "../../../tool.ts";
-import { isChineseLocale } from "../../../_engines/ask/locale.ts";
 import { ignore } from "../session/tab.ts";
 import type { BrowserSession } from "../sessions.ts";
 

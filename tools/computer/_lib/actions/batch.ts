@@ -5,7 +5,7 @@ import type { Effects } from "../../../browser/_lib/page/effects.ts";
 import type { Context } from "../../../tool.ts";
 import { sleep } from "#base/async/waiting.ts";
 import type { Point } from "#base/values/geometry.ts";
-import type { OcrEntry } from "../../../_engines/ocr/entry.ts";
+import type { OcrEntry } from "../../../_engines/ocr/mod.ts";
 import { readCapture } from "../reading.ts";
 import { deliver, type SurfaceScreenshot } from "../pictures.ts";
 import type { ComputerSession } from "../sessions.ts";

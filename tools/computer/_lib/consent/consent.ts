@@ -1,7 +1,7 @@
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Answer, Context } from "../../../tool.ts";
-import { askPerson } from "../../../_engines/ask/ask.ts";
+import { askPerson } from "../../../_engines/ask/mod.ts";
 import { sleep } from "#base/async/waiting.ts";
 import type { SafetyCheck } from "../fields.ts";
 import { Queue } from "#base/async/queue.ts";

@@ -1,6 +1,6 @@
 import type { Environment } from "#base/files/places.ts";
 import type { Question } from "../../../tool.ts";
-import { isChineseLocale } from "../../../_engines/ask/locale.ts";
+import { isChineseLocale } from "../../../_engines/ask/mod.ts";
 import type { SafetyCheck } from "../fields.ts";
 import type { Place } from "../surface.ts";
 

@@ -4,8 +4,7 @@ import type { Environment } from "#base/files/places.ts";
 import { selfCommand } from "#base/system/installation.ts";
 import { shorten, utf8 } from "#base/text/strings.ts";
 import { within } from "#base/async/waiting.ts";
-import type { Spawned } from "../../../_engines/process/backend.ts";
-import { spawn } from "../../../_engines/process/spawn.ts";
+import { spawn, type Spawned } from "../../../_engines/process/mod.ts";
 import { type DriverReply, type Operations, readMessages } from "./protocol.ts";
 
 const ANSWER_MS = 60_000;

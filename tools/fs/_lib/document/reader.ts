@@ -3,7 +3,7 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { selfCommand, workerUrl } from "#base/system/installation.ts";
 import { formatBytes, shorten, utf8 } from "#base/text/strings.ts";
-import { runProgram } from "../../../_engines/process/run_program.ts";
+import { runProgram } from "../../../_engines/process/mod.ts";
 import { type Extract, type ExtractRequest, MAX_MEMORY_BYTES, MAX_SECONDS } from "./extract.ts";
 
 export type ReaderAnswer = { extract: Extract } | { error: Pick<ToolError, "code" | "message" | "next"> };

@@ -1,8 +1,6 @@
 import { ToolError } from "#base/errors.ts";
 import { Pacer } from "#base/async/waiting.ts";
-import { Lines } from "../../../_engines/text/lines.ts";
-import { describeNearest } from "../../../_engines/text/nearest.ts";
-import type { RawSplice } from "../../../_engines/text/splice.ts";
+import { describeNearest, Lines, type RawSplice } from "../../../_engines/text/mod.ts";
 import { Locator, oldLinesOf } from "./locate.ts";
 import type { FilePatch, HunkLine } from "./model.ts";
 import { reindented } from "./reindent.ts";

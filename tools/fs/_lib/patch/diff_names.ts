@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { slashed } from "#base/files/location.ts";
-import { decodeKeepingBytes, encodeKeptBytes } from "../../../_engines/text/escaped_bytes.ts";
+import { decodeKeepingBytes, encodeKeptBytes } from "../../../_engines/text/mod.ts";
 import type { FilePatch } from "./model.ts";
 
 const QUOTED = /^"((?:[^"\\]|\\.)*)"/;

@@ -1,8 +1,7 @@
 import { ToolError } from "#base/errors.ts";
 import type { Pacer } from "#base/async/waiting.ts";
 import { foldLookAlikes } from "../../../../policy/look_alike.ts";
-import type { Lines } from "../../../_engines/text/lines.ts";
-import { describeNearest } from "../../../_engines/text/nearest.ts";
+import { describeNearest, type Lines } from "../../../_engines/text/mod.ts";
 import { LineRuns } from "./line_runs.ts";
 import type { FilePatch, Hunk } from "./model.ts";
 

@@ -1,6 +1,6 @@
 import { ToolError } from "#base/errors.ts";
 import { counted, shorten } from "#base/text/strings.ts";
-import { endsLinesWithCr } from "../../../_engines/text/splice.ts";
+import { endsLinesWithCr } from "../../../_engines/text/mod.ts";
 import { parseCodexPatch } from "./codex_format.ts";
 import type { FilePatch } from "./model.ts";
 import { parseUnifiedDiff } from "./unified_format.ts";

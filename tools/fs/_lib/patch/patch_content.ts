@@ -3,12 +3,17 @@ import {
   decodeTextFile,
   invalidBytesError,
   invalidBytesWarning,
+  refuseElision,
   splicedBytes,
-} from "../../../_engines/transaction/text_file.ts";
-import { diffOfSplices } from "../../../_engines/text/diff.ts";
-import { formOf, UTF8, UTF8_KEEPING_BYTES } from "../../../_engines/text/encoding.ts";
-import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";
-import { refuseElision, unlessForced } from "../../../_engines/transaction/refusals.ts";
+  unlessForced,
+} from "../../../_engines/transaction/mod.ts";
+import {
+  diffOfSplices,
+  firstNonUtf8Offset,
+  formOf,
+  UTF8,
+  UTF8_KEEPING_BYTES,
+} from "../../../_engines/text/mod.ts";
 import { spliceHunks } from "./apply_hunks.ts";
 import type { FilePatch } from "./model.ts";
 

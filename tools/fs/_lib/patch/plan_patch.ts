@@ -4,12 +4,9 @@ import { asStored, isWithin } from "#base/files/location.ts";
 import { utf8 } from "#base/text/strings.ts";
 import { describeLookAlike, describeTwin } from "../../../../policy/look_alike.ts";
 import type { Context } from "../../../tool.ts";
-import { UMASK } from "../../../_engines/transaction/apply.ts";
-import type { Plan } from "../../../_engines/transaction/plan.ts";
-import { ABSENT, modeOf } from "../../../_engines/transaction/steps.ts";
+import { ABSENT, modeOf, type Plan, UMASK } from "../../../_engines/transaction/mod.ts";
 import { lstat, requireFile, stat } from "#base/files/entries.ts";
-import { UTF8 } from "../../../_engines/text/encoding.ts";
-import { encodingFor } from "../../../_engines/text/encoding_setting.ts";
+import { encodingFor, UTF8 } from "../../../_engines/text/mod.ts";
 import type { FilePatch } from "./model.ts";
 import { patchContent, type PatchedContent, type PatchOptions } from "./patch_content.ts";
 

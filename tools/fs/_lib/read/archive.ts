@@ -6,8 +6,7 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { didYouMean } from "#base/text/suggest.ts";
 import { formatBytes } from "#base/text/strings.ts";
-import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
-import { firstNonUtf8Offset } from "../../../_engines/text/escaped_bytes.ts";
+import { type Encoding, firstNonUtf8Offset, UTF8 } from "../../../_engines/text/mod.ts";
 import { fileSource } from "./source.ts";
 
 const MAX_ENTRY = 64 * 1024 * 1024;

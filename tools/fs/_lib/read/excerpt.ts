@@ -1,7 +1,6 @@
 import { countChars, replySize, takeBytes, takeChars } from "#base/text/strings.ts";
 import { Pacer } from "#base/async/waiting.ts";
-import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
-import { countLineEnds, withLf } from "../../../_engines/text/splice.ts";
+import { countLineEnds, type Encoding, UTF8, withLf } from "../../../_engines/text/mod.ts";
 import type { ByteSource } from "./source.ts";
 
 const PIECE = 64 * 1024;

@@ -1,5 +1,5 @@
 import { Pacer } from "#base/async/waiting.ts";
-import type { TextForm } from "../../../_engines/text/encoding.ts";
+import type { TextForm } from "../../../_engines/text/mod.ts";
 import { countingBuffer, countNewlines } from "./newline_counter.ts";
 import type { ByteSource } from "./source.ts";
 

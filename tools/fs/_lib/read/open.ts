@@ -3,9 +3,16 @@ import { slashed } from "#base/files/location.ts";
 import { utf8 } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { requireFile, stat } from "#base/files/entries.ts";
-import { isBinary, requireText, SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
-import { encodingNamed, formOf, type TextForm, UTF8 } from "../../../_engines/text/encoding.ts";
-import { encodingFor } from "../../../_engines/text/encoding_setting.ts";
+import {
+  encodingFor,
+  encodingNamed,
+  formOf,
+  isBinary,
+  requireText,
+  SNIFFED_BYTES,
+  type TextForm,
+  UTF8,
+} from "../../../_engines/text/mod.ts";
 import { type ByteSource, fileSource, memorySource } from "./source.ts";
 
 export interface Readable {

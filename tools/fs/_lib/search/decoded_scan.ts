@@ -2,14 +2,16 @@ import { stat } from "#base/files/entries.ts";
 import { toToolError } from "#base/errors.ts";
 import { countChars, formatBytes } from "#base/text/strings.ts";
 import { Pacer } from "#base/async/waiting.ts";
-import { MAX_EDITED_FILE } from "../../../_engines/transaction/limits.ts";
-import { candidateFiles } from "../../../_engines/search/candidates.ts";
-import type { Query } from "../../../_engines/search/query.ts";
-import type { Selection } from "../../../_engines/search/selection.ts";
-import { isBinary } from "../../../_engines/text/binary.ts";
-import { firstInvalidOffset, formOf } from "../../../_engines/text/encoding.ts";
-import { Lines } from "../../../_engines/text/lines.ts";
-import { endsLinesWithCr, withLf } from "../../../_engines/text/splice.ts";
+import { MAX_EDITED_FILE } from "../../../_engines/transaction/mod.ts";
+import { candidateFiles, type Query, type Selection } from "../../../_engines/search/mod.ts";
+import {
+  endsLinesWithCr,
+  firstInvalidOffset,
+  formOf,
+  isBinary,
+  Lines,
+  withLf,
+} from "../../../_engines/text/mod.ts";
 import type { FileHits, HitLine, LineSpan, Scan, ScanOptions, Skipped } from "./hits.ts";
 
 const LINES_PER_JOB = 20_000;

@@ -1,6 +1,5 @@
-import { SEARCH_ONLY_ENCODING } from "../../../_engines/search/encoding_args.ts";
-import { SNIFFED_BYTES } from "../../../_engines/text/binary.ts";
-import { formOf, type TextForm, webNameOf } from "../../../_engines/text/encoding.ts";
+import { SEARCH_ONLY_ENCODING } from "../../../_engines/search/mod.ts";
+import { formOf, SNIFFED_BYTES, type TextForm, webNameOf } from "../../../_engines/text/mod.ts";
 import { fileSource } from "../read/source.ts";
 
 /** Enough of a searched file to tell whether it is text. */

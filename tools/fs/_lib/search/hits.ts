@@ -1,4 +1,4 @@
-import type { Span } from "../../../_engines/search/query.ts";
+import type { Span } from "../../../_engines/search/mod.ts";
 
 /** The part of a match that lies in its first line. */
 export interface LineSpan extends Span {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { capField, pathField, rare } from "../../../fields.ts";
-import { selectionFields } from "../../../_engines/search/selection.ts";
+import { selectionFields } from "../../../_engines/search/mod.ts";
 
 const contextLines = z.number().int().min(0).max(100).default(0);
 

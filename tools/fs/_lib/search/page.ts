@@ -3,10 +3,9 @@ import { ToolError } from "#base/errors.ts";
 import { countChars, shorten, sliceWhole, takeChars } from "#base/text/strings.ts";
 import type { Page } from "../../../page.ts";
 import type { Context, View } from "../../../tool.ts";
-import { NAME_THE_ENCODING } from "../../../_engines/text/encoding_setting.ts";
-import { CR_ENDINGS } from "../../../_engines/text/splice.ts";
+import { CR_ENDINGS, NAME_THE_ENCODING } from "../../../_engines/text/mod.ts";
 import type { FileHits, HitLine, LineSpan } from "./hits.ts";
-import type { Query, Span } from "../../../_engines/search/query.ts";
+import type { Query, Span } from "../../../_engines/search/mod.ts";
 
 export interface Match {
   path: string;

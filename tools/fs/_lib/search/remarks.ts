@@ -1,8 +1,7 @@
 // The sentences that follow a search's results: what was found, how to go on, and what was left out.
 import { counted } from "#base/text/strings.ts";
 import type { View } from "../../../tool.ts";
-import { otherEncodingAdvice } from "../../../_engines/search/encoding_args.ts";
-import type { Selection } from "../../../_engines/search/selection.ts";
+import { otherEncodingAdvice, type Selection } from "../../../_engines/search/mod.ts";
 import type { SearchArgs } from "./input.ts";
 import type { Results } from "./page.ts";
 

@@ -1,8 +1,7 @@
 // Reads what ripgrep prints: JSON records for lines, and its much cheaper counts where no line is shown.
 import { isAscii, utf8 } from "#base/text/strings.ts";
-import { relativeOf } from "../../../_engines/search/selection.ts";
-import { UTF8 } from "../../../_engines/text/encoding.ts";
-import { endsLinesWithCr } from "../../../_engines/text/splice.ts";
+import { relativeOf } from "../../../_engines/search/mod.ts";
+import { endsLinesWithCr, UTF8 } from "../../../_engines/text/mod.ts";
 import type { FileHits, HitLine } from "./hits.ts";
 
 type Data = { text?: string; bytes?: string };

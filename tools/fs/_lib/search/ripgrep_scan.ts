@@ -1,9 +1,13 @@
 import { ToolError } from "#base/errors.ts";
 import { stat, UnreachableName } from "#base/files/entries.ts";
-import { encodingArgs } from "../../../_engines/search/encoding_args.ts";
-import { commandLinesOf, ripgrep } from "../../../_engines/search/ripgrep.ts";
-import { type Selection, sortByPath } from "../../../_engines/search/selection.ts";
-import { isBinary } from "../../../_engines/text/binary.ts";
+import {
+  commandLinesOf,
+  encodingArgs,
+  ripgrep,
+  type Selection,
+  sortByPath,
+} from "../../../_engines/search/mod.ts";
+import { isBinary } from "../../../_engines/text/mod.ts";
 import { startOfFile } from "./file_start.ts";
 import type { FileHits, Scan, ScanOptions, Skipped } from "./hits.ts";
 import { COUNT_ARGS, countReader, JSON_ARGS, jsonReader, type OutputHandlers } from "./ripgrep_output.ts";

@@ -1,6 +1,6 @@
 import xterm from "@xterm/headless";
 import { shorten } from "#base/text/strings.ts";
-import type { TerminalSize } from "../../../_engines/process/launch.ts";
+import type { TerminalSize } from "../../../_engines/process/mod.ts";
 
 /** With more than this waiting for the emulator, the program has to wait too. */
 const MAX_WAITING_BYTES = 256 * 1024;

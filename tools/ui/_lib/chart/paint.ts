@@ -9,8 +9,7 @@ import {
   type Tick,
   Title,
 } from "chart.js";
-import { Pace } from "../../../_engines/canvas/pace.ts";
-import { createCanvasContext, requireColour } from "../../../_engines/canvas/context.ts";
+import { createCanvasContext, Pace, requireColour } from "../../../_engines/canvas/mod.ts";
 import type { Context } from "../../../tool.ts";
 import type { Corner } from "./codes.ts";
 import type { ChartLine } from "./lines.ts";

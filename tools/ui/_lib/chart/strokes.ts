@@ -1,6 +1,5 @@
 import { type Canvas, createCanvas } from "@napi-rs/canvas";
-import type { Pace } from "../../../_engines/canvas/pace.ts";
-import type { CanvasContext } from "../../../_engines/canvas/context.ts";
+import type { CanvasContext, Pace } from "../../../_engines/canvas/mod.ts";
 import type { Corner } from "./codes.ts";
 import type { ChartLine } from "./lines.ts";
 

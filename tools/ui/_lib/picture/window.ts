@@ -1,5 +1,5 @@
 import type { Picture } from "../../../tool.ts";
-import type { WindowPage } from "../../../_engines/chromium/show_page.ts";
+import type { WindowPage } from "../../../_engines/chromium/mod.ts";
 
 /** What picture.page.ts gets. */
 export interface PictureData {

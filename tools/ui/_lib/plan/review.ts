@@ -1,11 +1,13 @@
 import { basename, join } from "node:path";
 import { ToolError } from "#base/errors.ts";
-import type { Plan as Change } from "../../../_engines/transaction/plan.ts";
-import { transact } from "../../../_engines/transaction/transact.ts";
-import { formOf } from "../../../_engines/text/encoding.ts";
-import { encodingFor } from "../../../_engines/text/encoding_setting.ts";
-import { withLf } from "../../../_engines/text/splice.ts";
-import { decodeForEditing, encodeFile, type TextFile } from "../../../_engines/transaction/text_file.ts";
+import {
+  decodeForEditing,
+  encodeFile,
+  type Plan as Change,
+  type TextFile,
+  transact,
+} from "../../../_engines/transaction/mod.ts";
+import { encodingFor, formOf, withLf } from "../../../_engines/text/mod.ts";
 import type { Context } from "../../../tool.ts";
 import { fingerprint, type PlanState, readState, updateState } from "./state.ts";
 

@@ -2,8 +2,7 @@
 import { toToolError } from "#base/errors.ts";
 import { isWithin } from "#base/files/location.ts";
 import { maskSecrets } from "#base/secrets.ts";
-import { clientName } from "../../../_engines/ask/asker.ts";
-import { isChineseLocale } from "../../../_engines/ask/locale.ts";
+import { clientName, isChineseLocale } from "../../../_engines/ask/mod.ts";
 import { printable, printableLine } from "../../../_engines/ask/printable.ts";
 import {
   type Change,

@@ -1,7 +1,6 @@
 import { IS_MACOS } from "#base/system/platform.ts";
-import { askerOf } from "../../../_engines/ask/asker.ts";
-import { isChineseLocale } from "../../../_engines/ask/locale.ts";
-import { showPage, type WindowPage } from "../../../_engines/chromium/show_page.ts";
+import { askerOf, isChineseLocale } from "../../../_engines/ask/mod.ts";
+import { showPage, type WindowPage } from "../../../_engines/chromium/mod.ts";
 import type { Context } from "../../../tool.ts";
 import type { Part, ReviewSource, Turn, Verdict } from "./model.ts";
 import { CHINESE, ENGLISH } from "./words.ts";

@@ -1,6 +1,5 @@
 // The review without a window: one hunk at a time, as `git add -p` asks.
-import { isChineseLocale } from "../../../_engines/ask/locale.ts";
-import type { MenuQuestion } from "../../../_engines/ask/menu.ts";
+import { isChineseLocale, type MenuQuestion } from "../../../_engines/ask/mod.ts";
 import type { Context } from "../../../tool.ts";
 import {
   type FileDiff,

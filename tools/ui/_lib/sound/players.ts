@@ -1,8 +1,7 @@
 import type { ToolError } from "#base/errors.ts";
 import { IS_MACOS, IS_WINDOWS } from "#base/system/platform.ts";
 import { type Environment, temporaryFolder } from "#base/files/places.ts";
-import { findProgram } from "../../../_engines/process/find_program.ts";
-import { runProgram } from "../../../_engines/process/run_program.ts";
+import { findProgram, runProgram } from "../../../_engines/process/mod.ts";
 import type { Context } from "../../../tool.ts";
 
 /** How long past the sound's own length a player may take before it counts as stuck. */
