@@ -104,7 +104,10 @@ export default defineTool({
       : `${dry_run ? "Would go" : "Went"} back to checkpoint ${checkpoint_id}`;
     return [
       renderChange(`${action}: ${listPaths(paths, path_count, view) || "no files"}`, result, view),
-      git_changes && `Taken back in git: ${git_changes.slice(0, CHANGES_NAMED).join(", ")}`,
+      git_changes &&
+      `${dry_run ? "Would take" : "Took"} back what had happened in git: ${
+        git_changes.slice(0, CHANGES_NAMED).join(", ")
+      }`,
       merged && `Later edits stay in ${listPaths(merged, merged.length, view)}.`,
     ].filter(Boolean).join("\n");
   },

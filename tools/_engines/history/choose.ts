@@ -8,6 +8,7 @@ import { originOf, type Turn } from "../transaction/internals.ts";
 import { type Change, isUndo, pathsOf } from "./change.ts";
 import { findChange, listChanges } from "./list.ts";
 import type { Selection } from "./selection.ts";
+import { PROMPT_CHECKPOINT } from "./snapshots/prune.ts";
 import { nameOf } from "./wording.ts";
 
 /** What sets codextools up is undone only when it is named. */
@@ -38,9 +39,12 @@ function ownTest(ctx: Context): (change: Change) => boolean {
   return ({ actor }) => !ctx.actor || (actor?.conversation !== undefined && own.includes(actor.conversation));
 }
 
-/** Newest first. */
+/** Newest first. Every conversation's prompts have the same name, and a call means its own if it has any. */
 export function checkpointsNamed(name: string, ctx: Context): IteratorObject<Change> {
-  return listChanges(ctx.settings).filter(({ kind, label }) => kind === "checkpoint" && label === name);
+  const all = () =>
+    listChanges(ctx.settings).filter(({ kind, label }) => kind === "checkpoint" && label === name);
+  const isOwn = ownTest(ctx);
+  return name === PROMPT_CHECKPOINT && all().some(isOwn) ? all().filter(isOwn) : all();
 }
 
 /** A change or a checkpoint by its id, in any workspace, or the newest checkpoint of that name in this one. */
@@ -78,11 +82,18 @@ export function latestTurnWithChanges(
   ctx: Context,
 ): TurnChanges {
   const isOwn = ownTest(ctx);
-  const found = listChanges(ctx.settings).find((change) =>
-    change.turn && isWork(change) && !isUndo(change) && isOwn(change) && !(inEffect && change.undoneBy) &&
-    !change.mayHoldOthers && touches(change, places)
-  );
-  if (found) return turnWithId(found.turn!.id, ctx)!;
+  let latest: TurnChanges | undefined;
+  for (const change of listChanges(ctx.settings)) {
+    // A background process is recorded when it ends, so the newest change may be of an earlier turn.
+    if (latest && change.id < latest.turn.id) break;
+    if (!change.turn || (latest && change.turn.id <= latest.turn.id)) continue;
+    if (!isWork(change) || isUndo(change) || !isOwn(change) || !touches(change, places)) continue;
+    if (inEffect && change.undoneBy) continue;
+    const turn = turnWithId(change.turn.id, ctx)!;
+    // The undo of its turn has left this one alone and said so, and a second undo is to go further back.
+    if (!(inEffect && change.mayHoldOthers && turn.changes.some(({ undoneBy }) => undoneBy))) latest = turn;
+  }
+  if (latest) return latest;
   const cause = `No turn ${ctx.actor ? "of this conversation " : ""}has changes${
     inEffect ? " left to undo" : ""
   }.`;

@@ -90,6 +90,22 @@ async function settle(recorder: Recorder, command: FiledCommand, ctx: Context, f
   if (openForHook(recorder.store.folder, rest, hookKey!) !== file) removeIfThere(file);
 }
 
+/**
+ * The hook after a settled call shows that it was running all along: it was not abandoned, and the commands that
+ * were recorded meanwhile may hold some of its work. Says whether there are any.
+ */
+function noteStillRan(
+  { settledAs, startId, isEdit }: FiledCommand,
+  { store: { records } }: Recorder,
+): boolean {
+  const overlapping = records.ids().filter((id) =>
+    !isEdit && id > startId && records.summary(id).kind === "command"
+  );
+  for (const id of overlapping) records.amend(id, { shared: true });
+  if (settledAs) records.amend(settledAs, { interrupted: undefined, mayHoldOthers: undefined });
+  return overlapping.length > 0;
+}
+
 /** Closes this conversation's open records. What a settled one did later cannot be told from a person's edits. */
 async function closeAll(ctx: Context, facts: object): Promise<void> {
   for (const project of projectsWith((command) => isOwn(command, ctx), ctx)) {
@@ -148,7 +164,8 @@ export async function closeRecord(ctx: Context, key: string): Promise<RecordedCa
   const id = project && await Recorder.use(ctx, project, undefined, async (recorder) => {
     const command = openIn(project, ctx).find(isMeant);
     if (!command) return undefined;
-    const summary = recorder.addCommand(command, await recorder.changesOf(command));
+    const shared = command.isSettled && noteStillRan(command, recorder);
+    const summary = recorder.addCommand(command, await recorder.changesOf(command), shared ? { shared } : {});
     removeIfThere(command.file);
     await recorder.tidy();
     return summary?.id ?? command.settledAs;

@@ -13,7 +13,7 @@ import { databaseOf } from "./databases.ts";
 import { ignoredNowOrBefore } from "./ignored.ts";
 import { Selection } from "./selection.ts";
 import { Findings } from "./undo/findings.ts";
-import { fileIn, narrow, stepForHunks } from "./undo/parts.ts";
+import { fileIn, followMoves, narrow, stepForHunks } from "./undo/parts.ts";
 import { Planner } from "./undo/planner.ts";
 import { refuseConflicts, requireNotInUse, warnOfWhatStays } from "./undo/refusals.ts";
 import { changesAfter, requireSameBranch, withoutHarm } from "./undo/to_checkpoint.ts";
@@ -25,7 +25,7 @@ export interface UndoPart {
   paths?: string[];
   /** Only these hunks, from 1, of the one file in `paths`. */
   hunks?: number[];
-  /** With `hunks`: they are numbered in the net diff of these changes, newest first, and not of `change` alone. */
+  /** The changes, newest first, in whose net diff `hunks` are numbered and through whose moves `paths` are followed. */
   among?: Change[];
 }
 
@@ -61,11 +61,14 @@ export function undo(
   options: UndoOptions,
 ): Promise<UndoResult> {
   const choose = (): UndoPart[] =>
-    (Array.isArray(parts) ? parts : parts()).toSorted((a, b) => b.change.id.localeCompare(a.change.id));
+    (Array.isArray(parts) ? parts : parts()).toSorted((a, b) =>
+      Number(a.change.id < b.change.id) - Number(a.change.id > b.change.id)
+    );
   return run(given, choose().map(({ change }) => change), options, async (planner, ctx) => {
     const chosen = choose();
     const ids = new Set(chosen.map(({ change }) => change.id));
     const takesBack: TakenBack[] = [];
+    const followed = new Map<Change[], Map<string, string[]>>();
     for (const { change, paths, hunks, among = [change] } of chosen) {
       // An undo that is taken back in the same go no longer counts.
       const undos = change.undos.filter(({ by }) => !ids.has(by));
@@ -88,7 +91,9 @@ export function undo(
       const done = [...undos, ...takesBack.filter(({ id }) => id === change.id)].flatMap(({ part = [] }) =>
         part
       );
-      const narrowing = { places: paths && Selection.of(paths), done, force: options.force ?? false };
+      if (paths && !followed.has(among)) followed.set(among, await followMoves(paths, among));
+      const places = paths && new Selection(followed.get(among)!.get(change.id)!);
+      const narrowing = { places, done, force: options.force ?? false };
       const { body, part, isEmpty } = await narrow(change.read(), narrowing, planner.found, ctx);
       if (paths && isEmpty) continue;
       if (!paths) warnOfUnrecorded(body, ctx);

@@ -117,15 +117,21 @@ export function keepProjectInPlace(stateDir: string, project: Project): void {
 
 /**
  * The projects whose history a call sees. Besides its own, that is the workspace's from before it was part of a
- * repository, and that of a repository above it whose `.git` is gone.
+ * repository, and that of a repository above it whose `.git` is gone. Outside a repository, it is also those of its
+ * subfolders that are no repositories, and that of a folder in it which a command has removed.
  */
 export function projectsAround(settings: Places): Project[] {
   const { stateDir, workspace } = settings;
   const own = projectOf(settings);
   if (own.folder !== workspace) return [own, projectAt(stateDir, workspace)];
   if (repositoryOf(workspace)?.top === workspace) return [own];
-  const above = allProjects(stateDir).filter((each) =>
-    each.isRepository && each.key !== own.key && isWithin(workspace, each.folder) && isInPlace(each)
+  const isAbove = ({ folder, isRepository }: Project) => isRepository && isWithin(workspace, folder);
+  const isBelow = ({ folder, isRepository, isVacant }: Project) =>
+    isVacant && !stat(folder)
+      ? dirname(folder) === workspace
+      : !isRepository && isWithin(folder, workspace) && !isTooBroad(workspace, settings);
+  const others = allProjects(stateDir).filter((each) =>
+    each.key !== own.key && (isAbove(each) || isBelow(each)) && isInPlace(each)
   );
-  return [own, ...above];
+  return [own, ...others];
 }

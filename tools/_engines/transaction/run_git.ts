@@ -112,6 +112,14 @@ export async function indexWith(
   }
 }
 
+/** Those of these objects that the repository does not have. */
+export async function missingObjects(folder: string, ids: string[]): Promise<string[]> {
+  const answer = await git(folder, ["cat-file", "--batch-check"], `${ids.join("\n")}\n`, {
+    GIT_NO_LAZY_FETCH: "1",
+  });
+  return answer.split("\n").filter((line) => line.endsWith(" missing")).map((line) => line.split(" ")[0]);
+}
+
 /** The remote-tracking branches that have a commit which a branch loses by moving from `from` to `to`. */
 export async function remotesWithLostCommits(folder: string, from: string, to: string): Promise<string[]> {
   // A remote that has any of the lost commits has one of the oldest too.

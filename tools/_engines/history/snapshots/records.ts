@@ -1,7 +1,7 @@
 // A command's change or a checkpoint, on disk: a line of JSON (the summary), a second one (the body), and the
 // hash of both. The contents that it refers to are in the project's store.
 import { join } from "node:path";
-import { ToolError } from "#base/errors.ts";
+import { isMissing, ToolError } from "#base/errors.ts";
 import { namesIn, removeIfThere } from "#base/files/entries.ts";
 import { replaceText } from "#base/files/flush.ts";
 import type { RefChanges } from "../../git/state/mod.ts";
@@ -121,6 +121,15 @@ export class SnapshotRecords {
   add(summary: SnapshotSummary, body: SnapshotBody): void {
     const lines = [JSON.stringify(summary), JSON.stringify(body)];
     replaceText(join(this.#folder, summary.id), [...lines, hashText(lines.join(""))].join("\n"));
+  }
+
+  /** Changes what a summary says. A record that is gone or damaged stays so. */
+  amend(id: string, facts: Partial<SnapshotSummary>): void {
+    try {
+      this.add({ ...this.summary(id), ...facts }, this.body(id));
+    } catch (error) {
+      if (!(error instanceof ToolError) && !isMissing(error)) throw error;
+    }
   }
 
   remove(id: string): void {

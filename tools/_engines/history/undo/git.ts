@@ -3,7 +3,7 @@
 import { basename, join } from "node:path";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
-import { lstat } from "#base/files/entries.ts";
+import { lstat, namesIn } from "#base/files/entries.ts";
 import { below, isWithin } from "#base/files/location.ts";
 import { gitFoldersOf } from "../../git/mod.ts";
 import {
@@ -24,13 +24,14 @@ import type { EntryStep, GitStep } from "../change.ts";
 import { isOwnMove, stageTheSame } from "../snapshots/compare_git.ts";
 import { describeGit, shortRef } from "../wording.ts";
 import type { Findings } from "./findings.ts";
-import { plannedGitFolder } from "./index_merge.ts";
+import { plannedGitFolder, requireStagedObjects } from "./index_merge.ts";
 
 const nothing = (): Promise<undefined> => Promise.resolve(undefined);
 
 export class GitUndo {
   /** By git folder: its refs as they are, and as they are to become. */
   readonly #refs = new Map<string, { now: Refs; wanted: Refs }>();
+  readonly #indexesToCheck = new Set<string>();
 
   constructor(
     private readonly plan: Plan,
@@ -77,8 +78,18 @@ export class GitUndo {
     return [...step.files, ...await this.#missingObjects(step)];
   }
 
+  /** The record of an undo has the index as a plain file, and none of the objects that it names. */
+  noteIndexWithoutObjects(folder: string): void {
+    if (lstat(folder)?.isDirectory && isGitFolder(namesIn(folder))) this.#indexesToCheck.add(folder);
+  }
+
   /** Adds the steps that move the refs. Call it last. */
   async finish(): Promise<void> {
+    // Git cannot be asked about objects that the plan is still to put back.
+    const addsObjects = this.plan.steps.some(({ step }) => step.op === "put" && step.stays);
+    for (const folder of addsObjects ? [] : this.#indexesToCheck) {
+      if (!this.plan.isReplaced(folder)) await requireStagedObjects(this.plan, folder);
+    }
     for (const [path, { now, wanted }] of this.#refs) {
       const changes = refChangesBetween(now, wanted);
       if (changes.refs.length === 0 && !changes.stash) continue;

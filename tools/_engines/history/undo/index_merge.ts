@@ -1,8 +1,17 @@
 // Takes a change out of git's index, by what the index stages. Every `git status` rewrites its bytes.
 import { dirname, join } from "node:path";
+import { ToolError } from "#base/errors.ts";
 import { gitFoldersOf } from "../../git/mod.ts";
-import { type GitFolder, hashBytesOf, isIndex, readIndex, sameEntries, textIn } from "../../git/state/mod.ts";
-import { indexWith } from "../../transaction/run_git.ts";
+import {
+  type GitFolder,
+  gitFolderOnDisk,
+  hashBytesOf,
+  isIndex,
+  readIndex,
+  sameEntries,
+  textIn,
+} from "../../git/state/mod.ts";
+import { indexWith, missingObjects } from "../../transaction/run_git.ts";
 import { bytesOf, type Plan } from "../../transaction/mod.ts";
 import type { State } from "../../transaction/internals.ts";
 import type { EntryStep } from "../change.ts";
@@ -51,4 +60,30 @@ export async function mergeIndex(
   // The folder may itself be part of the plan, and not on disk yet.
   return await indexWith(path, current, new Map(changed.map((each) => [each, before.get(each)])), hashBytes)
     .catch(() => "conflict" as const);
+}
+
+/** Refuses a plan whose index would stage content that `git gc` has dropped, as the repository would be corrupt. */
+export async function requireStagedObjects(plan: Plan, path: string): Promise<void> {
+  const hashBytes = hashBytesOf(await textIn(gitFolderOnDisk(gitFoldersOf(path).commonFolder), "config"));
+  const [now, wanted] = await Promise.all(
+    [gitFolderOnDisk(path), plannedGitFolder(plan, path)].map(async (folder) =>
+      readIndex(await folder.read("index"), hashBytes, folder).catch(() => new Map<string, string>())
+    ),
+  );
+  const names = new Map<string, string>();
+  for (const [name, entry] of wanted) {
+    if (entry === now.get(name)) continue;
+    // A submodule's commit, and a file outside a sparse checkout, need not be there.
+    for (const [, id] of entry.matchAll(/\b1[02]0\d{3} (\w+) \d(?!\+)/g)) names.set(id, name);
+  }
+  const [missing] = names.size > 0 ? await missingObjects(path, [...names.keys()]) : [];
+  if (!missing) return;
+  const cause = `Git has since dropped the staged content of ${
+    names.get(missing)
+  }, so the index cannot be put back.`;
+  throw new ToolError(
+    "conflict",
+    cause,
+    "Nothing was changed. Name the files in paths to restore only those.",
+  );
 }

@@ -3,8 +3,8 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
-import { digestOf, type FileState } from "../../transaction/internals.ts";
-import type { Change, ChangeBody, EntryStep, FileStep } from "../change.ts";
+import { digestOf, type FileState, type Rename } from "../../transaction/internals.ts";
+import { type Change, type ChangeBody, type EntryStep, type FileStep, pathsOf } from "../change.ts";
 import { databaseOf, filesOfDatabase } from "../databases.ts";
 import { type ChangedFile, filesOf } from "../diff/files.ts";
 import { bytesOfFile, hunksOf } from "../diff/hunks.ts";
@@ -20,21 +20,43 @@ export interface Narrowed {
   isEmpty: boolean;
 }
 
+type Move = Pick<Rename, "from" | "path">;
+
+/** A command's moves are told by their content. */
+async function movesIn(body: ChangeBody): Promise<Move[]> {
+  const moves = body.steps.filter((step) => step.op === "rename");
+  if (moves.length > 0 || !body.steps.some((step) => step.op === "put" && step.after.kind === "absent")) {
+    return moves;
+  }
+  return (await withRenames(filesOf([body]))).flatMap(({ status, before, path }) =>
+    status === "renamed" ? { from: before!.path, path } : []
+  );
+}
+
+/** For each of some changes, given newest first, by its id: these paths, and the names that their files had then. */
+export async function followMoves(paths: string[], changes: Change[]): Promise<Map<string, string[]>> {
+  const given = Selection.of(paths).paths;
+  const names = new Map(changes.map(({ id }) => [id, given]));
+  const directions = [[changes, "path", "from"], [changes.toReversed(), "from", "path"]] as const;
+  for (const [inOrder, near, far] of directions) {
+    const others = new Set<string>();
+    for (const [index, change] of inOrder.entries()) {
+      names.set(change.id, [...names.get(change.id)!, ...others]);
+      const places = new Selection([...given, ...others]);
+      if (index === inOrder.length - 1 || !pathsOf(change).some((path) => places.touches(path))) continue;
+      const moves = (await movesIn(change.read())).filter((move) => places.holds(move[near]));
+      for (const move of moves) others.delete(move[near]);
+      for (const move of moves) others.add(move[far]);
+    }
+  }
+  return names;
+}
+
 /** The places, widened so that each move and each database is taken back whole. */
 async function widened(places: Selection, body: ChangeBody, ctx: Context): Promise<Selection> {
   const moves = body.steps.filter((step) => step.op === "rename");
-  const seen = body.steps.some((step) => step.op === "put" && step.after.kind === "absent")
-    ? await withRenames(filesOf([body]))
-    : [];
-  const pairs = [
-    ...moves,
-    ...seen.flatMap(({ status, before, path }) =>
-      status === "renamed" && moves.length === 0 ? { from: before!.path, path } : []
-    ),
-  ];
-  const ends = pairs.filter(({ from, path }) => places.holds(from) || places.holds(path)).flatMap((
-    { from, path },
-  ) => [from, path]);
+  const ends = (await movesIn(body)).map(({ from, path }) => [from, path])
+    .filter((both) => both.some((end) => places.holds(end))).flat();
   const all = new Selection([
     ...places.paths.flatMap((path) => filesOfDatabase(databaseOf(path)).concat(path)),
     ...ends,

@@ -1,4 +1,5 @@
 // The one undo planner. It takes changes back on a plan, newest first, so that many become one transaction.
+import { basename, dirname } from "node:path";
 import { once } from "#base/async/once.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Context } from "../../../tool.ts";
@@ -78,6 +79,7 @@ export class Planner {
     };
     for (const step of git) (await this.#git.takeBack(step)).forEach(add);
     for (const step of steps.toReversed()) {
+      if (basename(step.path) === "index") this.#git.noteIndexWithoutObjects(dirname(step.path));
       if (step.op === "put") add(step);
       else {
         if (step.op === "rename" || pending.has(step.path)) await flush();

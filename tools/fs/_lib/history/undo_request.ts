@@ -6,8 +6,10 @@ import {
   type Change,
   checkpointBy,
   checkpointsNamed,
+  isWork,
   latestToUndo,
   latestTurnWithChanges,
+  listChanges,
   nameOf,
   PROMPT_CHECKPOINT,
   returnTo,
@@ -73,18 +75,27 @@ function partsOfTurn(
 ): UndoPart[] {
   // An undo within the turn is taken back with it, and what that one undid is then in effect again.
   const inEffect: Change[] = [];
+  const unsure: Change[] = [];
   for (const change of changes) {
     if (change.undoneBy && !inEffect.some(({ id }) => id === change.undoneBy)) continue;
-    if (!change.mayHoldOthers) inEffect.push(change);
-    else {
-      const next = ctx.view.advice(advice`To undo it too, pass ${{ args: { change_id: change.id } }}.`);
-      ctx.warn(`Left ${nameOf(change)} alone, as a person may have edited in its time. ${next}`);
-    }
+    (change.mayHoldOthers ? unsure : inEffect).push(change);
+  }
+  const byId = ({ id }: Change) => advice`pass ${{ args: { change_id: id } }}`;
+  if (inEffect.length === 0 && unsure.length > 0) {
+    const cause = `Turn ${turn.id} has only ${
+      nameOf(unsure[0])
+    } left, in whose time a person may have edited too.`;
+    const next = advice`Nothing was changed. To undo that, ${
+      byId(unsure[0])
+    }. For an earlier turn, pass its id from ${{ tool: "fs_history" }}.`;
+    throw new ToolError("conflict", cause, next);
   }
   if (inEffect.length === 0) throw new ToolError("not_found", `Turn ${turn.id} has nothing left to undo.`);
-  return hunks
-    ? [{ change: inEffect[0], among: changes, paths, hunks }]
-    : inEffect.map((change) => ({ change, paths }));
+  for (const change of unsure) {
+    const next = ctx.view.advice(advice`To undo it too, ${byId(change)}.`);
+    ctx.warn(`Left ${nameOf(change)} alone, as a person may have edited in its time. ${next}`);
+  }
+  return (hunks ? [inEffect[0]] : inEffect).map((change) => ({ change, among: changes, paths, hunks }));
 }
 
 /** "Undo that" is a prompt too, and has a checkpoint of its own. The one meant is the newest that something followed. */
@@ -93,12 +104,16 @@ async function promptWithChanges(
   options: UndoOptions,
   ctx: Context,
 ): Promise<Change> {
-  for (const checkpoint of checkpointsNamed(PROMPT_CHECKPOINT, ctx).take(MAX_EMPTY_TURNS)) {
+  // After going back to one, the later ones differ by just that, and going to them would redo the work.
+  const returnedTo = listChanges(ctx.settings).find(isWork)?.returnsTo;
+  const all = checkpointsNamed(PROMPT_CHECKPOINT, ctx).take(MAX_EMPTY_TURNS).toArray();
+  const candidates = all.slice(Math.max(0, all.findIndex(({ id }) => id === returnedTo)));
+  for (const checkpoint of candidates) {
     const trial = await returnTo({ ...ctx, warn() {}, noteForAudit() {} }, checkpoint, paths, {
       ...options,
       dryRun: true,
     });
     if (trial.paths.length + trial.git.length > 0) return checkpoint;
   }
-  return checkpointBy(PROMPT_CHECKPOINT, ctx);
+  return candidates[0] ?? checkpointBy(PROMPT_CHECKPOINT, ctx);
 }

@@ -1,0 +1,99 @@
+import assert from "node:assert/strict";
+import { snapshot } from "../../../support/trees.js";
+import { COMMIT_ALL, posixTest, script, sh } from "./support.js";
+import { clientWithHooks } from "./turns.js";
+
+posixTest("turns are listed under their prompts, and each undo goes one further back", async (box) => {
+  box.write({ f: "0" });
+  const [client, other] = [await clientWithHooks(box), await clientWithHooks(box)];
+  for (const text of ["1", "2", "3"]) {
+    await client.prompt(`write ${text}`);
+    await client.write("f", text);
+    await client.stop();
+  }
+  assert.match(
+    (await box.cli(["log"])).stdout,
+    /^Turn \w+ .* "write 3" 1 change \+1 -1\n {2}\w+ .* Write: f \+1 -1\nTurn \w+ .* "write 2"/,
+  );
+  await client.prompt("undo that");
+  await client.write("f", "4");
+  await other.prompt("another conversation");
+  await other.write("g", "");
+  await client.json("fs_undo", { to: "prompt" });
+  assert.equal(box.read("f"), "3");
+  for (const text of ["2", "1"]) {
+    await client.prompt("further back");
+    await client.json("fs_undo", { to: "prompt" });
+    assert.equal(box.read("f"), text);
+  }
+});
+
+posixTest("a turn's undo knows which calls were still running, and which were broken off", async (box) => {
+  box.write({ a: "a", b: "b", c: "c" });
+  const client = await clientWithHooks(box);
+  await client.prompt("a person looks at the log during a command");
+  let close = await client.open("Bash", { command: "sh slow.sh" });
+  sh(box, "rm a");
+  await box.cli(["log"]);
+  sh(box, "rm b");
+  await close();
+  await client.json("fs_undo", { turn: true });
+  assert.ok(box.exists("a") && box.exists("b"));
+
+  await client.prompt("two commands at once");
+  close = await client.open("Bash", { command: "sh first.sh" });
+  await client.bash("rm a b");
+  await close();
+  assert.equal((await client.json("fs_history")).changes[0].shared, true);
+
+  await client.prompt("broken off");
+  await client.open("Bash", { command: "rm c" });
+  sh(box, "rm c");
+  await client.prompt("undo that");
+  const { message, next } = JSON.parse(await client.error("fs_undo", { turn: true })).error;
+  assert.match(message, /has only \w+ \(rm c\) left/);
+  await client.json("fs_undo", JSON.parse(next.match(/\{"change_id".*?\}/)[0]));
+  assert.deepEqual(["a", "c"].map((name) => box.exists(name)), [false, true]);
+});
+
+posixTest("a file comes out of a turn whole, by any name that it had in it", async (box) => {
+  box.write({ a: "one\ntwo\nthree\nfour\n" });
+  const client = await clientWithHooks(box);
+  for (const name of ["a", "c"]) {
+    const before = snapshot(box.dir);
+    await client.prompt("edit and move");
+    await client.write("a", "ONE\ntwo\nthree\nfour\n");
+    await client.json("fs_move", { source: "a", destination: "b" });
+    await client.bash("mv b c");
+    await client.write("c", "ONE\ntwo\nthree\nFOUR\n");
+    await client.write("stays", name);
+    await client.json("fs_undo", { turn: true, paths: [name] });
+    const { stays } = snapshot(box.dir);
+    assert.ok(stays.endsWith(name));
+    assert.deepEqual(snapshot(box.dir), { ...before, stays });
+  }
+});
+
+posixTest("a redo does not stage what git gc has dropped", async (box) => {
+  box.write({ a: "a" });
+  sh(box, `${COMMIT_ALL}; echo new > n`);
+  const client = await clientWithHooks(box);
+  await client.json("proc_run", script("git add n"));
+  const { change_id } = await client.json("fs_undo");
+  sh(box, "git gc -q --prune=now");
+  assert.match(await client.error("fs_undo", { change_id, force: true }), /dropped the staged content of n/);
+  sh(box, "git fsck");
+});
+
+posixTest("from outside a repository, undo sees a subfolder's changes and a removed project", async (box) => {
+  box.write({ "sub/f": "f", "repo/g": "g" });
+  box.configure({ allow_shell: true });
+  sh(box, COMMIT_ALL, box.path("repo"));
+  const before = snapshot(box.dir);
+  for (const [folder, text] of [["sub", "rm f"], ["repo", "cd ..; rm -rf repo"]]) {
+    await box.json(["proc-run", "--reason", "test", "--", "sh", "-c", text], { cwd: box.path(folder) });
+    assert.notDeepEqual(snapshot(box.dir), before);
+    await box.json(["undo"]);
+    assert.deepEqual(snapshot(box.dir), before);
+  }
+});
