@@ -8,7 +8,9 @@ import { originOf, type Turn } from "../transaction/internals.ts";
 import { type Change, isUndo, pathsOf } from "./change.ts";
 import { findChange, listChanges } from "./list.ts";
 import type { Selection } from "./selection.ts";
+import { snapshotsInUse } from "./snapshots/open_commands.ts";
 import { PROMPT_CHECKPOINT } from "./snapshots/prune.ts";
+import { Store } from "./snapshots/store.ts";
 import { nameOf } from "./wording.ts";
 
 /** What sets codextools up is undone only when it is named. */
@@ -96,7 +98,7 @@ export function latestTurnWithChanges(
   if (latest) return latest;
   const cause = `No turn ${ctx.actor ? "of this conversation " : ""}has changes${
     inEffect ? " left to undo" : ""
-  }.`;
+  }${places ? " at those paths" : ""}.`;
   const next = advice`${{
     tool: "fs_history",
   }} lists the changes. Turns come from the hooks that "codextools install" sets.`;
@@ -143,6 +145,17 @@ export function latestToUndo(places: Selection | undefined, ctx: Context): Chang
     byId(other)
   }.`;
   throw new ToolError("not_found", `There is nothing to undo in ${where}.`, next);
+}
+
+/** The checkpoint from before a background process that still runs, if the call has recorded no change since. */
+export function beforeRunningProcess(ctx: Context): Change | undefined {
+  const isOwn = ownTest(ctx);
+  const newest = listChanges(ctx.settings).find((each) =>
+    isOwn(each) && (isWork(each) || (each.kind === "checkpoint" && each.reason !== undefined))
+  );
+  if (newest?.kind !== "checkpoint") return undefined;
+  const { folder } = Store.of(ctx.settings.stateDir, newest.project.key);
+  return snapshotsInUse(folder).includes(newest.read().tree!) ? newest : undefined;
 }
 
 /** A point in the history. Ids are times, so `id` orders it among the changes. */

@@ -35,6 +35,8 @@ export interface ClientCall {
   reason?: string;
   /** For an edit: the files that it may write. Nothing else is then looked at. */
   files?: string[];
+  /** It goes on after its hook, so its record is closed at the end of the turn. */
+  isBackground?: boolean;
 }
 
 export interface RecordedCall {
@@ -106,12 +108,15 @@ function noteStillRan(
   return overlapping.length > 0;
 }
 
-/** Closes this conversation's open records. What a settled one did later cannot be told from a person's edits. */
+/** Closes this conversation's open records. A settled call was most likely denied, unless it ran in the background. */
 async function closeAll(ctx: Context, facts: object): Promise<void> {
   for (const project of projectsWith((command) => isOwn(command, ctx), ctx)) {
     await Recorder.use(ctx, project, undefined, async (recorder) => {
       for (const command of openIn(project, ctx).filter((each) => isOwn(each, ctx))) {
         if (!command.isSettled) recorder.addCommand(command, await recorder.changesOf(command), facts);
+        else if (command.isBackground) {
+          recorder.addCommand(command, await recorder.changesOf(command), { ...facts, mayHoldOthers: true });
+        }
         removeIfThere(command.file);
       }
     });
@@ -139,7 +144,7 @@ export async function endTurn(ctx: Context): Promise<{ id: string; changes: Chan
 /** Takes the snapshot before a call. Throws if it cannot. */
 export async function openRecord(
   ctx: Context,
-  { key, tool, command, reason, files }: ClientCall,
+  { key, tool, command, reason, files, isBackground }: ClientCall,
 ): Promise<void> {
   const project = projectOf(ctx.settings, { register: true });
   const hookKey = hookKeyOf(key, ctx);
@@ -153,7 +158,7 @@ export async function openRecord(
       removeIfThere(file);
     }
     const facts = { tool, label: command ? labelOf([command], ctx) : "", reason: reasonOf(reason, ctx) };
-    openForHook(recorder.store.folder, await recorder.begin(facts, files), hookKey);
+    openForHook(recorder.store.folder, await recorder.begin({ ...facts, isBackground }, files), hookKey);
   });
 }
 

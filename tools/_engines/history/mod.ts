@@ -5,6 +5,7 @@ export { contentAtStart, type EarlierFile } from "./baseline.ts";
 export { type Change, isUndo, pathsOf } from "./change.ts";
 export { addCheckpoint } from "./checkpoint.ts";
 export {
+  beforeRunningProcess,
   checkpointBy,
   checkpointsNamed,
   isWork,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { eventually } from "../../../support/sandbox.js";
 import { snapshot } from "../../../support/trees.js";
 import { COMMIT_ALL, posixTest, script, sh } from "./support.js";
 import { clientWithHooks } from "./turns.js";
@@ -96,4 +97,18 @@ posixTest("from outside a repository, undo sees a subfolder's changes and a remo
     await box.json(["undo"]);
     assert.deepEqual(snapshot(box.dir), before);
   }
+});
+
+posixTest("a bare undo does not pass over what a running background process has changed", async (box) => {
+  box.write({ a: "a" });
+  const client = await clientWithHooks(box);
+  await client.write("good", "1");
+  await client.json("proc_start", script("sleep 60"));
+  assert.equal((await client.json("fs_undo", { dry_run: true })).tool, "Write");
+  await client.json("proc_start", script("rm a; sleep 60"));
+  await eventually(() => !box.exists("a"));
+  const { message, next } = JSON.parse(await client.error("fs_undo")).error;
+  assert.match(message, /still running.*: a\.$/);
+  await client.json("fs_undo", JSON.parse(next.match(/\{"to".*?\}/)[0]));
+  assert.ok(box.exists("a") && box.exists("good"));
 });

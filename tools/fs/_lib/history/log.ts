@@ -130,7 +130,8 @@ function renderRow(row: LogRow, view: View): string {
     !row.turn_id && row.by && view.paint("faint", row.by),
     tool + object + (kind !== "checkpoint" && what.length > 0 ? `: ${what.join("; ")}` : ""),
     renderCounts(row, view),
-    row.reason && view.paint("faint", `why: ${quoted(row.reason)}`),
+    row.reason &&
+    view.paint("faint", `${kind === "checkpoint" ? "checkpoint" : "why:"} ${quoted(row.reason)}`),
     states && view.paint("faint", `(${states})`),
   ].filter(Boolean).join(" ");
 }
@@ -147,7 +148,7 @@ export function renderLog(rows: LogRow[], view: View): string {
       view.paint("strong", `Turn ${turn_id}`),
       view.paint("faint", `${localTime(time)} ${by}`),
       view.paint("strong", quoted(prompt)),
-      view.paint("faint", counted(changes.length, "change")),
+      view.paint("faint", counted(changes.filter(({ kind }) => kind !== "checkpoint").length, "change")),
       live.length > 0 && renderCounts({ added: sum("added"), removed: sum("removed") }, view),
     ].filter(Boolean).join(" ");
     return [title, ...changes.map((row) => `  ${renderRow(row, view)}`)];

@@ -3,6 +3,7 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Context } from "../../../tool.ts";
 import {
+  beforeRunningProcess,
   type Change,
   checkpointBy,
   checkpointsNamed,
@@ -11,6 +12,7 @@ import {
   latestTurnWithChanges,
   listChanges,
   nameOf,
+  namePaths,
   PROMPT_CHECKPOINT,
   returnTo,
   Selection,
@@ -49,6 +51,7 @@ export async function undoAsAsked(
       : checkpointBy(to, ctx);
     return { ...await returnTo(ctx, checkpoint, paths, options), checkpoint };
   }
+  if (change_id === undefined) await requireNothingUnderWay(paths, ctx);
   const places = paths && Selection.of(paths);
   let turn: Turn | undefined;
   const result = await undo(ctx, () => {
@@ -98,6 +101,31 @@ function partsOfTurn(
   return (hunks ? [inEffect[0]] : inEffect).map((change) => ({ change, among: changes, paths, hunks }));
 }
 
+/** What going back to a checkpoint would change, in words. */
+async function differencesFrom(
+  checkpoint: Change,
+  paths: string[] | undefined,
+  options: UndoOptions,
+  ctx: Context,
+): Promise<string> {
+  const quiet = { ...ctx, warn() {}, noteForAudit() {} };
+  const trial = await returnTo(quiet, checkpoint, paths, { ...options, dryRun: true });
+  return namePaths(trial.paths, ctx) || trial.git.join(", ");
+}
+
+/** A background process gets its record when it ends. Until then, an undo that names nothing would pass over it. */
+async function requireNothingUnderWay(paths: string[] | undefined, ctx: Context): Promise<void> {
+  const checkpoint = beforeRunningProcess(ctx);
+  const changed = checkpoint && await differencesFrom(checkpoint, paths, { force: true }, ctx);
+  if (!changed) return;
+  const cause =
+    `A background process is still running, and has no record yet. Changed since it began: ${changed}.`;
+  const next = advice`Nothing was changed. Stop it and undo again, or go back to before it with ${{
+    args: { to: checkpoint.id },
+  }}. For an earlier change or turn, pass its id from ${{ tool: "fs_history" }}.`;
+  throw new ToolError("conflict", cause, next);
+}
+
 /** "Undo that" is a prompt too, and has a checkpoint of its own. The one meant is the newest that something followed. */
 async function promptWithChanges(
   paths: string[] | undefined,
@@ -109,11 +137,7 @@ async function promptWithChanges(
   const all = checkpointsNamed(PROMPT_CHECKPOINT, ctx).take(MAX_EMPTY_TURNS).toArray();
   const candidates = all.slice(Math.max(0, all.findIndex(({ id }) => id === returnedTo)));
   for (const checkpoint of candidates) {
-    const trial = await returnTo({ ...ctx, warn() {}, noteForAudit() {} }, checkpoint, paths, {
-      ...options,
-      dryRun: true,
-    });
-    if (trial.paths.length + trial.git.length > 0) return checkpoint;
+    if (await differencesFrom(checkpoint, paths, options, ctx)) return checkpoint;
   }
   return candidates[0] ?? checkpointBy(PROMPT_CHECKPOINT, ctx);
 }
