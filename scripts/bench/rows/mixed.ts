@@ -54,7 +54,7 @@ export async function mixed(rig: Rig): Promise<Measurement[]> {
   const folder = rig.folder();
   await using server = await rig.serve(folder);
   const readings: { ms: number; mb: number; handles: number }[] = [];
-  while (readings.length < Math.max(4, rig.rounds ?? THOUSANDS)) {
+  while (readings.length < THOUSANDS) {
     await server.call("hook", { hook_event_name: "UserPromptSubmit", prompt: `Pass ${readings.length}` });
     const [ms] = await timed(() =>
       Promise.all(
