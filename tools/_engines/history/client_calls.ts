@@ -21,9 +21,10 @@ import { turnWithId } from "./choose.ts";
 import { labelOf, reasonOf } from "./commands.ts";
 import { type ChangedFile, filesOf } from "./diff/files.ts";
 import { changesIn } from "./list.ts";
+import type { Attribution } from "./snapshots/attribution.ts";
 import { type FiledCommand, openForHook, unattendedCommands } from "./snapshots/open_commands.ts";
 import { PROMPT_CHECKPOINT } from "./snapshots/prune.ts";
-import { Recorder } from "./snapshots/recording.ts";
+import { mayHoldOthers, Recorder } from "./snapshots/recording.ts";
 import { rootsOf, Store } from "./snapshots/store.ts";
 import { shortRef, warnOfUnrecorded } from "./wording.ts";
 
@@ -74,12 +75,17 @@ function projectsWith(isMeant: (command: FiledCommand) => boolean, ctx: Context)
     : allProjects(stateDir).filter((each) => isWithin(workspace, each.folder) && hasIt(each));
 }
 
+/** A call whose second hook has not come may have been denied, after a long wait in which the person edited. */
+function addUnclosed(recorder: Recorder, command: FiledCommand, found: Attribution, facts: object) {
+  return recorder.addCommand(command, found, { mayHoldOthers: mayHoldOthers(command), ...facts });
+}
+
 /** Records what an open call has done so far. If it is still running, its own hook records the rest. */
 async function settle(recorder: Recorder, command: FiledCommand, ctx: Context, facts = {}): Promise<void> {
   const startId = takeId(new Journal(ctx.settings.stateDir));
   const startedAt = Date.now();
   const found = await recorder.changesOf(command);
-  const settledAs = recorder.addCommand(command, found, facts)?.id;
+  const settledAs = addUnclosed(recorder, command, found, facts)?.id;
   const { file, hookKey, lastSeenAt: _, ...stored } = command;
   const rest = {
     ...stored,
@@ -113,7 +119,7 @@ async function closeAll(ctx: Context, facts: object): Promise<void> {
   for (const project of projectsWith((command) => isOwn(command, ctx), ctx)) {
     await Recorder.use(ctx, project, undefined, async (recorder) => {
       for (const command of openIn(project, ctx).filter((each) => isOwn(each, ctx))) {
-        if (!command.isSettled) recorder.addCommand(command, await recorder.changesOf(command), facts);
+        if (!command.isSettled) addUnclosed(recorder, command, await recorder.changesOf(command), facts);
         else if (command.isBackground) {
           recorder.addCommand(command, await recorder.changesOf(command), { ...facts, mayHoldOthers: true });
         }

@@ -191,12 +191,13 @@ async function run(
     const { found } = planner;
     requireNotInUse(found, ctx);
     const overwritten = new Selection([...returnsTo ? found.restored : found.conflicts.keys()]);
-    const hit = overwritten.paths.length + found.gitConflicts.length === 0
-      ? []
-      : inEffect().filter((each) =>
-        pathsOf(each).some((path) => overwritten.touches(path)) || (found.gitConflicts.length > 0 && each.git)
-      );
-    if (!force) await refuseConflicts(found, oldest, hit, planner.rules, ctx);
+    const isHit = (each: Change): boolean =>
+      pathsOf(each).some((path) => overwritten.touches(path)) ||
+      (found.gitConflicts.length > 0 && !!each.git);
+    const hit = overwritten.paths.length + found.gitConflicts.length === 0 ? [] : inEffect().filter(isHit);
+    if (!force && overwritten.paths.length + found.gitConflicts.length > 0) {
+      await refuseConflicts(found, changes.find(isHit) ?? oldest, hit, planner.rules, ctx);
+    }
     await planner.finish();
     if (found.lost.length > 0 && plan.steps.length === 0) {
       const cause = `The record of change ${oldest.id} is damaged: the stored copy of ${

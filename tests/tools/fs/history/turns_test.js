@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { eventually } from "../../../support/sandbox.js";
 import { snapshot } from "../../../support/trees.js";
-import { COMMIT_ALL, posixTest, script, sh } from "./support.js";
+import { COMMIT_ALL, posixTest, script, sh, storeFiles } from "./support.js";
 import { clientWithHooks } from "./turns.js";
 
 posixTest("turns are listed under their prompts, and each undo goes one further back", async (box) => {
@@ -111,4 +112,21 @@ posixTest("a bare undo does not pass over what a running background process has 
   assert.match(message, /still running.*: a\.$/);
   await client.json("fs_undo", JSON.parse(next.match(/\{"to".*?\}/)[0]));
   assert.ok(box.exists("a") && box.exists("good"));
+});
+
+posixTest("what a person edits while a call waits, and is then denied, stays", async (box) => {
+  box.write({ mine: "old" });
+  const client = await clientWithHooks(box);
+  await client.prompt("work");
+  await client.write("first", "");
+  await client.open("Bash", { command: "sh denied.sh" });
+  const [file] = storeFiles(box, /running.*hook/);
+  const open = JSON.parse(fs.readFileSync(file, "utf8"));
+  fs.writeFileSync(file, JSON.stringify({ ...open, startedAt: open.startedAt - 60_000 }));
+  box.write({ mine: "new" });
+  await client.bash("echo theirs > second");
+  box.write({ second: "edited" });
+  assert.match(await client.error("fs_undo", { turn: true }), /second changed since \w+ \(echo/);
+  await client.json("fs_undo", { turn: true, force: true });
+  assert.deepEqual([fs.readdirSync(box.dir), box.read("mine")], [["mine"], "new"]);
 });

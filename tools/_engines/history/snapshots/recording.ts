@@ -32,8 +32,12 @@ import { outermost, rootsOf, Store } from "./store.ts";
 /** How long a command may go on writing after the last heartbeat of the process that ran it. */
 const OUTLIVES_HEARTBEAT_MS = 2000;
 const RETRY_FOR_MS = 24 * 60 * 60 * 1000;
-/** In a longer time, a person may well have edited something beside a background process. */
 const BRIEF_MS = 30_000;
+
+/** For a command that nobody waits for: whether it began so long ago that a person may well have edited since. */
+export function mayHoldOthers({ startedAt }: OpenCommand): true | undefined {
+  return Date.now() - startedAt > BRIEF_MS || undefined;
+}
 
 export type RecordFacts = Pick<SnapshotSummary, "kind" | "tool" | "label"> & Partial<SnapshotSummary>;
 
@@ -131,7 +135,7 @@ export class Recorder {
       places: this.store.listings.read(command.before).map(({ name }) => name),
       git: git.length > 0 ? git.slice(0, PATHS_IN_SUMMARY) : undefined,
       shared: (!isEdit && (isShared || isAnotherRunning(this.store.folder, file))) || undefined,
-      mayHoldOthers: (isBackground && Date.now() - command.startedAt > BRIEF_MS) || undefined,
+      mayHoldOthers: isBackground ? mayHoldOthers(command) : undefined,
       ...more,
     }, stored);
   }
