@@ -32,5 +32,6 @@ export { listChanges } from "./list.ts";
 export { Selection } from "./selection.ts";
 export { type Coverage, coverageOf } from "./snapshots/coverage.ts";
 export { PROMPT_CHECKPOINT } from "./snapshots/prune.ts";
-export { returnTo, undo, type UndoOptions, type UndoPart, type UndoResult } from "./undo.ts";
+export { returnTo, undo, type UndoPart } from "./undo.ts";
+export type { UndoOptions, UndoResult } from "./undo/run.ts";
 export { nameOf, namePaths, warnOfUnrecorded } from "./wording.ts";

@@ -82,6 +82,7 @@ posixTest("a redo does not stage what git gc has dropped", async (box) => {
   const client = await clientWithHooks(box);
   await client.json("proc_run", script("git add n"));
   const { change_id } = await client.json("fs_undo");
+  assert.deepEqual((await client.json("fs_undo", { change_id, dry_run: true })).git_changes, ["the index"]);
   sh(box, "git gc -q --prune=now");
   assert.match(await client.error("fs_undo", { change_id, force: true }), /dropped the staged content of n/);
   sh(box, "git fsck");
