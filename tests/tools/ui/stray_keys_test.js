@@ -12,7 +12,6 @@ const STRAY_KEYS = [
   "ctrl+Return",
   "Tab",
   "space",
-
   "4",
   "5",
   "Return",
@@ -33,6 +32,8 @@ test(
     async function interrupt(tool, args, ...meantKeys) {
       let isAnswered = false;
       const reply = mcp.json(tool, args, PATIENTLY).finally(() => isAnswered = true);
+      // A failed assertion cancels the call, and must not be hidden by that.
+      reply.catch(() => {});
       let page;
       const opening = window().then((opened) => page = opened);
       const titlesOnScreen = new Set();

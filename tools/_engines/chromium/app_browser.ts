@@ -8,8 +8,8 @@ import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { DevToolsPipe } from "./devtools_pipe.ts";
+import { BLANK_PAGE } from "./page_protocol.ts";
 
-const BLANK_PAGE = "data:text/html,<!doctype html><title>codextools</title>";
 const GRACE_MS = 2000;
 
 /** No flag stops the offer to translate a page, whose bubble would cover the question. */

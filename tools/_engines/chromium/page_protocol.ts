@@ -30,3 +30,6 @@ export interface PageReply {
   result?: unknown;
   error?: string;
 }
+
+/** What a window starts with. Our script builds the page in it. */
+export const BLANK_PAGE = "data:text/html,<!doctype html><title>codextools</title>";

@@ -4,9 +4,16 @@ import type { Context } from "../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { whyNoDisplay } from "#base/system/display.ts";
 import type { DevToolsPipe } from "./devtools_pipe.ts";
-import { type PageInput, type PageReply, type PageRequest, REPLY_EVENT } from "./page_protocol.ts";
+import {
+  BLANK_PAGE,
+  type PageInput,
+  type PageReply,
+  type PageRequest,
+  REPLY_EVENT,
+} from "./page_protocol.ts";
 
 const OPENING_MS = 60_000;
+const LOOK_AGAIN_MS = 300;
 /** Until our script is in the window, a Ctrl+W that was meant for a shell closes it, so it is opened again. */
 const ATTEMPTS = 3;
 /** The page's script runs in a world of its own, so no other document could ever call its binding. */
@@ -135,7 +142,16 @@ async function display<Value>(
   await toPage("Page.enable");
   await toPage("Runtime.addBinding", { name: "report", executionContextName: WORLD });
   await toPage("Page.addScriptToEvaluateOnNewDocument", { source, worldName: WORLD, runImmediately: true });
-  await shown.promise;
+  // An Escape that was meant for another window stops the blank page from loading, so that is then tried again.
+  while (!await within(LOOK_AGAIN_MS, shown.promise.then(() => true))) {
+    const expression =
+      'location.protocol !== "data:" || (document.readyState !== "loading" && !document.body)';
+    const look = await toPage("Runtime.evaluate", { expression }).catch((error) =>
+      // One document is giving way to the next.
+      /context|navigated/i.test(error.message) ? undefined : Promise.reject(error)
+    ) as { result: { value?: boolean } } | undefined;
+    if (look?.result.value) await toPage("Page.navigate", { url: BLANK_PAGE });
+  }
 }
 
 async function pageSource({ name, title, isChinese, data, width, height }: WindowPage): Promise<string> {

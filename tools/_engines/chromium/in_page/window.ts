@@ -47,7 +47,8 @@ function send<Result>(request: PageRequest): Promise<Result> {
 /** Lets `build` fill the body while the window is out of sight, and then brings the window into view. */
 export async function openPage<Data, Value>(build: (page: PageWindow<Data, Value>) => void): Promise<void> {
   if (location.protocol !== "data:") return;
-  if (document.readyState === "loading") await nextEvent("DOMContentLoaded");
+  // A load that is stopped sends no DOMContentLoaded.
+  while (document.readyState === "loading") await pause(2);
   prepareDocument();
   const ready = Promise.withResolvers<void>();
   build({
@@ -123,10 +124,6 @@ async function placeAndPaint(bounds: Bounds): Promise<void> {
   // The first callback runs before its frame is drawn, and the second after.
   const painted = new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
   await Promise.race([painted, pause(FRAME_LIMIT_MS)]);
-}
-
-function nextEvent(name: string): Promise<unknown> {
-  return new Promise((resolve) => addEventListener(name, resolve, { once: true }));
 }
 
 function pause(ms: number): Promise<unknown> {
