@@ -100,7 +100,11 @@ const sourceOf = (path: string): string => withDirectImports(path, Deno.readText
 /** It takes every source file, so it must be the last plugin. */
 const directImports: esbuild.Plugin = {
   name: "direct-imports",
-  setup: (build) => build.onLoad({ filter: /\.ts$/, namespace: "file" }, ({ path }) => ({ contents: sourceOf(path), loader: "ts" })),
+  setup: (build) =>
+    build.onLoad(
+      { filter: /\.ts$/, namespace: "file" },
+      ({ path }) => ({ contents: sourceOf(path), loader: "ts" }),
+    ),
 };
 
 /**
@@ -120,9 +124,7 @@ function sharedStartUp({ outputs }: esbuild.Metafile): esbuild.Plugin {
       build.onLoad(
         { filter: /\.ts$/ },
         ({ path }) =>
-          lazy.includes(path)
-            ? { contents: `${startUp}\n${sourceOf(path)}`, loader: "ts" }
-            : undefined,
+          lazy.includes(path) ? { contents: `${startUp}\n${sourceOf(path)}`, loader: "ts" } : undefined,
       ),
   };
 }

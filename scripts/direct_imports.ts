@@ -10,7 +10,8 @@ const namesIn = (list: string): string[] => list.split(",").map((name) => name.t
 /** The text of the source file at `path`, with each name that a mod.ts only passes on imported from where it is. */
 export function withDirectImports(path: string, text: string): string {
   return text.replace(DOOR_IMPORT, (_, list: string, folder: string) => {
-    const passedOn = Deno.readTextFileSync(join(dirname(path), folder, "mod.ts")).matchAll(RE_EXPORT).toArray();
+    const passedOn = Deno.readTextFileSync(join(dirname(path), folder, "mod.ts")).matchAll(RE_EXPORT)
+      .toArray();
     return namesIn(list).filter((item) => !item.startsWith("type ")).map((item) => {
       const file = passedOn.find(([, names]) => namesIn(names).includes(item.split(" ")[0]))?.[2] ?? "mod.ts";
       return `import { ${item} } from "${folder}/${file}";`;

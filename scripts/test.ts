@@ -31,6 +31,8 @@ const DEBIAN_PACKAGES = [
 
 await installSystemPackages(DEBIAN_PACKAGES);
 await prepareTestProgram();
+// Many tests mostly wait for a browser or a server, so one job more than there are cores still keeps them busy.
+if (!Deno.env.has("DENO_JOBS")) Deno.env.set("DENO_JOBS", String(navigator.hardwareConcurrency + 1));
 const apart = "--ignore=tests/release,tests/clients";
 const chosen = Deno.args.length > 0 ? Deno.args : [apart, "tests"];
 Deno.exit(await run(Deno.execPath(), ["test", "-A", "--no-check", "--parallel", ...chosen]));

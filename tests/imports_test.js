@@ -86,7 +86,9 @@ const NAMED_ENTRIES = [
 ];
 
 Deno.test("an engine is imported only through its mod.ts, a named entry, or lazily", () => {
-  const entering = own.filter(({ file, target, isStatic }) => isStatic && engineOf(target) && engineOf(target) !== engineOf(file));
+  const entering = own.filter(({ file, target, isStatic }) =>
+    isStatic && engineOf(target) && engineOf(target) !== engineOf(file)
+  );
   const isAllowed = ({ file, target }) =>
     target.endsWith("/mod.ts") || NAMED_ENTRIES.some((entry) => entry.test(target)) ||
     (target.endsWith("transaction/internals.ts") && engineOf(file) === "history");
@@ -124,7 +126,10 @@ Deno.test("only the launcher starts programs", () => {
 });
 
 Deno.test("starting, reading, searching and editing load none of Node's modules, which double the start", () => {
-  const asBundled = sources.map(({ file, text }) => ({ file, text: withDirectImports(join(ROOT, file), text) }));
+  const asBundled = sources.map(({ file, text }) => ({
+    file,
+    text: withDirectImports(join(ROOT, file), text),
+  }));
   const loadedWith = Map.groupBy(
     asBundled.flatMap(importsOf).filter(({ isStatic, typesOnly }) => isStatic && !typesOnly),
     ({ file }) => file,

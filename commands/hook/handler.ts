@@ -83,9 +83,10 @@ async function beforePrompt(prompt: string, ctx: Context): Promise<HookOutcome> 
 }
 
 async function beforeCall(
-  { key, tool, cwd, reason, script, files }: OwnCall,
+  { key, tool, cwd, reason, script, files, isBackground }: OwnCall,
   ctx: Context,
 ): Promise<HookOutcome> {
+  const call = { key, tool, reason, isBackground, command: script?.text };
   const real = files?.map((path) => realLocation(path));
   try {
     if (script) {
@@ -98,11 +99,11 @@ async function beforeCall(
       return { refusal: `${error.message} ${spellAdvice(error.next, "mcp")}` };
     }
     // What the guard could not read is still recorded.
-    await openRecord(ctx, { key, tool, reason, command: script?.text });
+    await openRecord(ctx, call);
     throw error;
   }
   // An edit whose files cannot be told is recorded like a command.
-  await openRecord(ctx, { key, tool, reason, command: script?.text, files: real?.length ? real : undefined });
+  await openRecord(ctx, { ...call, files: real?.length ? real : undefined });
   return {};
 }
 

@@ -22,7 +22,7 @@ export function describeCommand(
   const parts = [
     ...part("deleted", deleted.map(view.path), "file"),
     ...part("overwrote", overwritten.map(view.path), "file"),
-    ...part("in git, moved or dropped", movedRefs, "ref"),
+    ...part("moved or dropped git's", movedRefs, "ref"),
   ];
   if (parts.length === 0) return [];
   const undo = view.advice([{ tool: "fs_undo", args: { change_id } }]);

@@ -7,10 +7,12 @@ const OWN_DEFAULTS = {
   "fs_search_text.max_files": undefined,
   "fs_search_text.max_file_bytes": 0,
   "browser_type.clear_first": true,
+  "fs_replace_text.new": undefined,
+  "fs_replace_text.count": undefined,
 };
 
-/** These follow the locale or another argument, so the schema cannot state them. */
-const COMPUTED_DEFAULTS = /_label$|\.actions?\.full_page$|\.max_results$/;
+/** These follow the locale, a setting, the matches or another argument, so the schema cannot state them. */
+const COMPUTED_DEFAULTS = /_label$|\.actions?\.full_page$|\.(max_results|encoding|occurrence)$/;
 
 const objectIn = ({ items, anyOf, ...own }) =>
   items ? objectIn(items) : anyOf?.find(({ properties }) => properties) ?? own;

@@ -3,7 +3,7 @@ import { counted } from "#base/text/strings.ts";
 import { pathField, rare, withRole } from "../fields.ts";
 import { defineTool, type View } from "../tool.ts";
 import { type ChangedFile, countLines, hunksOf } from "../_engines/history/mod.ts";
-import { paintDiff } from "../_engines/text/diff.ts";
+import { paintDiff } from "../_engines/text/mod.ts";
 import { openDiff } from "./_lib/history/open_diff.ts";
 import { type Cursor, patchPage } from "./_lib/history/patch_page.ts";
 import { renderCounts } from "./_lib/history/log.ts";

@@ -5,7 +5,7 @@ import { counted } from "#base/text/strings.ts";
 import { pathField, withRole } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { catchUp, nameOf, namePaths } from "../_engines/history/mod.ts";
-import { listPaths, renderChange } from "../_engines/text/change_text.ts";
+import { listPaths, renderChange } from "../_engines/text/mod.ts";
 import { undoAsAsked } from "./_lib/history/undo_request.ts";
 import { permanentField } from "./_lib/shared_fields.ts";
 

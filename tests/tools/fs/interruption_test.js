@@ -53,7 +53,7 @@ for (const [name, words] of Object.entries(CHANGES)) {
         const tree = snapshot(box.dir);
         assert.deepEqual(tree, code === 0 || isDeepStrictEqual(tree, after) ? after : before, `step ${step}`);
         if (isDeepStrictEqual(tree, before) || words.includes("--permanent")) continue;
-        await mcp.text("fs_undo");
+        await box.json(["fs-undo"]);
         assert.deepEqual(snapshot(box.dir), before, `undo after step ${step}`);
       }
       assert.ok(step > 5);

@@ -144,7 +144,11 @@ export const POSIX_DESTROYERS = new Map<string, TargetFinder>(Object.entries({
   install: (args, shell) => copying(args, shell).replaced,
   mv(args, shell) {
     const { sources, replaced } = copying(args, shell);
-    return [...replaced, ...sources.flatMap((name) => targetAt(name, "move", shell))];
+    // A move unlinks what it replaces, and does not write into it.
+    const unlinked = replaced.map((target): Target =>
+      target.narrow ? target : { ...target, effect: "delete" }
+    );
+    return [...unlinked, ...sources.flatMap((name) => targetAt(name, "move", shell))];
   },
   ln: (args, shell) =>
     has(args, /^(-[a-z]*f|--force)/) ? deletions(operandsOf(args).slice(1).slice(-1), false, shell) : [],

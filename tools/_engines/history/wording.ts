@@ -4,7 +4,7 @@ import { below } from "#base/files/location.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { type RefChanges, type RefMove, roleOf } from "../git/state/mod.ts";
-import { listPaths } from "../text/change_text.ts";
+import { listPaths } from "../text/mod.ts";
 import type { Change, ChangeBody } from "./change.ts";
 
 const FILE_ROLES = {

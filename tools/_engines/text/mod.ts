@@ -23,7 +23,7 @@ export {
   firstNonUtf8Offset,
   holdsEscapedBytes,
 } from "./escaped_bytes.ts";
-export { gitPatchOf } from "./git_patch.ts";
+export { gitPatchOf, hunksBetween } from "./git_patch.ts";
 export { Lines } from "./lines.ts";
 export { describeNearest } from "./nearest.ts";
 export { describeElision, holdsPlaceholder } from "./placeholders.ts";

@@ -1,6 +1,6 @@
 // Changing files: a plan is worked out first, and then committed all or nothing. docs/architecture.md has the design.
 export { UMASK } from "./apply.ts";
-export { bytesOf, digestOf, hashText } from "./content.ts";
+export { bytesOf, digestOf, hashBytes, hashText } from "./content.ts";
 export { MAX_EDITED_FILE } from "./limits.ts";
 export { announceEdit, type EditedFile, type EditListener, hasEditListeners, onEdit } from "./listeners.ts";
 export { recoverAll, recoverInterrupted } from "./orphans.ts";
@@ -12,6 +12,7 @@ export {
   refuseUnseenOverwrite,
   unlessForced,
 } from "./refusals.ts";
+export { indexWith, missingObjects, remotesWithLostCommits } from "./run_git.ts";
 export { ALL_LINES, noteSeen, sightOf } from "./seen_files.ts";
 export { ABSENT, modeOf, onlyChangesCase } from "./steps.ts";
 export {

@@ -11,7 +11,7 @@ import {
   STASH,
   type StashEntry,
 } from "../git/state/mod.ts";
-import { runProgram } from "../process/run_program.ts";
+import { runProgram } from "../process/mod.ts";
 
 const TIMEOUT_MS = 60_000;
 const REASON = ["-m", "codextools: undo"];

@@ -128,6 +128,7 @@ posixTest(
     assert.deepEqual([box.read("a"), box.read("sub/deep/b")], ["old", "old"]);
 
     // The work outside the subfolder comes back too, and so does the repository.
+    box.configure({ allow_shell: true });
     box.write({ a: "unsaved", "sub/deep/b": "unsaved" });
     for (const command of [["git", "reset", "--hard"], ["rm", "-rf", "../../.git"]]) {
       await box.json(["proc-run", "--reason", "test", "--", ...command], inside);

@@ -15,6 +15,12 @@ function sparse(box, name, megabytes) {
   fs.truncateSync(box.path(name), megabytes * MB);
 }
 
+/** A script in a file, which the guard does not read, and so cannot have recorded first or ask about. */
+function unread(box, text) {
+  fs.writeFileSync(join(box.root, "script.sh"), text);
+  return { command: ["sh", "-e", "../script.sh"], reason: "test" };
+}
+
 posixTest("git clean is undone with all that is ignored, but for caches, which are named", async (box) => {
   box.write({
     ".gitignore": "data/\n*.db\ndist/\nbuild/\n.env\n",
@@ -69,7 +75,12 @@ posixTest("large files come back, and one that was overwritten beyond reach is n
     await mcp.json("fs_undo");
     assert.deepEqual(["medium", "huge"].map(startOf), [medium, huge]);
   }
-  const { warnings } = await mcp.json("proc_run", script("printf HUGE | dd of=huge conv=notrunc"));
+  const overwrite = "printf HUGE | dd of=huge conv=notrunc";
+  assert.match(
+    await mcp.error("proc_run", script(overwrite)),
+    /overwrites huge, which is too large to record/,
+  );
+  const { warnings } = await mcp.json("proc_run", unread(box, overwrite));
   assert.match(warnings[0], /undo will not restore: huge\./);
 });
 
@@ -82,7 +93,7 @@ posixTest(
     const mcp = await shellServer(box);
     const { warnings } = await mcp.json(
       "proc_run",
-      script("echo new > f; rm .env; echo packed > photos.zip; rm photos/0"),
+      unread(box, "echo new > f; rm .env; echo packed > photos.zip; rm photos/0"),
     );
     assert.match(warnings[0], /undo will not restore: photos\/0\./);
     assert.match((await mcp.json("fs_undo")).warnings.join(), /only copy.*: photos.zip\./);
@@ -100,7 +111,7 @@ posixTest(
     await mcp.json("proc_run", script("sleep 0.05"));
     await mcp.json(
       "proc_run",
-      script("mv node_modules/deep/patched.js ~/download .; mv a b; echo more >> b"),
+      unread(box, "mv node_modules/deep/patched.js ~/download .; mv a b; echo more >> b"),
     );
     assert.match((await mcp.json("fs_undo")).warnings[0], /only copy.*: download, patched.js\./);
     assert.deepEqual(fs.readdirSync(box.dir).sort(), ["a", "download", "node_modules", "patched.js"]);

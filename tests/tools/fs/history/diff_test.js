@@ -148,6 +148,7 @@ test("a range runs between checkpoints, ids or times", async (box) => {
 });
 
 posixTest("an ignored file is only named, also when its rule is gone, until it is asked for", async (box) => {
+  box.configure({ allow_shell: true });
   box.write({ ".gitignore": "*.env\n", "prod.env": "PASSWORD=hunter2\n" });
   await box.json(["proc-run", "--reason", "test", "--", "rm", ".gitignore", "prod.env"]);
   const { stdout, stderr } = await box.cli(["fs-diff"]);

@@ -113,6 +113,7 @@ test("pruning drops old records, their contents and abandoned stores, and keeps 
 
 posixTest("a command does not start if it cannot be recorded, unless it is told to", async (box) => {
   box.write({ f: "kept" });
+  box.configure({ allow_shell: true });
   fs.mkdirSync(box.state);
   fs.writeFileSync(join(box.state, "snapshots"), "in the way");
   const words = ["--reason", "test", "--", "rm", "f"];

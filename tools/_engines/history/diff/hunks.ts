@@ -1,10 +1,14 @@
 // A changed file as text, and its hunks. The diff, the review window and undo all number them by this.
 import type { StructuredPatchHunk } from "diff";
 import type { Context } from "../../../tool.ts";
-import { isBinary } from "../../text/binary.ts";
-import { type Encoding, firstInvalidOffset, formOf } from "../../text/encoding.ts";
-import { encodingFor } from "../../text/encoding_setting.ts";
-import { hunksBetween } from "../../text/git_patch.ts";
+import {
+  type Encoding,
+  encodingFor,
+  firstInvalidOffset,
+  formOf,
+  hunksBetween,
+  isBinary,
+} from "../../text/mod.ts";
 import type { ChangedFile } from "./files.ts";
 
 export type Hunk = StructuredPatchHunk;

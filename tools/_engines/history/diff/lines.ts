@@ -2,7 +2,7 @@
 // line ending exactly.
 import { Buffer } from "node:buffer";
 import { diffArrays } from "diff";
-import { SNIFFED_BYTES } from "../../text/binary.ts";
+import { SNIFFED_BYTES } from "../../text/mod.ts";
 
 /** The search for the shortest diff takes the square of this. Beyond it, all that lies between counts as replaced. */
 const MAX_EDITS = 2000;

@@ -18,8 +18,6 @@ import {
 import { SQLITE_HEADER, startOf, startsAsDatabase } from "./frames.ts";
 import { Pack } from "./pack.ts";
 
-export { startsAsDatabase };
-
 export interface StoredFile extends Digest {
   isDatabase?: boolean;
 }

@@ -1,5 +1,5 @@
 // Reads and compresses batches of files on a second core, for a project's first snapshot.
-import { hashBytes } from "../../transaction/content.ts";
+import { hashBytes } from "../../transaction/mod.ts";
 import { frameOf, joinBytes, startOf, startsAsDatabase } from "./frames.ts";
 import type { Batch, ReadBatch } from "./second_reader.ts";
 

@@ -1,6 +1,11 @@
-import { awaitEnd, claim, Overlap, withdraw } from "../../transaction/claim.ts";
-import type { Journal } from "../../transaction/internals.ts";
-import { recoverIfOrphan } from "../../transaction/orphans.ts";
+import {
+  awaitEnd,
+  claim,
+  type Journal,
+  Overlap,
+  recoverIfOrphan,
+  withdraw,
+} from "../../transaction/internals.ts";
 
 /** Waits for the changes under way at or below these paths, and keeps new ones waiting until it is disposed of. */
 export async function reserve(journal: Journal, paths: string[]): Promise<Disposable> {

@@ -17,8 +17,7 @@ import {
   roleOf,
   stashWithout,
 } from "../../git/state/mod.ts";
-import { remotesWithLostCommits } from "../../transaction/run_git.ts";
-import type { Plan } from "../../transaction/mod.ts";
+import { type Plan, remotesWithLostCommits } from "../../transaction/mod.ts";
 import { ABSENT } from "../../transaction/internals.ts";
 import type { EntryStep, GitStep } from "../change.ts";
 import { isOwnMove, stageTheSame } from "../snapshots/compare_git.ts";

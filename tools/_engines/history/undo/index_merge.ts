@@ -11,8 +11,7 @@ import {
   sameEntries,
   textIn,
 } from "../../git/state/mod.ts";
-import { indexWith, missingObjects } from "../../transaction/run_git.ts";
-import { bytesOf, type Plan } from "../../transaction/mod.ts";
+import { bytesOf, indexWith, missingObjects, type Plan } from "../../transaction/mod.ts";
 import type { State } from "../../transaction/internals.ts";
 import type { EntryStep } from "../change.ts";
 

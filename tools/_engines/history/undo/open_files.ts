@@ -2,7 +2,7 @@
 import { once } from "#base/async/once.ts";
 import { namesIn } from "#base/files/entries.ts";
 import { IS_LINUX, IS_MACOS } from "#base/system/platform.ts";
-import { runProgram } from "../../process/run_program.ts";
+import { runProgram } from "../../process/mod.ts";
 import { isHeldForWriting } from "../../transaction/internals.ts";
 
 const ACCESS_BITS = 3;

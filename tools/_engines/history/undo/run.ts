@@ -88,9 +88,9 @@ export async function runUndo(
     }
     await planner.finish();
     if (found.lost.length > 0 && plan.steps.length === 0) {
-      const cause = `The record of change ${oldest.id} is damaged: the stored copy of ${
+      const cause = `The record of change ${oldest.id} is damaged or was purged: it has no copy of ${
         namePaths(found.lost, ctx)
-      } is damaged or gone.`;
+      }.`;
       throw new ToolError(
         "failed",
         cause,

@@ -6,7 +6,7 @@ import { bytesOf, type Plan } from "../../transaction/mod.ts";
 import { ABSENT, type Content, sameContent } from "../../transaction/internals.ts";
 import type { EntryStep } from "../change.ts";
 import { databaseOf, filesOfDatabase } from "../databases.ts";
-import { startsAsDatabase } from "../snapshots/contents.ts";
+import { startsAsDatabase } from "../snapshots/frames.ts";
 import type { Findings } from "./findings.ts";
 import type { RestoreOptions } from "./restoration.ts";
 

@@ -60,7 +60,14 @@ const CACHES: Cache[] = [
 ];
 
 /** Relative to the home folder. These tools renew their tokens as they run, and gpg makes its agent's socket. */
-export const CREDENTIAL_CACHES = [".aws/sso/cache", ".aws/cli/cache", ".kube/cache", ".azure", ".config/gcloud", ".gnupg"];
+export const CREDENTIAL_CACHES = [
+  ".aws/sso/cache",
+  ".aws/cli/cache",
+  ".kube/cache",
+  ".azure",
+  ".config/gcloud",
+  ".gnupg",
+];
 
 /** The user's own files among the caches, relative to the home folder. */
 export const KEPT_IN_CACHES = [
@@ -68,7 +75,9 @@ export const KEPT_IN_CACHES = [
   ".cargo/config.toml",
   ".cargo/credentials.toml",
   ".gem/credentials",
-  ...["private-keys-v1.d", "openpgp-revocs.d", "pubring.kbx", "trustdb.gpg", "gpg.conf"].map((name) => `.gnupg/${name}`),
+  ...["private-keys-v1.d", "openpgp-revocs.d", "pubring.kbx", "trustdb.gpg", "gpg.conf"].map((name) =>
+    `.gnupg/${name}`
+  ),
   ".gradle/gradle.properties",
   ".nuget/NuGet/NuGet.Config",
 ];

@@ -9,7 +9,7 @@ import {
   isUndo,
   withRenames,
 } from "../../../_engines/history/mod.ts";
-import { listPaths } from "../../../_engines/text/change_text.ts";
+import { listPaths } from "../../../_engines/text/mod.ts";
 
 /** Counting lines means reading both versions of each file, so a larger change is listed without counts. */
 const MAX_COUNTED = { files: 200, bytes: 4 * 1024 * 1024 };

@@ -5,9 +5,7 @@ import { below, slashed } from "#base/files/location.ts";
 import { utf8 } from "#base/text/strings.ts";
 import type { Page } from "../../../page.ts";
 import { bytesOfFile, type ChangedFile, namePaths, textsOf } from "../../../_engines/history/mod.ts";
-import { paintDiff } from "../../../_engines/text/diff.ts";
-import { type Encoding, UTF8 } from "../../../_engines/text/encoding.ts";
-import { gitPatchOf } from "../../../_engines/text/git_patch.ts";
+import { type Encoding, gitPatchOf, paintDiff, UTF8 } from "../../../_engines/text/mod.ts";
 import type { OpenDiff } from "./open_diff.ts";
 
 const LINES_PER_WRITE = 2000;
