@@ -1,4 +1,4 @@
-// Measures how many labels of generated pages OCR finds, and how long a page takes. See docs/ocr.md.
+// Measures how many labels of generated pages OCR finds, and how long a page takes. See docs/contributing/ocr.md.
 import { basename, join } from "node:path";
 import process from "node:process";
 import { parseArgs } from "node:util";

@@ -1,41 +1,25 @@
 // The Java and Kotlin servers, from conda-forge. They are too large and too slow for the main suite.
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
-import { findProgram } from "../support/machine.js";
+import { delimiter, dirname, join } from "node:path";
 import { test } from "../support/sandbox.js";
 import { filled, markedSpots, onDisk, spots } from "../tools/code/server_support.js";
-import { run } from "./support.js";
+import { condaPrograms, needsMicromamba } from "./conda.js";
 
 const PACKAGES = ["jdtls=1.57.0", "kotlin-language-server=1.3.13", "openjdk=21"];
-const PREFIX = join(tmpdir(), `codextools-test-jvm-${Deno.uid()}`);
-const MICROMAMBA = findProgram("micromamba");
 const PATIENT = { timeout: 300_000 };
 
 /** A client whose PATH has both servers. They are installed once. */
 async function connect(box) {
-  if (!fs.existsSync(join(PREFIX, "bin/jdtls"))) {
-    await run([
-      MICROMAMBA,
-      "create",
-      "--quiet",
-      "--yes",
-      "--prefix",
-      PREFIX,
-      "--channel",
-      "conda-forge",
-      ...PACKAGES,
-    ]);
-  }
+  const programs = await condaPrograms(...PACKAGES);
   // Unless it has this list, jdtls tries to download it.
   const cache = join(box.home, ".cache");
   fs.mkdirSync(join(cache, "tooling/gradle"), { recursive: true });
   fs.writeFileSync(join(cache, "tooling/gradle/versions.json"), "[]");
   const env = {
     XDG_CACHE_HOME: cache,
-    PATH: join(PREFIX, "bin") + delimiter + box.env.PATH,
-    CONDA_PREFIX: PREFIX,
+    PATH: programs + delimiter + box.env.PATH,
+    CONDA_PREFIX: dirname(programs),
   };
   const { client, json, error } = await box.mcp(["--format", "json"], { env });
   return {
@@ -88,7 +72,7 @@ test("Java: implementations, a capture, new errors, and a move before and after 
     await json("fs_undo");
     assert.deepEqual(onDisk(box, JAVA), filled(JAVA));
   }
-}, { ignore: !MICROMAMBA });
+}, needsMicromamba());
 
 const KOTLIN = {
   "src/Cart.kt": "package shop\n\nclass Cart {\n    fun «add»(price: Int) = price\n}\n",
@@ -99,7 +83,7 @@ test("Kotlin: references, a rename and diagnostics", async (box) => {
   // Without a build file, this script tells the server where Kotlin's library is.
   box.write({
     ...filled(KOTLIN),
-    "kls-classpath": `#!/bin/sh\nfind "${PREFIX}" -name 'kotlin-stdlib-2*.jar'\n`,
+    "kls-classpath": `#!/bin/sh\nfind "$CONDA_PREFIX" -name 'kotlin-stdlib-2*.jar'\n`,
   });
   fs.chmodSync(box.path("kls-classpath"), 0o755);
   const { json } = await connect(box);
@@ -113,4 +97,4 @@ test("Kotlin: references, a rename and diagnostics", async (box) => {
   assert.deepEqual(spots(box, (await json("code_diagnostics", { all: true })).diagnostics), [
     "src/Use.kt:3:20",
   ]);
-}, { ignore: !MICROMAMBA });
+}, needsMicromamba());

@@ -1,6 +1,6 @@
 import { installedPackages } from "../../support/packages.js";
 
-/** The clients under test. docs/install.md names the same versions. */
+/** The clients under test. docs/platforms.md names the same versions. */
 export const CLIENT_PACKAGES = [
   "@openai/codex@0.177.3",
   "@anthropic-ai/claude-code@2.1.358",

@@ -192,7 +192,7 @@ posixTest(
         }
         while (states.length > 0) await undoTo(states.pop());
       }),
-      { seed: 22, numRuns: Number(Deno.env.get("RUNS") ?? 6), endOnFailure: true },
+      { seed: 22, numRuns: 6, endOnFailure: true },
     );
   },
 );

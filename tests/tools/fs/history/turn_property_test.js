@@ -88,7 +88,7 @@ posixTest(
         await client.json("fs_undo", { change_id });
         assert.deepEqual(state(), after);
       }),
-      { seed: 24, numRuns: Number(Deno.env.get("RUNS") ?? 6), endOnFailure: true },
+      { seed: 24, numRuns: 6, endOnFailure: true },
     );
   },
 );
