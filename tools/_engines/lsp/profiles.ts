@@ -51,6 +51,8 @@ export interface ServerProfile {
   progressDueMs?: number;
   /** It knows an opened file only once it has published its diagnostics, and those need no index. */
   parsesOnOpen?: boolean;
+  /** The files that others include. It parses a file at once, and takes from disk those that are not yet open. */
+  opensFirst?: RegExp;
   /** Opening a file cancels its check of the file before, whose diagnostics it then never publishes. */
   opensOneByOne?: boolean;
   /** It repeats its last diagnostics for a text that it has seen, whatever has changed in other files. */
@@ -173,6 +175,7 @@ const PROFILES: Record<string, (project: ServedProject, files: string[]) => Part
     maxOpened: 40,
     // Without this it reads headers from disk, and a comparison with their earlier text would show nothing.
     requiredFlags: ["--use-dirty-headers"],
+    opensFirst: /\.(h|hh|hpp|hxx)$/i,
     progressDueMs: [".", "build"].some((each) => stat(join(root, each, "compile_commands.json")))
       ? 15_000
       : 0,

@@ -127,7 +127,8 @@ export class LanguageServer {
 
   /** Runs `work` while the server takes these texts for the files' own. Nothing is written. */
   async withTexts<Value>(sources: SourceText[], ctx: Context, work: () => Promise<Value>): Promise<Value> {
-    const paths = sources.map(({ path }) => path);
+    const rankOf = (path: string): number => this.profile.opensFirst?.test(path) ? 0 : 1;
+    const paths = sources.map(({ path }) => path).sort((a, b) => rankOf(a) - rankOf(b));
     // A server that publishes does not say when it has checked the other open files again.
     const closeAffected = (): void => {
       for (const path of this.answersDiagnostics ? paths : [...this.#opened.keys()]) this.#close(path);
