@@ -17,9 +17,8 @@ const STRAY_KEYS = [
   "Return",
 ];
 
-/** Prints where the browser's window is, and then its title. */
-const DESCRIBE_WINDOW = "search --onlyvisible --class chromium getwindowgeometry --shell %1 getwindowname %1"
-  .split(" ");
+/** Prints where the browser's window is, and its size. */
+const DESCRIBE_WINDOW = "search --onlyvisible --class chromium getwindowgeometry --shell %1".split(" ");
 
 test(
   "keys meant for another window answer nothing, until the person types the window's number",
@@ -36,11 +35,16 @@ test(
       reply.catch(() => {});
       let page;
       const opening = window().then((opened) => page = opened);
-      const titlesOnScreen = new Set();
+      // The window gets its width from the page, once that is built. Its title follows some time later.
+      const widthsOnScreen = new Set();
+      async function look() {
+        const { stdout } = await xdotool(...DESCRIBE_WINDOW);
+        const [top, width] = [/^Y=(\d+)/m, /^WIDTH=(\d+)/m].map((line) => Number(line.exec(stdout)?.[1]));
+        if (top < 800) widthsOnScreen.add(width);
+      }
       while (!page && !isAnswered) {
         await xdotool("key", ...STRAY_KEYS);
-        const { stdout } = await xdotool(...DESCRIBE_WINDOW);
-        if (Number(/^Y=(\d+)/m.exec(stdout)?.[1]) < 800) titlesOnScreen.add(stdout.trim().split("\n").at(-1));
+        await look();
       }
       assert.equal(isAnswered, false, "answered while it opened");
       await opening;
@@ -49,7 +53,9 @@ test(
       const notice = await page.locator(".hint.urgent").textContent();
       assert.equal(isAnswered, false, "answered after a pause");
       const title = await page.title();
-      assert.deepEqual([...titlesOnScreen], [title], "it came into view only with its page");
+      await look();
+      const width = await page.evaluate("outerWidth");
+      assert.deepEqual([...widthsOnScreen], [width], "it came into view only with its page");
       await xdotool("sleep", 0.8, "key", ...notice.match(/\d/g));
       await page.locator(".hint", { hasText: "Esc" }).waitFor();
       await xdotool("key", ...meantKeys);
