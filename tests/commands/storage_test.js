@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { inflateSync, zstdDecompressSync } from "node:zlib";
 import { checkStores } from "../../tools/_engines/history/storage/mod.ts";
-import { posixOnly } from "../support/machine.js";
+import { needsGit, posixOnly } from "../support/machine.js";
 import { eventually, test } from "../support/sandbox.js";
 
 const SECRET = "hunter2-7f3a9c41d0e8";
@@ -222,21 +222,25 @@ test("storage shows what is kept, and clear frees only what it is asked to", asy
   assert.match(await succeeds(box, ["storage", "clear", box.dir], { cwd: box.home }), /work: 2 changes/);
 }, usesShell);
 
-test("a check finds a zeroed block and a lost object, until a snapshot has stored them again", async (box) => {
-  const { json, git } = await session(box);
-  box.write({ "data.bin": randomBytes(100_000) });
-  git("init");
-  git("hash-object", "-w", "data.bin");
-  await json("fs_checkpoint", { name: "first" });
-  assert.deepEqual(await checkStores(box.state), []);
-  const stored = filesBelow(join(box.state, "snapshots"));
-  const pack = stored.find((path) => path.endsWith(".pack"));
-  fs.writeFileSync(pack, fs.readFileSync(pack).fill(0, 50_000, 54_096));
-  fs.rmSync(stored.find((path) => /objects.[0-9a-f]+$/.test(path)));
-  for (const _time of [1, 2]) {
-    const [{ folder, count, paths }] = await checkStores(box.state);
-    assert.deepEqual([folder, count, paths.at(-1)], [box.dir, 2, box.path("data.bin")]);
-  }
-  await json("fs_checkpoint", { name: "second" });
-  assert.deepEqual(await checkStores(box.state), []);
-});
+test(
+  "a check finds a zeroed block and a lost object, until a snapshot has stored them again",
+  async (box) => {
+    const { json, git } = await session(box);
+    box.write({ "data.bin": randomBytes(100_000) });
+    git("init");
+    git("hash-object", "-w", "data.bin");
+    await json("fs_checkpoint", { name: "first" });
+    assert.deepEqual(await checkStores(box.state), []);
+    const stored = filesBelow(join(box.state, "snapshots"));
+    const pack = stored.find((path) => path.endsWith(".pack"));
+    fs.writeFileSync(pack, fs.readFileSync(pack).fill(0, 50_000, 54_096));
+    fs.rmSync(stored.find((path) => /objects.[0-9a-f]+$/.test(path)));
+    for (const _time of [1, 2]) {
+      const [{ folder, count, paths }] = await checkStores(box.state);
+      assert.deepEqual([folder, count, paths.at(-1)], [box.dir, 2, box.path("data.bin")]);
+    }
+    await json("fs_checkpoint", { name: "second" });
+    assert.deepEqual(await checkStores(box.state), []);
+  },
+  needsGit(),
+);

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { needsGit } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
 import { repository } from "../../tools/proc/programs.js";
 
@@ -94,6 +95,7 @@ test("Codex's sandbox state moves the workspace, adds folders and stops writes, 
   const { client } = await box.mcp([], { rules: true });
   const call = async (cwd, writable, name, args) => {
     const entries = writable.map((path) => ({ path: { type: "path", path }, access: "write" }));
+    entries.push({ path: { type: "special", value: { kind: "root" } }, access: "read" });
     entries.push({ path: { type: "special", value: { kind: "slash_tmp" } }, access: "write" });
     const permissionProfile = { type: "managed", file_system: { type: "restricted", entries } };
     const _meta = { "codex/sandbox-state": { sandboxCwd: pathToFileURL(cwd).href, permissionProfile } };
@@ -158,4 +160,4 @@ test("an undo restores .git and .codex, which Codex keeps read-only for every ot
   assert.doesNotMatch(await call("fs_undo", {}), /Error/);
   assert.deepEqual([git("log", "-1", "--format=%s"), git("status", "--short")], ["commit 2\n", ""]);
   assert.match(await call("fs_write_text", { path: ".codex/new", content: "x" }), /keeps it read-only/);
-});
+}, needsGit());
