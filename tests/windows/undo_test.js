@@ -9,7 +9,7 @@ import { ON_WINDOWS } from "./support.js";
 
 const FILES = { ".gitignore": ".env\r\ndata/\r\n", ".env": "KEY=1\r\n", "data/报告.txt": "数据" };
 const contentsOf = (box) => Object.fromEntries(Object.keys(FILES).map((name) => [name, box.read(name)]));
-const inCmd = (script) => ({ command: ["cmd", "/c", script], reason: "test", allow_shell: true });
+const inCmd = (script) => ({ command: ["cmd", "/c", script], reason: "test" });
 
 test("ignored files, a database and a folder outside come back after rd and del", async (box) => {
   box.write({ ...FILES, "../outside/notes.txt": "mine" });

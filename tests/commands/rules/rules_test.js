@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import { createContext, openScope } from "../../../commands/pipeline/call.ts";
-import { syncRules } from "../../../commands/rules/sync.ts";
+import { needsGit } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { bytes, snapshot } from "../../support/trees.js";
 
@@ -33,15 +32,7 @@ test("the block is added or replaced, and every byte around it stays", async (bo
     [orphan, `${orphan}\n${block}\n`],
     [`${orphan}${old(":v1")}\n`, `${orphan}${block}\n`],
   ];
-  const { ctx } = createContext(
-    "rules",
-    openScope({ entrance: "mcp", flags: {}, env: box.env, cwd: box.dir }),
-    {
-      signal: new AbortController().signal,
-      progress() {},
-    },
-  );
-  const sync = () => syncRules({ path: box.path("AGENTS.md") }, ctx);
+  const sync = async () => assert.equal((await box.cli(["rules", "sync"])).code, 0);
   for (const [before, after] of cases) {
     box.write({ "AGENTS.md": bytes(before) });
     await sync();
@@ -100,30 +91,34 @@ test("rules check and rules sync do the same by hand", async (box) => {
   assert.equal(await rules("tidy"), "2 ");
 });
 
-test("the block waits for the end of a merge, is written once, and then stays out of git's way", async (box) => {
-  const git = (...words) =>
-    execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", ...words], {
-      cwd: box.dir,
-      env: box.env,
-      stdio: "pipe",
-    });
-  box.write({ "AGENTS.md": "mine\n" });
-  for (const words of ["init -q -b main", "add -A", "commit -m one", "switch -c side"]) {
-    git(...words.split(" "));
-  }
-  for (const words of ["commit --allow-empty -m two", "switch main", "merge --no-ff --no-commit side"]) {
-    git(...words.split(" "));
-  }
-  const mcp = await box.mcp([], { rules: true });
-  await touch(mcp);
-  assert.equal(box.read("AGENTS.md"), "mine\n");
-  git("merge", "--abort");
-  await mcp.call("fs_undo");
-  assert.equal(box.read("AGENTS.md"), "mine\n");
-  assert.match(await touch(mcp), /added its rules block/);
-  git("stash");
-  await touch(mcp);
-  assert.equal(box.read("AGENTS.md"), "mine\n");
-  git("stash", "pop");
-  assert.match(box.read("AGENTS.md"), /:v5:start/);
-});
+test(
+  "the block waits for the end of a merge, is written once, and then stays out of git's way",
+  async (box) => {
+    const git = (...words) =>
+      execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@localhost", ...words], {
+        cwd: box.dir,
+        env: box.env,
+        stdio: "pipe",
+      });
+    box.write({ "AGENTS.md": "mine\n" });
+    for (const words of ["init -q -b main", "add -A", "commit -m one", "switch -c side"]) {
+      git(...words.split(" "));
+    }
+    for (const words of ["commit --allow-empty -m two", "switch main", "merge --no-ff --no-commit side"]) {
+      git(...words.split(" "));
+    }
+    const mcp = await box.mcp([], { rules: true });
+    await touch(mcp);
+    assert.equal(box.read("AGENTS.md"), "mine\n");
+    git("merge", "--abort");
+    await mcp.call("fs_undo");
+    assert.equal(box.read("AGENTS.md"), "mine\n");
+    assert.match(await touch(mcp), /added its rules block/);
+    git("stash");
+    await touch(mcp);
+    assert.equal(box.read("AGENTS.md"), "mine\n");
+    git("stash", "pop");
+    assert.match(box.read("AGENTS.md"), /:v5:start/);
+  },
+  needsGit(),
+);

@@ -7,7 +7,7 @@ import { parseScript } from "../../../policy/commands/script_reader.ts";
 import { readScript, scriptOf } from "../../../policy/commands/scripts.ts";
 import { dangersOf } from "../../../tools/_engines/guard/follow.ts";
 import { onlyReads } from "../../../tools/_engines/guard/only_reads.ts";
-import { posixOnly } from "../../support/machine.js";
+import { needsGit, posixOnly } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 
 function furnish(box) {
@@ -146,7 +146,7 @@ test("git says what a clean or a reset would take", async (box) => {
     ["git clean -n; git checkout -b side; git reset", ""],
   ]);
   assert.ok(box.exists("data/重要"));
-});
+}, needsGit());
 
 test("the commands that destroy remote things are known, and their safe forms pass", async (box) => {
   const kinds = async (text) => (await dangers(box, text)).flatMap(({ remote }) => remote?.kind ?? []).join();
