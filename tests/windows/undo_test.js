@@ -22,7 +22,7 @@ test("ignored files, a database and a folder outside come back after rd and del"
     }
   };
   withDatabase((database) => database.exec("create table t(x); insert into t values (7)"));
-  const mcp = await box.mcp(["--format", "json"]);
+  const mcp = await box.mcp(["--format", "json", "--allow-shell"]);
   await mcp.json("proc_run", inCmd("rd /s /q data & del .env & rd /s /q ..\\outside"));
   assert.deepEqual(["data", ".env", "../outside"].filter((name) => box.exists(name)), []);
   await mcp.json("fs_undo");
@@ -32,7 +32,7 @@ test("ignored files, a database and a folder outside come back after rd and del"
 
 test("the guard stops the removal of the home folder", async (box) => {
   fs.writeFileSync(join(box.home, "thesis.txt"), "mine");
-  const mcp = await box.mcp(["--format", "json"]);
+  const mcp = await box.mcp(["--format", "json", "--allow-shell"]);
   assert.match(await mcp.error("proc_run", inCmd(`rd /s /q ${box.home}`)), /home folder/);
   assert.equal(fs.readFileSync(join(box.home, "thesis.txt"), "utf8"), "mine");
 }, ON_WINDOWS);
@@ -54,7 +54,7 @@ test("what a client's own shell did between two hooks is undone as a turn", asyn
 
 test("a file that is open for writing is not replaced, even by force", async (box) => {
   box.write({ "app.txt": "old" });
-  const mcp = await box.mcp(["--format", "json"]);
+  const mcp = await box.mcp(["--format", "json", "--allow-shell"]);
   await mcp.json("proc_run", inCmd("echo new> app.txt"));
   const file = Deno.openSync(box.path("app.txt"), { write: true });
   try {
