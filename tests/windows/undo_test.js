@@ -5,6 +5,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { test } from "../support/sandbox.js";
+import { shellServer } from "../tools/fs/history/support.js";
 import { ON_WINDOWS } from "./support.js";
 
 const FILES = { ".gitignore": ".env\r\ndata/\r\n", ".env": "KEY=1\r\n", "data/报告.txt": "数据" };
@@ -22,7 +23,7 @@ test("ignored files, a database and a folder outside come back after rd and del"
     }
   };
   withDatabase((database) => database.exec("create table t(x); insert into t values (7)"));
-  const mcp = await box.mcp(["--format", "json", "--allow-shell"]);
+  const mcp = await shellServer(box);
   await mcp.json("proc_run", inCmd("rd /s /q data & del .env & rd /s /q ..\\outside"));
   assert.deepEqual(["data", ".env", "../outside"].filter((name) => box.exists(name)), []);
   await mcp.json("fs_undo");
@@ -32,7 +33,7 @@ test("ignored files, a database and a folder outside come back after rd and del"
 
 test("the guard stops the removal of the home folder", async (box) => {
   fs.writeFileSync(join(box.home, "thesis.txt"), "mine");
-  const mcp = await box.mcp(["--format", "json", "--allow-shell"]);
+  const mcp = await shellServer(box);
   assert.match(await mcp.error("proc_run", inCmd(`rd /s /q ${box.home}`)), /home folder/);
   assert.equal(fs.readFileSync(join(box.home, "thesis.txt"), "utf8"), "mine");
 }, ON_WINDOWS);
@@ -54,7 +55,7 @@ test("what a client's own shell did between two hooks is undone as a turn", asyn
 
 test("a file that is open for writing is not replaced, even by force", async (box) => {
   box.write({ "app.txt": "old" });
-  const mcp = await box.mcp(["--format", "json", "--allow-shell"]);
+  const mcp = await shellServer(box);
   await mcp.json("proc_run", inCmd("echo new> app.txt"));
   const file = Deno.openSync(box.path("app.txt"), { write: true });
   try {
