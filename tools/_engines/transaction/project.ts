@@ -83,8 +83,9 @@ export function projectAt(
   const isIt = (known: Project | undefined): boolean => !!known && isSameFolder(known, folder, identity);
   const likely = projectByKey(stateDir, lastKeys.get(folder) ?? hashText(folder));
   const known = isIt(likely) ? likely : allProjects(stateDir).find(isIt);
-  const key = known?.key ??
-    hashText(projectByKey(stateDir, hashText(folder)) ? `${folder} ${identity.born}` : folder);
+  // Another process may have stored this very project since that search, and then the key is not taken.
+  const holder = known ? undefined : projectByKey(stateDir, hashText(folder));
+  const key = known?.key ?? hashText(holder && !isIt(holder) ? `${folder} ${identity.born}` : folder);
   const project: Project = {
     format: 1,
     ...known,
