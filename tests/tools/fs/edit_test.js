@@ -173,8 +173,10 @@ test("edits sent at once, from two servers and the CLI, are all applied", async 
   const servers = await Promise.all([box.mcp(), box.mcp()]);
   await Promise.all(numbers.map(async (number) => {
     const [old, fresh] = [`<${number}>`, `[${number}]`];
-    if (number >= 20) assert.equal((await box.cli(["fs-replace-text", "f", old, fresh])).code, 0);
-    else if (number % 4 < 2) {
+    if (number >= 20) {
+      const { code, stderr } = await box.cli(["fs-replace-text", "f", old, fresh]);
+      assert.equal(code, 0, stderr);
+    } else if (number % 4 < 2) {
       await servers[number % 2].text("fs_replace_text", { path: "f", old, new: fresh });
     } else await servers[number % 2].text("fs_replace_regex", { path: "f", pattern: old, repl: fresh });
   }));

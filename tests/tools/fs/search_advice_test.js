@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { Buffer } from "node:buffer";
 import { test } from "../../support/sandbox.js";
 import { bytes } from "../../support/trees.js";
@@ -38,9 +39,12 @@ test("odd search arguments get an answer or their cure", async (box) => {
   );
   assert.match(
     await mcp.error("fs_search_text", { query: "one", path: "src/*.ts" }),
-    /"path":"src","pattern":"\*\.ts"/,
+    IS_WINDOWS ? /glob as pattern/ : /"path":"src","pattern":"\*\.ts"/,
   );
-  assert.match(await mcp.error("fs_list", { path: "src/*.ts" }), /the glob apart/);
+  assert.match(
+    await mcp.error("fs_list", { path: "src/*.ts" }),
+    IS_WINDOWS ? /glob as pattern/ : /the glob apart/,
+  );
   assert.match(await mcp.error("fs_search_text", { query: "x".repeat(1_100_000) }), /too_large/);
 });
 

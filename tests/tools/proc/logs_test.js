@@ -20,8 +20,11 @@ const PROGRESS = withIo(String.raw`for (let n = 1; n <= 2000; n++) {
 }
 print("\n");`);
 
+/** Where no sandbox can be made, the first reply would end with a warning. */
+const NO_SANDBOX_NOTICE = Deno.build.os === "linux" ? [] : ["--sandbox", "off"];
+
 test("what a reply leaves out is in a private file that the file tools read", async (box) => {
-  const mcp = await box.mcp(["--deny", "*.log"]);
+  const mcp = await box.mcp(["--deny", "*.log", ...NO_SANDBOX_NOTICE]);
   assert.match(await mcp.text("proc_run", { command: counting(3), reason }), /^exit 0.*\n1\n2\n3$/);
   assert.ok(!fs.existsSync(logFolder(box)));
 
@@ -58,7 +61,7 @@ test("text has both streams in the order in which they were written, and JSON ha
   );
   const lines = (...names) =>
     numbers(200).replace(/.+\n/g, (n) => names.map((name) => `${name} ${n}`).join(""));
-  const text = await (await box.mcp()).text("proc_run", { command, reason });
+  const text = await (await box.mcp(NO_SANDBOX_NOTICE)).text("proc_run", { command, reason });
   assert.equal(`${text.replace(/.*\n/, "")}\n`, lines("out", "err"));
   const { stdout, stderr } = await (await box.mcp(JSON_REPLIES)).json("proc_run", { command, reason });
   assert.deepEqual([stdout, stderr], [lines("out"), lines("err")]);
