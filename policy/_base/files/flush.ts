@@ -1,8 +1,11 @@
 // Writes that must survive a power cut.
 import { dirname } from "node:path";
+import { systemCode } from "../errors.ts";
 import { removeIfThere } from "./entries.ts";
 import { IS_WINDOWS } from "../system/platform.ts";
 import { utf8 } from "../text/strings.ts";
+
+const READER_PATIENCE_MS = 1000;
 
 export function writeFully(file: Deno.FsFile, bytes: Uint8Array): void {
   for (let written = 0; written < bytes.length;) written += file.writeSync(bytes.subarray(written));
@@ -32,6 +35,19 @@ export function replaceText(path: string, text: string, { flush = true } = {}): 
     removeIfThere(draft);
     throw error;
   }
-  Deno.renameSync(draft, path);
+  renameOver(draft, path);
   if (flush) flushFolder(dirname(path));
+}
+
+/** Windows refuses to replace a file while another of our processes reads it, which takes only a moment. */
+function renameOver(draft: string, path: string): void {
+  for (const deadline = performance.now() + READER_PATIENCE_MS;;) {
+    try {
+      return Deno.renameSync(draft, path);
+    } catch (error) {
+      const isBeingRead = error instanceof Deno.errors.PermissionDenied || systemCode(error) === "EBUSY";
+      if (!IS_WINDOWS || !isBeingRead || performance.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
 }
