@@ -122,9 +122,9 @@ export class Restoration {
       return;
     }
 
-    // A new file's mode is the file system's choice, so only a mode that the change kept or set is compared.
+    // A new entry's mode is the file system's choice, so only a mode that the change kept or set is compared.
     const isUntouched = !isOccupied && sameContent(now, after) &&
-      (before.kind === "absent" || sameMode(now, after));
+      (before.kind !== after.kind || sameMode(now, after));
     const writer = now.kind === "file" ? await options.writerOf(path) : undefined;
     if ((writer || !isUntouched) && await options.mayStay(step)) return void found.logs.push(path);
     if (writer) return void found.inUse.set(path, writer);
