@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { IS_WINDOWS } from "#base/system/platform.ts";
+import { IS_WINDOWS } from "../../support/machine.js";
 import { Buffer } from "node:buffer";
 import { test } from "../../support/sandbox.js";
 import { bytes } from "../../support/trees.js";

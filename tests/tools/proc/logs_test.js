@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { IS_WINDOWS, needsLinks } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
-import { counting, script, withIo } from "./programs.js";
+import { counting, NO_SANDBOX_NOTICE, script, withIo } from "./programs.js";
 
 const JSON_REPLIES = ["--format", "json"];
 const reason = "test";
@@ -19,9 +19,6 @@ const PROGRESS = withIo(String.raw`for (let n = 1; n <= 2000; n++) {
   if (n === 1000) print(" warning: slow\n", Deno.stderr);
 }
 print("\n");`);
-
-/** Where no sandbox can be made, the first reply would end with a warning. */
-const NO_SANDBOX_NOTICE = Deno.build.os === "linux" ? [] : ["--sandbox", "off"];
 
 test("what a reply leaves out is in a private file that the file tools read", async (box) => {
   const mcp = await box.mcp(["--deny", "*.log", ...NO_SANDBOX_NOTICE]);

@@ -73,3 +73,6 @@ export function repository(box, ...commits) {
   }
   return git;
 }
+
+/** Where no sandbox can be made, the first reply would end with a warning. */
+export const NO_SANDBOX_NOTICE = Deno.build.os === "linux" ? [] : ["--sandbox", "off"];

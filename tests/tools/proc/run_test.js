@@ -8,6 +8,7 @@ import {
   counting,
   exiting,
   FAMILY,
+  NO_SANDBOX_NOTICE,
   pidsIn,
   printing,
   script,
@@ -21,7 +22,7 @@ const reason = "test";
 
 test("a run reports its output, code, folder and environment", async (box) => {
   box.write({ "sub 目录/a": "" });
-  const mcp = await box.mcp(JSON_REPLIES, { env: { INHERITED: "kept" } });
+  const mcp = await box.mcp([...JSON_REPLIES, ...NO_SANDBOX_NOTICE], { env: { INHERITED: "kept" } });
   const command = script(`
     console.log(Deno.cwd(), ...["ADDED", "INHERITED", "PYTHONUTF8"].map((name) => Deno.env.get(name)));
     console.error("\\x1b[31m错\\x1b[0m\\r\\nnext");
