@@ -109,7 +109,7 @@ export default defineTool({
     const waited_ms = Math.round(performance.now() - started);
     const settling = new Settling(session);
     await within(LOOK_MS, settling.look().catch(ignore));
-    const place = { url: session.page.url(), title: settling.title ?? session.tab.lastTitle };
+    const place = { url: maskUrl(session.page.url()), title: settling.title ?? session.tab.lastTitle };
     return {
       session_id: session.id,
       waited_ms,

@@ -65,6 +65,28 @@ test("requests, routes and logins", async (box, t) => {
     },
   );
 
+  await t.step("the console keeps a page's secrets, and all else that it logs", async () => {
+    await show(`<button onclick='const form = { user: "li", password: "a, b }c", token: null };
+      console.error("sent", form, JSON.stringify(form));
+      throw new Error("GET /me?access_token=e-5512 failed: Unexpected token: comma")'>Go</button>`);
+    const seen = await mcp.text("browser_click", { selector: "button" }) + await mcp.text("browser_console");
+    assert.doesNotMatch(seen, /a, b|\}c|e-5512/);
+    assert.match(seen, /sent \{user: li, password: \*\*\*, token: null\} \{"user":"li","password":"\*\*\*"/);
+    assert.match(seen, /access_token=\*\*\* failed: Unexpected token: comma/);
+  });
+
+  await t.step("no JSON reply has the secret in a page's address", async () => {
+    const json = await box.mcp(["--format", "json"]);
+    const url = `${origin}/me?page=2#access_token=u-8830`;
+    const calls = [["session_start", { url, ...FAST }], ["navigate", { url }], ["snapshot"], ["frame_list"]]
+      .concat([["tabs"], ["session_list"], ["click", { selector: "body" }], ["wait", { text: "Stranger" }]]);
+    for (const [tool, args] of calls) {
+      const reply = await json.text(`browser_${tool}`, args);
+      assert.ok(reply.includes("page=2#access_token=***") && !reply.includes("u-8830"), reply);
+    }
+    assert.match(await json.text("browser_eval", { expression: "location.hash" }), /u-8830/);
+  });
+
   await t.step("server-sent events are shown while their stream is open", async () => {
     await show(`<script>new EventSource("/events?a");
       fetch("/events?b").then(({ body }) => body.pipeTo(new WritableStream()))</script>`);

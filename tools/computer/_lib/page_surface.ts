@@ -1,4 +1,5 @@
 /// <reference lib="dom" />
+import { maskUrl } from "../../browser/_lib/network/masking.ts";
 import { act } from "../../browser/_lib/page/action.ts";
 import type { Effects } from "../../browser/_lib/page/effects.ts";
 import { MAX_FILE_HEIGHT, screenshot } from "../../browser/_lib/page/screenshot.ts";
@@ -41,7 +42,7 @@ export class PageSurface implements Surface {
     return {
       display_width: width,
       display_height: height,
-      current_url: page.url(),
+      current_url: maskUrl(page.url()),
       title: await tab.title(),
     };
   }

@@ -7,6 +7,9 @@ const MIN_ECHO_LENGTH = 4;
 const PARAMETER = /(?<=^|[?&#])([^\s=&?#"'<>]{1,200})=([^\s&#"'<>]+)/g;
 const FORM_PART = /(; name="([^"\r\n]{1,200})"\r\n(?:.+\r\n){0,3}\r\n)([^]*?)(?=\r\n--|$)/g;
 const XML_ELEMENT = /<([\w:.-]{1,100})>([^<]+)(?=<\/\1>)/g;
+/** A property in the browser's preview of a logged object, which quotes neither names nor strings. */
+const PREVIEWED_PROPERTY = /(?<=\{|, )([^\s:,{}"]{1,100}): (.+?)(?=, [^\s:,{}"]{1,100}: |\}(?:$|[ ,\]]))/gm;
+const NO_VALUE = /^(?:undefined|null|true|false|Object|Array\(\d+\))$/;
 const JSON_TOKEN = /"([^"\\\n]*(?:\\.[^"\\\n]*)*)("\s*:|"|$)|-?\d[\d.eE+-]*|[[\]{},]/gm;
 
 function decoded(text: string): string {
@@ -81,6 +84,15 @@ export class Masker {
       return token;
     });
   }
+}
+
+/** A console message or an error's text, which may hold a logged object, JSON or an address. */
+export function maskLogged(text: string): string {
+  const byName = text.replace(
+    PREVIEWED_PROPERTY,
+    (whole, name, value) => isSecretName(name) && !NO_VALUE.test(value) ? `${name}: ${MASK}` : whole,
+  );
+  return new Masker().body(byName, { isRefusal: true });
 }
 
 export function maskUrl(url: string): string {

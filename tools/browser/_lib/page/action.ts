@@ -2,6 +2,7 @@ import type { Context } from "../../../tool.ts";
 import { sleep, within } from "#base/async/waiting.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Pacing } from "../fields.ts";
+import { maskUrl } from "../network/masking.ts";
 import { watch } from "../notices/watcher.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore } from "../session/tab.ts";
@@ -95,7 +96,7 @@ async function perform<Value>(
   if (options.settles !== false) await settling.finish(ctx);
   if (session.endedBecause || session.tab.crashed) throw session.trouble();
   checkFrames(session, ctx.paths);
-  const place = { title: settling.title ?? await session.tab.title(), url: session.page.url() };
+  const place = { title: settling.title ?? await session.tab.title(), url: maskUrl(session.page.url()) };
   return { value, pacing, delays, place, effects: await collectEffects(session, settling, place, ctx) };
 }
 

@@ -4,6 +4,7 @@ import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { within } from "#base/async/waiting.ts";
+import { maskUrl } from "../network/masking.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore } from "../session/tab.ts";
 import { addHints } from "../snapshot/hints.ts";
@@ -53,7 +54,7 @@ export async function navigate(
     return response?.status() ?? null;
   });
   if (response && acted.place.url.startsWith("chrome-error:")) {
-    acted.place = { url: response.url(), title: "" };
+    acted.place = { url: maskUrl(response.url()), title: "" };
   }
   delete acted.effects.navigated;
   return acted;

@@ -31,14 +31,14 @@ export async function frameFacts(tab: Tab, frame: Frame, knownTitle?: string): P
   return {
     frame_index: tab.page.frames().indexOf(frame),
     frame_name: frame.name(),
-    frame_url: frame.url(),
+    frame_url: maskUrl(frame.url()),
     frame_title: knownTitle ?? await tab.title(frame),
     is_main_frame: frame === tab.page.mainFrame(),
   };
 }
 
 export function frameLine({ frame_index, frame_name, frame_url }: Omit<FrameFacts, "frame_title">): string {
-  return `${frame_index}: ${shorten(maskUrl(frame_url), 300) || "(not loaded)"}${
+  return `${frame_index}: ${shorten(frame_url, 300) || "(not loaded)"}${
     frame_name ? ` name=${JSON.stringify(frame_name)}` : ""
   }`;
 }
@@ -70,7 +70,7 @@ export async function chooseFrame(step: PageStep, choice: FrameChoice): Promise<
     frameLine({
       frame_index,
       frame_name: frame.name(),
-      frame_url: frame.url(),
+      frame_url: maskUrl(frame.url()),
       is_main_frame: frame_index === 0,
     })
   );

@@ -2,7 +2,7 @@
 import { format } from "node:util";
 import type { ConsoleMessage } from "playwright-core";
 import { shorten } from "#base/text/strings.ts";
-import { maskUrl } from "../network/masking.ts";
+import { maskLogged, maskUrl } from "../network/masking.ts";
 import {
   type CallSite,
   callSiteOf,
@@ -54,7 +54,7 @@ export function loggedMessage(message: ConsoleMessage): Logged {
   const { text, sites } = splitStack(textOf(message));
   const caller = callSiteOf(message.location());
   const level = LEVELS[message.type()] ?? "info";
-  const facts: ConsoleFacts = { level, uncaught: false, text: shorten(text, MESSAGE_CHARS), location: null };
+  const facts: ConsoleFacts = { level, uncaught: false, text: shownText(text), location: null };
   if (isAboutRequest(facts)) {
     return { facts: { ...facts, location: shorten(maskUrl(caller.url), 200) || null } };
   }
@@ -80,7 +80,7 @@ export function loggedMessage(message: ConsoleMessage): Logged {
 }
 
 export function thrownError(error: Error): Logged {
-  const text = shorten(`Uncaught ${error.name ? `${error.name}: ` : ""}${error.message}`, MESSAGE_CHARS);
+  const text = shownText(`Uncaught ${error.name ? `${error.name}: ` : ""}${error.message}`);
   const facts: ConsoleFacts = { level: "error", uncaught: true, text, location: null, stack: [] };
   const { sites } = splitStack(error.stack ?? "");
   if (sites.length > 0) return withStack(facts, sites);
@@ -89,6 +89,11 @@ export function thrownError(error: Error): Logged {
     trace: async (sources) =>
       stackFacts(await sources.places(await (await sources.inspector)?.stackOfError(error.message) ?? [])),
   };
+}
+
+/** Masking comes before the last cut, which could otherwise leave half of a secret that no rule knows. */
+function shownText(text: string): string {
+  return shorten(maskLogged(text.slice(0, 2 * MESSAGE_CHARS)), MESSAGE_CHARS);
 }
 
 function withStack(facts: ConsoleFacts, sites: CallSite[]): Logged {

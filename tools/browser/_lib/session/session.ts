@@ -5,6 +5,7 @@ import { Queue } from "#base/async/queue.ts";
 import { once } from "#base/async/once.ts";
 import type { PathPolicy } from "../../../../policy/paths.ts";
 import type { Pacing } from "../fields.ts";
+import { maskUrl } from "../network/masking.ts";
 import { Routes } from "../network/routes.ts";
 import type { TabSources } from "../sources/tab_sources.ts";
 import { ActivityLog } from "./activity_log.ts";
@@ -174,7 +175,7 @@ export class BrowserSession {
       ...provenance,
       browser_visible: !provenance.headless,
       created_at: this.createdAt,
-      url: this.page.url(),
+      url: maskUrl(this.page.url()),
       title: await this.tab.title(),
       ...this.pacing,
     };

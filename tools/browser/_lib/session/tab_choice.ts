@@ -28,7 +28,7 @@ export function isBlank(page: Page): boolean {
 export function listTabs(pages: Page[], session?: BrowserSession): Promise<TabFacts[]> {
   return Promise.all(pages.map(async (page, page_index) => ({
     page_index,
-    url: page.url(),
+    url: maskUrl(page.url()),
     title: await (session?.tabOf(page)?.title() ?? within(TITLE_MS, page.title().catch(ignore))) ?? "",
     current: page === session?.page,
   })));
@@ -36,7 +36,7 @@ export function listTabs(pages: Page[], session?: BrowserSession): Promise<TabFa
 
 /** `"Title" url`, as every reply names a page. */
 export function pageLabel({ title, url }: { title: string; url: string }): string {
-  return `${title ? `${JSON.stringify(shorten(title, 120))} ` : ""}${shorten(maskUrl(url), 300)}`;
+  return `${title ? `${JSON.stringify(shorten(title, 120))} ` : ""}${shorten(url, 300)}`;
 }
 
 export function renderTabs(tabs: TabFacts[]): string {
@@ -55,7 +55,7 @@ export async function chooseTab(
   const tabs = await listTabs(pages, session);
   const has = (text: string, part = ""): boolean => text.toLowerCase().includes(part.toLowerCase());
   const found = page_index === undefined
-    ? tabs.findLast(({ url, title }) => has(url, url_contains) && has(title, title_contains))
+    ? tabs.findLast(({ title }, index) => has(pages[index].url(), url_contains) && has(title, title_contains))
     : tabs[page_index];
   if (found) return pages[found.page_index];
   const wanted = JSON.stringify({ page_index, url_contains, title_contains });

@@ -3,6 +3,7 @@ import { countChars, counted, takeChars } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import type { FrameChoice } from "../fields.ts";
+import { maskUrl } from "../network/masking.ts";
 import { isTimeout } from "../page/failures.ts";
 import { type PageStep, read } from "../page/step.ts";
 import { chooseFrame, type FrameFacts, frameFacts, frameLine, locate, refSelector } from "../page/targets.ts";
@@ -152,7 +153,15 @@ async function sourceOf(
   ]);
   const title = pageTitle ?? facts.frame_title;
   const lengths = { html_length: countChars(html), text_length: countChars(text) };
-  return { session_id: step.session.id, url: step.page.url(), title, html, text, ...lengths, ...facts };
+  return {
+    session_id: step.session.id,
+    url: maskUrl(step.page.url()),
+    title,
+    html,
+    text,
+    ...lengths,
+    ...facts,
+  };
 }
 
 async function extract(

@@ -1,5 +1,6 @@
 // Stack frames as V8 prints them, and as replies show them.
 import { counted, shorten } from "#base/text/strings.ts";
+import { maskUrl } from "../network/masking.ts";
 
 /** A position in the code that the browser ran. Lines and columns count from 1. */
 export interface CallSite {
@@ -59,7 +60,7 @@ export function isNamedLibrary(url: string): boolean {
 }
 
 export function locationOf({ url, line }: CallSite): string {
-  return `${shorten(url, 200)}:${line}`;
+  return `${shorten(maskUrl(url), 200)}:${line}`;
 }
 
 /** The app's own frames, with one line for each run of library frames between them. */
