@@ -1,6 +1,8 @@
+import { toToolError } from "#base/errors.ts";
 import { realLocation } from "#base/files/location.ts";
+import { stampOfFiles, tightenedBy } from "../../policy/changed_settings.ts";
 import { PathPolicy } from "../../policy/paths.ts";
-import type { Origin } from "../../policy/settings.ts";
+import { loadSettings, type Origin, type Settings } from "../../policy/settings.ts";
 import { loadTool, TOOL_GROUPS } from "../../tools/registry.ts";
 import { openScope, type Scope } from "../pipeline/call.ts";
 import { foldersNamedIn, type InitializeParams } from "./client_facts.ts";
@@ -17,6 +19,8 @@ import {
 import type { Server } from "./sdk.ts";
 
 const UNDOING_TOOLS = ["fs_undo", "ui_review"];
+/** A burst of calls looks at the settings files only once. */
+const SETTINGS_CHECK_MS = 100;
 
 /** Where a call runs, and what the client has said of that place. */
 export interface CallPlace {
@@ -26,21 +30,34 @@ export interface CallPlace {
   isReadOnly: boolean;
 }
 
-/** Follows the client from folder to folder. Settings are read anew only when it has moved. */
+/** One workspace of a connection. */
+interface Workspace {
+  origin: Origin;
+  scope: Scope;
+  /** That of the settings files when they were last read, or found unreadable. */
+  stamp: string;
+  checkedAt: number;
+}
+
+/** Follows the client from folder to folder, and each folder's settings files as they change. */
 export class WorkspaceTracker {
   /** Absent when the client has none, or when the workspace is fixed. */
   #roots: ClientRoots | undefined;
   #named: RootsAnswer = { folders: [] };
   #sandbox: { json: string; state: CodexSandbox } | undefined;
-  /** `own` is the scope before the client's sandbox narrows it. */
-  #opened: { key: string; own: Scope; scope: Scope } | undefined;
+  readonly #startStamp: string;
+  #current: { folders: string; workspace: Workspace } | undefined;
+  /** `scope` is `own` within the client's sandbox. */
+  #narrowed: { own: Scope; sandbox: CodexSandbox; scope: Scope } | undefined;
 
   /** `startScope` holds for a client that names no folder. */
   constructor(
     private readonly server: Server,
     private readonly origin: Origin,
     private readonly startScope: Scope,
-  ) {}
+  ) {
+    this.#startStamp = stampOfFiles(startScope.settings);
+  }
 
   greet(params: InitializeParams): void {
     const isFixed = Boolean(this.origin.flags.workspace);
@@ -68,26 +85,38 @@ export class WorkspaceTracker {
     const { folders, unconfirmed } = this.#roots
       ? await rootsFor(toolName, this.#roots, signal)
       : this.#named;
-    const key = `${folders.join("\0")}\0${sandbox?.json}`;
-    if (key !== this.#opened?.key) {
-      const own = this.#open(folders, sandbox?.state);
-      this.#opened = { key, own, scope: sandbox ? within(sandbox.state, own) : own };
-    }
-    const { own, scope } = this.#opened;
+    const own = withChangedSettings(this.#open(folders, sandbox?.state));
     // A folder that the user has named is no guess.
     const isUsersChoice = folders.length === 0 && this.origin.env.CODEXTOOLS_WORKSPACE_ROOT;
     return {
-      scope: sandbox && UNDOING_TOOLS.includes(toolName) ? within(forUndo(sandbox.state), own) : scope,
+      scope: sandbox ? this.#narrow(own, sandbox.state, toolName) : own,
       unconfirmed: isUsersChoice ? undefined : unconfirmed,
       isReadOnly: sandbox !== undefined && isReadOnly(sandbox.state),
     };
   }
 
-  #open(folders: string[], sandbox: CodexSandbox | undefined): Scope {
+  #open(folders: string[], sandbox: CodexSandbox | undefined): Workspace {
     const clientRoots = folders.length === 0 && sandbox?.folder && this.#yieldsTo(sandbox.folder)
       ? [sandbox.folder]
       : folders;
-    return clientRoots.length > 0 ? openScope({ ...this.origin, clientRoots }) : this.startScope;
+    if (clientRoots.join("\0") !== this.#current?.folders) {
+      const origin = { ...this.origin, clientRoots };
+      const scope = clientRoots.length > 0 ? openScope(origin) : this.startScope;
+      const stamp = scope === this.startScope ? this.#startStamp : stampOfFiles(scope.settings);
+      this.#current = {
+        folders: clientRoots.join("\0"),
+        workspace: { origin, scope, stamp, checkedAt: -Infinity },
+      };
+    }
+    return this.#current.workspace;
+  }
+
+  #narrow(own: Scope, sandbox: CodexSandbox, toolName: string): Scope {
+    if (UNDOING_TOOLS.includes(toolName)) return within(forUndo(sandbox), own);
+    if (this.#narrowed?.own !== own || this.#narrowed.sandbox !== sandbox) {
+      this.#narrowed = { own, sandbox, scope: within(sandbox, own) };
+    }
+    return this.#narrowed.scope;
   }
 
   /** Codex's folder takes the place of the one that we were started in, not of one that the user has named. */
@@ -98,8 +127,27 @@ export class WorkspaceTracker {
   }
 }
 
+function withChangedSettings(workspace: Workspace): Scope {
+  const { origin, scope } = workspace;
+  if (performance.now() - workspace.checkedAt < SETTINGS_CHECK_MS) return scope;
+  workspace.checkedAt = performance.now();
+  try {
+    const stamp = stampOfFiles(scope.settings);
+    if (stamp === workspace.stamp) return scope;
+    workspace.stamp = stamp;
+    workspace.scope = under(tightenedBy(scope.settings, loadSettings(origin)), scope);
+  } catch (error) {
+    // A file with conflict markers must not stop the recording, or the undo that would mend it.
+    scope.settings.warnings.push(`${toToolError(error).message} The settings from before still hold.`);
+  }
+  return workspace.scope;
+}
+
 function within(sandbox: CodexSandbox, scope: Scope): Scope {
-  const settings = settingsWithin(sandbox, scope.settings);
+  return under(settingsWithin(sandbox, scope.settings), scope);
+}
+
+function under(settings: Settings, scope: Scope): Scope {
   return { ...scope, settings, paths: new PathPolicy(settings, scope.paths.base) };
 }
 

@@ -161,3 +161,21 @@ test("an undo restores .git and .codex, which Codex keeps read-only for every ot
   assert.deepEqual([git("log", "-1", "--format=%s"), git("status", "--short")], ["commit 2\n", ""]);
   assert.match(await call("fs_write_text", { path: ".codex/new", content: "x" }), /keeps it read-only/);
 }, needsGit());
+
+test("a running server takes up new restrictions and encodings, and nothing that loosens", async (box) => {
+  box.write({ "a.java": new Uint8Array([0xd6, 0xd0]), "key.txt": "k", "../outside/a.txt": "" });
+  const mcp = await box.mcp();
+  const read = async (path) => (await mcp.call("fs_read_text", { path })).content[0].text;
+  assert.match(await read("a.java"), /"encodings"/);
+  box.write({ ".codextools.json": JSON.stringify({ encodings: { "*.java": "gbk" }, deny: ["key.txt"] }) });
+  await eventually(async () => (await read("a.java")).includes("中"));
+  assert.match(await read("key.txt"), /blocked by policy/);
+
+  box.write({ ".codextools.json": "<<<<<<< HEAD" });
+  await eventually(async () => /中[^]*The settings from before still hold/.test(await read("a.java")));
+  box.configure({ allow_dir: [join(box.root, "outside")] });
+  fs.rmSync(box.path(".codextools.json"));
+  await eventually(async () => (await read("a.java")).includes('"encodings"'));
+  assert.match(await read("key.txt"), /blocked by policy/);
+  assert.match(await mcp.error("fs_write_text", { path: "../outside/b.txt", content: "" }), /refused/);
+});
