@@ -8,9 +8,19 @@ import type { Access } from "../policy/paths.ts";
  * - `secrets`: a table whose values the log must never hold.
  * - `url`: the log keeps it without its credentials and query.
  * - `id`: names a session, process or change. Without one, the log takes the result's key of the same name.
+ * - `permanent`, `record`: true, and false, have the call leave no record for undo.
  * - `content`: goes into a file, so an object or a list stands for its JSON.
  */
-export type Role = "reason" | "shell" | "folder" | "secrets" | "url" | "id" | "content";
+export type Role =
+  | "reason"
+  | "shell"
+  | "folder"
+  | "secrets"
+  | "url"
+  | "id"
+  | "permanent"
+  | "record"
+  | "content";
 
 /** What the pipeline, the CLI and the tool list need to know of a field beyond its type. */
 export interface Marks {

@@ -82,9 +82,23 @@ export async function guard(tool: Tool, args: Holder, ctx: Context): Promise<voi
     holder[key] = vetCommand({ tool: tool.name, command: given, reason, shell, place }, ctx.settings);
   }
   // The person is asked only once nothing else can refuse the call.
+  const isAgent = ctx.settings.entrance === "mcp";
+  if (isAgent && valuesWithRole(marked, "permanent").includes(true)) {
+    const written = marked.filter(({ field }) => field.access && field.access !== "read");
+    await (await accidentGuard()).guardPermanent(
+      written.map(({ holder, key }) => holder[key] as string),
+      ctx,
+    );
+  }
+  const isUnrecorded = isAgent && ctx.settings.recordCommands &&
+    valuesWithRole(marked, "record").includes(false);
   for (const { holder, key } of marked.filter(({ field }) => field.command)) {
     const [cwd = ctx.paths.base] = beside(holder, "folder") as string[];
     const env = Object.assign({}, ctx.env, ...beside(holder, "secrets"));
-    await (await accidentGuard()).guardCommand({ command: holder[key] as string[], cwd, env }, ctx);
+    await (await accidentGuard()).guardCommand(
+      { command: holder[key] as string[], cwd, env },
+      ctx,
+      isUnrecorded,
+    );
   }
 }

@@ -2,7 +2,7 @@ import * as z from "zod";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { asStored } from "#base/files/location.ts";
-import { pathField } from "../fields.ts";
+import { pathField, withRole } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { removeTree, transact } from "../_engines/transaction/mod.ts";
 import { renderChange } from "../_engines/text/mod.ts";
@@ -15,7 +15,7 @@ export default defineTool({
   input: z.object({
     path: pathField("entry"),
     recursive: z.boolean().default(false).describe("Needed for a folder that is not empty"),
-    permanent: z.boolean().default(false).describe("No undo"),
+    permanent: withRole("permanent", z.boolean().default(false).describe("No undo")),
   }),
   examples: [{ path: "build", recursive: true }],
   async run({ path, recursive, permanent }, ctx) {

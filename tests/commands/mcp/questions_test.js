@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
+import { needsGit } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { choosing, withElicitation } from "../../tools/ui/eliciting.js";
 
@@ -33,3 +35,31 @@ test("only a choice in the required field is a person's answer", async (box) => 
   const { action, closed_by_client } = await mcp.json("ui_plan_confirm", alike);
   assert.deepEqual([action, closed_by_client], ["modify", false]);
 });
+
+test("an agent cannot turn the record off behind the person's back", async (box) => {
+  box.write({ "notes.md": "mine", "node_modules/a/index.js": "", "spare.md": "" });
+  const { mcp, person } = await withElicitation(box, ["--tools", "fs,proc", "--sandbox", "off"]);
+  const unrecorded = (command) => ({ command, reason: "test", record: false });
+  const patch = "--- a/notes.md\n+++ /dev/null\n@@ -1 +0,0 @@\n-mine\n\\ No newline at end of file\n";
+  person.answer = (params) => choosing(params, "decline");
+  const risky = [
+    ["fs_delete", { path: "notes.md", permanent: true }],
+    ["fs_apply_patch", { patch, permanent: true }],
+    ["proc_run", unrecorded("git clean -fdx")],
+  ];
+  execFileSync("git", ["init", "--quiet"], { cwd: box.dir, env: box.env });
+  for (const [tool, args] of risky) {
+    assert.match(await mcp.error(tool, args), /no record be kept[^]*The user said no/);
+  }
+  assert.equal(box.read("notes.md"), "mine");
+
+  await mcp.text("fs_delete", { path: "node_modules", recursive: true, permanent: true });
+  await mcp.text("fs_write_text", { path: "new.md", content: "x", permanent: true });
+  await mcp.text("proc_run", unrecorded("git status"));
+  assert.equal(person.asked.length, risky.length);
+
+  person.answer = (params) => choosing(params, "accept");
+  await mcp.text("fs_delete", { path: "notes.md", permanent: true });
+  await (await box.mcp()).text("fs_delete", { path: "spare.md", permanent: true });
+  assert.deepEqual(fs.readdirSync(box.dir).sort(), [".git", "new.md"]);
+}, needsGit());

@@ -10,11 +10,18 @@ import type { Target } from "./targets.ts";
 export { onlyReads } from "./only_reads.ts";
 export type { Invocation };
 
-/** Adds the command's targets to `ctx.endangered`. Throws a refusal if it needs the person's yes and gets none. */
-export async function guardCommand(invocation: Invocation, ctx: Context): Promise<void> {
+/**
+ * Adds the command's targets to `ctx.endangered`. Throws a refusal if it needs the person's yes and gets none.
+ * `isUnrecorded` says that an agent has turned the record off for this call.
+ */
+export async function guardCommand(
+  invocation: Invocation,
+  ctx: Context,
+  isUnrecorded = false,
+): Promise<void> {
   const { command } = invocation;
   await settle(
-    await concernsAbout(invocation, ctx),
+    await concernsAbout(invocation, ctx, isUnrecorded),
     "text" in command ? command.text : command.join(" "),
     ctx,
   );
@@ -26,16 +33,31 @@ export async function guardEdit(files: string[], ctx: Context): Promise<void> {
   await settle(await concernsAmong([{ targets, isAllowed: false }], ctx), undefined, ctx);
 }
 
-/** What the person would be asked about. */
-export async function concernsAbout(invocation: Invocation, ctx: Context): Promise<Concern[]> {
-  return await concernsAmong(await dangersOf(invocation, ctx.settings.home, ctx.settings.allowCommands), ctx);
+/** The same for a file tool that an agent has told to keep no record. Without `paths`, it may write anywhere. */
+export async function guardPermanent(paths: string[], ctx: Context): Promise<void> {
+  const { isWorthKeeping } = await import("./obstacles.ts");
+  const concerns: Concern[] = [];
+  for (const path of paths.length > 0 ? new Set(paths) : [ctx.settings.workspace]) {
+    if (await isWorthKeeping(path, ctx)) concerns.push({ kind: "unrecorded", path, effect: "maybe" });
+  }
+  await settle(concerns, ctx.toolName, ctx);
 }
 
-async function concernsAmong(dangers: Danger[], ctx: Context): Promise<Concern[]> {
+/** What the person would be asked about. */
+export async function concernsAbout(
+  invocation: Invocation,
+  ctx: Context,
+  isUnrecorded = false,
+): Promise<Concern[]> {
+  const dangers = await dangersOf(invocation, ctx.settings.home, ctx.settings.allowCommands);
+  return await concernsAmong(dangers, ctx, isUnrecorded);
+}
+
+async function concernsAmong(dangers: Danger[], ctx: Context, isUnrecorded = false): Promise<Concern[]> {
   const concerns: Concern[] = [];
   for (const { targets, remote, isAllowed } of dangers) {
     const obstacles = targets.length > 0
-      ? await (await import("./obstacles.ts")).obstaclesTo(targets, ctx)
+      ? await (await import("./obstacles.ts")).obstaclesTo(targets, ctx, isUnrecorded)
       : [];
     if (!isAllowed) concerns.push(...remote ? [remote] : [], ...obstacles.slice(0, 100));
   }

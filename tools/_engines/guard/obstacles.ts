@@ -12,7 +12,7 @@ import type { Target } from "./targets.ts";
 
 /** Why the loss of a path could not be undone. */
 export interface Obstacle {
-  kind: "home" | "above" | "state" | "denied" | "too_large";
+  kind: "home" | "above" | "state" | "denied" | "too_large" | "unrecorded";
   path: string;
   effect: Target["effect"];
 }
@@ -22,10 +22,19 @@ const SYSTEM_CACHES = ["Library/Caches", "Library/Developer/Xcode/DerivedData"]
   .concat(["npm-cache", "pip", "pnpm", "Yarn/Cache"].map((name) => `AppData/Local/${name}`));
 
 /** Adds what can be recorded to `ctx.endangered`, and gives the obstacles of the rest. */
-export async function obstaclesTo(targets: Target[], ctx: Context): Promise<Obstacle[]> {
-  const survey = new Survey(ctx);
+export async function obstaclesTo(
+  targets: Target[],
+  ctx: Context,
+  isUnrecorded: boolean,
+): Promise<Obstacle[]> {
+  const survey = new Survey(ctx, isUnrecorded);
   for (const target of targets) await survey.add(target);
   return [...survey.emptiedFolders(), ...survey.obstacles];
+}
+
+/** Whether the entry exists, and is neither a cache nor in the temp folder. */
+export function isWorthKeeping(path: string, ctx: Context): Promise<boolean> {
+  return new Survey(ctx, true).isWorthKeeping(path);
 }
 
 class Survey {
@@ -36,7 +45,7 @@ class Survey {
   readonly #caches: string[];
   readonly #temporary: string[];
 
-  constructor(private readonly ctx: Context) {
+  constructor(private readonly ctx: Context, private readonly isUnrecorded: boolean) {
     const { settings, env, signal } = ctx;
     this.#pacer = new Pacer(signal);
     this.#home = realLocation(settings.home);
@@ -55,7 +64,8 @@ class Survey {
     const kind = this.#placeOf(path, effect);
     if (narrow) {
       // Finding the paths takes a walk or a run of git, which is needless where all of them are safe.
-      const mayBeSafe = !kind && this.ctx.settings.deny.length === 0 && this.#isInProject(path);
+      const mayBeSafe = !kind && !this.isUnrecorded && this.ctx.settings.deny.length === 0 &&
+        this.#isInProject(path);
       if (mayBeSafe && /covered|cache/.test(await this.#coverageOf(path, effect))) return;
       const some = await narrow();
       for (const each of some ?? []) if (lookAt(each)) await this.add({ path: each, effect });
@@ -64,6 +74,11 @@ class Survey {
     if (effect === "delete") this.#deleted.add(path);
     const found = kind ?? await this.#record(path, effect);
     if (found && effect !== "maybe") this.obstacles.push({ kind: found, path, effect });
+  }
+
+  async isWorthKeeping(path: string): Promise<boolean> {
+    if (!lookAt(path) || this.#liesIn(this.#temporary, path) || this.#isCache(path)) return false;
+    return await this.#coverageOf(path, "delete") !== "cache";
   }
 
   /** `rm -rf ~/*` names only what is in the home folder, but means the same as deleting it. */
@@ -96,14 +111,15 @@ class Survey {
     const coverage = lookAt(path)?.isBlockDevice ? "too_large" : await this.#coverageOf(path, effect);
     if (!matters || coverage === "cache") return undefined;
     if (coverage === "too_large") return coverage;
-    if (!paths.mayDenyBelow(path)) return undefined;
-    const denied = await chooseBelow(
+    const denied = paths.mayDenyBelow(path) && await chooseBelow(
       path,
       (each, { name }) =>
         paths.isDenied(each) ? "take" : name === "node_modules" || name === ".git" ? "skip" : "enter",
     );
-    if (denied?.length) this.obstacles.push({ kind: "denied", path: denied[0], effect: "delete" });
-    return undefined;
+    if (denied && denied.length > 0) {
+      this.obstacles.push({ kind: "denied", path: denied[0], effect: "delete" });
+    }
+    return this.isUnrecorded ? "unrecorded" : undefined;
   }
 
   /** It also names the path to the history, so that the budget never leaves it out. */

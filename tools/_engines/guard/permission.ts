@@ -21,11 +21,13 @@ const ENGLISH = {
   delete: "It deletes",
   overwrite: "It overwrites",
   move: "It moves",
+  maybe: "It changes",
   home: ", which is or holds the home folder.",
   above: ", a folder above the workspace.",
   state: ", where codextools keeps the history.",
   denied: ", which is denied to codextools and so is never recorded.",
   too_large: ", which is too large to record.",
+  unrecorded: ", and the agent has asked that no record be kept.",
   commits: "It overwrites commits on the remote, without --force-with-lease.",
   database: "It erases data in a database.",
   deployment: "It destroys what is deployed or stored on a server.",
@@ -39,11 +41,13 @@ const CHINESE: typeof ENGLISH = {
   delete: "它会删除",
   overwrite: "它会覆盖",
   move: "它会移动",
+  maybe: "它会更改",
   home: "，即主目录或包含主目录的文件夹。",
   above: "，这是工作区的上级文件夹。",
   state: "，codextools 的历史记录保存在这里。",
   denied: "，codextools 被禁止访问它，因此无法记录。",
   too_large: "，它太大，无法记录。",
+  unrecorded: "，而智能体要求不保留记录。",
   commits: "它会覆盖远程仓库中的提交，且未使用 --force-with-lease。",
   database: "它会清除数据库中的数据。",
   deployment: "它会销毁服务器上部署或存储的内容。",
@@ -52,7 +56,7 @@ const CHINESE: typeof ENGLISH = {
 function describe(concerns: Concern[], words: typeof ENGLISH, { view }: Context): string {
   const sentences = concerns.map((concern) =>
     "path" in concern
-      ? `${words[concern.effect as "delete"]} ${view.path(concern.path).replace(/^\.$/, concern.path)}${
+      ? `${words[concern.effect]} ${view.path(concern.path).replace(/^\.$/, concern.path)}${
         words[concern.kind]
       }`
       : words[concern.kind]
@@ -74,22 +78,33 @@ export async function requirePermission(
     acceptLabel: words.acceptLabel,
     declineLabel: words.declineLabel,
   };
-  // Whatever keeps the question from being put, there has been no yes.
-  const answer = await askPerson(question, { ...ctx, warn() {} }, {
+  const choice = await askPerson(question, { ...ctx, warn() {} }, {
     signal: AbortSignal.timeout(ANSWER_MINUTES * 60_000),
-  }).catch(() => undefined);
-  if (answer?.choice === "accept") return;
+  }).then(({ choice }) => choice, (error) => error.code === "unavailable" ? "nobody" : "failed");
+  const isOnlyUnrecorded = concerns.every(({ kind }) => kind === "unrecorded");
+  // With nobody to ask the caller is a script, which means its arguments.
+  if (choice === "accept" || (choice === "nobody" && isOnlyUnrecorded)) return;
   const cause = `codextools stopped this, as it could not be undone. ${describe(concerns, ENGLISH, ctx)}`;
-  if (answer?.choice === "decline") {
+  if (choice === "decline") {
     throw new ToolError(
       "refused",
       cause,
       "The user said no. Do not try another way; ask what they want instead.",
     );
   }
+  if (isOnlyUnrecorded) {
+    throw new ToolError(
+      "refused",
+      cause,
+      "Nobody answered, so nothing was done. Call again, and keep the record.",
+    );
+  }
   const rule = concerns.find((concern) => "rule" in concern)?.rule;
+  const restart = ctx.settings.entrance === "mcp" ? " and restart the client" : "";
   const setting = command === undefined
     ? "They can make the change themselves."
-    : `They can run it themselves, or add ${rule ? `"${rule}"` : "it"} to their setting allow_commands.`;
+    : `They can run it themselves, or add ${
+      rule ? `"${rule}"` : "it"
+    } to their setting allow_commands${restart}.`;
   throw new ToolError("refused", cause, `Nobody answered, so nothing was run. Tell the user. ${setting}`);
 }

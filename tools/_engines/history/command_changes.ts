@@ -1,12 +1,13 @@
 // What the tools that run commands need of the history. The rest loads only when a command is recorded.
 import * as z from "zod";
 import { once } from "#base/async/once.ts";
+import { withRole } from "../../fields.ts";
 import type { Context, View } from "../../tool.ts";
 import type { ChangedPath } from "./snapshots/compare.ts";
 
 const loadCommands = once(() => import("./commands.ts"));
 
-export const recordField = z.boolean().optional().describe("For fs_undo; default: true");
+export const recordField = withRole("record", z.boolean().optional().describe("For fs_undo; default: true"));
 
 export interface CommandFacts {
   /** The caller's choice, if it made one. */
