@@ -79,3 +79,15 @@ test("a page whose font names no letters says that its text is garbled", async (
   box.write({ "a.pdf": pdfOf("BT /F 10 Tf 50 500 Td <010203> Tj ET") });
   assert.match((await box.json(["fs-read-document", "a.pdf"])).content, /its text below is garbled/);
 });
+
+test("a chart is marked in its place, and a table, a frame or shaded text is not", async (box) => {
+  const curve = "50 440 m 90 500 l 130 460 l 170 510 l S ";
+  const bars = [30, 80, 55].map((height, index) => `${50 + 40 * index} 310 20 ${height} re f `).join("");
+  const shaded = ["one", "and two", "and then three"]
+    .map((text, row) => `50 ${247 - 20 * row} ${6 * text.length} 14 re f ${at(50, 250 - 20 * row, text)}`);
+  const table = "50 120 100 30 re 150 120 100 30 re 50 150 100 30 re 150 150 100 30 re S ";
+  const frame = "60 20 m 240 20 l 250 20 250 20 250 30 c 250 90 l 60 90 l 50 90 50 90 50 80 c 50 30 l s ";
+  const content = [at(50, 550, "Sales"), curve, at(50, 410, "Costs"), bars, ...shaded, table, frame];
+  const lines = ["Sales", "[drawing]", "Costs", "[drawing]", "one", "and two", "and then three"];
+  await assertLines(box, pdfOf(content.join("")), lines);
+});

@@ -1,10 +1,12 @@
-// Finds a page's pictures and thin horizontal lines in PDF.js's list of drawing operations.
+// Finds a page's pictures, shapes and thin horizontal lines in PDF.js's list of drawing operations.
 import { bracketed } from "../markdown.ts";
+import { isFreePath, type Shape } from "./drawings.ts";
 import type { Inset } from "./lines.ts";
 import type { Box, Widths } from "./pieces.ts";
 
 export interface Graphics {
   pictures: Inset[];
+  shapes: Shape[];
   /** Thin horizontal lines, of which some may strike text out. */
   rules: Box[];
   widths: Widths;
@@ -33,7 +35,7 @@ export function graphicsOf(
   { fnArray: operations, argsArray }: { fnArray: number[]; argsArray: any[] },
   OPS: Record<string, number>,
 ): Graphics {
-  const found: Graphics = { pictures: [], rules: [], widths: new Map() };
+  const found: Graphics = { pictures: [], shapes: [], rules: [], widths: new Map() };
   const drawNothing = [
     OPS.setGState,
     OPS.dependency,
@@ -60,6 +62,8 @@ export function graphicsOf(
     } else if (operation === OPS.constructPath && args[0] !== OPS.endPath && args[2]) {
       const box = placed(args[2], matrix);
       if (box[3] - box[1] <= MAX_RULE_HEIGHT && box[2] - box[0] > MAX_RULE_HEIGHT) found.rules.push(box);
+      const isFilled = args[0] !== OPS.stroke && args[0] !== OPS.closeStroke;
+      found.shapes.push({ box, isFilled, isFree: isFreePath(args[1][0] ?? []) });
     } else if (operation === OPS.showText) {
       for (const glyph of args[0]) if (glyph?.unicode) found.widths.set(glyph.unicode, glyph.width);
     }

@@ -4,6 +4,7 @@ import { Damage, type DocumentPart, type Extract, type ExtractRequest } from "..
 import { numbersIn } from "../page_ranges.ts";
 import { type Annotation, fieldsOf, remarksOf, strikesOf } from "./annotations.ts";
 import { CHARACTER_MAPS } from "./character_maps.ts";
+import { drawingsOf } from "./drawings.ts";
 import { graphicsOf } from "./graphics.ts";
 import { linesOf, textOf, withInsets } from "./lines.ts";
 import { withoutCopies } from "./overprint.ts";
@@ -60,9 +61,13 @@ async function pageText(pdf: Pdf, number: number): Promise<string> {
   const annotations = await page.getAnnotations() as Annotation[];
   const operations = await page.getOperatorList({ annotationMode: AnnotationMode.DISABLE });
   page.cleanup();
-  const { pictures, rules, widths } = graphicsOf(operations, OPS);
+  const { pictures, shapes, rules, widths } = graphicsOf(operations, OPS);
   const pieces = withStrikes(withoutCopies(piecesOf(items)), [...rules, ...strikesOf(annotations)], widths);
-  const lines = withInsets(linesOf(pieces), [...fieldsOf(annotations), ...pictures]);
+  const lines = withInsets(linesOf(pieces), [
+    ...fieldsOf(annotations),
+    ...pictures,
+    ...drawingsOf(shapes, pieces),
+  ]);
   const texts = [...lines.map((line) => textOf(line, widths)), ...remarksOf(annotations)];
   const drawn = pieces.map(({ text }) => text).join("");
   if (drawn.replace(UNREADABLE, "").length < drawn.length * 0.8) {
