@@ -6,6 +6,7 @@ export { type Change, isUndo, pathsOf } from "./change.ts";
 export { addCheckpoint } from "./checkpoint.ts";
 export {
   beforeRunningProcess,
+  changesBetween,
   checkpointBy,
   checkpointsNamed,
   isWork,

@@ -30,6 +30,21 @@ posixTest("turns are listed under their prompts, and each undo goes one further 
   }
 });
 
+posixTest("going back to a prompt keeps what came before it, and never redoes undone work", async (box) => {
+  box.write({ f: "0", g: "0" });
+  const client = await clientWithHooks(box);
+  const goBack = async () => (await client.json("fs_undo", { to: "prompt" }), box.read("f") + box.read("g"));
+  await client.prompt("first");
+  box.write({ f: "1" });
+  await client.prompt("undo that");
+  assert.equal(await goBack(), "00");
+  box.write({ g: "mine" });
+  await client.prompt("second");
+  box.write({ f: "2" });
+  assert.equal(await goBack(), "0mine");
+  assert.equal(await goBack(), "00");
+});
+
 posixTest("a turn's undo knows which calls were still running, and which were broken off", async (box) => {
   box.write({ a: "a", b: "b", c: "c" });
   const client = await clientWithHooks(box);

@@ -5,12 +5,11 @@ import type { Context } from "../../../tool.ts";
 import {
   beforeRunningProcess,
   type Change,
+  changesBetween,
   checkpointBy,
   checkpointsNamed,
-  isWork,
   latestToUndo,
   latestTurnWithChanges,
-  listChanges,
   nameOf,
   namePaths,
   PROMPT_CHECKPOINT,
@@ -132,10 +131,12 @@ async function promptWithChanges(
   options: UndoOptions,
   ctx: Context,
 ): Promise<Change> {
-  // After going back to one, the later ones differ by just that, and going to them would redo the work.
-  const returnedTo = listChanges(ctx.settings).find(isWork)?.returnsTo;
   const all = checkpointsNamed(PROMPT_CHECKPOINT, ctx).take(MAX_EMPTY_TURNS).toArray();
-  const candidates = all.slice(Math.max(0, all.findIndex(({ id }) => id === returnedTo)));
+  const returns = changesBetween(all.at(-1), undefined, ctx).filter(({ returnsTo, undoneBy }) =>
+    returnsTo && !undoneBy
+  );
+  // One that lies between a checkpoint and the undo that went back to it holds the undone work, and would redo it.
+  const candidates = all.filter(({ id }) => !returns.some((undo) => undo.returnsTo! < id && id < undo.id));
   for (const checkpoint of candidates) {
     if (await differencesFrom(checkpoint, paths, options, ctx)) return checkpoint;
   }
