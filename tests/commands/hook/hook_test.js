@@ -7,6 +7,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { posixOnly } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 import { snapshot } from "../../support/trees.js";
+import { COMMIT_ALL, sh } from "../../tools/fs/history/support.js";
 
 const SHELL = posixOnly("a POSIX shell");
 
@@ -84,6 +85,47 @@ test(
   },
   SHELL,
 );
+
+test("files outside that a script lists, or appends to, are recorded", async (box) => {
+  box.write({ "../home/notes/a.txt": "one", "../home/notes/old/b.txt": "one" });
+  const before = snapshot(box.home);
+  const { mcp, run } = await claude(box);
+  for (
+    const command of [
+      "ls ~/notes/*.txt | xargs rm",
+      "cd ~/notes && ls | grep old | xargs rm -r",
+      "rm $(find ~/notes -name '*.txt')",
+      'all=$(ls ~/notes/*.txt); for f in $all; do rm "$f"; done',
+      'find ~/notes -type f | while IFS= read -r f; do rm "$f"; done',
+      "find ~/notes -type f -exec perl -pi -e s/one/two/ {} +",
+      "grep -rl one ~/notes | xargs perl -pi -e s/one/two/",
+      "echo more >> ~/notes/a.txt",
+      "echo more | tee -a ~/notes/a.txt",
+    ]
+  ) {
+    await run(command);
+    await mcp.text("fs_undo");
+    assert.deepEqual(snapshot(box.home), before, command);
+  }
+}, SHELL);
+
+test("commits and stashes that are dropped in another repository or worktree come back", async (box) => {
+  box.write({ a: "one" });
+  sh(box, `${COMMIT_ALL}; git clone -q . ../clone; git worktree add -q ../side -b side`);
+  const { mcp, run } = await claude(box);
+  for (const folder of ["../clone", "../side"]) {
+    const there = (script) => sh(box, script, box.path(folder));
+    there("echo b > b; git add b; git commit -qm b; git branch spare; echo 2 > a; git stash -q; echo 3 > a");
+    const state = () =>
+      there("git log --all --format='%H %D' | sort; git status -s; git stash list; cat a b");
+    const before = state();
+    for (const command of ["reset -q --hard HEAD~1", "stash clear", "branch -qD spare"]) {
+      await run(`cd ${folder} && git ${command}`);
+      await mcp.text("fs_undo");
+      assert.equal(state(), before, `${folder}: ${command}`);
+    }
+  }
+}, SHELL);
 
 test("what no record can bring back is refused with nobody to ask, and the rest passes", async (box) => {
   box.write({

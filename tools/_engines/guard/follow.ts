@@ -7,12 +7,21 @@ import { type Step, stepsInWord, textOf, writesFile } from "../../../policy/comm
 import { matchesRule } from "../../../policy/commands/user_rules.ts";
 import { programName } from "../../../policy/commands/words.ts";
 import { wrappedCommands } from "../../../policy/commands/wrappers.ts";
-import { argumentsOf, type Shell, UNKNOWN, valueOf, variableKey } from "./expand.ts";
+import { argumentsOf, isKnown, type Shell, UNKNOWN, valueOf, variableKey } from "./expand.ts";
 import { gitTargets } from "./git_targets.ts";
 import { projectScript } from "./project_scripts.ts";
 import { type RemoteHarm, remoteHarm, withoutRunner } from "./remote.ts";
 import { changeShell, copyOf, setVariable } from "./shell_state.ts";
-import { foundBy, namedOutputs, overwrites, POSIX_DESTROYERS, type Target } from "./targets.ts";
+import {
+  changesOperands,
+  foundBy,
+  has,
+  namedOrHere,
+  namedOutputs,
+  POSIX_DESTROYERS,
+  type Target,
+  targetAt,
+} from "./targets.ts";
 import {
   CMD_DESTROYERS,
   listedBy,
@@ -81,17 +90,20 @@ export async function dangersOf(
 class Follower {
   readonly dangers: Danger[] = [];
   readonly #pacer = new Pacer();
+  /** The lists of paths that the script has taken into words or variables, as by `$(find ...)` or `| while read`. */
+  readonly #captured: (() => Target[])[] = [];
   #repeats = 0;
   #projectScripts = 0;
 
   constructor(private readonly allowRules: string[]) {}
 
-  script(script: Script, shell: Shell, route: Route): Promise<void> {
-    return this.#steps(parseScript(script).steps, { ...copyOf(shell), dialect: script.dialect }, route);
+  async script(script: Script, shell: Shell, route: Route): Promise<void> {
+    await this.#steps(parseScript(script).steps, { ...copyOf(shell), dialect: script.dialect }, route);
   }
 
-  async #steps(steps: Step[], shell: Shell, route: Route): Promise<void> {
-    let listed = route.listed;
+  /** Returns what the last step lists. */
+  async #steps(steps: Step[], shell: Shell, route: Route): Promise<Route["listed"]> {
+    let [listed, output]: Route["listed"][] = [route.listed];
     for (const [at, step] of steps.entries()) {
       if (this.#pacer.isOver) await this.#pacer.pass();
       const before = steps[at - 1];
@@ -105,8 +117,11 @@ class Follower {
       const own = words.length > 0 && step.assignments.length > 0 ? copyOf(shell) : shell;
       for (const { name, value } of step.assignments) setVariable(own, name, valueOf(value, own));
       if (!changeShell(words, step, shell)) await this.command(words, own, { ...route, listed });
-      listed = step.link === "|" ? listingBy(words, shell, listed) : route.listed;
+      if (listed && /^(read|mapfile|readarray)$/.test(words[0])) this.#captured.push(listed);
+      output = listingBy(words, shell, listed);
+      listed = step.link === "|" ? output : route.listed;
     }
+    return output;
   }
 
   /** The step's arguments. On the way it follows the commands in its words, and notes its redirections. */
@@ -118,7 +133,8 @@ class Follower {
       ...redirections.map(({ target }) => target),
     ];
     for (const inner of all.flatMap(stepsInWord)) {
-      await this.#steps(inner, shell.dialect === "posix" ? copyOf(shell) : shell, route);
+      const output = await this.#steps(inner, shell.dialect === "posix" ? copyOf(shell) : shell, route);
+      if (output) this.#captured.push(output);
     }
     const expanded: string[][] = [];
     for (const word of words) {
@@ -126,8 +142,9 @@ class Follower {
       expanded.push(argumentsOf(word, shell));
     }
     const args = expanded.flat();
-    const emptied = redirections.filter((each) => writesFile(each) && !/>>|<>/.test(each.operator));
-    const targets = overwrites(emptied.map(({ target }) => valueOf(target, shell)), shell);
+    const targets = redirections.filter(writesFile).flatMap(({ operator, target }) =>
+      targetAt(valueOf(target, shell), />>|<>/.test(operator) ? "maybe" : "overwrite", shell)
+    );
     if (targets.length > 0) this.dangers.push({ targets, isAllowed: this.#allows(args, route) });
     return args;
   }
@@ -140,10 +157,12 @@ class Follower {
     route: Route,
   ): Promise<void> {
     // A function is followed where it is defined, and its variables may be set before it is called.
-    if (kind === "function") return this.#steps(steps, { ...copyOf(shell), unset: UNKNOWN }, route);
+    if (kind === "function") {
+      return void await this.#steps(steps, { ...copyOf(shell), unset: UNKNOWN }, route);
+    }
     const [keyword, name, , ...items] = before?.words ?? [];
     if (!name || textOf(keyword) !== "for") {
-      return this.#steps(steps, kind === "subshell" ? copyOf(shell) : shell, route);
+      return void await this.#steps(steps, kind === "subshell" ? copyOf(shell) : shell, route);
     }
     const values = items.flatMap((word) => argumentsOf(word, shell));
     this.#repeats += values.length;
@@ -170,6 +189,14 @@ class Follower {
       (name === "git" ? gitTargets : namedOutputs);
     const removes = shell.dialect === "powershell" ? REMOVE_ITEM.split(" ").includes(name) : name === "rm";
     const targets = [...find(args, shell), ...removes && route.listed?.() || []];
+    if (changesOperands(name, args)) {
+      // An argument that cannot be known may be any path that the script has listed.
+      const lists = [
+        ...args.every(isKnown) ? [] : this.#captured.splice(0),
+        ...!removes && route.listed ? [route.listed] : [],
+      ];
+      targets.push(...lists.flatMap((list) => unsure(list())));
+    }
     const remote = remoteHarm([name, ...args]);
     if (targets.length > 0 || remote) this.dangers.push({ targets, remote, isAllowed: route.isAllowed });
     const listed = name === "find" ? listingBy(words, shell) : route.listed;
@@ -189,6 +216,13 @@ function listingBy([program = "", ...args]: string[], now: Shell, piped?: Route[
     return () => listedBy(args, shell);
   }
   if (name === "find") return () => foundBy(args, shell);
-  // Which of them pass cannot be told, so their size is no reason to ask.
-  return piped && (() => piped().map((target) => ({ ...target, effect: "maybe" })));
+  if (name === "ls" || (/^(grep|rg)$/.test(name) && has(args, /^(-[a-zA-Z]*[lL]|--files)/))) {
+    return () => [...namedOrHere(args, shell), ...unsure(piped?.() ?? [])];
+  }
+  return piped && (() => unsure(piped()));
+}
+
+/** Which of these a command will touch cannot be told, so their size is no reason to ask. */
+function unsure(targets: Target[]): Target[] {
+  return targets.map((target) => ({ ...target, effect: "maybe" }));
 }

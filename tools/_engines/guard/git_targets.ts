@@ -1,10 +1,10 @@
-// What a git command discards in its work tree. Git's own state in the workspace is in every record anyway.
+// What a git command discards. The workspace's repository is in every record anyway, but another one is not.
 import { resolve } from "node:path";
 import { realLocation } from "#base/files/location.ts";
 import { repositoryOf } from "../git/mod.ts";
 import { isFolder, lookAt } from "./disk.ts";
 import { isKnown, pathOf, type Shell, UNKNOWN } from "./expand.ts";
-import { deletions, has, operandsOf, type TargetFinder } from "./targets.ts";
+import { deletions, has, operandsOf, type Target, type TargetFinder } from "./targets.ts";
 
 const LISTING_MS = 10_000;
 
@@ -34,11 +34,18 @@ export const gitTargets: TargetFinder = (words, outer) => {
     : subcommand === "rm"
     ? isForced && !args.includes("--cached")
     : /^(checkout|restore|switch)$/.test(subcommand) && (isForced || names.length > 0);
-  if (!discardsEdits) return [];
+  // Commits and stashes come back only with the repository, and with the files that they were checked out as.
+  const dropsCommits = subcommand === "reset"
+    ? discardsEdits
+    : subcommand === "stash"
+    ? /^(drop|clear)$/.test(args[0])
+    : subcommand === "branch" && has(args, /^(-[a-zA-Z]*[DfM]|--force)/);
+  const repository: Target[] = dropsCommits ? [{ path: top, effect: "maybe" }] : [];
+  if (!discardsEdits) return repository;
   const narrow = async () =>
     (await askGit(["diff", "--name-only", "-z", "HEAD", "--", ...names], shell))?.split("\0").filter(Boolean)
       .map((name) => resolve(top, name));
-  return [{ path: top, effect: "overwrite", narrow }];
+  return [{ path: top, effect: "overwrite", narrow }, ...repository];
 };
 
 /** Git's own dry run, as its choice is easy to get wrong: `-X -- dir/one.pyc` takes all of an ignored `dir`. */

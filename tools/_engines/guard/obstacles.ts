@@ -62,6 +62,8 @@ class Survey {
   async add({ path, effect, narrow }: Target): Promise<void> {
     if (this.#pacer.isOver) await this.#pacer.pass();
     const kind = this.#placeOf(path, effect);
+    // The project is in every record, and to find out whether it fits would take a walk.
+    if (effect === "maybe" && !narrow && isWithin(this.ctx.settings.workspace, path)) return;
     if (narrow) {
       // Finding the paths takes a walk or a run of git, which is needless where all of them are safe.
       const mayBeSafe = !kind && !this.isUnrecorded && this.ctx.settings.deny.length === 0 &&

@@ -115,6 +115,17 @@ export function foundBy(words: string[], shell: Shell): Target[] {
   );
 }
 
+/** All that `ls` or `grep -l` may list: the files and folders that it names, or else the current folder. */
+export function namedOrHere(args: string[], shell: Shell): Target[] {
+  const existing = (names: string[]): string[] =>
+    names.flatMap((name) => pathOf(name, shell) ?? []).filter((path) => lookAt(path));
+  const named = existing(operandsOf(args));
+  return (named.length > 0 ? named : existing(["."])).map((path) => ({
+    path: realLocation(path),
+    effect: "maybe",
+  }));
+}
+
 export type TargetFinder = (args: string[], shell: Shell) => Target[];
 
 function copying(args: string[], shell: Shell): { sources: string[]; replaced: Target[] } {
@@ -125,9 +136,10 @@ function copying(args: string[], shell: Shell): { sources: string[]; replaced: T
   return { sources, replaced: replaces ? replacements(sources, to, shell) : [] };
 }
 
+const IN_PLACE = /^(-[a-zA-Z0]{0,3}i|--in-place)/;
 const overwritesOperands: TargetFinder = (args, shell) => overwrites(operandsOf(args), shell);
 const editsInPlace: TargetFinder = (args, shell) =>
-  has(args, /^(-[a-zA-Z0]{0,3}i|--in-place)/) ? overwritesOperands(args, shell) : [];
+  has(args, IN_PLACE) ? overwritesOperands(args, shell) : [];
 const deletesGlobs: TargetFinder = (args, shell) =>
   deletions(operandsOf(args).flatMap((glob) => expandPattern(glob, shell)), true, shell);
 const compresses: TargetFinder = (args, shell) =>
@@ -160,7 +172,10 @@ export const POSIX_DESTROYERS = new Map<string, TargetFinder>(Object.entries({
     if (!has(args, /^--del/)) return replacements(sources, to, shell);
     return deletions(sources.filter(isKnown).map((name) => `${to}/${basename(name)}`), true, shell);
   },
-  tee: (args, shell) => has(args, /^(-[a-z]*a|--append)/) ? [] : overwritesOperands(args, shell),
+  tee: (args, shell) =>
+    operandsOf(args).flatMap((name) =>
+      targetAt(name, has(args, /^(-[a-z]*a|--append)/) ? "maybe" : "overwrite", shell)
+    ),
   shred: overwritesOperands,
   truncate: (args, shell) => overwrites(operandsOf(args, /^-[sr]$/), shell),
   dd: (args, shell) => overwrites(args.flatMap((word) => word.match(/^of=(.*)/s)?.[1] ?? []), shell),
@@ -171,6 +186,12 @@ export const POSIX_DESTROYERS = new Map<string, TargetFinder>(Object.entries({
   bzip2: compresses,
   xz: compresses,
 }));
+
+/** Whether the command would delete, move or rewrite further files that were added to its arguments. */
+export function changesOperands(program: string, args: string[]): boolean {
+  return /^(rm|unlink|rimraf|shred|truncate|mv)$/.test(program) ||
+    (/^(g?sed|perl)$/.test(program) && has(args, IN_PLACE));
+}
 
 /** Of any other program, what its arguments call the output. */
 export const namedOutputs: TargetFinder = (args, shell) =>
