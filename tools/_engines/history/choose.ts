@@ -7,7 +7,7 @@ import type { Context } from "../../tool.ts";
 import { originOf, type Turn } from "../transaction/internals.ts";
 import { type Change, isUndo, pathsOf } from "./change.ts";
 import { findChange, listChanges } from "./list.ts";
-import type { Selection } from "./selection.ts";
+import { Selection } from "./selection.ts";
 import { snapshotsInUse } from "./snapshots/open_commands.ts";
 import { PROMPT_CHECKPOINT } from "./snapshots/prune.ts";
 import { Store } from "./snapshots/store.ts";
@@ -15,6 +15,8 @@ import { nameOf } from "./wording.ts";
 
 /** What sets codextools up is undone only when it is named. */
 const SETUP_TOOLS = [RULES_TOOL, "install"];
+/** How many turns that changed nothing may lie between a change and the prompt to undo it. */
+const MAX_EMPTY_TURNS = 20;
 const UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 
 export interface TurnChanges {
@@ -42,11 +44,36 @@ function ownTest(ctx: Context): (change: Change) => boolean {
 }
 
 /** Newest first. Every conversation's prompts have the same name, and a call means its own if it has any. */
-export function checkpointsNamed(name: string, ctx: Context): IteratorObject<Change> {
+function checkpointsNamed(name: string, ctx: Context): IteratorObject<Change> {
   const all = () =>
     listChanges(ctx.settings).filter(({ kind, label }) => kind === "checkpoint" && label === name);
   const isOwn = ownTest(ctx);
   return name === PROMPT_CHECKPOINT && all().some(isOwn) ? all().filter(isOwn) : all();
+}
+
+/**
+ * The checkpoints of the latest prompts, newest first, less those that hold work which has been undone since, as
+ * going to one would redo it. Such a one stays if other work followed it, and an earlier one would take back more.
+ */
+export function promptsToReturnTo(places: Selection | undefined, ctx: Context): Change[] {
+  const all = checkpointsNamed(PROMPT_CHECKPOINT, ctx).take(MAX_EMPTY_TURNS).toArray();
+  const since = changesBetween(all.at(-1), undefined, ctx).filter(({ undoneBy }) => !undoneBy);
+  const undos = since.filter((each) => each.takesBack && touches(each, places));
+  const work = since.filter((each) => !each.takesBack && isLeftAt(each, places)).map(({ id }) => id);
+  function rulesOut(prompt: string, { id, returnsTo, takesBack }: Change): boolean {
+    if (id < prompt) return false;
+    const isFollowed = work.some((each) => each > prompt);
+    if (!returnsTo) return !isFollowed && takesBack!.some((each) => each.id < prompt);
+    // A return for some paths leaves the other work in between.
+    return returnsTo < prompt && !(isFollowed && work.some((each) => returnsTo < each && each < prompt));
+  }
+  return all.filter(({ id }) => !undos.some((undo) => rulesOut(id, undo)));
+}
+
+/** Whether a change has files, at these places if there are any, that no undo has taken back. */
+function isLeftAt(change: Change, places: Selection | undefined): boolean {
+  const undone = new Selection(change.undos.flatMap(({ part = [] }) => part));
+  return pathsOf(change).some((path) => !undone.holds(path) && (places?.touches(path) ?? true));
 }
 
 /** A change or a checkpoint by its id, in any workspace, or the newest checkpoint of that name in this one. */

@@ -6,12 +6,11 @@ export { type Change, isUndo, pathsOf } from "./change.ts";
 export { addCheckpoint } from "./checkpoint.ts";
 export {
   beforeRunningProcess,
-  changesBetween,
   checkpointBy,
-  checkpointsNamed,
   isWork,
   latestToUndo,
   latestTurnWithChanges,
+  promptsToReturnTo,
   targetBy,
   type TurnChanges,
 } from "./choose.ts";

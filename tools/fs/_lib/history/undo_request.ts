@@ -5,14 +5,13 @@ import type { Context } from "../../../tool.ts";
 import {
   beforeRunningProcess,
   type Change,
-  changesBetween,
   checkpointBy,
-  checkpointsNamed,
   latestToUndo,
   latestTurnWithChanges,
   nameOf,
   namePaths,
   PROMPT_CHECKPOINT,
+  promptsToReturnTo,
   returnTo,
   Selection,
   targetBy,
@@ -23,9 +22,6 @@ import {
   type UndoPart,
   type UndoResult,
 } from "../../../_engines/history/mod.ts";
-
-/** How many turns that changed nothing may lie between a change and the prompt to undo it. */
-const MAX_EMPTY_TURNS = 20;
 
 interface UndoRequest {
   change_id?: string;
@@ -131,12 +127,7 @@ async function promptWithChanges(
   options: UndoOptions,
   ctx: Context,
 ): Promise<Change> {
-  const all = checkpointsNamed(PROMPT_CHECKPOINT, ctx).take(MAX_EMPTY_TURNS).toArray();
-  const returns = changesBetween(all.at(-1), undefined, ctx).filter(({ returnsTo, undoneBy }) =>
-    returnsTo && !undoneBy
-  );
-  // One that lies between a checkpoint and the undo that went back to it holds the undone work, and would redo it.
-  const candidates = all.filter(({ id }) => !returns.some((undo) => undo.returnsTo! < id && id < undo.id));
+  const candidates = promptsToReturnTo(paths && Selection.of(paths), ctx);
   for (const checkpoint of candidates) {
     if (await differencesFrom(checkpoint, paths, options, ctx)) return checkpoint;
   }
