@@ -45,6 +45,58 @@ posixTest("going back to a prompt keeps what came before it, and never redoes un
   assert.equal(await goBack(), "00");
 });
 
+posixTest(
+  "going back to a prompt takes account of a turn's undo, and of a return for some paths",
+  async (box) => {
+    box.write({ f: "0", g: "0" });
+    const client = await clientWithHooks(box);
+    const undo = async (args) => (await client.json("fs_undo", args), box.read("f") + box.read("g"));
+    const work = async (name, text) => (await client.prompt("work"), await client.write(name, text));
+    await work("f", "1");
+    await work("g", "1");
+    await client.prompt("undo that");
+    assert.equal(await undo({ turn: true }), "10");
+    await client.prompt("and the one before");
+    assert.equal(await undo({ to: "prompt" }), "00");
+
+    await work("f", "2");
+    await work("g", "2");
+    await work("g", "3");
+    assert.equal(await undo({ to: "prompt", paths: ["f"] }), "03");
+    assert.equal(await undo({ to: "prompt" }), "22");
+    await work("g", "4");
+    await work("f", "4");
+    assert.equal(await undo({ to: "prompt", paths: ["g"] }), "42");
+    assert.equal(await undo({ to: "prompt" }), "22");
+  },
+);
+
+posixTest("a change that git has put aside is not marked as undone", async (box) => {
+  box.write({ f: "0", g: "0" });
+  sh(box, `${COMMIT_ALL}; git branch other`);
+  const client = await clientWithHooks(box);
+  const undo = async () => (await client.json("fs_undo", {}), box.read("f") + box.read("g"));
+  await client.prompt("work");
+  await client.write("f", "1");
+  const ways = [
+    ["git stash -q", "git stash pop -q"],
+    ["git commit -qam work; git checkout -q other", "git checkout -q -"],
+  ];
+  for (const [putAside, bringBack] of ways) {
+    await client.write("g", "1");
+    // File times come from a coarser clock than those of records.
+    sh(box, `sleep 0.05; ${putAside}`);
+    assert.match(await client.error("fs_undo", {}), /may have stashed it/);
+    sh(box, bringBack);
+    assert.equal(await undo(), "10");
+  }
+  // What the person took back by hand is passed with one undo.
+  await client.write("g", "2");
+  box.write({ g: "0" });
+  assert.equal(await undo(), "10");
+  assert.equal(await undo(), "00");
+});
+
 posixTest("a turn's undo knows which calls were still running, and which were broken off", async (box) => {
   box.write({ a: "a", b: "b", c: "c" });
   const client = await clientWithHooks(box);

@@ -1,9 +1,11 @@
 // Puts what the planner found into words: as the refusal of an undo, or as what a finished one left alone.
+import { join } from "node:path";
 import { type Advice, advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
+import { lstat } from "#base/files/entries.ts";
 import { counted, shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
-import type { IgnoreRules } from "../../git/mod.ts";
+import { type IgnoreRules, repositoryOf } from "../../git/mod.ts";
 import { encodingFor, formOf } from "../../text/mod.ts";
 import type { Change } from "../change.ts";
 import type { Clash } from "../diff/merge.ts";
@@ -37,6 +39,29 @@ export function requireNotInUse({ inUse }: Findings, ctx: Context): void {
     first[1]
   }, whose later writes would be lost.`;
   throw new ToolError("conflict", cause, "Nothing was changed. Stop that program, and undo again.");
+}
+
+/**
+ * For an undo that finds nothing to do. If git may only have put the change aside, it must not be marked as undone:
+ * once it was back, the next undo would pass over it and take an earlier one.
+ */
+export function requireNotPutAside(found: Findings, change: Change): void {
+  const repository = repositoryOf(change.workspace);
+  const otherCauses = [found.git, found.occupied, found.onlyCopies, found.logs, found.later, found.unsafe];
+  if (!repository || otherCauses.some(({ length }) => length > 0)) return;
+  // Git writes HEAD only to switch, and not for a commit. A reftable holds both HEAD and the stash.
+  const signs = [
+    join(repository.gitFolder, "HEAD"),
+    join(repository.gitFolder, "reftable"),
+    join(repository.commonFolder, "logs", "refs", "stash"),
+  ];
+  if (!signs.some((path) => (lstat(path)?.mtime?.getTime() ?? 0) > Date.parse(change.time))) return;
+  const cause = `The files are already as before ${
+    nameOf(change)
+  }. Git may have stashed it, or switched branches.`;
+  const next =
+    advice`Nothing was changed. Bring it back and undo again, or pass ${FORCE} to mark it as undone.`;
+  throw new ToolError("conflict", cause, next);
 }
 
 /** `blockers` are the later changes that touched the same paths or moved refs, newest first. */

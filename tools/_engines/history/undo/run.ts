@@ -12,7 +12,7 @@ import { databaseOf } from "../databases.ts";
 import { Selection } from "../selection.ts";
 import type { Findings } from "./findings.ts";
 import { Planner } from "./planner.ts";
-import { refuseConflicts, requireNotInUse, warnOfWhatStays } from "./refusals.ts";
+import { refuseConflicts, requireNotInUse, requireNotPutAside, warnOfWhatStays } from "./refusals.ts";
 import { changesAfter } from "./to_checkpoint.ts";
 import { nameOf, namePaths } from "../wording.ts";
 
@@ -97,6 +97,7 @@ export async function runUndo(
         "Nothing was changed. An earlier change can still be undone by its id.",
       );
     }
+    if (!force && !returnsTo && plan.steps.length === 0) requireNotPutAside(found, changes[0]);
     const dropped = hit.map((each): TakenBack => {
       const isWhole = !each.git && pathsOf(each).every((path) => overwritten.holds(path));
       return {
