@@ -86,6 +86,20 @@ test("an append and a move come out from under later edits, and a conversion of 
   assert.equal(box.read("log"), "A\r\nb\r\n");
 });
 
+Deno.test("a line that is already back is not doubled when its neighbour has been edited", () => {
+  const merged = (...sides) => {
+    const result = merge(...sides.map((text) => new TextEncoder().encode(text.replace(/./g, "$&\n"))));
+    return "line" in result ? "refused" : new TextDecoder().decode(result).replaceAll("\n", "");
+  };
+  // What the change left, what its undo would put, and what is there now.
+  assert.equal(merged("ac", "abc", "Abc"), "Abc");
+  assert.equal(merged("ac", "abc", "abC"), "abC");
+  assert.equal(merged("ad", "abcd", "Abd"), "refused");
+  assert.equal(merged("aBc", "abc", "abBc"), "refused");
+  assert.equal(merged("ac", "abc", "Ac"), "Abc");
+  assert.equal(merged("ac", "ab}c", "A}c"), "A}b}c");
+});
+
 Deno.test("property: edits of different lines merge to both, and edits of one line are refused", () => {
   const edit = fc.constantFrom("keep", "keep", "replace", "delete");
   const bytesOf = (edits, sides) =>

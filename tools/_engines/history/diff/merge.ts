@@ -1,5 +1,5 @@
 // A three-way merge by lines. Unlike git's, it takes edits of neighbouring lines, as an agent's often are, and
-// refuses only those that touch the same line or add lines at the same place.
+// refuses only those that touch the same line, add lines at the same place, or add the same line side by side.
 import { bytesOfLines, editsBetween, type LineEdit, linesOf, withEdits } from "./lines.ts";
 
 /** The first place that both sides changed. */
@@ -11,11 +11,23 @@ export interface Clash {
 }
 
 function overlap(a: LineEdit, b: LineEdit): boolean {
-  return (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end);
+  return (a.start < b.end && b.start < a.end) || (a.start === b.start && a.end === b.end) || repeat(a, b);
 }
 
-function isSameEdit(a: LineEdit, b: LineEdit): boolean {
-  return a.start === b.start && a.end === b.end && a.lines.join("") === b.lines.join("");
+/** Whether two neighbouring edits add the same line. Blank lines and brackets repeat by chance. */
+function repeat(a: LineEdit, b: LineEdit): boolean {
+  if (a.end !== b.start && b.end !== a.start) return false;
+  const added = new Set(a.lines);
+  return b.lines.some((line) => added.has(line) && /[\w\x80-\xff]/.test(line));
+}
+
+/** A diff joins an insertion with an edit of the next line, so `ours` may also be one end of `theirs`. */
+function isMadeBy(ours: LineEdit, theirs: LineEdit): boolean {
+  const { start, end, lines } = ours;
+  const areOurs = (others: string[]): boolean => others.join("") === lines.join("");
+  if (start === theirs.start && end === theirs.end) return areOurs(theirs.lines);
+  return start === end && repeat(ours, theirs) &&
+    areOurs(start === theirs.start ? theirs.lines.slice(0, lines.length) : theirs.lines.slice(-lines.length));
 }
 
 /** "\n" or "\r\n", if every line that ends has it. */
@@ -42,7 +54,7 @@ export function merge(
 
   const theirEdits = editsBetween(base, theirs);
   const ourEdits = editsBetween(base, ours).filter((edit) =>
-    !theirEdits.some((other) => isSameEdit(edit, other))
+    !theirEdits.some((other) => isMadeBy(edit, other))
   );
   for (const edit of ourEdits) {
     const other = theirEdits.find((each) => overlap(edit, each));
