@@ -97,6 +97,17 @@ posixTest("a change that git has put aside is not marked as undone", async (box)
   assert.equal(await undo(), "00");
 });
 
+posixTest("a file in the temp folder that has been used again does not hold up an undo", async (box) => {
+  box.write({ f: "0", "../tmp/out": "old" });
+  const client = await clientWithHooks(box);
+  await client.prompt("work");
+  await client.write("f", "1");
+  await client.bash("echo test > $TMPDIR/out");
+  box.write({ "../tmp/out": "of another project" });
+  assert.match((await client.json("fs_undo", { turn: true })).warnings[0], /temporary file.*out\./);
+  assert.deepEqual([box.read("f"), box.read("../tmp/out")], ["0", "of another project"]);
+});
+
 posixTest("a turn's undo knows which calls were still running, and which were broken off", async (box) => {
   box.write({ a: "a", b: "b", c: "c" });
   const client = await clientWithHooks(box);

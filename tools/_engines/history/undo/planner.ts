@@ -2,6 +2,8 @@
 import { basename, dirname } from "node:path";
 import { once } from "#base/async/once.ts";
 import { ToolError } from "#base/errors.ts";
+import { realLocation } from "#base/files/location.ts";
+import { temporaryFolder } from "#base/files/places.ts";
 import type { Context } from "../../../tool.ts";
 import { IgnoreRules } from "../../git/mod.ts";
 import { bytesOf, moveTree, type Plan, removeTree } from "../../transaction/mod.ts";
@@ -46,7 +48,13 @@ export class Planner {
     mayGo: (path: string, now: State) => boolean,
   ) {
     this.rules = once(() => new IgnoreRules(ctx.env, { from: project }));
-    const mayStay = (step: EntryStep): Promise<boolean> => this.#isLog(step);
+    const temporary = [temporaryFolder(ctx.env), "/tmp"].map((folder) => realLocation(folder));
+    // A file such as /tmp/out.txt is reused by other commands, also those of other projects.
+    const isScratch = ({ path, breaksLinks, isOfDatabase }: EntryStep): boolean =>
+      !!breaksLinks && !isOfDatabase && !force && temporary.includes(dirname(path)) &&
+      dirname(path) !== project;
+    const mayStay = async (step: EntryStep): Promise<boolean> =>
+      (step.after.kind === "file" && isScratch(step)) || await this.#isLog(step);
     this.#restoration = new Restoration(plan, this.found, {
       force,
       signal: ctx.signal,

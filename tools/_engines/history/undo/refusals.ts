@@ -109,7 +109,8 @@ export function warnOfWhatStays(found: Findings, ctx: Context): void {
     ],
     [
       found.logs,
-      (names) => `Left alone, as it is ignored, was only added to, and is still being written: ${names}.`,
+      (names) =>
+        `Left alone, as it is an ignored log or a temporary file, and is still being written: ${names}.`,
     ],
     [
       found.ignored,
