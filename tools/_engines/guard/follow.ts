@@ -57,6 +57,8 @@ interface Route {
   isAllowed: boolean;
   /** The paths that are piped to it or found for it, as by `find | xargs rm`. */
   listed?: () => Target[];
+  /** The text that it reads, from a here-document or `echo`. */
+  input?: string;
 }
 
 export async function dangersOf(
@@ -116,7 +118,9 @@ class Follower {
       // Assignments before a command hold for that command alone.
       const own = words.length > 0 && step.assignments.length > 0 ? copyOf(shell) : shell;
       for (const { name, value } of step.assignments) setVariable(own, name, valueOf(value, own));
-      if (!changeShell(words, step, shell)) await this.command(words, own, { ...route, listed });
+      if (!changeShell(words, step, shell)) {
+        await this.command(words, own, { ...route, listed, input: input && valueOf(input, shell) });
+      }
       if (listed && /^(read|mapfile|readarray)$/.test(words[0])) this.#captured.push(listed);
       output = listingBy(words, shell, listed);
       listed = step.link === "|" ? output : route.listed;
@@ -197,7 +201,7 @@ class Follower {
       ];
       targets.push(...lists.flatMap((list) => unsure(list())));
     }
-    const remote = remoteHarm([name, ...args]);
+    const remote = remoteHarm([name, ...args], route.input);
     if (targets.length > 0 || remote) this.dangers.push({ targets, remote, isAllowed: route.isAllowed });
     const listed = name === "find" ? listingBy(words, shell) : route.listed;
     for (const inner of wrappedCommands(words)) await this.command(inner, shell, { ...route, listed });

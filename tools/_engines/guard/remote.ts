@@ -46,19 +46,36 @@ const RULES_BY_PROGRAM = Map.groupBy(
 
 /** Programs whose first argument is the real command, as in `pnpm prisma` and `python manage.py`. */
 const RUNNER = /^(yarn|pnpm|bun|php|python[\d.]*)$/;
+const CONTAINER_TOOL = /^((docker|podman)(-compose)?|kubectl)$/;
 const SQL_CLIENT = /^(psql|mysql|mariadb)$/;
 const SQL_DROP = /(^|^--\w+=|;)\s{0,99}(drop\s+(database|schema|table)|truncate)\s/i;
 
 /** The real command, with its program's bare name. A version may follow that, as in `npx prisma@6`. */
 export function withoutRunner(words: string[]): string[] {
-  const [program, ...args] = words.slice(words.length > 1 && RUNNER.test(programName(words[0])) ? 1 : 0);
+  const [program, ...args] = words.slice(startOfCommand(words));
   return [programName(program).replace(/(?<=.)@.*/, ""), ...args];
 }
 
-export function remoteHarm([program, ...args]: string[]): RemoteHarm | undefined {
+function startOfCommand(words: string[]): number {
+  const first = programName(words[0]);
+  const isRunner = words.length > 1 && RUNNER.test(first);
+  const entersContainer = CONTAINER_TOOL.test(first) && words.some((word) => /^(exec|run)$/.test(word));
+  if (!entersContainer && !(isRunner && words[1].startsWith("-"))) return Number(isRunner);
+  // Their own options are too many to know, so the command is found by its name. Git's would be taken for the host's.
+  const at = words.findIndex((word, at) => {
+    const name = programName(word);
+    const isKnown = name !== "git" && (RULES_BY_PROGRAM.has(name) || SQL_CLIENT.test(name));
+    // A container may be named after its program, as in `exec rails bin/rails`.
+    return at > 0 && isKnown && programName(words[at + 1] ?? "") !== name;
+  });
+  return at < 0 ? Number(isRunner) : at;
+}
+
+/** `input` is the text that the script gives it to read, as in a here-document. */
+export function remoteHarm([program, ...args]: string[], input = ""): RemoteHarm | undefined {
   const isDryRun = program === "git" && args.includes("-n");
   if (isDryRun || args.some((word) => /^(--help|--dry-?run)\b/.test(word))) return undefined;
-  if (SQL_CLIENT.test(program) && args.some((word) => SQL_DROP.test(word))) {
+  if (SQL_CLIENT.test(program) && [...args, input].some((word) => SQL_DROP.test(word))) {
     return { kind: "database", rule: program };
   }
   return RULES_BY_PROGRAM.get(program)?.find(({ rule }) => matchesRule([program, ...args], rule, "posix"));
