@@ -86,6 +86,15 @@ test("an append and a move come out from under later edits, and a conversion of 
   assert.equal(box.read("log"), "A\r\nb\r\n");
 });
 
+test("old lines are not put into a file that has been converted to another encoding", async (box) => {
+  for (const [from, to] of [["gbk", "utf8"], ["utf8", "gbk"]]) {
+    box.write({ f: iconv.encode("中\na\n文\n", from) });
+    await box.json(["fs-replace-text", "f", "文", "b", "--encoding", from]);
+    box.write({ f: iconv.encode("中\na\nb\n", to) });
+    assert.match((await box.cli(["undo"])).stderr, /f changed since/);
+  }
+});
+
 Deno.test("a line that is already back is not doubled when its neighbour has been edited", () => {
   const merged = (...sides) => {
     const result = merge(...sides.map((text) => new TextEncoder().encode(text.replace(/./g, "$&\n"))));

@@ -1,5 +1,6 @@
 // A three-way merge by lines. Unlike git's, it takes edits of neighbouring lines, as an agent's often are, and
 // refuses only those that touch the same line, add lines at the same place, or add the same line side by side.
+import { isUtf8 } from "node:buffer";
 import { bytesOfLines, editsBetween, type LineEdit, linesOf, withEdits } from "./lines.ts";
 
 /** The first place that both sides changed. */
@@ -38,7 +39,7 @@ function endingOf(lines: string[]): string | undefined {
   return endings.size === 1 ? [...endings][0] : undefined;
 }
 
-/** Makes in `theirs` the edits that lead from `base` to `ours`. Undefined if one of them is binary. */
+/** Makes in `theirs` the edits that lead from `base` to `ours`. Undefined if one of them is binary, or if encodings would be mixed. */
 export function merge(
   baseBytes: Uint8Array,
   ourBytes: Uint8Array,
@@ -66,6 +67,9 @@ export function merge(
     const shift = earlier.reduce((sum, each) => sum + each.lines.length - (each.end - each.start), 0);
     return { line: start + shift + 1, ours: sideOf(edit), theirs: sideOf(other) };
   }
+  const isBeyondAscii = (lines: string[]): boolean => lines.some((line) => /[\x80-\xff]/.test(line));
+  const isConverted = isUtf8(ourBytes) !== isUtf8(theirBytes) && isBeyondAscii(theirs);
+  if (isConverted && ourEdits.some(({ lines }) => isBeyondAscii(lines))) return undefined;
   const merged = withEdits(
     base,
     [...ourEdits, ...theirEdits].sort((a, b) => a.start - b.start || a.end - b.end),
