@@ -108,6 +108,25 @@ posixTest("a file in the temp folder that has been used again does not hold up a
   assert.deepEqual([box.read("f"), box.read("../tmp/out")], ["0", "of another project"]);
 });
 
+posixTest("later edits of a file that a command moved go back with it", async (box) => {
+  const lines = Array.from({ length: 30 }, (_, line) => `line ${line}\n`).join("");
+  const edited = (text, line) => text.replace(`line ${line}\n`, "edited\n");
+  box.write({ "d/f": lines });
+  const client = await clientWithHooks(box);
+  await client.prompt("work");
+  box.write({ "../moved": edited(edited(lines, 2), 20) });
+  await client.bash("mv d e; cat ../moved > e/f");
+  await client.json("fs_undo", { turn: true, paths: ["e/f"], hunks: [1] });
+  const kept = box.read("e/f");
+  box.write({ "e/f": kept.replace("edited", "the same line") });
+  assert.match(await client.error("fs_undo"), /e\/f changed since/);
+  box.write({ "e/f": `${kept}mine\n` });
+  const { change_id } = await client.json("fs_undo");
+  assert.deepEqual([box.read("d/f"), box.exists("e")], [`${lines}mine\n`, false]);
+  await client.json("fs_undo", { change_id });
+  assert.deepEqual([box.read("e/f"), box.exists("d")], [`${kept}mine\n`, false]);
+});
+
 posixTest("a turn's undo knows which calls were still running, and which were broken off", async (box) => {
   box.write({ a: "a", b: "b", c: "c" });
   const client = await clientWithHooks(box);

@@ -21,6 +21,7 @@ import type { Change, ChangeBody, EntryStep, TailStep } from "../change.ts";
 import { byPlace } from "../snapshots/attribution.ts";
 import { Findings } from "./findings.ts";
 import { GitUndo } from "./git.ts";
+import { withEditsCarriedBack } from "./moved_files.ts";
 import { writersOfFiles } from "./open_files.ts";
 import { requireNoNewLink, Restoration } from "./restoration.ts";
 import { safeSteps } from "./safety.ts";
@@ -86,7 +87,7 @@ export class Planner {
       await this.#restoration.restore(safe.sort(byPlace));
     };
     for (const step of git) (await this.#git.takeBack(step)).forEach(add);
-    for (const step of steps.toReversed()) {
+    for (const step of (await withEditsCarriedBack(steps, this.plan, this.found)).toReversed()) {
       if (basename(step.path) === "index") this.#git.noteIndexWithoutObjects(dirname(step.path));
       if (step.op === "put") add(step);
       else {
