@@ -4,7 +4,22 @@ import { constants, zstdCompressSync } from "node:zlib";
 const FASTEST = { [constants.ZSTD_c_compressionLevel]: 1 };
 export const SQLITE_HEADER = "SQLite format 3\0";
 
+/** Most files are this small. Starting the compressor takes longer than reading one, and saves about 300 bytes. */
+const MAX_UNCOMPRESSED = 2048;
+/** zstd's magic number, a frame with no options, and a window of 2 KB. */
+const PLAIN_FRAME_HEAD = [0x28, 0xb5, 0x2f, 0xfd, 0x00, 0x08];
+
+/** A zstd frame whose one block holds the bytes as they are. */
+function plainFrameOf(bytes: Uint8Array): Uint8Array {
+  const lastRawBlock = bytes.length << 3 | 1;
+  const frame = new Uint8Array(PLAIN_FRAME_HEAD.length + 3 + bytes.length);
+  frame.set([...PLAIN_FRAME_HEAD, lastRawBlock & 0xff, lastRawBlock >> 8, 0]);
+  frame.set(bytes, frame.length - bytes.length);
+  return frame;
+}
+
 export function frameOf(bytes: Uint8Array): Uint8Array {
+  if (bytes.length <= MAX_UNCOMPRESSED) return plainFrameOf(bytes);
   // The default buffer takes longer to allocate than a small file takes to compress.
   return zstdCompressSync(bytes, { params: FASTEST, chunkSize: Math.max(1024, bytes.length >> 1) });
 }
