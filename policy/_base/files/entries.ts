@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { isMissing, ToolError } from "../errors.ts";
-import { USER_ID } from "../system/platform.ts";
+import { cString, libc } from "../system/libc.ts";
+import { IS_LINUX, USER_ID } from "../system/platform.ts";
 
 /** Deno lists a name that is not UTF-8 with U+FFFD in it, and by that name the entry cannot be reached. */
 export class UnreachableName extends ToolError {
@@ -31,6 +32,17 @@ export function lstat(path: string): Deno.FileInfo | undefined {
 /** What the path leads to, or undefined when it leads nowhere. */
 export function stat(path: string): Deno.FileInfo | undefined {
   return orMissing(path, Deno.statSync);
+}
+
+/** Loading the C library takes about as long as this many errors. */
+let probesBeforeLibrary = 50;
+
+/**
+ * A quick first test for a path that seldom exists; true promises nothing. Deno reports a missing file by an error,
+ * which takes ten times as long as the look itself.
+ */
+export function mayExist(path: string): boolean {
+  return !IS_LINUX || probesBeforeLibrary-- > 0 || libc().access(cString(path), 0) === 0;
 }
 
 /** Whether a folder's mode keeps us from adding and removing names in it. */

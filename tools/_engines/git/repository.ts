@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "node:path";
+import { mayExist } from "#base/files/entries.ts";
 
 /** Entries that belong to a version control system. */
 export const REPOSITORY_NAMES: ReadonlySet<string> = new Set([".git", ".hg", ".svn", ".jj"]);
@@ -7,6 +8,7 @@ const MAX_READ_BYTES = 16 * 1024 * 1024;
 
 /** The text of a regular file, or "" if there is none to read. */
 export function textOrNothing(path: string): string {
+  if (!mayExist(path)) return "";
   try {
     const { isFile, size } = Deno.statSync(path);
     return isFile && size <= MAX_READ_BYTES ? Deno.readTextFileSync(path) : "";
@@ -31,12 +33,14 @@ export function repositoryOf(folder: string): Repository | undefined {
 
 /** The repository whose top is this very folder. */
 export function repositoryAt(top: string): Repository | undefined {
+  const dotGit = join(top, ".git");
+  if (!mayExist(dotGit)) return undefined;
   try {
-    Deno.lstatSync(join(top, ".git"));
+    Deno.statSync(dotGit);
   } catch {
     return undefined;
   }
-  return { top, ...gitFoldersOf(join(top, ".git")) };
+  return { top, ...gitFoldersOf(dotGit) };
 }
 
 /** In a submodule or a second worktree, `.git` is a file that names the real folder. */

@@ -60,6 +60,8 @@ export class Selection {
   readonly #realFolder: string;
   readonly #matches: Matcher | undefined;
   readonly #excluded: Matcher[];
+  /** False spares each file the deny rules. */
+  readonly #mayHoldDenied: boolean;
   /** The part of the pattern by which ripgrep can choose files without overriding the ignore rules. */
   readonly #nameGlobs: string[] | undefined;
   #walkIgnores?: { value: WalkIgnores | undefined };
@@ -70,6 +72,9 @@ export class Selection {
     this.onlyFile = info.isDirectory ? undefined : basename(spec.path);
     this.#realFolder = realLocation(this.folder);
     this.#excluded = (spec.exclude_globs ?? []).map(subtreeMatcher);
+    this.#mayHoldDenied = [this.folder, this.#realFolder].some((folder) =>
+      ctx.paths.isDenied(folder) || ctx.paths.mayDenyBelow(folder)
+    );
     const pattern = tidyGlob(spec.pattern || "*");
     const { endings } = spec;
     if (endings) {
@@ -126,6 +131,7 @@ export class Selection {
   /** Whether neither a deny rule nor an exclusion shuts the path out. */
   allows(relative: string): boolean {
     if (this.#excluded.some((matches) => matches(relative))) return false;
+    if (!this.#mayHoldDenied) return true;
     const { paths } = this.ctx;
     return !paths.isDenied(joined(this.#realFolder, relative)) &&
       (this.folder === this.#realFolder || !paths.isDenied(this.absolute(relative)));

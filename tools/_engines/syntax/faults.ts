@@ -163,7 +163,10 @@ function without(spans: Span[], text: string): string {
 }
 
 function isBalanced(code: string): boolean {
-  const counts = new Uint32Array(128);
-  for (let at = 0; at < code.length; at++) counts[Math.min(code.charCodeAt(at), 127)]++;
-  return ["()", "[]", "{}"].every((pair) => counts[pair.charCodeAt(0)] === counts[pair.charCodeAt(1)]);
+  const countOf = (bracket: string): number => {
+    let count = 0;
+    for (let at = code.indexOf(bracket); at >= 0; at = code.indexOf(bracket, at + 1)) count++;
+    return count;
+  };
+  return ["()", "[]", "{}"].every(([open, close]) => countOf(open) === countOf(close));
 }

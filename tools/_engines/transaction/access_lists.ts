@@ -1,9 +1,9 @@
 // What a file has beside its bytes and its mode, and would lose by being replaced: its access control list and
 // its extended attributes. Deno has no calls for them.
 import { once } from "#base/async/once.ts";
+import { cString } from "#base/system/libc.ts";
 import { IS_LINUX, IS_MACOS, IS_WINDOWS } from "#base/system/platform.ts";
 import { wide } from "#base/system/win32.ts";
-import { utf8 } from "#base/text/strings.ts";
 
 /** Values in base 64, by name. On Linux the access control list is one of them. */
 export type ExtendedAttributes = Record<string, string>;
@@ -15,7 +15,6 @@ const COPYFILE_ACL_AND_XATTR = 5;
 const DACL_SECURITY_INFORMATION = 4;
 
 const scratch = once(() => new Uint8Array(65_536));
-const cString = (text: string): Uint8Array<ArrayBuffer> => utf8(`${text}\0`) as Uint8Array<ArrayBuffer>;
 
 const linux = once(() =>
   Deno.dlopen("libc.so.6", {

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { toToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
-import { Pacer } from "#base/async/waiting.ts";
+import { Pacer, pause } from "#base/async/waiting.ts";
 import { rare } from "../../fields.ts";
 import type { Context } from "../../tool.ts";
 import { candidateFiles, Selection, selectionFields } from "../../_engines/search/mod.ts";
@@ -99,10 +99,18 @@ export class SourceFiles {
     return sources;
   }
 
+  /** Each batch is read while the parser, which is another process, works on the one before it. */
   async *readInBatches(files: string[]): AsyncGenerator<Source[]> {
+    const readFrom = (first: number): Promise<Source[]> =>
+      this.read(files.slice(first, first + FILES_PER_BATCH));
+    let next: Promise<Source[]> | undefined;
     for (let done = 0; done < files.length; done += FILES_PER_BATCH) {
       this.ctx.progress(done, files.length, "parsing");
-      yield await this.read(files.slice(done, done + FILES_PER_BATCH));
+      const batch = await (next ?? readFrom(done));
+      next = pause(0).then(() => readFrom(done + FILES_PER_BATCH));
+      // A caller that has enough never awaits it.
+      next.catch(() => {});
+      yield batch;
     }
   }
 

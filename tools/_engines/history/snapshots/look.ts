@@ -1,7 +1,7 @@
 // `lstat` for a walk of many files. On Linux it calls `statx` itself, which takes half of Deno's time, and tells
 // the time of a change in nanoseconds where Deno rounds it to a second.
-import { once } from "#base/async/once.ts";
 import { isMissing } from "#base/errors.ts";
+import { libc } from "#base/system/libc.ts";
 import { IS_LINUX } from "#base/system/platform.ts";
 import { childPath } from "./tree.ts";
 
@@ -30,13 +30,6 @@ export interface Facts {
   gid: number | null;
 }
 
-const libc = once(() =>
-  Deno.dlopen("libc.so.6", {
-    open: { parameters: ["buffer", "i32"], result: "i32" },
-    close: { parameters: ["i32"], result: "i32" },
-    statx: { parameters: ["i32", "buffer", "i32", "u32", "buffer"], result: "i32", optional: true },
-  }).symbols
-);
 const encoder = new TextEncoder();
 const nameBytes = new Uint8Array(4097);
 const answer = new Uint8Array(256);

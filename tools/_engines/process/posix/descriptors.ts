@@ -1,22 +1,10 @@
 // File descriptors that Deno did not open, and so has no calls for.
 import type { Socket } from "node:net";
-import { once } from "#base/async/once.ts";
+import { libc } from "#base/system/libc.ts";
 import { IS_MACOS } from "#base/system/platform.ts";
 import type { TerminalModes } from "../backend.ts";
 
 const FIOCLEX = IS_MACOS ? 0x20006601n : 0x5451n;
-
-const SIGNATURES = {
-  pipe: { parameters: ["buffer"], result: "i32" },
-  write: { parameters: ["i32", "buffer", "usize"], result: "isize" },
-  ioctl: { parameters: ["i32", "usize"], result: "i32" },
-  tcgetattr: { parameters: ["i32", "buffer"], result: "i32" },
-  close: { parameters: ["i32"], result: "i32" },
-} as const;
-
-export const libc: () => Deno.DynamicLibrary<typeof SIGNATURES>["symbols"] = once(() =>
-  Deno.dlopen(IS_MACOS ? "libSystem.B.dylib" : "libc.so.6", SIGNATURES).symbols
-);
 
 /** Otherwise every later child would inherit the descriptor, and keep it open. */
 export function closeOnExec(descriptor: number): void {

@@ -1,7 +1,8 @@
 import { Socket } from "node:net";
 import { commandOptions, type Spawned, type SpawnOptions } from "../backend.ts";
 import type { Launch } from "../launch.ts";
-import { closeOnExec, emptyStream, libc, streamOf } from "./descriptors.ts";
+import { libc } from "#base/system/libc.ts";
+import { closeOnExec, emptyStream, streamOf } from "./descriptors.ts";
 
 /** Gives stdout and stderr one pipe, as `2>&1` does. With two, the order of their lines cannot be known. */
 export function spawnMerged(launch: Launch, options: SpawnOptions): Spawned {

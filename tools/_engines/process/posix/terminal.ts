@@ -12,7 +12,8 @@ import { NPM_PLATFORM } from "#base/system/platform.ts";
 import { sleep } from "#base/async/waiting.ts";
 import type { Spawned, TerminalModes } from "../backend.ts";
 import type { Launch, TerminalSize } from "../launch.ts";
-import { closeOnExec, emptyStream, libc, modesOf, streamOf } from "./descriptors.ts";
+import { libc } from "#base/system/libc.ts";
+import { closeOnExec, emptyStream, modesOf, streamOf } from "./descriptors.ts";
 
 const RETRY_WRITE_MS = 5;
 const SAME_USER = -1;
