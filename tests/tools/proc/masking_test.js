@@ -53,3 +53,15 @@ Deno.test("wherever output is cut into chunks, at most three bytes of a secret s
     }
   }
 });
+
+test("a password in an inherited address, and a well-known token under any name, are masked", async (box) => {
+  const env = {
+    DATABASE_URL: "postgres://app:made@up-1234@db.invalid/app",
+    GH: `ghp_${"madeup".repeat(6)}`,
+    LOCAL_URL: "postgres://shopdb:shopdb@db.invalid/shopdb",
+  };
+  const command = withIo(`const { DATABASE_URL, GH, LOCAL_URL } = Deno.env.toObject();
+    print([DATABASE_URL, GH, LOCAL_URL, "password: made@up-1234"].join(" "));`);
+  const reply = await (await box.mcp([], { env })).text("proc_run", { command, reason });
+  assert.ok(reply.includes(`postgres://app:***@db.invalid/app *** ${env.LOCAL_URL} password: ***`), reply);
+});

@@ -1,7 +1,7 @@
-// Hides the values of inherited secret variables in a program's output, before a reply, a log or a screen gets it.
+// Hides the secrets that inherited variables hold in a program's output, before a reply, a log or a screen gets it.
 // Nothing else is masked, as output is often a file's content, which a caller may write back.
 import type { Environment } from "#base/files/places.ts";
-import { MASK, secretValues } from "#base/secrets.ts";
+import { MASK, maskSecrets, secretValues } from "#base/secrets.ts";
 import { utf8 } from "#base/text/strings.ts";
 import type { Sink } from "./child.ts";
 import type { Channel } from "../../tool.ts";
@@ -18,8 +18,31 @@ export interface MaskingSink {
   flush(): Promise<void>;
 }
 
+/** The parts of a value that the masking rule hides, such as the password in a DATABASE_URL. */
+function hiddenPartsOf(value: string): string[] {
+  const masked = maskSecrets(value);
+  if (masked === value) return [];
+  const shown = masked.split(MASK);
+  const parts: string[] = [];
+  let at = shown[0].length;
+  for (const next of shown.slice(1)) {
+    const end = next === "" ? value.length : value.indexOf(next, at + 1);
+    if (end < 0) break;
+    parts.push(value.slice(at, end));
+    at = end + next.length;
+  }
+  // A password that is also the name of its user or database is no secret, and to mask it would garble a log.
+  return parts.filter((part) => !masked.includes(part));
+}
+
+/** The longest comes first. */
+function inheritedSecrets(env: Environment): string[] {
+  const parts = Object.values(env).flatMap((value) => value ? hiddenPartsOf(value) : []);
+  return secretValues({ ...env, SECRET: [env.SECRET ?? "", ...parts].join("\n") });
+}
+
 export async function maskingSink(sink: Sink, env: Environment): Promise<MaskingSink> {
-  const values = secretValues(env);
+  const values = inheritedSecrets(env);
   if (values.length === 0) return { sink, flush: () => Promise.resolve() };
   const { Buffer } = await import("node:buffer");
   // One character for each byte, so that output in any encoding, or in none, passes unchanged.
