@@ -94,3 +94,23 @@ test("folding loses no failure to a namesake, and counts no suite", async (box) 
   const reply = await (await box.mcp()).text("proc_run", { command, reason });
   assert.match(reply, /a string was thrown[^]*1 !== 2[^]*TestWithoutMessage[^]*with 2 distinct failures\./);
 });
+
+test("folding hides no finding among lines that pass or show progress", async (box) => {
+  const mcp = await box.mcp();
+  const run = (line, code) =>
+    mcp.text("proc_run", {
+      command: printing(`Array.from({ length: 400 }, (_, n) => ${line})`, code),
+      reason,
+    });
+  const links = await run("`page/${n} ${n % 80 === 30 ? '404 Not Found' : '200 OK'}`", 0);
+  assert.match(links, /Folded/);
+  assert.equal(links.match(/404 Not Found/g).length, 5);
+  assert.match(
+    await run("`[${n}/400] test_${n} ... ${n === 200 ? 'FAILED' : 'ok'}`"),
+    /test_200 \.\.\. FAILED[^]*with 1 distinct failure/,
+  );
+  assert.match(
+    await run("`Checking table ${n}: ${n === 200 ? '3 orphan rows' : 'fine'}`", 0),
+    /3 orphan rows/,
+  );
+});

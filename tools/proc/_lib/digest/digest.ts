@@ -1,7 +1,7 @@
 // Shortens the long output of a build or a test run to what went wrong. It picks whole lines, most telling first,
 // until the room is used, and prints them in their order with a count for each gap.
 import { counted, replySize, shorten } from "#base/text/strings.ts";
-import { hasWords, isAlarm, type Line } from "./lines.ts";
+import { COMMON_FROM, hasWords, isAlarm, type Line } from "./lines.ts";
 import { findFailures, linesOf, type Report } from "./reports.ts";
 import { isComparison, isDifference, isForeignFrame, isLocated } from "./vocabulary.ts";
 
@@ -120,7 +120,7 @@ const sizeOf = (lines: Line[]): number => lines.reduce((sum, { count = 1 }) => s
 
 function commonShapes(lines: Line[]): Set<string> {
   const groups = [...Map.groupBy(lines, ({ shape }) => shape)];
-  return new Set(groups.filter(([, group]) => sizeOf(group) >= FOLDED_LINES / 2).map(([shape]) => shape));
+  return new Set(groups.filter(([, group]) => sizeOf(group) >= COMMON_FROM).map(([shape]) => shape));
 }
 
 /** The lines that are to be shown, and the room that is left. */

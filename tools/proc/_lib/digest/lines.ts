@@ -1,4 +1,5 @@
-// Reads output of any length in bounded memory. Only lines near something that matters are kept one by one.
+// Reads output of any length in bounded memory. Only lines near something that matters, and lines of a rare shape,
+// are kept one by one.
 import { shorten } from "#base/text/strings.ts";
 import { isLocated, type Kind, kindOf, shapeOf } from "./vocabulary.ts";
 
@@ -8,6 +9,9 @@ const KEPT_AFTER = 100;
 const MAX_KEPT = { lesser: 20_000, error: 35_000, verdict: 50_000 };
 const MAX_SHAPES = 50;
 const MAX_LINE_CHARS = 1000;
+/** A shape is rare while it has fewer lines than this. */
+export const COMMON_FROM = 10;
+const MAX_COUNTED_SHAPES = 1000;
 
 export interface Line {
   text: string;
@@ -25,6 +29,7 @@ export class LineReader {
   isPartial = false;
   readonly #kept: Line[] = [];
   readonly #passedOver = new Map<string, Line>();
+  readonly #shapeCounts = new Map<string, number>();
   #recent: Line[] = [];
   #stillToKeep = KEPT_AFTER;
 
@@ -38,6 +43,10 @@ export class LineReader {
       this.#keepRecent();
       this.#stillToKeep = KEPT_AFTER;
     } else if (rank !== "lesser") this.isPartial = true;
+    if (kind === "other" && this.#stillToKeep <= 0 && this.#isRare(line)) {
+      this.#keepRecent();
+      this.#stillToKeep = 1;
+    }
     if (this.#stillToKeep-- > 0) this.#kept.push(line);
     else if (this.#recent.push(line) > KEPT_BEFORE) this.#passOver(this.#recent.shift()!);
   }
@@ -45,6 +54,14 @@ export class LineReader {
   finish(): Line[] {
     this.#keepRecent();
     return this.#kept;
+  }
+
+  #isRare({ shape }: Line): boolean {
+    const count = this.#shapeCounts.get(shape) ?? 0;
+    const canCount = count > 0 || this.#shapeCounts.size < MAX_COUNTED_SHAPES;
+    if (!canCount || count === COMMON_FROM || this.#kept.length >= MAX_KEPT.lesser) return false;
+    this.#shapeCounts.set(shape, count + 1);
+    return true;
   }
 
   #keepRecent(): void {

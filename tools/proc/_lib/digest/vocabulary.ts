@@ -34,9 +34,10 @@ const FAILED_FIRST = leading(
 const FAILED_LAST = trailing(String.raw`FAIL(?:ED|URE)?!?|ERROR!?|[✖✗✘]|\[X\]`);
 const PASSED_FIRST = leading(String.raw`ok\b|PASS(?:ED)?\b|SKIP(?:PED)?\b|[✓✔√] |\[ *OK *\]`);
 const PASSED_LAST = trailing(String.raw`ok|OK|PASS(?:ED)?|Passed|SKIPPED|XFAIL|ignored|[✓✔]|\[OK\]`);
+/** "Checking" with an outcome after it is a finding, not progress. */
 const PROGRESS = leading(
   String
-    .raw`(?:Compiling|Checking|Building|Download(?:ing|ed)|Collecting|Requirement already) |\[ *\d+(?:%|/\d+)\] `,
+    .raw`(?:Compiling|Checking(?!.*(?::|\.\.\.) +\S)|Building|Download(?:ing|ed)|Collecting|Requirement already) |\[ *\d+(?:%|/\d+)\] `,
 );
 const START = leading(String.raw`=== (?:RUN|CONT|NAME|PAUSE) |# Subtest: |\[ RUN +\] `);
 const LIST_HEADING = /^\W*(?:fail(?:ing|ed) tests|failures)(?: \(\d+\))?:$/i;
@@ -71,7 +72,8 @@ const EXAMINED = 300;
 export function kindOf(line: string): Kind {
   const text = line.length > EXAMINED * 2 ? line.slice(0, EXAMINED) + line.slice(-EXAMINED) : line;
   if (START.test(text)) return "start";
-  if (PASSED_FIRST.test(text) || PROGRESS.test(text) || LIST_HEADING.test(text)) return "routine";
+  if (PASSED_FIRST.test(text) || LIST_HEADING.test(text)) return "routine";
+  if (PROGRESS.test(text) && !FAILED_LAST.test(text) && !ERROR.test(text)) return "routine";
   if (SUMMARY.test(text) && !EXCEPTION.test(text) && !LOCATION.test(text)) return "summary";
   if (FAILED_FIRST.test(text)) return "verdict";
   if (EXCEPTION.test(text)) return "exception";
