@@ -90,3 +90,15 @@ test("the CLI overwrites and replaces as a shell does, and its advice gives flag
   assert.match((await box.cli(["fs-delete", "d"])).stderr, /Pass --recursive/);
   assert.match((await box.cli(["fs-replace-regex", "f", "(n)", "$1"])).stderr, /pass --force/);
 });
+
+test("another dialect's name for the whole match is refused, unless forced", async (box) => {
+  box.write({ f: "a" });
+  const mcp = await box.mcp();
+  const call = { path: "f", pattern: "a" };
+  for (const repl of ["[$&]", "[$0]", "[${0}]", "[\\0]"]) {
+    assert.match(await mcp.error("fs_replace_regex", { ...call, repl }), /whole match is written \\g<0>/);
+  }
+  await mcp.text("fs_replace_regex", { ...call, repl: "\\g<0> $0.50 \\\\0" });
+  await mcp.text("fs_replace_regex", { ...call, repl: "$0", force: true });
+  assert.equal(box.read("f"), "$0 $0.50 \\0");
+});

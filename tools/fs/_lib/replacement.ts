@@ -47,11 +47,17 @@ export class Replacement {
     this.#finder = isPlain
       ? undefined
       : new Finder({ text: regex ? old : withLf(old), regex, flags, wholeWord: whole_word }, spec.new);
-    if (regex && !spec.force) this.#refuseDollarGroups();
+    if (regex && !spec.force) this.#refuseForeignGroups();
   }
 
-  /** JavaScript and Perl write a group as $1, which in Python's dialect is plain text. */
-  #refuseDollarGroups(): void {
+  /** Other dialects write a group as $1, and the match as $&, $0 or \0. In Python's these are plain text, or a NUL. */
+  #refuseForeignGroups(): void {
+    const [whole] = this.spec.new.replaceAll("\\\\", "").match(/\$&|\$0(?!\.?\d)|\$\{0\}|\\0(?![0-7])/) ?? [];
+    if (whole) {
+      const result = whole.startsWith("$") ? "as it is" : "as a NUL";
+      const cause = `${whole} in the replacement would be written ${result}, and not as the whole match.`;
+      throw unlessForced(cause, "The whole match is written \\g<0>.", "invalid_arguments");
+    }
     const { groupCount, groupNumbers } = this.#finder!.translation;
     for (const [written, digit, name] of this.spec.new.matchAll(/\$(?:(\d)|[{<](\w+)[}>])/g)) {
       const group = digit ?? name;
