@@ -53,9 +53,9 @@ async function newProblems(
       }, so old problems there and in dependents are listed too.`,
     );
   }
-  const settings = changes.settingsOf(project);
-  if (oldCount > 0 && settings.length > 0) {
-    ctx.warn(`${names(settings)} changed too. A problem that only this change causes is counted as old.`);
+  const fromDisk = changes.readFromDiskBy(server);
+  if (oldCount > 0 && fromDisk.length > 0) {
+    ctx.warn(`${names(fromDisk)} changed too. A problem that only this change causes is counted as old.`);
   }
   return { added: [...added, ...unjudged], oldCount };
 }
@@ -144,7 +144,7 @@ export default defineTool({
   render({ only_new, file_count, error_count, warning_count, old_count, diagnostics }, view) {
     const all = view.args({ all: true });
     if (file_count === 0) {
-      return `Nothing was checked, as no source file is known to have changed. ${all} checks them all.`;
+      return `Nothing was checked, as no source file is known to have changed or to depend on a change. ${all} checks them all.`;
     }
     const age = only_new ? "new " : "";
     const counts = `${counted(error_count, `${age}error`)} and ${counted(warning_count, `${age}warning`)}`;

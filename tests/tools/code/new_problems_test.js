@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { findProgram, needs } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
-import { install, NATIVE_TYPESCRIPT, PYRIGHT, spots, TSCONFIG } from "./server_support.js";
+import { install, NATIVE_TYPESCRIPT, OLD_TYPESCRIPT, PYRIGHT, spots, TSCONFIG } from "./server_support.js";
 
 /** In each, `old` has an old problem, and `far` uses the function through a file between. */
 const PROJECTS = {
@@ -128,24 +128,65 @@ test("an edit's own reply has its new errors, if a server is running", async (bo
   assert.doesNotMatch(await text("fs_replace_text", { ...rename, new: "function  tax" }), /caused/);
 });
 
-test("after a client's own edit, the hook tells its new errors, and code_diagnostics knows of it", async (box) => {
-  const { files } = PROJECTS.tsc;
-  box.write(files);
-  install(box, NATIVE_TYPESCRIPT);
-  const { text } = await box.mcp([], { name: "claude-code" });
-  await text("code_references", { symbol: "tax" });
-  const write = async (content) => {
-    const tool_input = JSON.stringify({ file_path: box.path("src/tax.ts") });
-    const call = { tool_name: "Write", tool_input, tool_use_id: crypto.randomUUID(), cwd: box.dir };
-    await text("hook", { hook_event_name: "PreToolUse", ...call });
-    box.write({ "src/tax.ts": content });
-    return await text("hook", { hook_event_name: "PostToolUse", ...call });
-  };
-  const reply = await eventually(async () => {
-    await write(files["src/tax.ts"]);
-    const reply = await write(files["src/tax.ts"].replace("function tax", "function vat"));
-    return !reply.includes("did not finish") && reply;
+for (const [server, packages] of Object.entries({ tsc: NATIVE_TYPESCRIPT, tsserver: OLD_TYPESCRIPT })) {
+  test(`after a client's own edit, the hook tells its new errors, and code_diagnostics knows of it, with ${server}`, async (box) => {
+    box.write(PROJECTS.tsc.files);
+    install(box, packages);
+    const { text } = await box.mcp([], { name: "claude-code" });
+    await text("code_references", { symbol: "tax" });
+    const edit = async (old_string, new_string) => {
+      const tool_input = JSON.stringify({ file_path: box.path("src/tax.ts"), old_string, new_string });
+      const call = { tool_name: "Edit", tool_input, tool_use_id: crypto.randomUUID(), cwd: box.dir };
+      assert.equal(await text("hook", { hook_event_name: "PreToolUse", ...call }), "{}");
+      box.write({ "src/tax.ts": box.read("src/tax.ts").replace(old_string, new_string) });
+      const reply = JSON.parse(await text("hook", { hook_event_name: "PostToolUse", ...call }));
+      return reply.hookSpecificOutput?.additionalContext ?? "";
+    };
+    const forModel = await eventually(async () => {
+      assert.doesNotMatch(await edit("function vat", "function tax"), /caused/);
+      const forModel = await edit("function tax", "function vat");
+      return !forModel.includes("did not finish") && forModel;
+    });
+    assert.match(forModel, /This edit caused 1 new error:\nsrc.between\.ts:1:10: error: .*'tax'/);
+    assert.match(await text("code_diagnostics"), /^1 new error .*; 2 old problems/);
   });
-  assert.match(reply, /This edit caused 1 new error.*between\.ts:1:10/);
-  assert.match(await text("code_diagnostics"), /^1 new error .*; 2 old problems/);
-});
+
+  test(`what a file that is gone had defined is missed as new, with ${server}`, async (box) => {
+    box.write({
+      "tsconfig.json": TSCONFIG,
+      "src/env.d.ts": "declare const VERSION: string;\ninterface Array<T> { last(): T }\n",
+      "src/about.ts": "export const about = VERSION + [1].last();\n",
+      "src/lib/rates.ts": "export const tax = 1;\nexport const vat = 2;\n",
+      "src/index.ts": 'export * from "./lib/rates";\n',
+      "src/use.ts": 'import { vat } from "./index";\nexport const old = vat + unheard;\n',
+    });
+    install(box, packages);
+    const { json } = await box.mcp(["--format", "json"]);
+    const check = async () => spots(box, (await json("code_diagnostics")).diagnostics);
+    await json("fs_move", { source: "src/lib", destination: "src/money", update_imports: true });
+    assert.deepEqual(await check(), []);
+    await json("fs_replace_text", { path: "src/money/rates.ts", old: "export const vat", new: "const vat" });
+    assert.deepEqual(await check(), ["src/use.ts:1:10"]);
+    await json("fs_delete", { path: "src/env.d.ts" });
+    assert.deepEqual(await check(), ["src/about.ts:1:22", "src/about.ts:1:36", "src/use.ts:1:10"]);
+  });
+
+  test(`a running server sees the JSON files that scripts import as they are now, with ${server}`, async (box) => {
+    box.write({
+      "tsconfig.json": TSCONFIG,
+      "src/en.json": '{ "title": "Cart" }',
+      "src/page.ts":
+        'import en from "./en.json";\nimport zh from "./zh.json";\nexport default [en.title, zh];\n',
+    });
+    install(box, packages);
+    const { json } = await box.mcp(["--format", "json"]);
+    const all = async () => spots(box, (await json("code_diagnostics", { all: true })).diagnostics);
+    assert.deepEqual(await all(), ["src/page.ts:2:16"]);
+    await json("fs_write_text", { path: "src/zh.json", content: "{}" });
+    await json("fs_replace_text", { path: "src/en.json", old: "title", new: "heading" });
+    assert.deepEqual(await all(), ["src/page.ts:3:20"]);
+    const { file_count, warnings } = await json("code_diagnostics");
+    assert.equal(file_count, 1);
+    assert.match(warnings.join(), /en\.json.* changed too/);
+  });
+}

@@ -4,7 +4,7 @@ import { basename, dirname, extname } from "node:path";
 import { stat } from "#base/files/entries.ts";
 import type { Context } from "../../tool.ts";
 import { filesHolding, wordPattern } from "../search/mod.ts";
-import { symbolsAround } from "../syntax/mod.ts";
+import { grammarOf, isTitled, Source, symbolsAround, symbolsOf } from "../syntax/mod.ts";
 import { frameworkOf } from "./components.ts";
 import { projectFiles } from "./file_stamps.ts";
 import { languageIdOf, sourceGlobs } from "./languages.ts";
@@ -19,12 +19,28 @@ const WORD = /[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;
 /** Files that are imported by their folder's name, and that the files beside them use without naming them. */
 const PART_OF_FOLDER = /^(index|__init__)\.|^(mod|lib)\.rs$|\.(go|kt)$/;
 
+export const isDeclarationFile = (path: string): boolean => /\.d\.[cm]?ts$/.test(path);
+
 /** The word by which other files import this one. */
 export function importNameOf(path: string): string {
   if (!PART_OF_FOLDER.test(basename(path))) return basename(path, extname(path)).replace(/\.d$/, "");
   const folder = dirname(path);
   const name = basename(["src", "lib"].includes(basename(folder)) ? dirname(folder) : folder);
   return path.endsWith(".rs") ? name.replaceAll("-", "_") : name;
+}
+
+/** The names that the deleted files gave to others. A declaration file can also add members to others' types. */
+export async function deletedNames(changes: ChangedSource[], { signal }: Context): Promise<Set<string>> {
+  const sources = changes.flatMap(({ path, before }) => {
+    const grammar = before && !stat(path) && grammarOf(path);
+    return grammar ? [new Source(path, grammar, before.text)] : [];
+  }).filter((source) => !source.isMinified);
+  const symbols = (await symbolsOf(sources, { signal })).flatMap((found, at) =>
+    found.filter(({ kind, parent }) =>
+      !isTitled(kind) && (!parent || parent.kind === "namespace" || isDeclarationFile(sources[at].path))
+    )
+  );
+  return new Set(symbols.flatMap(({ name }) => name.match(WORD)?.at(-1) ?? []));
 }
 
 /** The definitions around the changed lines, and the words that are gone from a file. */
@@ -77,8 +93,10 @@ export async function dependentsOf(
     const folders = new Set(files.filter((path) => PART_OF_FOLDER.test(basename(path))).map(dirname));
     sources.filter((path) => folders.has(dirname(path))).forEach(add);
     // These come late, as some are only keywords.
-    if (step === 0) await addHolders(gone);
+    if (step === 0) await addHolders([...await deletedNames(changes, ctx), ...gone]);
     [files, followed] = [found.slice(followed), found.length];
   }
+  // A declaration file can hold for all files, with no name that they share, as by `declare module "*.svg"`.
+  if (changed.some((path) => isDeclarationFile(path) && !stat(path))) sources.forEach(add);
   return found;
 }

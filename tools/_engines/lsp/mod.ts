@@ -1,7 +1,7 @@
 // Language servers: starting them, asking them, and applying their edits.
 export { frameworkOf, kebabCase } from "./components.ts";
 export { DeclinedRequest } from "./connection.ts";
-export { dependentsOf, MAX_DEPENDENTS } from "./dependents.ts";
+export { dependentsOf, isDeclarationFile, MAX_DEPENDENTS } from "./dependents.ts";
 export { diagnose, type Finding, type Problem, renderProblem } from "./diagnostics.ts";
 export { type EditedFiles, editedFiles, renderEditedFiles } from "./edited_files.ts";
 export { projectFiles } from "./file_stamps.ts";

@@ -3,7 +3,7 @@
 import { stat } from "#base/files/entries.ts";
 import type { Context } from "../../tool.ts";
 import { wordPattern } from "../search/mod.ts";
-import { importNameOf } from "./dependents.ts";
+import { deletedNames, importNameOf } from "./dependents.ts";
 import { diagnose, type Finding } from "./diagnostics.ts";
 import { type LineRegions, lineRegions } from "./line_regions.ts";
 import type { LanguageServer } from "./server.ts";
@@ -37,10 +37,24 @@ function addedAmong(later: Finding[], earlier: Finding[]): Finding[] {
   return [inSamePlace, onSameText].reduce(unpaired, [earlier, later])[1];
 }
 
-/** Most servers find imports on disk only, so the import of a deleted file fails with the earlier texts too. */
-function isAboutImportOf(deleted: string[], { problem: { message } }: Finding): boolean {
-  return /import|module|resolve|not found/i.test(message) &&
-    deleted.some((path) => new RegExp(wordPattern(importNameOf(path))).test(message));
+const NO_MODULE = /import|module|resolve|not found/i;
+const NO_DEFINITION =
+  /not (find|exist|defined|be resolved)|no exported|unknown|un(defined|declared|resolved)/i;
+
+/**
+ * Most servers find files on disk only, so the earlier texts lack a deleted file too. This tells the problems that
+ * come of that: its import fails, or a name that it defined is missing.
+ */
+function isForWantOf(
+  deleted: string[],
+  names: Set<string>,
+  { problem: { message }, diagnostic, source }: Finding,
+): boolean {
+  const { start, end } = diagnostic.range;
+  const marked = source.text.slice(source.offsetOf(start), source.offsetOf(end));
+  const namesFile = (path: string): boolean => new RegExp(wordPattern(importNameOf(path))).test(message);
+  return (NO_MODULE.test(message) && deleted.some(namesFile)) ||
+    (NO_DEFINITION.test(message) && names.has(marked.split(".").at(-1)!));
 }
 
 /** Checks `paths`, and compares the result with what they had before the `changes`. */
@@ -63,6 +77,7 @@ export async function compareProblems(
   const earlier = asked.length === 0
     ? []
     : await server.withTexts(earlierTexts, ctx, () => diagnose(asked, server, ctx));
-  const added = addedAmong(later, earlier.filter((finding) => !isAboutImportOf(deleted, finding)));
+  const names = await deletedNames(changes, ctx);
+  const added = addedAmong(later, earlier.filter((finding) => !isForWantOf(deleted, names, finding)));
   return { added, oldCount: later.length - added.length };
 }

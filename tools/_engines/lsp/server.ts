@@ -7,7 +7,7 @@ import type { Context } from "../../tool.ts";
 import { clientCapabilities } from "./client_capabilities.ts";
 import type { ServerConnection } from "./connection.ts";
 import { type FileChanges, FileStamps, projectFiles } from "./file_stamps.ts";
-import { languageIdOf, sourceGlobs } from "./languages.ts";
+import { isScriptLanguage, languageIdOf, sourceGlobs } from "./languages.ts";
 import { profileOf, type ServerProfile } from "./profiles.ts";
 import type { ServedProject } from "./project.ts";
 import { launchServer } from "./server_launch.ts";
@@ -41,6 +41,16 @@ async function scan(
   return await FileStamps.take([...files, ...packageFolders(project)], earlier, ctx.signal);
 }
 
+/** Scripts can import JSON files. Ignored ones are left out, as those are mostly data, and may be very many. */
+async function scanJson(
+  { root, language }: ServedProject,
+  earlier: FileStamps | undefined,
+  ctx: Context,
+): Promise<FileStamps> {
+  const files = isScriptLanguage(language) ? await projectFiles(root, { names: ["*.json"] }, ctx) : [];
+  return await FileStamps.take(files, earlier, ctx.signal);
+}
+
 /** A running language server, kept in step with the files on disk. One call uses it at a time. */
 export class LanguageServer {
   capabilities: ServerCapabilities = {};
@@ -59,16 +69,20 @@ export class LanguageServer {
     readonly state: ServerState,
     readonly connection: ServerConnection,
     public stamps: FileStamps,
+    private jsonStamps: FileStamps,
   ) {}
 
   static async start(project: ServedProject, ctx: Context): Promise<LanguageServer> {
     const { root } = project;
-    const stamps = await scan(project, undefined, ctx);
+    const [stamps, jsonStamps] = await Promise.all([
+      scan(project, undefined, ctx),
+      scanJson(project, undefined, ctx),
+    ]);
     const profile = profileOf(project, stamps.paths);
     const workspaceFolders = [{ uri: uriOf(root), name: basename(root) }];
     const state = new ServerState(profile, workspaceFolders);
     const connection = await launchServer(project, profile, state, ctx);
-    const server = new LanguageServer(project, profile, state, connection, stamps);
+    const server = new LanguageServer(project, profile, state, connection, stamps, jsonStamps);
     try {
       const { capabilities } = await connection.request<InitializeResult>("initialize", {
         // In the sandbox it cannot see our process, and would take it for dead.
@@ -99,23 +113,28 @@ export class LanguageServer {
 
   /** Tells it what has changed on disk. False if only a new server can be trusted to know. */
   async catchUp(ctx: Context): Promise<boolean> {
-    const stamps = await scan(this.project, this.stamps, ctx);
+    const [stamps, jsonStamps] = await Promise.all([
+      scan(this.project, this.stamps, ctx),
+      scanJson(this.project, this.jsonStamps, ctx),
+    ]);
     const changes = stamps.changesSince(this.stamps);
     const present = [...changes.created, ...changes.modified];
     if (!this.#canFollow(changes)) return false;
-    if (present.length + changes.deleted.length > 0) {
+    const events = [changes, jsonStamps.changesSince(this.jsonStamps)].flatMap((each) =>
+      Object.entries(EVENT_TYPES).flatMap(([kind, type]) =>
+        each[kind as keyof FileChanges].map((path) => ({ uri: uriOf(path), type }))
+      )
+    );
+    if (events.length > 0) {
       // The text of an open file hides the one on disk, and its diagnostics may depend on what changed.
       for (const path of this.#opened.keys()) this.#close(path);
-      const events = Object.entries(EVENT_TYPES).flatMap(([kind, type]) =>
-        changes[kind as keyof FileChanges].map((path) => ({ uri: uriOf(path), type }))
-      );
       this.connection.notify("workspace/didChangeWatchedFiles", { changes: events });
       await this.connection.ping(ctx.signal);
       // Some servers ignore those events, and some take them in only later. None can ignore an open file.
       await this.open(present, ctx);
     }
     await this.#restore(ctx);
-    this.stamps = stamps;
+    [this.stamps, this.jsonStamps] = [stamps, jsonStamps];
     return true;
   }
 

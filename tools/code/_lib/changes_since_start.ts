@@ -6,8 +6,11 @@ import { globMatcher } from "../../../policy/globs.ts";
 import { contentAtStart } from "../../_engines/history/mod.ts";
 import {
   type ChangedSource,
+  isDeclarationFile,
+  isScriptLanguage,
   isTooLargeToOpen,
   languageIdOf,
+  type LanguageServer,
   projectFiles,
   type ServedLanguage,
   servedLanguageOf,
@@ -15,7 +18,7 @@ import {
   sourceGlobs,
   SourceText,
 } from "../../_engines/lsp/mod.ts";
-import { LIBRARY_FOLDERS } from "../../_engines/search/mod.ts";
+import { filesHolding, LIBRARY_FOLDERS, wordPattern } from "../../_engines/search/mod.ts";
 import type { Context } from "../../tool.ts";
 
 /** A person at the CLI has often just used an editor, of which the history knows nothing. */
@@ -43,10 +46,43 @@ async function isAsBefore(path: string, read: EarlierBytes): Promise<boolean> {
     Deno.readFileSync(path).every((byte, at) => byte === before[at]);
 }
 
+/** More would not fit on a Windows command line. */
+const JSON_FILES_PER_SEARCH = 100;
+
+/** The scripts that seem to import one of these JSON files, and which of the files they name. */
+async function importsOfJson(
+  paths: string[],
+  languages: ServedLanguage[],
+  ctx: Context,
+): Promise<{ importers: string[]; imported: string[] }> {
+  const importOf = (files: string[]): string =>
+    `\\b(from|import|require)[ (]*["'][^"']*/(${
+      files.map((path) => wordPattern(basename(path))).join("|")
+    })["']`;
+  const holders = new Set<string>();
+  for (let start = 0; start < paths.length; start += JSON_FILES_PER_SEARCH) {
+    const pattern = importOf(paths.slice(start, start + JSON_FILES_PER_SEARCH));
+    for (const path of await filesHolding(pattern, { path: ctx.settings.workspace }, ctx)) holders.add(path);
+  }
+  const importers = [...holders].filter((path) =>
+    languages.some((language) => isScriptLanguage(language) && languageIdOf(path, language)) &&
+    !isTooLargeToOpen(path)
+  );
+  const texts = importers.map((path) => Deno.readTextFileSync(path));
+  return {
+    importers,
+    imported: paths.filter((path) => texts.some((text) => text.includes(`/${basename(path)}`))),
+  };
+}
+
 export class ChangesSinceStart {
   readonly #byProject = new Map<ServedProject, ProjectChanges>();
 
-  private constructor(private readonly files: Map<string, EarlierBytes>, private readonly ctx: Context) {}
+  private constructor(
+    private readonly files: Map<string, EarlierBytes>,
+    private readonly importedJson: string[],
+    private readonly ctx: Context,
+  ) {}
 
   /** Also finds the sources that have changed without a record, by their times. */
   static async read(languages: ServedLanguage[], ctx: Context): Promise<ChangesSinceStart> {
@@ -62,12 +98,18 @@ export class ChangesSinceStart {
       }
     }
     for (const [path, read] of files) {
-      if (servedLanguageOf(path, languages) && await isAsBefore(path, read)) files.delete(path);
+      const matters = servedLanguageOf(path, languages) || path.endsWith(".json");
+      if (matters && await isAsBefore(path, read)) files.delete(path);
     }
+    // An imported JSON file has a type, so its importers are checked as if they had been edited.
+    const json = [...files.keys()].filter((path) => path.endsWith(".json"));
+    const { importers, imported } = await importsOfJson(json, languages, ctx);
+    for (const path of importers) if (!files.has(path)) files.set(path, () => Deno.readFile(path));
     const isLibrary = (path: string): boolean =>
       !!below(path, workspace)?.split("/").some((part) => LIBRARY_FOLDERS.includes(part));
     return new ChangesSinceStart(
       new Map([...files].filter(([path]) => !isLibrary(path) && !ctx.paths.isDenied(path))),
+      imported,
       ctx,
     );
   }
@@ -93,8 +135,15 @@ export class ChangesSinceStart {
     return changes;
   }
 
-  /** The changed project files. A server reads these only from disk, so it cannot be shown their earlier text. */
-  settingsOf({ root, language }: ServedProject): string[] {
-    return this.paths.filter((path) => isWithin(path, root) && isProjectFile(path, language));
+  /**
+   * The changed files that a server reads only from disk, so that it cannot be shown their earlier text: project
+   * files, imported JSON, and for tsserver a declaration file that is gone.
+   */
+  readFromDiskBy({ project: { root, language }, profile }: LanguageServer): string[] {
+    return this.paths.filter((path) =>
+      isWithin(path, root) &&
+      (isProjectFile(path, language) || (isScriptLanguage(language) && this.importedJson.includes(path)) ||
+        (profile.hasTsserver && isDeclarationFile(path) && !stat(path)))
+    );
   }
 }
