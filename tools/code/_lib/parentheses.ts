@@ -64,7 +64,10 @@ function trialOf({ source, splices }: Draft, wrappedParity: number): { source: S
   return { source: new Source(source.path, source.grammar, text), pieces };
 }
 
-/** What a grammar accepts and its language forbids: `a ?? b || c` and `-a ** b`, or Rust's `a as u8.abs()`. */
+/**
+ * What a grammar accepts and its language forbids or reads otherwise: `a ?? b || c`, `-a ** b` and `() => {a: 1}`,
+ * or Rust's `a as u8.abs()`.
+ */
 function isForbidden({ text, grammar }: Source, { start, end }: Span): boolean {
   const code = outermost(text.slice(start, end));
   const [before, after] = [
@@ -73,6 +76,9 @@ function isForbidden({ text, grammar }: Source, { start, end }: Span): boolean {
   ];
   if (grammar === "rust") return /\sas\s/.test(code) && /^[.?[<]/.test(after);
   if (!isScript(grammar)) return false;
+  const opensStatement = /(^|[;}]|\) ?\{)$/.test(before) && /^[.[(]/.test(after);
+  if (code[0] === "{" && before.endsWith("=>")) return true;
+  if (/^(\{|(async )?function\b)/.test(code) && opensStatement) return true;
   const beside = `${before.slice(-2)} ${after.slice(0, 2)}`;
   const mixes = (a: string, b: string): boolean => a.includes("??") && /\|\||&&/.test(b);
   return mixes(code, beside) || mixes(beside, code) || (/^[-+!~]/.test(code) && after.startsWith("**"));

@@ -4,7 +4,7 @@ import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../tool.ts";
 import { openTextFile, type Plan } from "../../_engines/transaction/mod.ts";
 import { type NotReached, notReached, renderNotReached } from "../../_engines/search/mod.ts";
-import { Source } from "../../_engines/syntax/mod.ts";
+import { Source, type Span } from "../../_engines/syntax/mod.ts";
 import { encodingFor, SHORT_DIFF_LINES } from "../../_engines/text/mod.ts";
 import { type FileMatches, PatternSearch } from "./pattern_search.ts";
 import { RewriteTemplate, type Rewritten } from "./rewrite_template.ts";
@@ -94,13 +94,19 @@ export class RewritePlanner {
 
   #withoutUncovered({ source, matches }: FileMatches): FileMatches {
     const whole = matches.filter((match) => {
-      const token = this.#search.uncovered(source, match);
+      const token = this.#search.uncovered(source, match) ?? this.#strandedOperator(source, match);
       if (token) {
         this.#leftAlone.push(`${this.ctx.view.path(source.path)}:${source.lineAt(match.start)} (${token})`);
       }
       return !token;
     });
     return { source, matches: whole };
+  }
+
+  /** To remove the call in `debug && log(a)` would give the operator the next line, where semicolons are optional. */
+  #strandedOperator({ text }: Source, { start }: Span): string | undefined {
+    if (this.spec.rewrite.trim() !== "") return undefined;
+    return text.slice(Math.max(0, start - 200), start).match(/(?<=^|[\w)\]] ?)(&&|\|\||\?\?|=)\s*$/)?.[1];
   }
 
   async #save(source: Source, { splices, count }: Rewritten): Promise<void> {

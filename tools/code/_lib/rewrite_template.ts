@@ -10,6 +10,7 @@ import {
   type Span,
 } from "../../_engines/syntax/mod.ts";
 import { type Splice, withLf } from "../../_engines/text/mod.ts";
+import { withBraces } from "./braces.ts";
 import { hideBreaks, indentOf, restoreBreaks, shifted } from "./indentation.ts";
 import { asPiece, keyOf, looseSpans, mayFallApart, withParentheses } from "./parentheses.ts";
 import type { FileMatches } from "./pattern_search.ts";
@@ -80,9 +81,14 @@ export class RewriteTemplate {
       const text = hideBreaks(source.text, strings.get(source) ?? []);
       drafts.push({ source, ...rewrite(source, text, matches, template, loose.get(source)) });
     }
-    return (await withParentheses(drafts, signal)).map((splices, index) => ({
-      splices,
-      count: drafts[index].count,
+    for (const complete of [withParentheses, withBraces]) {
+      for (const [index, splices] of (await complete(drafts, signal)).entries()) {
+        drafts[index].splices = splices;
+      }
+    }
+    return drafts.map(({ source, splices, count }) => ({
+      splices: splices.map((splice) => splice.text === "" ? withItsLine(source, splice) : splice),
+      count,
     }));
   }
 
@@ -174,6 +180,8 @@ function rewrite(
       }
     }
     if (isLoose) return asPiece(result);
+    // Without its body, a function would take the next statement for it.
+    if (result === "" && /=>\s*$/.test(text.slice(Math.max(0, match.start - 200), match.start))) return "{}";
     // The semicolon after a match stays, so the template need not bring one.
     return text[match.end] === ";" ? result.replace(/;$/, "") : result;
   }
@@ -187,9 +195,10 @@ function rewrite(
     return result + text.slice(copied, capture.end);
   }
 
-  const splices = splicesIn({ start: 0, end: text.length }, 0).map((splice) =>
-    splice.text === "" ? withItsLine(source, splice) : { ...splice, text: restoreBreaks(splice.text) }
-  );
+  const splices = splicesIn({ start: 0, end: text.length }, 0).map((splice) => ({
+    ...splice,
+    text: restoreBreaks(splice.text),
+  }));
   return { splices, count: done.size };
 }
 
