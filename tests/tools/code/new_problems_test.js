@@ -190,3 +190,17 @@ for (const [server, packages] of Object.entries({ tsc: NATIVE_TYPESCRIPT, tsserv
     assert.match(warnings.join(), /en\.json.* changed too/);
   });
 }
+
+test("a running server sees what is installed in one package of a monorepo", async (box) => {
+  box.write({
+    "app/package.json": "{}",
+    "app/tsconfig.json": TSCONFIG,
+    "app/src/page.ts": 'export { n } from "fresh";\n',
+  });
+  install(box, NATIVE_TYPESCRIPT);
+  const { json } = await box.mcp(["--format", "json"]);
+  const errors = async () => (await json("code_diagnostics", { all: true })).error_count;
+  assert.equal(await errors(), 1);
+  box.write({ "app/node_modules/fresh/index.d.ts": "export const n: number;\n" });
+  assert.equal(await errors(), 0);
+});

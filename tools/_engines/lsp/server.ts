@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { InitializeResult, ServerCapabilities } from "vscode-languageserver-protocol";
 import { stat } from "#base/files/entries.ts";
 import { ToolError } from "#base/errors.ts";
@@ -23,8 +23,11 @@ export function changedMeanwhile(shown: string): ToolError {
 }
 
 /** The folders whose time changes when a package is installed or removed. */
-function packageFolders({ root, virtualEnvironment: venv }: ServedProject): string[] {
-  const modules = ["node_modules", "node_modules/@types"].map((each) => join(root, each));
+function packageFolders({ root, virtualEnvironment: venv }: ServedProject, files: string[]): string[] {
+  const packages = files.filter((path) => basename(path) === "package.json").map(dirname);
+  const modules = [...new Set([root, ...packages])].flatMap((folder) =>
+    ["node_modules", "node_modules/@types"].map((each) => join(folder, each))
+  );
   if (!venv || !stat(join(venv, "lib"))) return modules;
   const versions = [...Deno.readDirSync(join(venv, "lib"))].map(({ name }) => name);
   return [".", ...versions].map((version) => join(venv, "lib", version, "site-packages"));
@@ -38,7 +41,7 @@ async function scan(
   const { root, language } = project;
   const names = [...sourceGlobs([language]), ...language.rootMarkers, ...language.configuration];
   const files = await projectFiles(root, { names, withIgnored: true }, ctx);
-  return await FileStamps.take([...files, ...packageFolders(project)], earlier, ctx.signal);
+  return await FileStamps.take([...files, ...packageFolders(project, files)], earlier, ctx.signal);
 }
 
 /** Scripts can import JSON files. Ignored ones are left out, as those are mostly data, and may be very many. */
