@@ -57,3 +57,28 @@ test("with Vue's plugin, the server's tools reach templates", async (box, t) => 
     assert.deepEqual(spots(box, diagnostics), ["src/App.vue:6:19", "src/App.vue:7:27"]);
   });
 });
+
+test("a renamed prop keeps its shorthand's variable, and a deleted component is missed", async (box) => {
+  const app = (template) =>
+    `<script setup lang="ts">\nimport Row from "./Row.vue";\nconst itemCount = 1;\n</script>\n<template>${template}</template>\n`;
+  box.write({
+    "tsconfig.json": TSCONFIG,
+    "src/main.ts": "export {};\n",
+    "src/Row.vue": APP["src/Row.vue"].replace("{{ itemCount }}", "{{ 1 ? 2 :itemCount }}"),
+    "src/App.vue": app('<Row :itemCount /><Row v-if="1 > 0" :item-count id="a"/><Row :itemCount ="2" />'),
+  });
+  install(box, VUE);
+  const { json } = await box.mcp(["--format", "json"]);
+  await json("code_rename", { path: "src/Row.vue", symbol: "itemCount", line: 2, new_name: "rowTotal" });
+  assert.equal(
+    box.read("src/App.vue"),
+    app(
+      '<Row :rowTotal="itemCount" /><Row v-if="1 > 0" :row-total="itemCount" id="a"/><Row :rowTotal ="2" />',
+    ),
+  );
+  assert.match(box.read("src/Row.vue"), /2 :rowTotal }}/);
+  await json("fs_delete", { path: "src/Row.vue" });
+  for (const all of [false, true]) {
+    assert.deepEqual(spots(box, (await json("code_diagnostics", { all })).diagnostics), ["src/App.vue:2:17"]);
+  }
+});

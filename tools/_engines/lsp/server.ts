@@ -5,6 +5,7 @@ import { ToolError } from "#base/errors.ts";
 import { below } from "#base/files/location.ts";
 import type { Context } from "../../tool.ts";
 import { clientCapabilities } from "./client_capabilities.ts";
+import { frameworkOf } from "./components.ts";
 import type { ServerConnection } from "./connection.ts";
 import { type FileChanges, FileStamps, projectFiles } from "./file_stamps.ts";
 import { isScriptLanguage, languageIdOf, sourceGlobs } from "./languages.ts";
@@ -252,6 +253,8 @@ export class LanguageServer {
     const heedsEvents = this.state.registered.has("workspace/didChangeWatchedFiles");
     const isSlow = (path: string): boolean =>
       !!this.profile.slowToNotice?.test(below(path, this.project.root)!);
+    // Vue's plugin goes on listing a deleted component, and either resolves it or calls the project broken.
+    if (deleted.some(frameworkOf)) return false;
     return !created.some(isSlow) && all.length <= this.maxOpened && all.every(isSource) &&
       (heedsEvents || all.length === modified.length);
   }

@@ -54,6 +54,18 @@ function splitIntoWords(edit: TextEdit, source: SourceText): TextEdit[] {
   });
 }
 
+/** Vue reads `:count` as `:count="count"`. Its plugin renames the prop there, and so the variable with it. */
+function isShorthandProp({ range, newText }: TextEdit, source: SourceText): boolean {
+  const { path, text } = source;
+  const [start, end] = [source.offsetOf(range.start), source.offsetOf(range.end)];
+  const isBound = /\s(v-bind)?:$/.test(text.slice(Math.max(0, start - 10), start));
+  // After a colon in an expression, as in `:size="big ? 2 :count"`, it stands inside a value's quotes.
+  const isInTag = () =>
+    /<[\w.-]+(?:[^"'<>]|"[^"]*"|'[^']*')*$/.test(text.slice(Math.max(0, start - 4000), start));
+  return frameworkOf(path)?.name === "vue" && !newText.includes("=") && isBound &&
+    /^(\s*\/?>|\s+[^\s=])/.test(text.slice(end, end + 200)) && isInTag();
+}
+
 async function tidy(
   { texts }: ProjectEdit,
   oldName: string,
@@ -70,7 +82,12 @@ async function tidy(
         const old = source.text.slice(source.offsetOf(edit.range.start), source.offsetOf(edit.range.end));
         // Vue's plugin puts the new name in camel case also where the template had the old one in kebab case.
         const isKebab = old === kebab && old !== oldName && frameworkOf(path);
-        return isKebab ? { ...edit, newText: kebabCase(edit.newText) } : splitIntoWords(edit, source);
+        const spelled = isKebab ? { ...edit, newText: kebabCase(edit.newText) } : undefined;
+        if (isShorthandProp(edit, source)) {
+          const variable = old.replace(/-(\w)/g, (_, letter) => letter.toUpperCase());
+          return { ...edit, newText: `${(spelled ?? edit).newText}="${variable}"` };
+        }
+        return spelled ?? splitIntoWords(edit, source);
       }),
     );
   }
