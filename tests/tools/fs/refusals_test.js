@@ -82,6 +82,18 @@ test("a placeholder in the place of real lines is refused in every tool, unless 
   await mcp.text("fs_write_text", { path: "f", content: "// Loading...\nf(...rest)\n", overwrite: true });
 });
 
+test("a doubtful remark is a placeholder only where most of the file would go", async (box) => {
+  const mcp = await box.mcp();
+  const remarks = ["// f1 to f39 unchanged", "// [previous code]", "# Keep the existing implementation"]
+    .concat(["// existing functions here", "<!-- unchanged -->", "// 原有逻辑"]);
+  for (const remark of remarks) {
+    box.write({ f: numbered(40) });
+    const write = (lines) => ({ path: "f", content: `${remark}\n${numbered(lines)}`, overwrite: true });
+    assert.match(await mcp.error("fs_write_text", write(5)), /looks like a placeholder/);
+    await mcp.text("fs_write_text", write(30));
+  }
+});
+
 test("the CLI overwrites and replaces as a shell does, and its advice gives flags", async (box) => {
   box.write({ f: "old", g: "a-a-a", "d/x": "" });
   await box.cli(["fs-write", "f", "new"]);

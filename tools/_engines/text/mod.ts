@@ -26,7 +26,7 @@ export {
 export { gitPatchOf, hunksBetween } from "./git_patch.ts";
 export { Lines } from "./lines.ts";
 export { describeNearest } from "./nearest.ts";
-export { describeElision, holdsPlaceholder } from "./placeholders.ts";
+export { describeElision, mayHoldPlaceholder } from "./placeholders.ts";
 export {
   applySplices,
   countLineEnds,

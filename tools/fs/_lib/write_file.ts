@@ -25,8 +25,8 @@ import {
   encodingFor,
   formForWriting,
   formOf,
-  holdsPlaceholder,
   isBinary,
+  mayHoldPlaceholder,
   type TextForm,
   withLf,
 } from "../../_engines/text/mod.ts";
@@ -99,7 +99,7 @@ async function planWrite(plan: Plan, write: TextWrite, ctx: Context): Promise<Pl
     return written;
   }
   const bytes = encodeFile(text, form, shown);
-  if (!write.force && holdsPlaceholder(text)) {
+  if (!write.force && mayHoldPlaceholder(text)) {
     const raw = form.encoding.decode(old);
     refuseElision({ raw, shown }, [{ start: 0, end: raw.length, text }]);
   }
