@@ -82,6 +82,18 @@ function makeKit() {
       .filter((text) => /[^\s\u200b×]/.test(text));
   };
 
+  /** Finds the parts of a popup that no attribute ties to its field. It floats next to the field, unlike the page's own. */
+  const floatingBeside = (field: HTMLElement, selector: string): HTMLElement[] => {
+    const face = faceOf(field).getBoundingClientRect();
+    return all(field.ownerDocument.body, selector).filter(isShown).filter((part) => {
+      const box = around(part, 8)
+        .findLast((node) => !node.contains(field) && /absolute|fixed/.test(styleOf(node).position))
+        ?.getBoundingClientRect();
+      return box && box.left < face.right && box.right > face.left && box.top < face.bottom + 40 &&
+        box.bottom > face.top - 40;
+    });
+  };
+
   /** What a person clicks to work a control: the control itself, or the part that is drawn in its place. */
   const surfaceOf = (control: HTMLElement): HTMLElement => {
     if (!control.matches(FIELD) || isShown(control) && !coverOf(control)) return control;
@@ -95,7 +107,7 @@ function makeKit() {
 
   return {
     ...{ TOGGLE, FIELD, all, rootOf, styleOf, words, isShown, around, linked, nameOf, isDisabled, isOn },
-    ...{ comboOf, hitAt, coverOf, faceOf, textsIn, surfaceOf },
+    ...{ comboOf, hitAt, coverOf, faceOf, textsIn, floatingBeside, surfaceOf },
   };
 }
 

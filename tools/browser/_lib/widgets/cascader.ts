@@ -20,17 +20,7 @@ interface Item {
 
 /** Runs in the page. Gives the items of each open menu, or the element of one item. */
 function menusOf(kit: Kit, widget: HTMLElement, place?: [level: number, index: number]): unknown {
-  const face = kit.faceOf(widget).getBoundingClientRect();
-  // No attribute ties the menus to the field. They float next to it, which tells them from the page's own.
-  const popupOf = (menu: HTMLElement): HTMLElement | undefined =>
-    kit.around(menu, 8).findLast((box) =>
-      !box.contains(widget) && /absolute|fixed/.test(kit.styleOf(box).position)
-    );
-  const menus = kit.all(widget.ownerDocument.body, "[role=menu]").filter(kit.isShown).filter((menu) => {
-    const box = popupOf(menu)?.getBoundingClientRect();
-    return box && box.left < face.right && box.right > face.left && box.top < face.bottom + 40 &&
-      box.bottom > face.top - 40;
-  }).map((menu) => kit.all(menu, "[role^=menuitem]"));
+  const menus = kit.floatingBeside(widget, "[role=menu]").map((menu) => kit.all(menu, "[role^=menuitem]"));
   if (place) return menus[place[0]]?.[place[1]];
   return menus.map((items) =>
     items.map((item): Item => ({

@@ -11,6 +11,8 @@ import { chooseInMenus, openMenus } from "./cascader.ts";
 import type { Control } from "./kinds.ts";
 import { OpenableList } from "./openable_list.ts";
 import { type ListOption, type ListView, named, noSuchOption, OPTIONS_MS } from "./option_list.ts";
+import { treeRows } from "./tree_rows.ts";
+import { TreeSelect } from "./tree_select.ts";
 
 const MAX_PAGES_BEFORE_TYPING = 20;
 
@@ -32,6 +34,9 @@ export async function chooseInList(
   let keepsText = false;
   try {
     const view = await list.open(takesText ? 0 : OPTIONS_MS);
+    if (!view && await treeRows(step, control.node)) {
+      return await new TreeSelect(step, control.node, list, pacing).choose(wanted);
+    }
     if (!view && (await openMenus(step, control.node)).length > 0) {
       return await chooseInMenus(step, control.node, wanted, pacing);
     }

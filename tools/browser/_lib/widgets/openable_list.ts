@@ -11,6 +11,7 @@ import type { PageStep } from "../page/step.ts";
 import { ignore } from "../session/tab.ts";
 import { openMenus } from "./cascader.ts";
 import { type ListOption, type ListView, named, optionElement, OPTIONS_MS, viewList } from "./option_list.ts";
+import { treeRows } from "./tree_rows.ts";
 
 const MAX_CLICK_TRIES = 4;
 const SELECTION_MS = 500;
@@ -32,7 +33,7 @@ export class OpenableList {
     return await ask(this.step, this.widget, (kit, node) => kit.textsIn(node)).catch(ignore) ?? [];
   }
 
-  /** Clicks the widget unless it is open already, and waits so long for options or for a cascader's menu. */
+  /** Clicks the widget unless it is open already, and waits so long for options, a tree or a cascader's menu. */
   async open(idleMs: number): Promise<ListView | undefined> {
     const { step, widget } = this;
     let view = await this.view();
@@ -45,7 +46,7 @@ export class OpenableList {
     }
     const hasOptions = async (): Promise<unknown> => {
       view = await this.view();
-      return (view?.options ?? await openMenus(step, widget)).length;
+      return (view?.options ?? await treeRows(step, widget) ?? await openMenus(step, widget)).length;
     };
     if (!view?.options.length) await eventually(step, idleMs, hasOptions);
     return view;

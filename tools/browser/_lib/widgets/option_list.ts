@@ -69,7 +69,7 @@ async function inspectList(
     : widget.ariaExpanded === "true" &&
       [...kit.rootOf(widget).querySelectorAll<HTMLElement>("[role=listbox]")].findLast(isShown);
   if (!listbox || widget.ariaExpanded === "false" || !listbox.checkVisibility()) return undefined;
-  if (listbox.matches("[role=menu], :has([role=menu])")) return undefined;
+  if (listbox.matches("[role=menu], [role=tree], :has([role=menu], [role=tree])")) return undefined;
   // Ant Design keeps a listbox of no size for screen readers, beside the rows that people see, which have no role.
   const isStandIn = listbox.offsetWidth === 0 && listbox.offsetHeight === 0;
   const list = isStandIn ? listbox.parentElement! : listbox;
