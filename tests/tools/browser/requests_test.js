@@ -15,6 +15,8 @@ Deno.test("a body's secrets are masked by name, in each format", () => {
     ["user=li&user%5Bpassword%5D=a+b&next=/", "user=li&user%5Bpassword%5D=***&next=/"],
     ['-; name="pwd"\r\n\r\nabc\r\n--x', '-; name="pwd"\r\n\r\n***\r\n--x'],
     ["<a><wsse:Password>abc</wsse:Password></a>", "<a><wsse:Password>***</wsse:Password></a>"],
+    ["next=%2Fa%3Ftoken%3Dabc&back=%2Fa%3Fb%3Dc", "next=%2Fa%3Ftoken%3D***&back=%2Fa%3Fb%3Dc"],
+    ['{"variables":"{\\"pwd\\":\\"a b\\",\\"n\\":1}"}', '{"variables":"{\\"pwd\\":\\"***\\",\\"n\\":1}"}'],
     ['{"password":"admin","admin":"/admin"}', '{"password":"***","admin":"/admin"}'],
   ];
   for (const [text, masked] of cases) assert.equal(new Masker().body(text), masked);
@@ -180,4 +182,25 @@ test("requests, routes and logins", async (box, t) => {
     await attach("again", "127.0.0.1");
     assert.equal(await status("again"), "200");
   });
+}, NEEDS_BROWSER);
+
+test("a typed secret stays hidden wherever the page puts it", async (box) => {
+  const { mcp, show } = await browse(box, { "/login": () => new Response("{}") });
+  await show(`<input id=user><input id=word type=password><input name=api_key>
+    <a href="/reset?token=t-4471">Reset</a><button onclick="word.type = 'text'; console.log('as', user.value, word.value);
+      fetch('/login?p=' + encodeURIComponent(word.value), { method: 'POST', body: JSON.stringify([word.value]) })">Go</button>`);
+  const fill = (table) =>
+    mcp.text("browser_fill_form", {
+      fields: Object.entries(table).map(([selector, value]) => ({ selector, value })),
+    });
+  const replies = [
+    await fill({ "#user": "li", "#word": 'Horse "4471"', "[name=api_key]": "k-4471" }),
+    await mcp.text("browser_click", { selector: "button" }),
+    await mcp.text("browser_snapshot"),
+    await mcp.text("browser_console"),
+    await mcp.text("browser_network", { request_id: 2 }),
+    await fill({ "#word": "Staple-4471" }),
+  ].join("\n");
+  assert.doesNotMatch(replies, /Horse|Staple|[kt]-4471/);
+  assert.match(replies, /#user = "li"[^]*as li \*{3}[^]*login\?p=\*{3}[^]*\["\*{3}"\]/);
 }, NEEDS_BROWSER);

@@ -3,6 +3,7 @@ import { IS_MACOS } from "#base/system/platform.ts";
 import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Pacing } from "../fields.ts";
+import { rememberTypedSecret } from "../network/masking.ts";
 import { ignore } from "../session/tab.ts";
 import { typeIntoEditor } from "../widgets/code_editor.ts";
 import type { Control } from "../widgets/kinds.ts";
@@ -54,7 +55,7 @@ export function keyName(chord: string): string {
 /** Puts text into a field. A line break is inserted, never pressed, so that it cannot submit anything. */
 export async function typeInto(
   step: PageStep,
-  { element, node, kind }: Control,
+  { element, node, kind, isSecret }: Control,
   given: string,
   { replaces }: { replaces: boolean },
   pacing: Pacing,
@@ -87,6 +88,7 @@ export async function typeInto(
     throw new ToolError("invalid_arguments", cause, `Write it like ${DATE_FORMS.get(kind)}.`);
   }
   await requireUsable(step, element, true);
+  if (isSecret) rememberTypedSecret(text);
   const approach = await reach(step, element, pacing);
   const isKeyByKey = (pacing.human_like || pacing.typing_delay_ms > 0) && !PICKED.includes(kind);
   if (PICKED.includes(kind) || (replaces && !isKeyByKey)) {
@@ -100,7 +102,7 @@ export async function typeInto(
   }
   const value = await valueOf(element);
   if (value !== undefined && !(replaces ? value === text : value.endsWith(text))) {
-    const held = kind === "password" ? "something else" : JSON.stringify(shorten(value, 200));
+    const held = isSecret ? "something else" : JSON.stringify(shorten(value, 200));
     step.ctx.warn(`${step.selector} did not keep the text as typed: it holds ${held}.`);
   }
   return approach;

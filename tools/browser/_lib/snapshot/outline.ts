@@ -1,5 +1,6 @@
 // Turns Playwright's accessibility tree into the fewest lines that still tell a reader what is where.
 import { shorten } from "#base/text/strings.ts";
+import { isTypedSecret, maskUrl } from "../network/masking.ts";
 import { DETAIL_ROLE, EDITOR_TEXT, TARGET_ROLE } from "./hints.ts";
 
 /** A node of `ariaSnapshotJSON`. */
@@ -80,7 +81,8 @@ export function outline(
       return `${head(node)}${chosen && ` = ${chosen}`} options: ${names(options)}`;
     }
     const value = content.map(inline).join(" ");
-    return value ? `${head(node)} = ${secrets.has(value) ? "(hidden)" : JSON.stringify(value)}` : head(node);
+    const isSecret = secrets.has(value) || isTypedSecret(value);
+    return value ? `${head(node)} = ${isSecret ? "(hidden)" : JSON.stringify(value)}` : head(node);
   }
 
   function block(node: AriaNode | string, depth: number): void {
@@ -204,6 +206,6 @@ function head(node: AriaNode, name: string | undefined = node.name): string {
     role === "iframe" && !node.baseURI && "not loaded",
     node.active && isActionable(node) && "focused",
     placeholder && !placeholder.startsWith(EDITOR_TEXT) && `placeholder=${JSON.stringify(placeholder)}`,
-    url && `(${shorten(url, URL_CHARS)})`,
+    url && `(${shorten(maskUrl(url), URL_CHARS)})`,
   ].filter(Boolean).join(" ");
 }

@@ -1,5 +1,7 @@
 // Tells what kind of control a selector has named.
 import type { Locator } from "playwright-core";
+import { isSecretName } from "#base/secrets.ts";
+import { isTypedSecret } from "../network/masking.ts";
 import type { Handle, Target } from "../page/dom.ts";
 import { ask, find, type Kit } from "../page/kit.ts";
 import type { PageStep } from "../page/step.ts";
@@ -25,9 +27,13 @@ interface ControlFacts {
   isReadOnly: boolean;
   /** The browser's own suggestions are off, as they are in every date picker. */
   mayBePicker: boolean;
+  /** What the page calls a text field, and what that holds now. */
+  text?: { names: string[]; value: string };
 }
 
-export interface Control extends ControlFacts {
+export interface Control extends Omit<ControlFacts, "text"> {
+  /** A password field, also while it shows its text, or a text field with a secret's name. */
+  isSecret: boolean;
   /** The control's main element. */
   node: Handle;
   /** The same, but by its selector if that named it, as a page may replace a field once it has the focus. */
@@ -39,7 +45,10 @@ export async function controlOf(step: PageStep, named: Locator): Promise<Control
   const start = (await find(step, named, (_, node) => node))!;
   const other = await find(step, start, findControl, EDITOR);
   const node = other ?? start;
-  return { ...await ask(step, node, describeControl, EDITOR.root), node, element: other ?? named };
+  const { text, ...facts } = await ask(step, node, describeControl, EDITOR.root);
+  const isSecret = facts.kind === "password" ||
+    text !== undefined && !facts.popup && (text.names.some(isSecretName) || isTypedSecret(text.value));
+  return { ...facts, isSecret, node, element: other ?? named };
 }
 
 /** Runs in the page. Undefined if the node is the control itself, or leads to none. */
@@ -83,7 +92,7 @@ function findControl(kit: Kit, node: HTMLElement, editor: typeof EDITOR): HTMLEl
 
 /** Runs in the page. */
 function describeControl(kit: Kit, control: HTMLElement, editorRoot: string): ControlFacts {
-  const tag = control.localName;
+  const { localName: tag, name, value } = control as HTMLInputElement;
   const { role, ariaHasPopup, ariaExpanded } = kit.comboOf(control);
   const fields = kit.all(control, kit.FIELD);
   const kind = control.matches(editorRoot)
@@ -106,5 +115,6 @@ function describeControl(kit: Kit, control: HTMLElement, editorRoot: string): Co
     popup: ariaHasPopup === "dialog" && tag === "input" ? "dialog" : opensOptions ? "options" : null,
     isReadOnly: control.hasAttribute("readonly"),
     mayBePicker: kind === "text" && control.getAttribute("autocomplete") === "off",
+    text: kind === "text" ? { names: [name, control.id, kit.nameOf(control)], value } : undefined,
   };
 }
