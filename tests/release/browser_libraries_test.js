@@ -3,8 +3,10 @@ import { installedPackages } from "../support/packages.js";
 import { test } from "../support/sandbox.js";
 import {
   ANT_DESIGN,
+  ANT_PICKERS,
   bundledPage,
   ELEMENT_PLUS,
+  elementPlusPage,
   TOM_SELECT,
   VUE_PACKAGES,
   WIDGET_PACKAGES,
@@ -43,6 +45,21 @@ const ORDER = {
   extras: ["bow"],
   shipping: "air",
 };
+
+/** `#one` takes one row, and `#many` has checkboxes, of which that of Lime is checked. */
+async function checkTreeSelects({ fill, refuse, valueOf }) {
+  for (let round = 0; round < 2; round++) {
+    assert.equal(
+      await fill({ "#one": "Lemon", "#many": ["Veg"] }),
+      'Filled 2 fields.\n  #one = "Lemon"\n  #many = "Leek", "Other"',
+    );
+    assert.deepEqual(await valueOf("[values.one, values.many]"), ["lemon", ["leek", "other"]]);
+  }
+  assert.match(await refuse({ "#one": "Other" }), /several options.*\n.*"Fruit \/ Other", "Veg \/ Other"/);
+  assert.match(await refuse({ "#one": "Kale" }), /"Veg \/ Kale" of #one is disabled/);
+  assert.match(await fill({ "#one": "Fruit / Other", "#many": [] }), /#many = nothing$/);
+  assert.deepEqual(await valueOf("[values.one, values.many]"), ["other fruit", []]);
+}
 
 test("Element Plus and Tom Select", async (box, t) => {
   const { mcp, show, fill, refuse, click, valueOf } = await open(box, VUE_PACKAGES);
@@ -147,6 +164,39 @@ Alert: Order saved`;
     assert.match(await click("text=Remove"), /\nModal open: Remove the order\? This cannot be undone\./);
   });
 
+  await t.step("tree selects in a drawer are filled by label or by path", async () => {
+    const template = `<el-drawer :model-value=true>
+      <el-tree-select id=one v-model=values.one :data=foods></el-tree-select>
+      <el-tree-select id=many v-model=values.many :data=foods multiple show-checkbox></el-tree-select></el-drawer>`;
+    await show(elementPlusPage(template, { many: ["lime"] }));
+    await checkTreeSelects({ fill, refuse, valueOf });
+  });
+
+  await t.step(
+    "a searched list drops earlier choices, a cascader opens again, and a transfer is refused",
+    async () => {
+      const template =
+        `<el-select id=people v-model=values.people multiple filterable remote :remote-method=search>
+      <el-option v-for="name in found" :key=name :value=name></el-option></el-select>
+      <el-cascader class=kind v-model=values.kind :options=foods :props="{ checkStrictly: true }"></el-cascader>
+      <el-transfer :data="[{ key: 1, label: 'Ann' }]"></el-transfer>`;
+      await show(elementPlusPage(template, {}));
+      await fill({ "#people": ["Ann"], ".kind": "Veg" });
+      await fill({ ".kind": "Fruit", "#people": ["Bob"] });
+      assert.deepEqual(await valueOf("values"), { people: ["Bob"], kind: ["fruit"] });
+      assert.match(await refuse({ ".el-transfer": ["Ann"] }), /is a transfer/);
+    },
+  );
+
+  await t.step("a select that a later field changes is read as it is then", async () => {
+    const template =
+      `<el-select id=size v-model=values.size><el-option value=S></el-option><el-option value=L></el-option>
+      </el-select><input id=next @input="values.size = $event.target.value || undefined">`;
+    await show(elementPlusPage(template, {}));
+    assert.match(await fill({ "#size": "S", "#next": "L" }), /#size = "L"/);
+    assert.match(await fill({ "#size": "S", "#next": "" }), /#size = nothing/);
+  });
+
   await t.step("Tom Select is filled through its select, its label or its off-screen input", async () => {
     await show(TOM_SELECT);
     const chosen = "[one.value, [...many.selectedOptions].map(({ value }) => value)]";
@@ -163,7 +213,7 @@ Alert: Order saved`;
 }, NEEDS_BROWSER);
 
 test("Ant Design's form", async (box, t) => {
-  const { mcp, showBundled, fill, click, valueOf } = await open(box, WIDGET_PACKAGES);
+  const { mcp, showBundled, fill, refuse, click, valueOf } = await open(box, WIDGET_PACKAGES);
   await showBundled(ANT_DESIGN);
   await mcp.text("browser_wait", { text: "Save" });
 
@@ -202,5 +252,27 @@ Alert: Order saved`;
 
   await t.step("its modal is named", async () => {
     assert.match(await click("text=Remove"), /\nModal open: Remove the order\? This cannot be undone\./);
+  });
+
+  await t.step("its tree selects are filled by label or by path", async () => {
+    await showBundled(ANT_PICKERS);
+    await checkTreeSelects({ fill, refuse, valueOf });
+  });
+
+  await t.step("its pickers hold what the reply says", async () => {
+    const period = "input[date-range=start]";
+    await fill({
+      "#day": "2026-03-04",
+      "#year": "2027",
+      "#time": "9:30 AM",
+      [period]: ["2026-03-04", "2026-03-06"],
+    });
+    assert.match(await refuse({ "#day": "2026-03-08" }), /did not take "2026-03-08"/);
+    assert.deepEqual(await valueOf("[values.day, values.year]"), ["2026-03-04", "2027"]);
+    await fill({ "#year": "", "#time": "9:30 PM", [period]: "2026-01-01" });
+    assert.deepEqual(
+      await valueOf("[values.year, values.time, values.period]"),
+      [null, "9:30 PM", ["2026-01-01", "2026-03-06"]],
+    );
   });
 }, NEEDS_BROWSER);

@@ -42,6 +42,26 @@ const TAGS = JSON.stringify(
   ["Gift", "Fragile", "Cold", "A / B"].map((label) => ({ label, value: label[0] })),
 );
 
+const row = (label, ...children) => ({ label, value: label.toLowerCase(), children });
+export const FOODS = JSON.stringify([
+  row("Fruit", row("Citrus", row("Lemon"), row("Lime")), { label: "Other", value: "other fruit" }),
+  row("Veg", row("Leek"), { ...row("Kale"), disabled: true }, row("Other")),
+]);
+
+/** A page with this template. It can use `foods`, and `search`, which puts the names that match into `found`. */
+export function elementPlusPage(template, values) {
+  return `<link rel=stylesheet href=/node_modules/element-plus/dist/index.css>
+<script src=/node_modules/vue/dist/vue.global.prod.js></script>
+<script src=/node_modules/element-plus/dist/index.full.min.js></script>
+<div id=app>${template}</div><script>
+  window.values = Vue.reactive(${JSON.stringify(values)});
+  Vue.createApp({
+    data: () => ({ values, foods: ${FOODS}, found: [] }),
+    methods: { search(text) { this.found = ["Ann", "Bob"].filter((name) => text && name.includes(text)) } },
+  }).use(ElementPlus).mount("#app");
+</script>`;
+}
+
 export const ELEMENT_PLUS = `<link rel=stylesheet href=/node_modules/element-plus/dist/index.css>
 <script src=/node_modules/vue/dist/vue.global.prod.js></script>
 <script src=/node_modules/element-plus/dist/index.full.min.js></script>
@@ -119,6 +139,21 @@ export const ANT_DESIGN = `
       <Button htmlType="submit">Save</Button>
       <Button onClick={() => Modal.confirm({ title: "Remove the order?", content: "This cannot be undone." })}>Remove</Button>
     </Form>);`;
+
+export const ANT_PICKERS = `
+  import { createRoot } from "react-dom/client";
+  import { DatePicker, TimePicker, TreeSelect } from "antd";
+  window.values = {};
+  const tree = (id) => ({ id, treeData: ${FOODS}, style: { width: 300 }, onChange: (value) => values[id] = value });
+  const picker = (id) => ({ id, onChange: (_, text) => values[id] = text || null });
+  createRoot(document.querySelector("div")).render(<main>
+    <p><TreeSelect {...tree("one")} /></p>
+    <p><TreeSelect {...tree("many")} treeCheckable defaultValue={["lime"]} /></p>
+    <p><DatePicker {...picker("day")} disabledDate={(day) => day.day() === 0} /></p>
+    <p><DatePicker {...picker("year")} picker="year" /></p>
+    <p><TimePicker {...picker("time")} format="h:mm A" /></p>
+    <p><DatePicker.RangePicker {...picker("period")} /></p>
+  </main>);`;
 
 const TYPES = { ".js": "text/javascript", ".css": "text/css" };
 

@@ -5,7 +5,7 @@ import type { Context } from "../../../tool.ts";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
 import { chooseInList } from "../widgets/combobox.ts";
-import { looksLikeDate, setDates } from "../widgets/date_picker.ts";
+import { endOfRange, leaveField, looksLikeDate, setDates, showsCalendar } from "../widgets/date_picker.ts";
 import { type Control, controlOf } from "../widgets/kinds.ts";
 import { type ListOption, named, noSuchOption, OPTIONS_MS } from "../widgets/option_list.ts";
 import { type FieldState, readBack, type Shape } from "../widgets/read_back.ts";
@@ -14,6 +14,7 @@ import { asBoolean, chooseInGroup, setToggle } from "../widgets/toggles.ts";
 import type { Handle, Target } from "./dom.ts";
 import { comeToRest } from "./dragging.ts";
 import { typeInto } from "./keyboard.ts";
+import { find } from "./kit.ts";
 import { eventually, requireUsable } from "./obstacles.ts";
 import { reach } from "./pointer.ts";
 import type { PageStep } from "./step.ts";
@@ -48,7 +49,7 @@ export async function fillControl(
     await upload(step, control.kind === "file" ? control.node : element, control.kind, files, pacing);
   }
   const shape = files ? "single" : await fill(step, control, filling, pacing);
-  return () => readBack(step, control, shape);
+  return () => readBack(step, control, shape, filling.values ?? [String(filling.value)]);
 }
 
 async function fill(step: PageStep, control: Control, filling: Filling, pacing: Pacing): Promise<Shape> {
@@ -57,7 +58,9 @@ async function fill(step: PageStep, control: Control, filling: Filling, pacing: 
   const texts = values ?? [String(value)];
   const isToggle = /^(role=)?(checkbox|radio|switch|menuitemcheckbox)$/.test(kind);
   const state = isToggle && !values ? asBoolean(value) : undefined;
-  const isDate = control.mayBePicker && role !== "combobox" && texts.length > 0 && texts.every(looksLikeDate);
+  // A picker may undo the deletion of its text, so whatever could be a date is cleared as one.
+  const isDate = control.mayBePicker && role !== "combobox" && texts.length > 0 &&
+    (texts.join("") ? texts.every(looksLikeDate) : /\d/.test(await node.inputValue(step.limits)));
   if (kind === "file") throw new ToolError("invalid_arguments", `${step.selector} takes files, not a value.`);
   if (state !== undefined) await setToggle(step, node, state, pacing);
   else if (isToggle && (role === "switch" || kind.endsWith("checkbox") && !values)) {
@@ -73,6 +76,9 @@ async function fill(step: PageStep, control: Control, filling: Filling, pacing: 
   } else if (popup === "dialog" || isDate) {
     await setDates(step, node, texts, pacing);
     return texts.length === 2 ? "range" : "single";
+  } else if (values?.length === 2 && control.mayBePicker && await find(step, node, endOfRange)) {
+    await setDates(step, node, values, pacing);
+    return "range";
   } else if (values && control.mayBePicker) {
     await chooseInList(step, control, values, pacing);
     return "list";
@@ -88,6 +94,12 @@ async function fillText(step: PageStep, control: Control, text: string, pacing: 
   await typeInto(step, control, text, { replaces: true }, pacing);
   // A library's number field takes the text, and holds it to its limits, only when it is left.
   if (role === "spinbutton") await node.evaluate((field) => field.blur()).catch(ignore);
+  // A picker of years or quarters, or one that names the month, passes for a plain field until its calendar opens.
+  if (mayBePicker && !control.isSecret && /\d/.test(text) && await showsCalendar(step, node)) {
+    await leaveField(step, node);
+    await setDates(step, node, [text], pacing);
+    return "single";
+  }
   // A cascader that can be searched passes for a plain field until it opens.
   if (!mayBePicker || await node.getAttribute("aria-expanded").catch(ignore) !== "true") return "single";
   await node.fill("", step.limits);

@@ -68,8 +68,13 @@ function makeKit() {
     return own.findLast((node) => node.contains(box) && isAsLarge(node)) ?? box;
   };
 
-  /** The texts in a field's box, such as the tags of a multi-select, without what is typed in it. */
-  const textsIn = (field: HTMLElement): string[] => {
+  const ownText = (node: Element): string =>
+    words(
+      [...node.childNodes].filter(({ nodeName }) => nodeName === "#text").map((text) => text.nodeValue).join(
+        "",
+      ),
+    );
+  const textHoldersIn = (field: HTMLElement): HTMLElement[] => {
     const face = faceOf(field);
     const extras = all(
       face,
@@ -77,9 +82,21 @@ function makeKit() {
     );
     return [face, ...all(face, "*")]
       .filter((node) => !extras.some((extra) => extra.contains(node)) && isShown(node))
-      .map((node) => [...node.childNodes].filter(({ nodeName }) => nodeName === "#text"))
-      .map((texts) => words(texts.map(({ nodeValue }) => nodeValue).join("")))
-      .filter((text) => /[^\s\u200b×]/.test(text));
+      .filter((node) => /[^\s\u200b×]/.test(ownText(node)));
+  };
+  /** The texts in a field's box, such as the tags of a multi-select, without what is typed in it. */
+  const textsIn = (field: HTMLElement): string[] => textHoldersIn(field).map(ownText);
+  /** A library draws its placeholder as it does a chosen option, but fainter than the field's own text, and as no tag. */
+  const showsPlaceholder = (field: HTMLElement): boolean => {
+    const [text, other] = textHoldersIn(field);
+    if (!text || other) return false;
+    const [drawn, typed] = [text, field].map((node) => {
+      const [red, green, blue, alpha = 1] = styleOf(node).color.match(/[\d.]+/g)?.map(Number) ?? [];
+      return { light: (red + green + blue) / 765, alpha };
+    });
+    if (!(Math.abs(drawn.light - typed.light) + typed.alpha - drawn.alpha > 0.15)) return false;
+    return [text, ...around(text, 4)].filter((node) => !node.contains(field))
+      .every((node) => styleOf(node).backgroundColor === "rgba(0, 0, 0, 0)");
   };
 
   /** Finds the parts of a popup that no attribute ties to its field. It floats next to the field, unlike the page's own. */
@@ -107,7 +124,7 @@ function makeKit() {
 
   return {
     ...{ TOGGLE, FIELD, all, rootOf, styleOf, words, isShown, around, linked, nameOf, isDisabled, isOn },
-    ...{ comboOf, hitAt, coverOf, faceOf, textsIn, floatingBeside, surfaceOf },
+    ...{ comboOf, hitAt, coverOf, faceOf, ownText, textsIn, showsPlaceholder, floatingBeside, surfaceOf },
   };
 }
 

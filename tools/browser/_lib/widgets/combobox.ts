@@ -15,6 +15,8 @@ import { treeRows } from "./tree_rows.ts";
 import { TreeSelect } from "./tree_select.ts";
 
 const MAX_PAGES_BEFORE_TYPING = 20;
+/** The tag that stands for those that do not fit, such as "+ 2". */
+const COUNT_OF_MORE = /^\+ ?\d/;
 
 /** Leaves exactly these options chosen, and the list closed. A text field with no such option keeps the text. */
 export async function chooseInList(
@@ -51,8 +53,14 @@ export async function chooseInList(
     const options = await offered(list, view, wanted, takesText);
     // A list may leave out the options that are chosen already.
     const missing = wanted.filter((name) => !named(options, name) && !shownBefore.includes(name));
+    const isShownAlone = wanted.length === 1 && shownBefore.join("\n") === wanted[0];
+    if (isShownAlone && named(options, wanted[0])?.isSelected !== false) return;
     if (missing.length > 0 && !takesText) throw noSuchOption(step, missing[0], options);
     const labels = new Map(wanted.map((name) => [name, named(options, name)?.label ?? name]));
+    const typeAndChoose = async (label: string): Promise<void> => {
+      if (takesText && !named(await list.scan(label), label)) await type(label);
+      await list.set(label, true);
+    };
     for (const name of missing) {
       const found = await type(name);
       keepsText = !found && !view?.isMultiple && wanted.length === 1;
@@ -65,7 +73,22 @@ export async function chooseInList(
       await list.set(found.label, true);
     }
     for (const name of wanted) if (!missing.includes(name)) await list.set(labels.get(name)!, true);
-    await leaveOnly(step, list, [...labels.values()], { options, shownBefore, isMultiple: view?.isMultiple });
+    await leaveOnly(
+      step,
+      list,
+      [...labels.values()],
+      { options, shownBefore, isMultiple: view?.isMultiple },
+      typeAndChoose,
+    );
+    if (!takesText || view?.isMultiple === false) return;
+    // A list that a server searches offers an earlier choice, and so lets it be cleared, only when that is typed.
+    const kept = [...wanted, ...labels.values()];
+    for (const text of await list.shownTexts()) {
+      if (!shownBefore.includes(text) || kept.includes(text) || COUNT_OF_MORE.test(text)) continue;
+      if (await list.showsPlaceholder() || named(options, text)?.isSelected === false) continue;
+      if ((await type(text))?.isSelected) await list.set(text, false);
+      await control.node.fill("", step.limits);
+    }
   } finally {
     if (!keepsText) await list.close().catch(ignore);
   }
@@ -110,6 +133,7 @@ async function leaveOnly(
   list: OpenableList,
   labels: string[],
   before: { options: ListOption[]; shownBefore: string[]; isMultiple?: boolean },
+  chooseAgain: (label: string) => Promise<void>,
 ): Promise<void> {
   if (before.isMultiple === false) return;
   const shown = await list.shownTexts();
@@ -126,6 +150,9 @@ async function leaveOnly(
   for (const { label, isSelected } of options) {
     if (isSelected && !labels.includes(label)) await list.set(label, false);
   }
+  const isStuck = async (): Promise<boolean> =>
+    !await list.view() && (await list.shownTexts()).some((text) => named(options, text)?.isSelected);
+  if (labels.length === 0 && await isStuck()) throw takesOnlyOne(step);
   // A list that hides the chosen options has only their tags, of which Backspace removes the last.
   if (labels.some((label) => named(options, label))) return;
   if (shown.length === 0) {
@@ -134,5 +161,5 @@ async function leaveOnly(
     );
   }
   await list.removeTagsWhile((texts) => texts.some(isLeftOver));
-  for (const label of labels) await list.set(label, true);
+  for (const label of labels) await chooseAgain(label);
 }

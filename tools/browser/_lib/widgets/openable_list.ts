@@ -33,6 +33,10 @@ export class OpenableList {
     return await ask(this.step, this.widget, (kit, node) => kit.textsIn(node)).catch(ignore) ?? [];
   }
 
+  showsPlaceholder(): Promise<boolean> {
+    return ask(this.step, this.widget, (kit, node) => kit.showsPlaceholder(node)).catch(() => false);
+  }
+
   /** Clicks the widget unless it is open already, and waits so long for options, a tree or a cascader's menu. */
   async open(idleMs: number): Promise<ListView | undefined> {
     const { step, widget } = this;
@@ -122,7 +126,8 @@ export class OpenableList {
   async close(): Promise<void> {
     // With the list closed, Escape would close the dialog that the widget is in.
     if (!await this.#isExpanded()) return;
-    await this.step.page.keyboard.press("Escape");
+    // A click in the popup may have taken the focus from the widget, which would then not hear the key.
+    await this.widget.press("Escape", this.step.limits);
     await comeToRest(this.step);
     if (await this.#isExpanded()) await this.leave();
   }

@@ -10,21 +10,29 @@ import { type Member, membersOf } from "./toggles.ts";
 const SHOWN_CHARS = 80;
 const SHOWN_ITEMS = 20;
 
-/** Checked or not, a text, or the chosen options. Null for a password, an editor and a control that is gone. */
+/** Checked or not, a text, or the chosen options. Null for a secret, an editor and a control that is gone. */
 export type FieldState = boolean | string | string[] | null;
 
 /** How a control was filled, where its own element does not hold the whole state. */
 export type Shape = "group" | "range" | "list" | "single";
 
-export async function readBack(step: PageStep, { node, kind }: Control, shape: Shape): Promise<FieldState> {
+/** `given` are the texts that the control was filled with. */
+export async function readBack(
+  step: PageStep,
+  { node, kind, isSecret }: Control,
+  shape: Shape,
+  given: string[],
+): Promise<FieldState> {
   const read = async (): Promise<FieldState> => {
-    if (kind === "editor" || kind === "password") return null;
+    if (kind === "editor" || isSecret) return null;
     if (shape === "group") {
       return (await ask(step, node, membersOf) as Member[]).filter(({ isOn }) => isOn).map(({ label }) =>
         label
       );
     }
     const own = await ask(step, node, stateOf, shape === "list");
+    const isOther = shape === "list" && !given.some((text) => text.endsWith(String(own)));
+    if (isOther && await ask(step, node, (kit, field) => kit.showsPlaceholder(field))) return [];
     const end = own !== null && shape === "range" && await find(step, node, endOfRange);
     return end ? [String(own), await end.inputValue()] : own;
   };

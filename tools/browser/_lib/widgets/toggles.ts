@@ -1,4 +1,5 @@
 // Sets checkboxes, switches and radio buttons, alone or as a group. Each is clicked once, and only if it differs.
+import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Pacing } from "../fields.ts";
 import type { Handle } from "../page/dom.ts";
@@ -70,6 +71,16 @@ export function membersOf(kit: Kit, node: HTMLElement, index?: number): Member[]
   }));
 }
 
+/** Runs in the page. Whether the group is two lists side by side, with buttons between them that move the rows. */
+function isTransfer(kit: Kit, group: HTMLElement): boolean {
+  return kit.all(group, ":has(button)").some((middle) => {
+    const [left, right] = [middle.previousElementSibling, middle.nextElementSibling];
+    const hasToggles = (node: Element): boolean => kit.all(node, kit.TOGGLE).length > 0;
+    return left && right && hasToggles(left) && hasToggles(right) && !hasToggles(middle) &&
+      left.getBoundingClientRect().right <= right.getBoundingClientRect().left;
+  });
+}
+
 /** Leaves exactly these members of the group checked. */
 export async function chooseInGroup(
   step: PageStep,
@@ -77,6 +88,15 @@ export async function chooseInGroup(
   wanted: string[],
   pacing: Pacing,
 ): Promise<void> {
+  if (await ask(step, group, isTransfer)) {
+    throw new ToolError(
+      "unsupported",
+      `${step.selector} is a transfer, where a checked row is not chosen until it is moved.`,
+      advice`Check the rows of one list, then press the button between the lists with ${{
+        tool: "browser_click",
+      }}.`,
+    );
+  }
   let members: Member[] = [];
   const missing = (): string | undefined => wanted.find((name) => !named(members, name));
   const hasAll = async (): Promise<boolean> => {

@@ -13,6 +13,7 @@ export interface TreeRow {
   /** A branch is mixed if only some of the rows under it are checked. */
   state: "on" | "off" | "mixed";
   isDisabled: boolean;
+  hasCheckbox: boolean;
 }
 
 /** The arrow that opens a row, or what chooses it: its checkbox, or else its label. */
@@ -49,12 +50,10 @@ async function inspectTree(
 
   const ITEM = "[role=treeitem]";
   const boxOf = (node: Element): DOMRect => node.getBoundingClientRect();
-  const hasText = (node: Element): boolean =>
-    [...node.childNodes].some(({ nodeName, nodeValue }) => nodeName === "#text" && nodeValue!.trim());
   const read = (item: HTMLElement) => {
     // Some trees nest a row's children in it.
     const own = [item, ...all(item, `:not(:scope ${ITEM}, :scope ${ITEM} *)`)];
-    const texts = own.filter((node) => hasText(node) && isShown(node));
+    const texts = own.filter((node) => kit.ownText(node) && isShown(node));
     const title = texts[0] ?? item;
     const checkbox = own.find((node) => node.matches(kit.TOGGLE));
     const choice = checkbox ? checkbox.closest("label") ?? checkbox : title;
@@ -63,12 +62,14 @@ async function inspectTree(
       isShown(node) && boxOf(node).right <= boxOf(choice).left + 1 && kit.styleOf(node).cursor === "pointer"
     );
     const says = (selector: string): boolean => own.some((node) => node.matches(selector));
-    const isOn = checkbox ? kit.isOn(checkbox) : says("[aria-selected=true]");
+    const isOn = checkbox ? kit.isOn(item.ariaChecked ? item : checkbox) : says("[aria-selected=true]");
     const outermost = texts.filter((node) => !texts.some((other) => other !== node && other.contains(node)));
     return {
       label: kit.words(
         item.ariaLabel ||
-          (title === item ? item.innerText.split("\n")[0] : outermost.map((node) => node.innerText).join(" ")),
+          (title === item
+            ? item.innerText.split("\n")[0]
+            : outermost.map((node) => node.innerText).join(" ")),
       ),
       depth: Number(item.ariaLevel) * 100 || boxOf(choice).left,
       parts: { arrow, choice },
@@ -76,6 +77,7 @@ async function inspectTree(
         isOpen: arrow && item.ariaExpanded ? item.ariaExpanded === "true" : undefined,
         state: says("[aria-checked=mixed], :indeterminate") ? "mixed" : isOn ? "on" : "off",
         isDisabled: kit.isDisabled(item),
+        hasCheckbox: checkbox !== undefined,
       } as const,
     };
   };

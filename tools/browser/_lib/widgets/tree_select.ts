@@ -48,16 +48,16 @@ export class TreeSelect {
       // A tree that takes one row closes once that is chosen.
       if (await this.#look()) continue;
       if (wanted.length === 1) return;
-      const cause = `${step.selector} takes exactly one option, and now holds ${JSON.stringify(pathOf(row))}.`;
+      const cause = `${step.selector} takes exactly one option, and now holds ${
+        JSON.stringify(pathOf(row))
+      }.`;
       throw new ToolError("invalid_arguments", cause, "Give a path as one value, such as `A / B`.");
     }
 
     // What was chosen before may lie in a closed branch, which is then mixed, or else shows only as a tag.
     const tags = (await list.shownTexts()).filter((text) => shownBefore.includes(text));
     const isKnown = (tag: string): boolean => this.#named(tag).some(({ state }) => state !== "off");
-    await this.#openWhile((branch) =>
-      branch.state === "mixed" || wanted.some((row) => isUnder(row, branch))
-    );
+    await this.#openWhile((branch) => branch.state === "mixed" || wanted.some((row) => isUnder(row, branch)));
     await this.#openWhile(() => this.#opened.size < MAX_BRANCHES && !tags.every(isKnown));
     const isKept = (row: TreeRow): boolean =>
       wanted.some((each) =>
@@ -105,7 +105,8 @@ export class TreeSelect {
       throw new ToolError("invalid_arguments", cause, `Give the path of one: ${paths}.`);
     }
     if (!isPath && this.#closedBranches().length > 0) {
-      const cause = `${step.selector} has no option ${JSON.stringify(name)} in the ${MAX_BRANCHES} branches ` +
+      const cause =
+        `${step.selector} has no option ${JSON.stringify(name)} in the ${MAX_BRANCHES} branches ` +
         "that were searched.";
       throw new ToolError("no_match", cause, "Give its path, such as `A / B / C`.");
     }
@@ -129,9 +130,11 @@ export class TreeSelect {
       if (branch.isOpen !== false) continue;
       await this.#click(branch, "arrow");
       // The children may come from a server, which may also say that there are none.
+      // Until then a spinner may indent the label, so these rows are not remembered.
       const hasLoaded = async (): Promise<unknown> =>
-        (await this.#look())?.some((row) => isUnder(row, branch)) ||
-        this.#known.get(pathOf(branch))!.isOpen === undefined;
+        (await treeRows(this.step, this.widget))?.some((row) =>
+          isUnder(row, branch) || pathOf(row) === pathOf(branch) && row.isOpen === undefined
+        );
       await eventually(this.step, OPTIONS_MS, hasLoaded);
       await comeToRest(this.step);
       await this.#look();
@@ -141,7 +144,7 @@ export class TreeSelect {
   /** Whether all that can be checked under this branch is. One with a disabled row may never get beyond mixed. */
   #isFull(branch: TreeRow): boolean {
     const below = [...this.#known.values()].filter((row) => isUnder(row, branch) && !row.isDisabled);
-    return below.every(({ state }) => state !== "off");
+    return branch.hasCheckbox && below.every(({ state }) => state !== "off");
   }
 
   /** Clicks the row, unless it is as wanted already. A second click would take the choice back. */
@@ -162,7 +165,9 @@ export class TreeSelect {
     await step.pause(this.pacing.slow_mo_ms);
     await this.#click(row, "choice");
     if (await eventually(step, SELECTION_MS, isAsWanted)) return;
-    const next = isWanted && row.isOpen !== undefined ? "It may only be a branch: name a row in it." : undefined;
+    const next = isWanted && row.isOpen !== undefined
+      ? "It may only be a branch: name a row in it."
+      : undefined;
     throw this.#failure(row, `was clicked, but is ${isWanted ? "not" : "still"} selected`, next);
   }
 
