@@ -86,6 +86,12 @@ test("requests, routes and logins", async (box, t) => {
       const reply = await json.text(`browser_${tool}`, args);
       assert.ok(reply.includes("page=2#access_token=***") && !reply.includes("u-8830"), reply);
     }
+    await json.text("browser_route", { url: "/gone", abort: true });
+    assert.match(
+      await json.error("browser_navigate", { url: `${origin}/gone?token=u-8830` }),
+      /token=\*\*\* could/,
+    );
+    await json.text("browser_navigate", { url });
     assert.match(await json.text("browser_eval", { expression: "location.hash" }), /u-8830/);
   });
 

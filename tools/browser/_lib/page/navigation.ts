@@ -98,6 +98,6 @@ async function go(
       : url.startsWith("file:")
       ? "Check the path."
       : "Check the address, and that its server is running.";
-    throw new ToolError("failed", `${shorten(url, 300)} could not be opened: ${code}.`, next);
+    throw new ToolError("failed", `${shorten(maskUrl(url), 300)} could not be opened: ${code}.`, next);
   }
 }
