@@ -58,6 +58,30 @@ test("a cell reads as Excel shows it, with what it stores where that is more", (
       "<r><rPr><strike/></rPr><t> old</t></r></si><si><t>東京</t><rPh><t>トウキョウ</t></rPh></si>",
   }));
 
+test("eras, Chinese times, foreign currencies and split seconds read as Excel shows them", (box) =>
+  assertCells(box, [
+    ['[$-411]ggge"年"m"月"d"日"', 45_717, "令和7年3月1日 (=2025-03-01)"],
+    ["[$-411]gee\\.m\\.d;@", 43_585, "H31.4.30 (=2019-04-30)"],
+    ["[$-411]gee\\.m\\.d;@", 43_586, "R01.5.1 (=2019-05-01)"],
+    ['[$-ja-JP-x-gannen]ggge"年"', 43_586, "令和元年 (=2019-05-01)"],
+    ['[$-30411]gge"年"', 32_000, "昭62年 (=1987-08-11)"],
+    ["[$-411]yyyy/m/d", 45_717, "2025/3/1"],
+    ["[$-404]e/m/d", 45_717, "114/3/1 (=2025-03-01)"],
+    ["[$-1070000]d/mm/yyyy", 45_717, "1/03/2568 (=2025-03-01)"],
+    ['上午/下午h"时"mm"分"', 0.75, "下午6时00分 (=18:00:00)"],
+    ["#,##0\\ [$€-407]", 1234, "1,234 €"],
+    ["[$$-409]#,##0.00", 1234.5, "$1,234.50"],
+    [45, 61 / 86_400, "01:01 (=00:01:01)"],
+    ["mm:ss.0", 61.5 / 86_400, "01:01.5 (=00:01:01.500)"],
+    ["h:mm:ss.000", 0.500001, "12:00:00.086"],
+  ]));
+
+test("a formula that was filled down, and never calculated, names the cell that holds it", (box) =>
+  assertCells(box, [
+    [0, ' r="A1"><f t="shared" si="0" ref="A1:A2">B1*2</f>', "[not calculated: =B1*2]"],
+    [0, ' r="A2"><f t="shared" si="0"/>', "[not calculated: filled from A1]"],
+  ]));
+
 test("a workbook may count its days from 1904, and leave its formulas to Excel", (box) =>
   assertCells(box, [
     [14, 44_255, "2025-03-01"],

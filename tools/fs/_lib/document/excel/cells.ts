@@ -46,6 +46,8 @@ export class CellReader {
   readonly #isFrom1904: boolean;
   /** Some libraries store 0 for every formula, and ask Excel to calculate them when it opens the file. */
   readonly #isUncalculated: boolean;
+  /** A formula that was filled down or across is stored only in its first cell. This has that cell's address. */
+  readonly #firstCells = new Map<string, string>();
 
   constructor(part: Part, workbook: XmlElement) {
     this.#isFrom1904 = isTrue(child(workbook, "workbookPr")?.attributes.date1904);
@@ -78,11 +80,15 @@ export class CellReader {
     const { t: type = "n", vm: metadata } = cell.attributes;
     const asText = (text: StoredText): StoredText => typeof text === "string" ? format.text(text) : text;
     if (type === "inlineStr" && child(cell, "is")) return asText(storedText(child(cell, "is")));
-    const [value, formula] = [child(cell, "v")?.text, child(cell, "f")?.text];
+    const [value, formula] = [child(cell, "v")?.text, child(cell, "f")];
+    if (formula?.text && formula.attributes.si) {
+      this.#firstCells.set(formula.attributes.si, cell.attributes.r);
+    }
     if (type === "str" && value !== undefined) return format.text(unescaped(value));
     const stored = value?.trim();
     if (formula !== undefined && (!stored || (this.#isUncalculated && stored === "0"))) {
-      return bracketed("not calculated", formula && `=${formula}`);
+      const first = this.#firstCells.get(formula.attributes.si);
+      return bracketed("not calculated", formula.text ? `=${formula.text}` : first && `filled from ${first}`);
     }
     if (!stored) return "";
     switch (type) {

@@ -8,6 +8,7 @@ import {
   isValidFormat,
 } from "numfmt";
 import { bracketed } from "../markdown.ts";
+import { patternByDay } from "./calendars.ts";
 
 export interface CellFormat {
   number(value: number): string;
@@ -43,8 +44,14 @@ export function cellFormat(id: number, declared: string | undefined, isFrom1904:
     ? (value: number) => showDuration(pattern, value)
     : getFormatInfo(pattern).isDate
     ? dateShower(pattern, followsComputer, isFrom1904 ? DAYS_FROM_1900_TO_1904 : 0)
-    : (value: number) => showNumber(pattern, value);
+    : numberShower(pattern);
   return { number, text: /;.*;.*;|.@|@./.test(pattern) ? text : (value) => value };
+}
+
+/** The language in [$€-407] only tells whose currency it is. Excel keeps the reader's separators; numfmt would not. */
+function numberShower(pattern: string): (value: number) => string {
+  const neutral = pattern.replace(/\[\$([^\]-]*)-[^\]]*\]/g, (_, sign) => sign && `[$${sign}]`);
+  return (value) => showNumber(neutral, value);
 }
 
 function showNumber(pattern: string, value: number): string {
@@ -62,9 +69,12 @@ function saysTheSame(shown: string, exact: string): boolean {
   return shown === exact || numbers(shown) === numbers(exact);
 }
 
+/** The seconds of a stored time, with their fraction if the cell's pattern shows one. */
+const secondsFor = (pattern: string): string => /s\]?\.0/i.test(pattern) ? "ss.000" : "ss";
+
 /** numfmt gets a negative duration wrong, so the sign is put on here. */
 function showDuration(pattern: string, days: number): string {
-  const [shown, exact] = [pattern, "[h]:mm:ss"].map((each) =>
+  const [shown, exact] = [pattern, `[h]:mm:${secondsFor(pattern)}`].map((each) =>
     (days < 0 ? "-" : "") + format(each, Math.abs(days)).trim()
   );
   return saysTheSame(shown, exact) ? shown : withStored(shown, exact);
@@ -72,18 +82,21 @@ function showDuration(pattern: string, days: number): string {
 
 /** The stored form of a date is ISO's, which leaves no doubt about the order of day and month. */
 function dateShower(pattern: string, followsComputer: boolean, shift: number): (value: number) => string {
-  const { type } = getFormatDateInfo(pattern);
+  // numfmt does not know the Chinese spelling of AM/PM.
+  const locale = pattern.includes("上午/下午") ? "zh-CN" : undefined;
+  const patternOn = patternByDay(pattern.replaceAll("上午/下午", "AM/PM"));
+  // numfmt shows mm:ss rightly, but reports its minutes as a month.
+  const { type } = getFormatDateInfo(pattern.replace(/m+\W+s/gi, "s"));
+  const clock = `hh:mm:${secondsFor(pattern)}`;
   return (value) => {
     if (value < 0 && shift > 0 && type === "time") return showDuration("[h]:mm:ss", value);
     if (value + shift < 0 || value > LAST_DAY) return plain(value);
     const hasTime = type !== "date" || Math.round(value * SECONDS_A_DAY) % SECONDS_A_DAY !== 0;
-    const isoPattern = type === "time" && value < 1
-      ? "hh:mm:ss"
-      : hasTime
-      ? "yyyy-mm-dd hh:mm:ss"
-      : "yyyy-mm-dd";
+    const isoPattern = type === "time" && value < 1 ? clock : hasTime ? `yyyy-mm-dd ${clock}` : "yyyy-mm-dd";
     const exact = format(isoPattern, value + shift);
-    const shown = followsComputer ? exact : format(pattern, value + shift).trim();
+    const shown = followsComputer
+      ? exact
+      : format(patternOn(value + shift), value + shift, { locale }).trim();
     return saysTheSame(shown, exact) ? shown : withStored(shown, exact);
   };
 }
