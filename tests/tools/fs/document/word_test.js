@@ -41,6 +41,11 @@ test("a paragraph reads as Word shows it, and what Markdown cannot show is marke
     ],
     [`${run("Version ")}<w:fldSimple w:instr="DOCPROPERTY v">${run("4.2")}</w:fldSimple>`, "Version 4.2"],
     [field(code("IF ") + field(code("PAGE"), run("1")) + code(" = 1"), run("first")), "first"],
+    [run("Page ") + field(code("PAGE"), ""), "Page [not calculated: PAGE]"],
+    [edge("begin") + code(" SEQ Figure ") + edge("end"), "[not calculated: SEQ Figure]"],
+    ['<w:fldSimple w:instr="NUMPAGES"/>', "[not calculated: NUMPAGES]"],
+    [run("indexed") + field(code('XE "term"'), "") + field(code("SEQ Figure \\h"), ""), "indexed"],
+    [field(code("PAGE"), run("7")), "7"],
     [run("never ended") + edge("begin") + code("PAGE"), "never ended"],
     [field(code('HYPERLINK "https://a.test/"'), run("a") + run("b")), "[ab](https://a.test/)"],
     [`<w:hyperlink r:id="link" w:anchor="top">${run("c")}</w:hyperlink>`, "[c](https://b.test/#top)"],
@@ -56,6 +61,11 @@ test("a paragraph reads as Word shows it, and what Markdown cannot show is marke
       `<m:oMath><m:f><m:num>${math("a+1")}</m:num><m:den><m:sSup><m:e>${math("x")}</m:e>` +
       `<m:sup>${math("2")}</m:sup></m:sSup></m:den></m:f></m:oMath>`,
       "[equation: (a+1)/(x^2)]",
+    ],
+    [
+      `<m:oMath>${math("2")}<m:f><m:num>${math("1")}</m:num><m:den>${math("2")}</m:den></m:f>${math("+")}` +
+      `<m:sSup><m:e>${math("x")}</m:e><m:sup>${math("2")}</m:sup></m:sSup>${math("y")}</m:oMath>`,
+      "[equation: 2 1/2+x^2 y]",
     ],
     [holding('<w:drawing><wp:docPr descr="A map"/><pic:pic/></w:drawing>'), "[picture: A map]"],
     [holding('<w:drawing><c:chart r:id="absent"/></w:drawing>'), "[chart]"],
@@ -147,4 +157,21 @@ test("lists and headings have the numbers that Word gives them", async (box) => 
     },
   );
   assert.deepEqual(read, cases.map(([, shown]) => shown));
+});
+
+test("Korean, Japanese and Russian lists count in their own letters", async (box) => {
+  const formats = ["ganada", "aiueoFullWidth", "russianLower"];
+  const levels = formats.map((format, at) =>
+    `<w:lvl w:ilvl="${at}">${set("start", 2)}${set("numFmt", format)}${set("lvlText", `%${at + 1})`)}</w:lvl>`
+  );
+  const numbering = `<w:numbering><w:abstractNum w:abstractNumId="0">${levels.join("")}</w:abstractNum>` +
+    `<w:num w:numId="1">${set("abstractNumId", 0)}</w:num></w:numbering>`;
+  const items = formats.map((_, at) =>
+    paragraph(run("x"), `<w:numPr>${set("ilvl", at)}${set("numId", 1)}</w:numPr>`)
+  );
+  assert.deepEqual(await paragraphsOf(box, items.join(""), { numbering: ["numbering", numbering] }), [
+    "나) x",
+    "  イ) x",
+    "    б) x",
+  ]);
 });

@@ -4,6 +4,22 @@ import { child, childrenNamed, isOn, valueOf, type XmlElement } from "../office/
 /** In brackets, unless it is a single number or letter. */
 const grouped = (text: string): string => /^(\d+(\.\d+)?|.?)$/u.test(text) ? text : `(${text})`;
 
+/** These are written with no closing sign, so only a space shows where they end. */
+const OPEN_ENDED = new Set(["f", "sSub", "sSup", "sSubSup", "nary", "func", "limLow", "limUpp"]);
+
+/** Keeps 2½ from reading as 21/2, and x²y as x^2y. */
+function joined(elements: XmlElement[]): string {
+  let [whole, previous] = ["", ""];
+  for (const element of elements) {
+    const text = equationText(element);
+    if (!text) continue;
+    const touches = /[\p{L}\p{N})]$/u.test(whole) && /^[\p{L}\p{N}(√∑∏∫]/u.test(text);
+    whole += touches && (OPEN_ENDED.has(previous) || element.name === "f") ? ` ${text}` : text;
+    previous = element.name;
+  }
+  return whole;
+}
+
 export function equationText(element: XmlElement | undefined): string {
   if (!element) return "";
   const part = (name: string): string => equationText(child(element, name));
@@ -50,6 +66,6 @@ export function equationText(element: XmlElement | undefined): string {
     case "oMathPara":
       return each("oMath").join("; ");
     default:
-      return element.children.map(equationText).join("");
+      return joined(element.children);
   }
 }

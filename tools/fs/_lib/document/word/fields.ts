@@ -1,5 +1,6 @@
 // A field, such as a page reference or a link, is a row of runs: a start, its code, a separator, what it shows,
 // and an end. Fields nest, and may run over many paragraphs.
+import { bracketed } from "../markdown.ts";
 import { child, childrenNamed, isOn, valueOf, type XmlElement } from "../office/xml.ts";
 
 /** The address in a field's code, if the field is a link that leads out of the document. */
@@ -9,9 +10,17 @@ export function linkIn(code: string): string | undefined {
   return address && anchor ? `${address}#${anchor}` : address;
 }
 
+/** Fields that always show something in Word. A SEQ with \h only counts. */
+const NEVER_BLANK = /^\s*(PAGE|NUMPAGES|SECTIONPAGES|PAGEREF|SEQ(?!.*\\h)|TOC|DATE|TIME)\b/i;
+
+/** What stands for a field that has no saved value, as in a document that a script wrote. */
+export function missingValue(code: string): string {
+  return NEVER_BLANK.test(code) ? bracketed("not calculated", code.trim()) : "";
+}
+
 /** The fields that are open at some point of a text. */
 export class OpenFields {
-  readonly #open: { code: string; isShowing: boolean }[] = [];
+  readonly #open: { code: string; isShowing: boolean; hasValue?: boolean }[] = [];
 
   /** Text in a field's code is not shown, even if it is what an inner field gave. */
   get isInCode(): boolean {
@@ -27,16 +36,25 @@ export class OpenFields {
     if (field) field.code += text;
   }
 
+  /** Notes that text was shown, which is the value of every open field. */
+  addValue(): void {
+    for (const field of this.#open) field.hasValue = true;
+  }
+
   /** A field that a faulty program never ended must not hide the rest of the document. */
   endParagraph(): void {
     for (const field of this.#open) field.isShowing = true;
   }
 
-  /** Takes a start, a separator or an end. */
-  pass({ attributes: { fldCharType } }: XmlElement): void {
+  /** Takes a start, a separator or an end. At the end of a field that showed nothing, it returns what stands for it. */
+  pass({ attributes: { fldCharType } }: XmlElement): string {
+    if (fldCharType === "end") {
+      const field = this.#open.pop();
+      return field && !field.hasValue && !this.isInCode ? missingValue(field.code) : "";
+    }
     if (fldCharType === "begin") this.#open.push({ code: "", isShowing: false });
-    else if (fldCharType === "end") this.#open.pop();
     else if (this.#open.length > 0) this.#open.at(-1)!.isShowing = true;
+    return "";
   }
 }
 

@@ -17,6 +17,7 @@ const ROMAN = {
 };
 const ORDINAL_ENDINGS: Record<string, string> = { one: "st", two: "nd", few: "rd", other: "th" };
 const CHINESE_DIGITS = "零一二三四五六七八九";
+const RUSSIAN_LETTERS = "абвгдежзиклмнопрстуфхцчшщыэюя";
 
 function roman(number: number): string {
   return Object.entries(ROMAN).map(([letters, worth]) => {
@@ -65,6 +66,16 @@ const FORMATS: Record<string, (number: number) => string | undefined> = {
   ideographTraditional: fromList("甲乙丙丁戊己庚辛壬癸"),
   ideographZodiac: fromList("子丑寅卯辰巳午未申酉戌亥"),
   ideographEnclosedCircle: fromList("㈠㈡㈢㈣㈤㈥㈦㈧㈨㈩"),
+  aiueoFullWidth: fromList(
+    "アイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワヲン",
+  ),
+  irohaFullWidth: fromList(
+    "イロハニホヘトチリヌルヲワカヨタレソツネナラムウヰノオクヤマケフコエテアサキユメミシヱヒモセス",
+  ),
+  ganada: fromList("가나다라마바사아자차카타파하"),
+  chosung: fromList("ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ"),
+  russianLower: fromList(RUSSIAN_LETTERS),
+  russianUpper: fromList(RUSSIAN_LETTERS.toUpperCase()),
   decimalEnclosedCircle: fromSigns("①"),
   decimalEnclosedCircleChinese: fromSigns("①"),
   decimalEnclosedParen: fromSigns("⑴"),

@@ -14,7 +14,7 @@ import { drawingText } from "../office/drawings.ts";
 import type { Part } from "../office/package.ts";
 import { child, descendants, isOn, shownChildren, valueOf, type XmlElement } from "../office/xml.ts";
 import { equationText } from "./equations.ts";
-import { formValue, linkIn, OpenFields } from "./fields.ts";
+import { formValue, linkIn, missingValue, OpenFields } from "./fields.ts";
 import type { Numbering } from "./numbering.ts";
 import { headingLevel, inherited, type Styles } from "./styles.ts";
 
@@ -82,6 +82,10 @@ export class Story {
       if (name.endsWith("Pr")) return [];
       if (name === "r") return this.#run(element, look, styles);
       if (name.startsWith("oMath")) return [{ ...look, text: bracketed("equation", equationText(element)) }];
+      if (name === "fldSimple" && descendants(element, "t", "delText").length === 0) {
+        const text = missingValue(attributes.instr ?? "");
+        if (text) return [{ ...look, text }];
+      }
       const address = name === "hyperlink"
         ? this.part.targetOf(attributes.id)
         : linkIn(attributes.instr ?? "");
@@ -108,11 +112,13 @@ export class Story {
     return shownChildren(run).flatMap((element): Span[] => {
       const { name, text } = element;
       const isShown = !this.#fields.isInCode;
-      if (name === "fldChar") this.#fields.pass(element);
-      else if (name === "instrText") this.#fields.addCode(text);
+      const missing = name === "fldChar" && this.#fields.pass(element);
+      if (missing) return [{ ...look, text: missing }];
+      if (name === "instrText") this.#fields.addCode(text);
       if (!isShown) return [];
       const shown = { ...look, link: look.link ?? this.#fields.link };
       if (name === "t" || name === "delText") {
+        if (text) this.#fields.addValue();
         return [{ ...shown, text: inFont(text, property("rFonts")?.attributes.ascii) }];
       }
       // A note's mark is raised, which its Markdown says already.
