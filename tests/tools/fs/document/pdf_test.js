@@ -48,6 +48,28 @@ test("a PDF's text reads as it looks, in whatever order and however often it is 
   await assertLines(box, pdfOf(content), cases.flatMap(([, ...lines]) => lines));
 });
 
+test("a table's empty cells are marked, so that an amount stays in its column, also on a turned page", async (box) => {
+  const row = (y, ...cells) => cells.map((text, column) => text && at(50 + 100 * column, y, text)).join("");
+  const content = [
+    row(550, "Date", "Debit", "Credit", "Balance"),
+    row(535, "1 May", "40", "", "60"),
+    row(520, "2 May", "", "15", "75") + rule(250, 262, 523),
+    row(505, "", "wrapped"),
+    at(50, 490, "Between") + at(210, 490, "two"),
+    row(300, "Far below", "", "", "Page 1"),
+  ].join("");
+  for (const turn of ["", "0 1 -1 0 600 0 cm ", "0 -1 1 0 0 600 cm "]) {
+    await assertLines(box, pdfOf(turn + content), [
+      "Date Debit Credit Balance",
+      "1 May 40 [empty] 60",
+      "2 May [empty] ~~15~~ 75",
+      "wrapped",
+      "Between two",
+      "Far below Page 1",
+    ]);
+  }
+});
+
 test("a PDF's filled fields, typed notes and comments are read in their places", async (box) => {
   const beside = (y) => `/Rect[200 ${y - 4} 300 ${y + 12}]`;
   const labels = ["Quantity", "Agreed", "Size", "Remark", "City", "Pay in 30 days"];

@@ -1,4 +1,4 @@
-// Finds a page's pictures, shapes and thin horizontal lines in PDF.js's list of drawing operations.
+// Finds a page's pictures, shapes and thin lines in PDF.js's list of drawing operations.
 import { bracketed } from "../markdown.ts";
 import { isFreePath, type Shape } from "./drawings.ts";
 import type { Inset } from "./lines.ts";
@@ -7,7 +7,7 @@ import type { Box, Widths } from "./pieces.ts";
 export interface Graphics {
   pictures: Inset[];
   shapes: Shape[];
-  /** Thin horizontal lines, of which some may strike text out. */
+  /** Thin level or upright lines, of which some may strike text out. */
   rules: Box[];
   widths: Widths;
 }
@@ -16,7 +16,7 @@ type Matrix = ArrayLike<number>;
 
 // In points. A smaller picture is a bullet, a letter or a piece of a border.
 const MIN_PICTURE_SIDE = 24;
-const MAX_RULE_HEIGHT = 2;
+const MAX_RULE_WIDTH = 2;
 
 function product(m: Matrix, n: Matrix): Matrix {
   const column = (at: number): number[] => [m[0] * n[at] + m[2] * n[at + 1], m[1] * n[at] + m[3] * n[at + 1]];
@@ -61,7 +61,8 @@ export function graphicsOf(
       matrix = saved.pop() ?? matrix;
     } else if (operation === OPS.constructPath && args[0] !== OPS.endPath && args[2]) {
       const box = placed(args[2], matrix);
-      if (box[3] - box[1] <= MAX_RULE_HEIGHT && box[2] - box[0] > MAX_RULE_HEIGHT) found.rules.push(box);
+      const sides = [box[2] - box[0], box[3] - box[1]];
+      if (Math.min(...sides) <= MAX_RULE_WIDTH && Math.max(...sides) > MAX_RULE_WIDTH) found.rules.push(box);
       const isFilled = args[0] !== OPS.stroke && args[0] !== OPS.closeStroke;
       found.shapes.push({ box, isFilled, isFree: isFreePath(args[1][0] ?? []) });
     } else if (operation === OPS.showText) {

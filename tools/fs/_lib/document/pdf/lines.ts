@@ -16,7 +16,7 @@ export interface Inset {
 
 // All of these are shares of the font size.
 const SPACE_WIDTH = 0.15;
-const CELL_GAP = 1.5;
+export const CELL_GAP = 1.5;
 const SAME_ROW = 0.15;
 const SCRIPT_SIZE = 0.85;
 const [RAISED, LOWERED] = [0.2, 0.08];

@@ -5,6 +5,7 @@ import { numbersIn } from "../page_ranges.ts";
 import { type Annotation, fieldsOf, remarksOf, strikesOf } from "./annotations.ts";
 import { CHARACTER_MAPS } from "./character_maps.ts";
 import { drawingsOf } from "./drawings.ts";
+import { withEmptyCells } from "./empty_cells.ts";
 import { graphicsOf } from "./graphics.ts";
 import { linesOf, textOf, withInsets } from "./lines.ts";
 import { withoutCopies } from "./overprint.ts";
@@ -63,7 +64,7 @@ async function pageText(pdf: Pdf, number: number): Promise<string> {
   page.cleanup();
   const { pictures, shapes, rules, widths } = graphicsOf(operations, OPS);
   const pieces = withStrikes(withoutCopies(piecesOf(items)), [...rules, ...strikesOf(annotations)], widths);
-  const lines = withInsets(linesOf(pieces), [
+  const lines = withInsets(withEmptyCells(linesOf(pieces)), [
     ...fieldsOf(annotations),
     ...pictures,
     ...drawingsOf(shapes, pieces),
