@@ -46,6 +46,19 @@ test("the CLI takes grep's short flags, and --expect-none fails unless the searc
   }
 });
 
+test("--expect-none does not pass over a file whose encoding nobody has named", async (box) => {
+  const gbk = new Uint8Array([0x61, 0x0d, 0x0a, 0xd6, 0xd0, 0xce, 0xc4]);
+  box.write({ "old/a.txt": gbk, "new/b.txt": "好\r\n\n", "new/c.bin": new Uint8Array([0, 0xff]) });
+  const run = (...words) => box.cli(["fs-search", "--expect-none", ...words]);
+  for (const path of ["old", "old/a.txt"]) {
+    const { code, stderr } = await run("中文", path);
+    assert.deepEqual([code, /a\.txt \(not valid UTF-8\)/.test(stderr)], [1, true], stderr);
+  }
+  assert.deepEqual([(await run("中文", "new")).code, (await run("zz", "old")).code], [0, 0]);
+  box.configure({ encodings: { "a.txt": "gbk" } });
+  assert.deepEqual([(await run("中文")).code, (await run("英文")).code], [1, 0]);
+});
+
 test("a multiline match spans lines, whatever their endings", async (box) => {
   box.write({ crlf: "0\r\nif (a) {\r\n  go();\r\n}\r\n4\r\n", other: "if (a) {\n}" });
   const [mcp, json] = await Promise.all([box.mcp(), box.mcp(["--format", "json"])]);

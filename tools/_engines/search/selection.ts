@@ -159,10 +159,26 @@ export class Selection {
   async *search(args: string[], separator: "\n" | "\0"): AsyncGenerator<string[]> {
     const missed = this.missedByRipgrep();
     yield* this.#walk(args, separator, true);
-    for (const files of commandLinesOf((await missed).filter((file) => this.matches(file)))) {
+    yield* this.#searchNamed((await missed).filter((file) => this.matches(file)), args, separator);
+  }
+
+  async *#searchNamed(named: string[], args: string[], separator: "\n" | "\0"): AsyncGenerator<string[]> {
+    for (const files of commandLinesOf(named)) {
       const words = ["--no-mmap", "--with-filename", ...args, "--", ...files.map((file) => `./${file}`)];
       yield* ripgrep(words, this.#realFolder, separator, this.ctx.signal, this.problems);
     }
+  }
+
+  /** The text files that are read as UTF-8, and are not. Only ASCII can be found in them. */
+  async undecodable(named?: string): Promise<string[]> {
+    // A dot matches only a valid character.
+    const args = ["--files-with-matches", "--invert-match", "--regexp=^.*$"];
+    const files = this.onlyFile
+      ? (await Array.fromAsync(this.#searchNamed(await this.files(), [...args, "--null"], "\0"))).flat().map(
+        relativeOf,
+      )
+      : await this.files(args);
+    return files.filter((file) => this.encodingOf(file, named) === "utf-8");
   }
 
   /** The files that are not ignored although ripgrep's walk may pass over them, whatever the pattern. */

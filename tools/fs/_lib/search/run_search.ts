@@ -1,6 +1,7 @@
 import { basename, dirname } from "node:path";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
+import { isAscii } from "#base/text/strings.ts";
 import type { Context, View } from "../../../tool.ts";
 import { encodingArgs, Query, requireFileOrFolder, Selection } from "../../../_engines/search/mod.ts";
 import { encodingKey, requireText } from "../../../_engines/text/mod.ts";
@@ -80,6 +81,7 @@ async function search(args: SearchArgs, ctx: Context): Promise<Searched> {
     if (page.isFull) break;
   }
   if (page.count === 0) await requireRealMiss(args, coverage, ctx.view);
+  if (page.count === 0 && args.expect_none) coverage.skipped.push(...await blindSpots(args, selections));
   return {
     ...coverage,
     query,
@@ -155,6 +157,17 @@ async function scanOf(
     return new RipgrepScan(selection, query.args, options);
   }
   return new (await import("./decoded_scan.ts")).DecodedScan(selection, query, options);
+}
+
+/** The files that may hold the query in an encoding that nobody has named. */
+async function blindSpots(args: SearchArgs, selections: Selection[]): Promise<Coverage["skipped"]> {
+  if ((args.queries ?? [args.query!]).every(isAscii)) return [];
+  const paths = await Promise.all(
+    selections.map(async (each) =>
+      (await each.undecodable(args.encoding)).map((file) => each.absolute(file))
+    ),
+  );
+  return paths.flat().map((path) => ({ path, reason: "not valid UTF-8" }));
 }
 
 /** Throws where "no matches" would be untrue, because the search could not be made. */
