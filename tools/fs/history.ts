@@ -1,4 +1,6 @@
 import * as z from "zod";
+import { advice } from "#base/advice.ts";
+import { lstat } from "#base/files/entries.ts";
 import { pathField } from "../fields.ts";
 import { defineTool } from "../tool.ts";
 import { catchUp, listChanges, pathsOf, Selection } from "../_engines/history/mod.ts";
@@ -26,11 +28,15 @@ export default defineTool({
       if ((truncated = !row || !page.add(row))) break;
       changes.push(row!);
     }
-    return { workspace: ctx.settings.workspace, count: changes.length, truncated, changes };
+    if (path !== undefined && changes.length === 0 && !lstat(path)) {
+      const next = advice`Give a file or a folder; for a number of changes, pass ${{ args: { limit: 5 } }}.`;
+      ctx.warn(`${ctx.view.path(path)} does not exist. ${ctx.view.advice(next)}`);
+    }
+    return { workspace: ctx.settings.workspace, path, count: changes.length, truncated, changes };
   },
   cli: { positionals: ["path"] },
-  render: ({ changes, workspace }, view) =>
-    renderLog(changes, view) || `No changes are recorded for ${workspace}.`,
+  render: ({ changes, workspace, path }, view) =>
+    renderLog(changes, view) || `No changes are recorded for ${path ?? workspace}.`,
   notes: ({ truncated, count }, view) =>
     truncated ? [`There are older changes: ${view.args({ limit: count * 5 })}, or name a path.`] : [],
 });

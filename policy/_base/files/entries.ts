@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { advice } from "../advice.ts";
 import { isMissing, ToolError } from "../errors.ts";
 import { cString, libc } from "../system/libc.ts";
 import { IS_LINUX, USER_ID } from "../system/platform.ts";
@@ -62,10 +63,11 @@ export function nameOfKind(info: Deno.FileInfo): string {
 /** Checked before opening, because opening a FIFO would wait for ever. */
 export function requireFile(info: Deno.FileInfo | undefined, shown: string): Deno.FileInfo {
   if (!info) {
-    throw new ToolError("not_found", `${shown} does not exist.`, "Check the path, or find it with fs_list.");
+    const next = advice`Check the path, or find it with ${{ tool: "fs_list" }}.`;
+    throw new ToolError("not_found", `${shown} does not exist.`, next);
   }
   if (info.isFile) return info;
-  const next = info.isDirectory ? "Use fs_list for a folder." : undefined;
+  const next = info.isDirectory ? advice`Use ${{ tool: "fs_list" }} for a folder.` : undefined;
   throw new ToolError("unsupported", `${shown} is ${nameOfKind(info)}, not a regular file.`, next);
 }
 

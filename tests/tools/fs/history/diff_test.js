@@ -173,3 +173,10 @@ posixTest("a file in the project's encoding is text, and git applies its piped d
   );
   assert.deepEqual(filesIn(join(box.root, "copy")), filesIn(box.dir));
 });
+
+test("a log of a path says that it is of that path, and if there is none", async (box) => {
+  await box.cli(["fs-write", "a.txt", "text"]);
+  const { stdout, stderr } = await box.cli(["log", "3"]);
+  assert.equal(stdout, `No changes are recorded for ${box.path("3")}.\n`);
+  assert.match(stderr, /3 does not exist.*--limit/);
+});
