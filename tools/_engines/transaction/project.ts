@@ -9,7 +9,9 @@ import type { Settings } from "../../../policy/settings.ts";
 import { repositoryOf } from "../git/mod.ts";
 import { hashText } from "./content.ts";
 
-export type Places = Pick<Settings, "stateDir" | "workspace" | "home" | "scratchDir">;
+export type Places =
+  & Pick<Settings, "stateDir" | "workspace" | "home" | "scratchDir">
+  & Partial<Pick<Settings, "entrance" | "workspaceIsChosen">>;
 
 /** As stored in `projects/KEY.json`, less the key. */
 export interface Project {
@@ -119,7 +121,8 @@ export function keepProjectInPlace(stateDir: string, project: Project): void {
 /**
  * The projects whose history a call sees. Besides its own, that is the workspace's from before it was part of a
  * repository, and that of a repository above it whose `.git` is gone. Outside a repository, it is also those of its
- * subfolders that are no repositories, and that of a folder in it which a command has removed.
+ * subfolders that are no repositories, and that of a folder in it which a command has removed. A person in a
+ * subfolder that has no history of its own sees that of the nearest folder above it.
  */
 export function projectsAround(settings: Places): Project[] {
   const { stateDir, workspace } = settings;
@@ -131,8 +134,14 @@ export function projectsAround(settings: Places): Project[] {
     isVacant && !stat(folder)
       ? dirname(folder) === workspace
       : !isRepository && isWithin(folder, workspace) && !isTooBroad(workspace, settings);
-  const others = allProjects(stateDir).filter((each) =>
-    each.key !== own.key && (isAbove(each) || isBelow(each)) && isInPlace(each)
+  const all = allProjects(stateDir);
+  const looksUp = settings.entrance === "cli" && !settings.workspaceIsChosen &&
+    !all.some(({ key }) => key === own.key);
+  const [parent] = all.filter((each) =>
+    looksUp && isWithin(workspace, each.folder) && !isTooBroad(each.folder, settings) && isInPlace(each)
+  ).sort((a, b) => b.folder.length - a.folder.length);
+  const others = all.filter((each) =>
+    each.key !== own.key && (each === parent || isAbove(each) || isBelow(each)) && isInPlace(each)
   );
   return [own, ...others];
 }

@@ -198,6 +198,22 @@ posixTest("from outside a repository, undo sees a subfolder's changes and a remo
   }
 });
 
+posixTest("without git, a subfolder shows the history above it until it has its own", async (box) => {
+  box.write({ "f": "0", "sub/deep/g": "0" });
+  const client = await clientWithHooks(box);
+  await client.prompt("work");
+  await client.bash("echo 1 > f; echo 1 > sub/deep/g");
+  await client.stop();
+  const below = (...args) => box.json(args, { cwd: box.path("sub/deep") });
+  assert.match((await below("diff")).diff, /^\+1$/m);
+  assert.equal((await below("log", "--workspace", ".")).count, 0);
+  await below("undo", "--turn");
+  assert.equal(box.read("f") + box.read("sub/deep/g"), "00");
+  assert.equal((await below("log")).count, 3);
+  await below("fs-checkpoint", "own");
+  assert.equal((await below("log")).count, 1);
+});
+
 posixTest("a bare undo does not pass over what a running background process has changed", async (box) => {
   box.write({ a: "a" });
   const client = await clientWithHooks(box);
