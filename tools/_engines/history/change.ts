@@ -1,5 +1,6 @@
 // One entry of the history. The journal and the snapshots capture in different ways, as an edit knows its files
 // and a command does not, but both are read into this one model. Undo, diffs and the log know only this.
+import { sep } from "node:path";
 import { isWithin } from "#base/files/location.ts";
 import type { GitFolder, RefChanges } from "../git/state/mod.ts";
 import type { Content, Digest, Project, Rename, State, Summary } from "../transaction/internals.ts";
@@ -98,6 +99,10 @@ export function relocation({ workspace, project: then = workspace }: Summary, { 
 /** A return to a checkpoint takes changes back too, but counts as work of its own. */
 export function isUndo({ takesBack, returnsTo }: Change): boolean {
   return takesBack !== undefined && returnsTo === undefined;
+}
+
+export function isInGit(path: string): boolean {
+  return `${path}${sep}`.includes(`${sep}.git${sep}`) && !path.endsWith(`${sep}.git`);
 }
 
 /** All the paths that a change touched, or for a damaged one those that its summary names. */

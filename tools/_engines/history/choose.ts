@@ -5,7 +5,7 @@ import { counted } from "#base/text/strings.ts";
 import { RULES_TOOL } from "../../../policy/rules_block.ts";
 import type { Context } from "../../tool.ts";
 import { originOf, type Turn } from "../transaction/internals.ts";
-import { type Change, isUndo, pathsOf } from "./change.ts";
+import { type Change, type ChangeBody, isInGit, isUndo, pathsOf } from "./change.ts";
 import { findChange, listChanges } from "./list.ts";
 import { Selection } from "./selection.ts";
 import { snapshotsInUse } from "./snapshots/open_commands.ts";
@@ -70,10 +70,30 @@ export function promptsToReturnTo(places: Selection | undefined, ctx: Context): 
   return all.filter(({ id }) => !undos.some((undo) => rulesOut(id, undo)));
 }
 
+/**
+ * The paths at which a prompt's checkpoint holds earlier work that has been undone since, and that no later work has
+ * touched. An undo that moved git is not among them, as the files must go back together with the index.
+ */
+export function undoneSince(prompt: Change, ctx: Context): string[] {
+  const since = changesBetween(prompt, undefined, ctx).filter(({ undoneBy }) => !undoneBy);
+  const reachesBack = ({ returnsTo, takesBack = [] }: Change): boolean =>
+    returnsTo ? returnsTo < prompt.id : takesBack.some(({ id }) => id < prompt.id);
+  const movesGit = ({ steps, git }: ChangeBody): boolean =>
+    git.length > 0 || steps.some(({ path }) => isInGit(path));
+  const worked = new Selection(since.filter((each) => !each.takesBack).flatMap(pathsLeftOf));
+  return since.filter((each) => reachesBack(each) && !movesGit(each.read())).flatMap(pathsLeftOf)
+    .filter((path) => !worked.touches(path));
+}
+
+/** The paths of a change that no undo has taken back. */
+function pathsLeftOf(change: Change): string[] {
+  const undone = new Selection(change.undos.flatMap(({ part = [] }) => part));
+  return pathsOf(change).filter((path) => !undone.holds(path));
+}
+
 /** Whether a change has files, at these places if there are any, that no undo has taken back. */
 function isLeftAt(change: Change, places: Selection | undefined): boolean {
-  const undone = new Selection(change.undos.flatMap(({ part = [] }) => part));
-  return pathsOf(change).some((path) => !undone.holds(path) && (places?.touches(path) ?? true));
+  return pathsLeftOf(change).some((path) => places?.touches(path) ?? true);
 }
 
 /** A change or a checkpoint by its id, in any workspace, or the newest checkpoint of that name in this one. */

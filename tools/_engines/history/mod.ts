@@ -13,6 +13,7 @@ export {
   promptsToReturnTo,
   targetBy,
   type TurnChanges,
+  undoneSince,
 } from "./choose.ts";
 export {
   beginTurn,

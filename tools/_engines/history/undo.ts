@@ -82,12 +82,12 @@ export function undo(
   });
 }
 
-/** Puts the files back as they were at a checkpoint, whoever changed them. */
+/** Puts the files back as they were at a checkpoint, whoever changed them. The `spared` paths stay as they are. */
 export function returnTo(
   given: Context,
   checkpoint: Change,
   paths: string[] | undefined,
-  options: UndoOptions,
+  options: UndoOptions & { spared?: string[] },
 ): Promise<UndoResult> {
   return runUndo(given, [checkpoint], options, async (planner, ctx) => {
     const places = paths && Selection.of(paths);
@@ -109,7 +109,7 @@ export function returnTo(
     const whole: ChangeBody = { ...careful, steps: [...careful.steps, ...meant] };
     const { body } = await narrow(
       whole,
-      { places, done: [], force: options.force ?? false },
+      { places, done: options.spared ?? [], force: options.force ?? false },
       planner.found,
       ctx,
     );

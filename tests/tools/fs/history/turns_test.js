@@ -63,11 +63,17 @@ posixTest(
     await work("g", "2");
     await work("g", "3");
     assert.equal(await undo({ to: "prompt", paths: ["f"] }), "03");
-    assert.equal(await undo({ to: "prompt" }), "22");
+    assert.equal(await undo({ to: "prompt" }), "02");
     await work("g", "4");
     await work("f", "4");
     assert.equal(await undo({ to: "prompt", paths: ["g"] }), "42");
-    assert.equal(await undo({ to: "prompt" }), "22");
+    assert.equal(await undo({ to: "prompt" }), "02");
+
+    await work("f", "5");
+    await client.prompt("undo that, and change g");
+    assert.equal(await undo({ turn: true }), "02");
+    await client.write("g", "5");
+    assert.equal(await undo({ to: "prompt" }), "02");
   },
 );
 

@@ -7,7 +7,7 @@ import type { Context } from "../../../tool.ts";
 import { type Plan, transact } from "../../transaction/mod.ts";
 import { isInPlace, sameContent, type State, type TakenBack } from "../../transaction/internals.ts";
 import { contextFor } from "../access.ts";
-import { type Change, isUndo, pathsOf } from "../change.ts";
+import { type Change, isInGit, isUndo, pathsOf } from "../change.ts";
 import { databaseOf } from "../databases.ts";
 import { Selection } from "../selection.ts";
 import type { Findings } from "./findings.ts";
@@ -128,10 +128,6 @@ export async function runUndo(
   });
   warnOfWhatStays(value.found, ctx);
   return { ...value.result, change_id };
-}
-
-function isInGit(path: string): boolean {
-  return `${path}${sep}`.includes(`${sep}.git${sep}`) && !path.endsWith(`${sep}.git`);
 }
 
 /** The record of an undo has git's files as plain ones, so in a redo the planner may have no words for them. */

@@ -18,6 +18,7 @@ import {
   type Turn,
   type TurnChanges,
   undo,
+  undoneSince,
   type UndoOptions,
   type UndoPart,
   type UndoResult,
@@ -41,10 +42,10 @@ export async function undoAsAsked(
   const { change_id, to, paths, hunks, force, dry_run: dryRun, permanent } = request;
   const options = { force, dryRun, permanent };
   if (to !== undefined) {
-    const checkpoint = to === PROMPT_CHECKPOINT
-      ? await promptWithChanges(paths, options, ctx)
-      : checkpointBy(to, ctx);
-    return { ...await returnTo(ctx, checkpoint, paths, options), checkpoint };
+    const isPrompt = to === PROMPT_CHECKPOINT;
+    const checkpoint = isPrompt ? await promptWithChanges(paths, options, ctx) : checkpointBy(to, ctx);
+    const spared = isPrompt ? undoneSince(checkpoint, ctx) : [];
+    return { ...await returnTo(ctx, checkpoint, paths, { ...options, spared }), checkpoint };
   }
   if (change_id === undefined) await requireNothingUnderWay(paths, ctx);
   const places = paths && Selection.of(paths);
@@ -100,7 +101,7 @@ function partsOfTurn(
 async function differencesFrom(
   checkpoint: Change,
   paths: string[] | undefined,
-  options: UndoOptions,
+  options: UndoOptions & { spared?: string[] },
   ctx: Context,
 ): Promise<string> {
   const quiet = { ...ctx, warn() {}, noteForAudit() {} };
@@ -129,7 +130,8 @@ async function promptWithChanges(
 ): Promise<Change> {
   const candidates = promptsToReturnTo(paths && Selection.of(paths), ctx);
   for (const checkpoint of candidates) {
-    if (await differencesFrom(checkpoint, paths, options, ctx)) return checkpoint;
+    const spared = undoneSince(checkpoint, ctx);
+    if (await differencesFrom(checkpoint, paths, { ...options, spared }, ctx)) return checkpoint;
   }
   return candidates[0] ?? checkpointBy(PROMPT_CHECKPOINT, ctx);
 }
