@@ -21,11 +21,15 @@ export class Selection {
     this.#onTheWay = new Set(paths.flatMap((path) => [...upwardsFrom(path)]));
   }
 
-  /** For a caller's paths. A record names a file where it really is, so a link stands for its target too. */
-  static of(given: string[]): Selection {
-    return new Selection([
-      ...new Set(given.flatMap((path) => [path, entryLocation(path), realLocation(path)])),
-    ]);
+  /**
+   * For a caller's paths. A record names a file where it really is, so a link stands for its target too, unless the
+   * link itself is among the `changed` paths.
+   */
+  static of(given: string[], changed: string[] = []): Selection {
+    const own = new Set(changed);
+    const namesOf = (path: string, entry = entryLocation(path)): string[] =>
+      own.has(entry) ? [path, entry] : [path, entry, realLocation(path)];
+    return new Selection([...new Set(given.flatMap((path) => namesOf(path)))]);
   }
 
   holds(path: string): boolean {

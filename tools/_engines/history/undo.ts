@@ -90,8 +90,8 @@ export function returnTo(
   options: UndoOptions & { spared?: string[] },
 ): Promise<UndoResult> {
   return runUndo(given, [checkpoint], options, async (planner, ctx) => {
-    const places = paths && Selection.of(paths);
     const all = await sinceCheckpoint(checkpoint, ctx);
+    const places = paths && Selection.of(paths, all.steps.map(({ path }) => path));
     if (!places && !options.force) requireSameBranch(checkpoint, all, ctx);
     // A file that is named is meant, also if it is ignored.
     const named = new Set(places?.paths.map(databaseOf));

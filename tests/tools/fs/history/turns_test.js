@@ -133,6 +133,22 @@ posixTest("later edits of a file that a command moved go back with it", async (b
   assert.deepEqual([box.read("e/f"), box.exists("d")], [`${kept}mine\n`, false]);
 });
 
+posixTest("the undo of a link that was changed leaves the edits of its target", async (box) => {
+  box.write({ a: "0", b: "0" });
+  sh(box, "ln -s a link");
+  const client = await clientWithHooks(box);
+  for (const args of [{ turn: true }, { to: "prompt" }]) {
+    await client.prompt("work");
+    await client.bash("ln -sfn b link; printf 1 >> b");
+    const edited = box.read("b");
+    await client.json("fs_undo", { ...args, paths: ["link"] });
+    assert.deepEqual([box.read("link"), box.read("b")], ["0", edited]);
+  }
+  await client.bash("printf 1 > link");
+  await client.json("fs_undo", { paths: ["link"] });
+  assert.equal(box.read("a"), "0");
+});
+
 posixTest("a turn's undo knows which calls were still running, and which were broken off", async (box) => {
   box.write({ a: "a", b: "b", c: "c" });
   const client = await clientWithHooks(box);

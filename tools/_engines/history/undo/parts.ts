@@ -35,7 +35,7 @@ async function movesIn(body: ChangeBody): Promise<Move[]> {
 
 /** For each of some changes, given newest first, by its id: these paths, and the names that their files had then. */
 export async function followMoves(paths: string[], changes: Change[]): Promise<Map<string, string[]>> {
-  const given = Selection.of(paths).paths;
+  const given = Selection.of(paths, changes.flatMap(pathsOf)).paths;
   const names = new Map(changes.map(({ id }) => [id, given]));
   const directions = [[changes, "path", "from"], [changes.toReversed(), "from", "path"]] as const;
   for (const [inOrder, near, far] of directions) {
