@@ -127,7 +127,9 @@ posixTest("later edits of a file that a command moved go back with it", async (b
   box.write({ "e/f": kept.replace("edited", "the same line") });
   assert.match(await client.error("fs_undo"), /e\/f changed since/);
   box.write({ "e/f": `${kept}mine\n` });
+  sh(box, "chmod +x e/f");
   const { change_id } = await client.json("fs_undo");
+  sh(box, "test -x d/f");
   assert.deepEqual([box.read("d/f"), box.exists("e")], [`${lines}mine\n`, false]);
   await client.json("fs_undo", { change_id });
   assert.deepEqual([box.read("e/f"), box.exists("d")], [`${kept}mine\n`, false]);

@@ -1,7 +1,7 @@
 // A snapshot has a move as one deleted file and one new file. If the new one has been edited since, removing it would
 // lose those edits, so they go back with it to the old name.
 import { bytesOf, type Plan } from "../../transaction/mod.ts";
-import { digestOf, MAX_INLINE_FILE, sameContent } from "../../transaction/internals.ts";
+import { digestOf, MAX_INLINE_FILE, sameContent, sameMode } from "../../transaction/internals.ts";
 import type { EntryStep, FileStep } from "../change.ts";
 import { filesOf } from "../diff/files.ts";
 import { merge } from "../diff/merge.ts";
@@ -41,14 +41,16 @@ export async function withEditsCarriedBack(
     ];
     const merged = base && old && merge(base, old, now);
     if (!(merged instanceof Uint8Array) || from.before.kind !== "file") continue;
-    const restored = { ...from.before, mtime: undefined, ...await digestOf(merged) };
+    const state = await plan.state(path);
+    const mode = state.kind === "file" && !sameMode(state, to.after) ? state.mode : from.before.mode;
+    const restored = { ...from.before, mode, mtime: undefined, ...await digestOf(merged) };
     replaced.set(from, {
       ...from,
       before: restored,
       oldContent: () => Promise.resolve(merged),
       linkTo: undefined,
     });
-    replaced.set(to, { ...to, after: await plan.state(path) });
+    replaced.set(to, { ...to, after: state });
     found.merged.add(from.path);
   }
   return steps.map((step) => replaced.get(step) ?? step);
