@@ -48,7 +48,7 @@ const RULES_BY_PROGRAM = Map.groupBy(
 const RUNNER = /^(yarn|pnpm|bun|php|python[\d.]*)$/;
 const CONTAINER_TOOL = /^((docker|podman)(-compose)?|kubectl)$/;
 const SQL_CLIENT = /^(psql|mysql|mariadb)$/;
-const SQL_DROP = /(^|^--\w+=|;)\s{0,99}(drop\s+(database|schema|table)|truncate)\s/i;
+const SQL_DROP = /(^|^--\w+=|;)\s{0,99}(drop\s+(database|schema|table)|truncate)\s(?!\()/im;
 
 /** The real command, with its program's bare name. A version may follow that, as in `npx prisma@6`. */
 export function withoutRunner(words: string[]): string[] {
@@ -64,9 +64,10 @@ function startOfCommand(words: string[]): number {
   // Their own options are too many to know, so the command is found by its name. Git's would be taken for the host's.
   const at = words.findIndex((word, at) => {
     const name = programName(word);
-    const isKnown = name !== "git" && (RULES_BY_PROGRAM.has(name) || SQL_CLIENT.test(name));
+    // A rule's program needs arguments to do harm, so as the last word it is only named, as in `which dropdb`.
+    const hasRule = name !== "git" && RULES_BY_PROGRAM.has(name) && at < words.length - 1;
     // A container may be named after its program, as in `exec rails bin/rails`.
-    return at > 0 && isKnown && programName(words[at + 1] ?? "") !== name;
+    return at > 0 && (hasRule || SQL_CLIENT.test(name)) && programName(words[at + 1] ?? "") !== name;
   });
   return at < 0 ? Number(isRunner) : at;
 }
