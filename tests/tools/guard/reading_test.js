@@ -205,6 +205,8 @@ Deno.test("only a script that cannot write counts as reading", () => {
     "sed -ni 1p a",
     "sort -uo a a",
     "uniq a b",
+    "uniq -- -a -b",
+    "git grep -nOrm x",
     "find . -delete",
     "find $ARGS",
     "awk '{ print > \"a\" }'",

@@ -42,7 +42,7 @@ const DEPENDING_ON_ARGUMENTS = new Map<string, Test>(Object.entries({
   sed: (args) => without(/^-(?![nEr]+$)/)(args) && SED_PRINTS.test(operandsOf(args)[0] ?? ""),
   sort: without(/^(-[a-zA-Z]*o|--o|--co|\/o)/i),
   tree: without(/^-[a-zA-Z]*[oR]/),
-  uniq: (args) => args.every((word) => /^-./.test(word)),
+  uniq: (args) => args.every((word) => /^--?\w/.test(word)),
   // The words that it adds could be options.
   xargs: (args) => wrappedCommands(["xargs", ...args]).every(([program]) => ALWAYS.has(program)),
 }));
@@ -73,5 +73,5 @@ function gitOnlyReads(args: string[]): boolean {
   while (/^(-C|--no-pager|-P|--no-optional-locks)$/.test(args[at])) at += args[at] === "-C" ? 2 : 1;
   const words = args.slice(at);
   return GIT_LISTINGS.test(words.join(" ")) ||
-    (GIT_READS.has(words[0]) && without(/^(--out|--ext|--open|-O)/)(words));
+    (GIT_READS.has(words[0]) && without(/^(--out|--ext|--open|-[a-zA-Z]*O)/)(words));
 }
