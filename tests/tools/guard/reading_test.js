@@ -62,6 +62,12 @@ test("a POSIX script's targets follow cd, ~, variables, loops and globs", async 
     ["cat <<E >new\nuse `rm a.txt`\nE", "a.txt"],
     ["cc >a.txt 2>>b.txt; : > ~/a.txt", "../home/a.txt, a.txt"],
     ["mv a.txt ~; cp a.txt b.txt", "../home/a.txt, b.txt"],
+    ['for f in a.x; do rm "${f%.x}.txt" ~/"${f%.*}.txt"; done', "../home/a.txt, a.txt"],
+    [
+      'f=d/e/b.txt; rm -r "${f##*/}" "${f%/*}" "${f%%/*}/c.log" "${f#*/}" "${f%no}" "${f%?}"',
+      "b.txt, d/c.log, d/e",
+    ],
+    ['mv b.txt "$(basename x/a.md .md).txt"', "a.txt"],
     ["cp -r . ~", "../home/a.txt"],
     ["rsync -a --delete d/ ~/notes", "../home/notes"],
     ["sed -i.bak s/x/y/ a.txt; tee b.txt; dd of=.hidden", ".hidden, a.txt, b.txt"],

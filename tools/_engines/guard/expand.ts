@@ -1,5 +1,5 @@
 // Expands a word as its shell would: variables, `~`, braces and globs. It runs nothing.
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { withDriveLetter } from "#base/files/location.ts";
 import { IS_WINDOWS } from "#base/system/platform.ts";
 import type { Piece, Step, Word } from "../../../policy/commands/steps.ts";
@@ -112,11 +112,28 @@ function variableValue(
     : shell.variables.get(key);
   if (value === undefined && SHELLS_OWN.test(key)) return UNKNOWN;
   if (!modifier) return value ?? (shell.dialect === "cmd" ? text : shell.unset);
+  if (operand && value && /^[%#]$/.test(modifier)) return trimmed(value, modifier + valueOf(operand, shell));
   if (!operand || !/^:?[-=?+]$/.test(modifier) || !isKnown(value ?? shell.unset)) return UNKNOWN;
   const isSet = modifier.startsWith(":") ? Boolean(value) : value !== undefined;
   if (modifier.endsWith("+")) return isSet ? valueOf(operand, shell) : "";
   // With `?` the shell stops instead.
   return isSet ? value! : modifier.endsWith("?") ? UNKNOWN : withHome(valueOf(operand, shell), shell);
+}
+
+/** As `${f%.txt}` and `${f##*.}` cut a value. The pattern may be plain text, with a star at its inner end. */
+function trimmed(value: string, modifier: string): string {
+  const [, operator, starBefore, text, starAfter] = modifier.match(/^(%%?|##?)(\*?)([^*?[\\]+)(\*?)$/) ?? [];
+  if (!text || !isKnown(value + text)) return UNKNOWN;
+  const cutsEnd = operator[0] === "%";
+  if (cutsEnd ? starBefore : starAfter) return UNKNOWN;
+  // A doubled operator cuts as much as it can.
+  const at = !starBefore && !starAfter
+    ? cutsEnd ? value.length - text.length : 0
+    : operator === "%" || operator === "##"
+    ? value.lastIndexOf(text)
+    : value.indexOf(text);
+  if (at < 0 || !value.startsWith(text, at)) return value;
+  return cutsEnd ? value.slice(0, at) : value.slice(at + text.length);
 }
 
 /** What nested commands print, for the few that only compute a path. */
@@ -127,6 +144,7 @@ function outputOf(steps: Step[], shell: Shell): string {
   if (!args.every(isKnown) || args.length === 0 || args[0].startsWith("-")) return UNKNOWN;
   if (program === "echo") return args.join(" ");
   if (program === "dirname") return dirname(args[0]);
+  if (program === "basename") return basename(args[0], args[1]);
   if (/^join-path$/i.test(program)) return args.join("/");
   return (/^(realpath|resolve-path)$/i.test(program) && pathOf(args[0], shell)) || UNKNOWN;
 }
