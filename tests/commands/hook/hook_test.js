@@ -109,6 +109,44 @@ test("files outside that a script lists, or appends to, are recorded", async (bo
   }
 }, SHELL);
 
+test("the undo of a move outside leaves no second copy, and removes no only copy", async (box) => {
+  box.write({ "src/a.txt": "new", "node_modules/x/i.js": "x", "../home/notes/a.txt": "old" });
+  const state = () => [snapshot(box.home), snapshot(box.dir)];
+  const before = state();
+  const { mcp, run } = await claude(box);
+  for (
+    const command of [
+      "cd ~/notes && mv a.txt a.md",
+      'for f in ~/notes/*.txt; do mv "$f" "${f%.txt}.md"; done',
+      "mv ~/notes ~/papers",
+      "mv src ~/notes/",
+      "mkdir -p ~/old/2020 && mv ~/notes/* src ~/old/2020/",
+      "mv src ~/notes/a.txt/below 2>/dev/null || rm -r src",
+      "cp -r src/. ~/notes",
+      ...process.platform === "linux" ? ["cp -rT src ~/notes"] : [],
+    ]
+  ) {
+    await run(command);
+    await mcp.text("fs_undo");
+    assert.deepEqual(state(), before, command);
+  }
+  await run("mv node_modules ~/modules; mv src/a.txt ../tmp/old");
+  box.write({ "../tmp/old": "of another project" });
+  await mcp.text("fs_undo");
+  assert.equal(box.read("src/a.txt"), "new");
+  assert.ok(box.exists("../home/modules/x/i.js"));
+}, SHELL);
+
+test("a log outside that is still being written does not stop an undo", async (box) => {
+  box.write({ a: "a", "../home/server.log": "one\n" });
+  const { mcp, run } = await claude(box);
+  await run("rm a; echo two >> ~/server.log");
+  using log = Deno.openSync(box.path("../home/server.log"), { append: true });
+  log.writeSync(new TextEncoder().encode("three\n"));
+  await mcp.text("fs_undo");
+  assert.equal(box.read("a") + box.read("../home/server.log"), "aone\ntwo\nthree\n");
+}, SHELL);
+
 test("commits and stashes that are dropped in another repository or worktree come back", async (box) => {
   box.write({ a: "one" });
   sh(box, `${COMMIT_ALL}; git clone -q . ../clone; git worktree add -q ../side -b side`);

@@ -59,7 +59,7 @@ class Survey {
     );
   }
 
-  async add({ path, effect, narrow }: Target): Promise<void> {
+  async add({ path, effect, narrow, movedTo }: Target): Promise<void> {
     if (this.#pacer.isOver) await this.#pacer.pass();
     const kind = this.#placeOf(path, effect);
     // The project is in every record, and to find out whether it fits would take a walk.
@@ -76,6 +76,11 @@ class Survey {
     if (effect === "delete") this.#deleted.add(path);
     const found = kind ?? await this.#record(path, effect);
     if (found && effect !== "maybe") this.obstacles.push({ kind: found, path, effect });
+    // An undo removes the new name, so that is recorded only if the old one can be brought back.
+    // In the temp folder, that name may belong to another file by then.
+    if (movedTo && this.ctx.endangered.at(-1) === path && !this.#liesIn(this.#temporary, movedTo)) {
+      await this.add({ path: movedTo, effect: "maybe" });
+    }
   }
 
   async isWorthKeeping(path: string): Promise<boolean> {

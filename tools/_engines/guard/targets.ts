@@ -13,6 +13,8 @@ export interface Target {
   effect: "delete" | "overwrite" | "move" | "maybe";
   /** Present when only some of the folder is meant. It finds those paths, or gives undefined if it cannot. */
   narrow?(): Promise<string[] | undefined>;
+  /** The new name of what is moved, if nothing has that name yet. */
+  movedTo?: string;
 }
 
 export function targetAt(argument: string, effect: Target["effect"], shell: Shell): Target[] {
@@ -128,12 +130,21 @@ export function namedOrHere(args: string[], shell: Shell): Target[] {
 
 export type TargetFinder = (args: string[], shell: Shell) => Target[];
 
-function copying(args: string[], shell: Shell): { sources: string[]; replaced: Target[] } {
+function copying(args: string[], shell: Shell): { sources: string[]; to?: string; replaced: Target[] } {
   const [folder] = valuesOf(args, /^(-t|--target-directory)$/);
   const sources = operandsOf(args, /^(-[tSmog]|--target-directory)$/);
   const to = folder ?? sources.pop();
   const replaces = to && sources.length > 0 && !has(args, /^(-[a-zA-Z]*n[a-zA-Z]*|--no-clobber)$/);
-  return { sources, replaced: replaces ? replacements(sources, to, shell) : [] };
+  // With -T, a folder is copied onto the destination and not into it.
+  const isOnto = has(args, /^(-[a-zA-Z]*T[a-zA-Z]*|--no-target-directory)$/);
+  const copied = isOnto ? sources.map((name) => `${name}/.`) : sources;
+  return { sources, to, replaced: replaces ? replacements(copied, to, shell) : [] };
+}
+
+function newNameOf(source: string, to: string | undefined, shell: Shell): string | undefined {
+  const place = to && pathOf(to, shell);
+  const path = place && (isFolder(place) ? join(place, basename(source)) : place);
+  return path && !lookAt(path) ? entryLocation(path) : undefined;
 }
 
 const IN_PLACE = /^(-[a-zA-Z0]{0,3}i|--in-place)/;
@@ -155,12 +166,15 @@ export const POSIX_DESTROYERS = new Map<string, TargetFinder>(Object.entries({
   cp: (args, shell) => copying(args, shell).replaced,
   install: (args, shell) => copying(args, shell).replaced,
   mv(args, shell) {
-    const { sources, replaced } = copying(args, shell);
+    const { sources, to, replaced } = copying(args, shell);
     // A move unlinks what it replaces, and does not write into it.
     const unlinked = replaced.map((target): Target =>
       target.narrow ? target : { ...target, effect: "delete" }
     );
-    return [...unlinked, ...sources.flatMap((name) => targetAt(name, "move", shell))];
+    const moved = sources.flatMap((name) =>
+      targetAt(name, "move", shell).map((target) => ({ ...target, movedTo: newNameOf(name, to, shell) }))
+    );
+    return [...unlinked, ...moved];
   },
   ln: (args, shell) =>
     has(args, /^(-[a-z]*f|--force)/) ? deletions(operandsOf(args).slice(1).slice(-1), false, shell) : [],

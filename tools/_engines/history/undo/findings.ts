@@ -24,7 +24,7 @@ export class Findings {
   readonly lost: string[] = [];
   /** New files that may be the only copy of something unrecorded. */
   readonly onlyCopies: string[] = [];
-  /** Temporary files, and ignored ones that the change only added to, which something has written since. */
+  /** Temporary files, and ignored ones or logs that the change only added to, which something has written since. */
   readonly logs: string[] = [];
   /** Ignored files that differ from a checkpoint, though no recorded change wrote them. */
   readonly ignored: string[] = [];

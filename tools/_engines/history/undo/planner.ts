@@ -2,7 +2,7 @@
 import { basename, dirname } from "node:path";
 import { once } from "#base/async/once.ts";
 import { ToolError } from "#base/errors.ts";
-import { realLocation } from "#base/files/location.ts";
+import { isWithin, realLocation } from "#base/files/location.ts";
 import { temporaryFolder } from "#base/files/places.ts";
 import type { Context } from "../../../tool.ts";
 import { IgnoreRules } from "../../git/mod.ts";
@@ -45,7 +45,7 @@ export class Planner {
     private readonly plan: Plan,
     private readonly force: boolean,
     private readonly ctx: Context,
-    project: string,
+    private readonly project: string,
     mayGo: (path: string, now: State) => boolean,
   ) {
     this.rules = once(() => new IgnoreRules(ctx.env, { from: project }));
@@ -108,10 +108,10 @@ export class Planner {
   async #isLog(
     { path, before, after, oldContent, newContent, breaksLinks, isOfDatabase }: EntryStep,
   ): Promise<boolean> {
-    if (
-      !breaksLinks || isOfDatabase || after.kind !== "file" || this.force ||
-      !this.rules().isIgnored(path, false)
-    ) return false;
+    if (!breaksLinks || isOfDatabase || after.kind !== "file" || this.force) return false;
+    // Outside the project, no ignore rule tells a log from a file such as ~/.bashrc.
+    const isOutsideLog = !isWithin(path, this.project) && /\.(log|out)$/.test(path);
+    if (!isOutsideLog && !this.rules().isIgnored(path, false)) return false;
     if (before.kind !== "file" || after.size > MAX_INLINE_FILE) return before.kind === "absent";
     const [old, fresh] = [await oldContent(), await newContent()];
     return !!old && !!fresh && startsWith(await bytesOf(fresh), await bytesOf(old));

@@ -109,8 +109,7 @@ export function warnOfWhatStays(found: Findings, ctx: Context): void {
     ],
     [
       found.logs,
-      (names) =>
-        `Left alone, as it is an ignored log or a temporary file, and is still being written: ${names}.`,
+      (names) => `Left alone, as it is a log or a temporary file, and is still being written: ${names}.`,
     ],
     [
       found.ignored,
