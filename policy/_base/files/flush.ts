@@ -23,6 +23,12 @@ export function flushFolder(folder: string): void {
   }
 }
 
+/** Writes over a private file that always has this length. Emptying it first would make ext4 write it out at once. */
+export function overwriteText(path: string, text: string): void {
+  using file = Deno.openSync(path, { create: true, write: true, mode: 0o600 });
+  writeFully(file, utf8(text));
+}
+
 /** Replaces a private file in one step, and makes its folder if need be. Readers see the old text or the new. */
 export function replaceText(path: string, text: string, { flush = true } = {}): void {
   const draft = `${path}.${Deno.pid}.new`;

@@ -1,7 +1,7 @@
 // Who makes a change, and in which turn. A client's hook notes each turn in a file, because the hook and the
 // server that then edits may be two processes.
 import { join } from "node:path";
-import { lstat, namesIn, readJson, removeIfThere } from "#base/files/entries.ts";
+import { lstat, mayExist, namesIn, readJson, removeIfThere } from "#base/files/entries.ts";
 import { replaceText } from "#base/files/flush.ts";
 import type { Actor, Context } from "../../tool.ts";
 import { hashText } from "./content.ts";
@@ -36,11 +36,12 @@ function fileOf({ actor, settings }: Caller): string {
 }
 
 function turnFiles({ settings }: Caller): string[] {
-  return namesIn(join(settings.stateDir, "turns")).map((name) => join(settings.stateDir, "turns", name));
+  const folder = join(settings.stateDir, "turns");
+  return mayExist(folder) ? namesIn(folder).map((name) => join(folder, name)) : [];
 }
 
 export function latestTurn(ctx: Caller): LatestTurn | undefined {
-  return readJson(fileOf(ctx));
+  return mayExist(fileOf(ctx)) ? readJson(fileOf(ctx)) : undefined;
 }
 
 export function noteTurn(ctx: Caller, turn: Turn, hasEnded = false): void {

@@ -10,7 +10,7 @@ import type { Contents } from "./contents.ts";
 import { MAX_SNAPSHOT, SMALL_FILE } from "./limits.ts";
 import { SecondReader } from "./second_reader.ts";
 import { bareEntry, byName, entryNamed, type Listing, type Listings, type TreeEntry } from "./tree.ts";
-import { TooManyEntries, type Unread, Walk, type WalkOptions } from "./walk.ts";
+import { pathOf, TooManyEntries, type Unread, Walk, type WalkOptions } from "./walk.ts";
 
 const DATABASE_TRIES = 6;
 
@@ -93,8 +93,8 @@ export class Capture {
     );
     const { endangered } = this.options;
     const leaveOut = (files: Unread[], total: number): number => {
-      const ranked = files.filter(({ path }) => !endangered.some((each) => isWithin(path, each)))
-        .map(({ entry, path }) => ({ entry, isIgnored: rules().isIgnored(path, false) }))
+      const ranked = files.filter((file) => !endangered.some((each) => isWithin(pathOf(file), each)))
+        .map((file) => ({ entry: file.entry, isIgnored: rules().isIgnored(pathOf(file), false) }))
         .sort((a, b) => Number(b.isIgnored) - Number(a.isIgnored) || b.entry.size - a.entry.size);
       for (const { entry } of ranked) {
         if (total <= MAX_SNAPSHOT.bytes) break;
@@ -112,7 +112,8 @@ export class Capture {
   async #store({ unread, unsaved }: Walk, room: number): Promise<void> {
     const databases = new Map<string, TreeEntry[]>();
     using second = new SecondReader(unread, this.contents.pack);
-    for (const [index, { entry, path, siblings }] of unread.entries()) {
+    for (const [index, file] of unread.entries()) {
+      const [{ entry, siblings }, path] = [file, pathOf(file)];
       second.reached = index;
       if (this.#pacer.isOver) {
         this.options.progress(index, unread.length, "recording the workspace");
@@ -126,7 +127,7 @@ export class Capture {
       }
       if (entry.kind !== "file") continue;
       if (entry.size <= MAX_EDITED_FILE) {
-        if (!second.done.has(unread[index])) await this.#read(entry, path);
+        if (!second.done.has(file)) await this.#read(entry, path);
       } else if (!this.contents.linkLarge(path, entry.value = stampOf(entry.ino, entry.mtime))) {
         if ((room -= entry.size) >= 0) await this.contents.copyLarge(path, entry.value);
         else Object.assign(entry, { kind: "large", value: "file" });

@@ -20,8 +20,8 @@ function plainFrameOf(bytes: Uint8Array): Uint8Array {
 
 export function frameOf(bytes: Uint8Array): Uint8Array {
   if (bytes.length <= MAX_UNCOMPRESSED) return plainFrameOf(bytes);
-  // The default buffer takes longer to allocate than a small file takes to compress.
-  return zstdCompressSync(bytes, { params: FASTEST, chunkSize: Math.max(1024, bytes.length >> 1) });
+  // Source code shrinks to about a quarter, and the default buffer suits neither small files nor large ones.
+  return zstdCompressSync(bytes, { params: FASTEST, chunkSize: Math.max(1024, bytes.length >> 2) });
 }
 
 export function startsAsDatabase(start: Uint8Array): boolean {
@@ -29,14 +29,14 @@ export function startsAsDatabase(start: Uint8Array): boolean {
     String.fromCharCode(...start.subarray(0, SQLITE_HEADER.length)) === SQLITE_HEADER;
 }
 
-/** One buffer serves the small files, as each is used before the next is read. */
-const smallBuffer = new Uint8Array(256 * 1024);
+/** One buffer serves all but the largest files, as each is used before the next is read. */
+const sharedBuffer = new Uint8Array(4 * 1024 * 1024);
 
 /** The file's first `size` bytes, valid until the next call. Undefined if it cannot be read. */
 export function startOf(path: string, size: number): Uint8Array | undefined {
   try {
     using file = Deno.openSync(path);
-    const bytes = size <= smallBuffer.length ? smallBuffer : new Uint8Array(size);
+    const bytes = size <= sharedBuffer.length ? sharedBuffer : new Uint8Array(size);
     let filled = 0;
     for (let count; filled < size && (count = file.readSync(bytes.subarray(filled, size)));) filled += count;
     return bytes.subarray(0, filled);

@@ -6,12 +6,13 @@ import { zstdDecompressSync } from "node:zlib";
 import { Pacer } from "#base/async/waiting.ts";
 import { isMissing, ToolError } from "#base/errors.ts";
 import { lstat, namesIn, readJson, removeIfThere } from "#base/files/entries.ts";
-import { replaceText, writeFully } from "#base/files/flush.ts";
+import { overwriteText, replaceText, writeFully } from "#base/files/flush.ts";
 import { utf8 } from "#base/text/strings.ts";
 import { hashBytes } from "../../transaction/internals.ts";
 import { frameOf, joinBytes } from "./frames.ts";
 
 const BYTES_PER_WRITE = 1024 * 1024;
+const SEAL_LENGTH = 100;
 const PRIVATE_FILE = { create: true, append: true, mode: 0o600 };
 
 export class DamagedSnapshot extends ToolError {
@@ -146,11 +147,15 @@ export class Pack {
     if (hash !== this.latest) this.#log(`latest ${hash}`);
   }
 
+  notePruned(): void {
+    this.#log(`pruned ${Date.now()} ${this.size}`);
+    this.flush();
+  }
+
   /** Drops all other contents. That means copying these, so a little waste may be left as it is. */
   async keepOnly(hashes: Set<string>, mayLeaveWaste: boolean): Promise<void> {
     // This comes first, so that a copy that fails for lack of space is not tried again at every call.
-    this.#log(`pruned ${Date.now()} ${this.size}`);
-    this.flush();
+    this.notePruned();
     const needed = hashes.values().reduce((sum, hash) => sum + this.sizeOf(hash), 0);
     if (needed < this.size * (mayLeaveWaste ? 0.9 : 1)) await this.#startAnew(hashes);
   }
@@ -186,7 +191,7 @@ export class Pack {
   }
 
   #writeSeal(): void {
-    Deno.writeTextFileSync(this.#sealFile, JSON.stringify(this.#seal()), { mode: 0o600 });
+    overwriteText(this.#sealFile, JSON.stringify(this.#seal()).padEnd(SEAL_LENGTH));
   }
 
   #log(line: string): void {

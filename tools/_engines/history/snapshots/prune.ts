@@ -22,7 +22,9 @@ export async function pruneIfDue(store: Store, stateDir: string): Promise<void> 
   const hasNewLargeFile = (lstat(largeFolder)?.mtime?.getTime() ?? 0) > pruned.time;
   if (!isNewDay && !hasNewLargeFile && size - pruned.size < Math.max(MIN_GROWTH, pruned.size / 4)) return;
   if (isNewDay && pruned.time > 0) await pack.verify();
-  await pruneStore(store);
+  // A new store has nothing to drop yet.
+  if (pruned.time > 0) await pruneStore(store);
+  else pack.notePruned();
   removeAbandonedStores(stateDir);
 }
 

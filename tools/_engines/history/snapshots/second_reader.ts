@@ -2,13 +2,13 @@
 // from its start. Whatever the worker does not finish is left to the main thread, so its failure costs only time.
 import { workerUrl } from "#base/system/installation.ts";
 import type { Pack } from "./pack.ts";
-import type { Unread } from "./walk.ts";
+import { pathOf, type Unread } from "./walk.ts";
 
 /** For fewer, starting a worker takes longer than it saves. */
 const MIN_FILES = 2000;
 const BATCH = { files: 256, bytes: 4 * 1024 * 1024 };
 /** The main thread hands out batches only when it pauses, so the worker must have enough to last until then. */
-const BATCHES_AHEAD = 8;
+const BATCHES_AHEAD = 20;
 
 export type Batch = [path: string, size: number][];
 
@@ -71,7 +71,7 @@ export class SecondReader implements Disposable {
     }
     if (files.length === 0) return;
     this.#sent.push({ files, first: this.#next + 1 });
-    this.#worker!.postMessage(files.map(({ path, entry }) => [path, entry.size]) satisfies Batch);
+    this.#worker!.postMessage(files.map((file) => [pathOf(file), file.entry.size]) satisfies Batch);
   }
 
   [Symbol.dispose](): void {

@@ -40,11 +40,16 @@ export interface WalkOptions {
 /** A file or an object that is not in the store yet. */
 export interface Unread {
   entry: TreeEntry;
-  path: string;
+  /** The whole path would take more memory than all else that is known of the entry. */
+  folder: string;
   /** The listing that it is part of. */
   siblings: TreeEntry[];
   /** An earlier snapshot has a file at this path, so the budget must not leave it out now. */
   wasRecorded: boolean;
+}
+
+export function pathOf({ folder, entry }: Unread): string {
+  return childPath(folder, entry.name);
 }
 
 /** Thrown when a walk has met too many entries. It has the number in each large folder, as far as it got. */
@@ -121,7 +126,7 @@ export class Walk {
           entries.push(entry);
           if (entry === old) continue;
           const wasRecorded = old?.kind === "file" || entryNamed(baseline, name)?.kind === "file";
-          this.unread.push({ entry, path: childPath(folder, name), siblings: entries, wasRecorded });
+          this.unread.push({ entry, folder, siblings: entries, wasRecorded });
         } else {
           const entry = this.#entryFor(name, facts.type === "link" ? "link" : "unreadable", facts, old);
           entries.push(
@@ -139,7 +144,7 @@ export class Walk {
   #object(folder: string, name: string, siblings: TreeEntry[]): TreeEntry {
     // A loose object's folder has the first two letters of its id.
     const entry = bareEntry(name, "object", /^(.{38}|.{62})$/.test(name) ? basename(folder) + name : name);
-    this.unread.push({ entry, path: childPath(folder, name), siblings, wasRecorded: false });
+    this.unread.push({ entry, folder, siblings, wasRecorded: false });
     return entry;
   }
 
