@@ -5,10 +5,12 @@ import { removeIfThere } from "#base/files/entries.ts";
 import type { Measurement } from "../report.ts";
 import type { Rig } from "../rig.ts";
 import { interleave, timed } from "../sampling.ts";
-import { LARGE, repositoryOf } from "./recording.ts";
+import { usageOf } from "../usage.ts";
+import { LARGE, MOST_MB, repositoryOf } from "./recording.ts";
 
 export async function firstSnapshot(rig: Rig): Promise<Measurement[]> {
   const repository = repositoryOf(rig, "large", LARGE);
+  const peaks: number[] = [];
   const [ours, samples] = await interleave(rig, 3, [
     async () => {
       removeIfThere(join(rig.env.CODEXTOOLS_STATE_DIR, "snapshots"), true);
@@ -16,6 +18,7 @@ export async function firstSnapshot(rig: Rig): Promise<Measurement[]> {
       const [ms, reply] = await timed(() =>
         server.call("proc_run", { command: ["true"], reason: "measure" })
       );
+      peaks.push(usageOf(server.pid).peakMb);
       assert.doesNotMatch(reply, /Warning/);
       assert.match(rig.run([...rig.program, "storage"], repository).stdout, /\d\d\S* Mi?B +\S+node_modules/);
       return ms;
@@ -31,5 +34,10 @@ export async function firstSnapshot(rig: Rig): Promise<Measurement[]> {
     },
   ]);
   const beside = { name: "`git add -A` into a new repository", samples };
-  return [{ work: "The first recorded command, 50,000 files", unit: "ms", ours, beside, most: 0.5 }];
+  return [{ work: "The first recorded command, 50,000 files", unit: "ms", ours, beside, most: 0.5 }, {
+    work: "The server's peak memory",
+    unit: "MB",
+    ours: peaks,
+    most: MOST_MB,
+  }];
 }

@@ -19,7 +19,7 @@ export const LARGE = [
   "aws-sdk@2.1692.0",
 ];
 const TIMES_GIT_STATUS = 2.5;
-const MOST_MB = 300;
+export const MOST_MB = 300;
 /** Ten times the time, and a fifth more for noise. */
 const LINEAR = 12;
 /** Both git and a snapshot read a file again while it is newer than this. */
