@@ -1,14 +1,8 @@
 import { utf8 } from "#base/text/strings.ts";
 import { sleep } from "#base/async/waiting.ts";
-import { libc } from "#base/system/libc.ts";
-import { IS_LINUX } from "#base/system/platform.ts";
 import type { Channel } from "../../tools/tool.ts";
 
 const PATIENCE_AFTER_STOP_MS = 500;
-const RWF_NOWAIT = 8;
-
-/** A short call never loads the C library, which would cost more than it saves. */
-let writesBeforeLibrary = 20;
 
 /** Both channels share one line of writes, so that they keep their order on a common screen or file. */
 let last: Promise<boolean> = Promise.resolve(true);
@@ -46,16 +40,8 @@ export function write(channel: Channel, chunk: string | Uint8Array): Promise<boo
   return promise;
 }
 
-/** Writes what the system takes without waiting, and gives its length. Deno's own write goes through another thread. */
-function writeAtOnce(channel: Channel, bytes: Uint8Array): number {
-  if (!IS_LINUX || writesBeforeLibrary-- > 0) return 0;
-  const start = Deno.UnsafePointer.value(Deno.UnsafePointer.of(bytes as Uint8Array<ArrayBuffer>));
-  const piece = new BigUint64Array([start, BigInt(bytes.length)]);
-  return Math.max(0, libc().pwritev2?.(channel === "stdout" ? 1 : 2, piece, 1, -1n, RWF_NOWAIT) ?? 0);
-}
-
 async function writeNow(channel: Channel, bytes: Uint8Array): Promise<boolean> {
-  for (let written = writeAtOnce(channel, bytes); written < bytes.length && !isAbandoned;) {
+  for (let written = 0; written < bytes.length && !isAbandoned;) {
     try {
       written += await Deno[channel].write(bytes.subarray(written));
     } catch (error) {

@@ -36,7 +36,7 @@ export function stat(path: string): Deno.FileInfo | undefined {
 }
 
 /** Loading the C library takes about as long as this many errors. */
-let probesBeforeLibrary = 50;
+let probesBeforeLibrary = 300;
 
 /**
  * A quick first test for a path that seldom exists; true promises nothing. Deno reports a missing file by an error,

@@ -11,8 +11,7 @@ const SIGNATURES = {
   pipe: { parameters: ["buffer"], result: "i32" },
   tcgetattr: { parameters: ["i32", "buffer"], result: "i32" },
   write: { parameters: ["i32", "buffer", "usize"], result: "isize" },
-  // Only Linux has these.
-  pwritev2: { parameters: ["i32", "buffer", "i32", "isize", "i32"], result: "i32", optional: true },
+  // Only Linux has it.
   statx: { parameters: ["i32", "buffer", "i32", "u32", "buffer"], result: "i32", optional: true },
 } as const;
 
