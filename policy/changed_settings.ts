@@ -1,12 +1,17 @@
 // Lets a running server follow its settings files. It takes up what restricts and never what loosens: an agent can
 // remove a project's file by accident, as with `git clean`, and must not gain rights by editing the user's.
+import { join } from "node:path";
 import { stat } from "#base/files/entries.ts";
+import { WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
+import { valuesFromFile } from "./setting_sources.ts";
 import { SANDBOX_MODES } from "./setting_table.ts";
 import type { Settings } from "./settings.ts";
+import { foldersAbove, workspaceSettings } from "./workspace_settings.ts";
 
-/** Differs whenever one of the files that these settings came from has changed, appeared or gone. */
-export function stampOfFiles({ configFile, workspaceFiles }: Settings): string {
-  return [configFile, ...workspaceFiles].map((file) => {
+/** Differs whenever a file that these settings could come from has changed, appeared or gone. */
+export function stampOfFiles({ configFile, roots }: Settings): string {
+  const folders = roots.flatMap((root) => [...foldersAbove(root), root]);
+  return [configFile, ...folders.map((folder) => join(folder, WORKSPACE_SETTINGS_FILE))].map((file) => {
     const info = stat(file);
     return info ? `${info.ino} ${info.size} ${info.mtime?.getTime()}` : "";
   }).join();
@@ -22,6 +27,22 @@ export function tightenedBy(inForce: Settings, read: Settings): Settings {
     maxLevel: read.maxLevel < inForce.maxLevel ? read.maxLevel : inForce.maxLevel,
     toolLists: [...inForce.toolLists, ...read.toolLists],
     encodings: read.encodings,
+    workspaceFiles: [...new Set([...inForce.workspaceFiles, ...read.workspaceFiles])],
     warnings: [...inForce.warnings, ...read.warnings],
   };
+}
+
+/** For work that outlives its call: that call's settings, with the paths that the files deny by now. */
+export function withLatestDenials(settings: Settings): Settings {
+  const { configFile, roots, home } = settings;
+  try {
+    const local = roots.flatMap((root) => workspaceSettings(root, home, () => {})).map(({ values }) =>
+      values
+    );
+    const denied = [valuesFromFile(configFile, home), ...local].flatMap(({ deny = [] }) => deny);
+    return { ...settings, deny: [...new Set([...settings.deny, ...denied])] };
+  } catch {
+    // The next call reports a file that cannot be read.
+    return settings;
+  }
 }

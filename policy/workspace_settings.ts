@@ -28,7 +28,7 @@ export function workspaceSettings(
   });
 }
 
-function foldersAbove(folder: string): string[] {
+export function foldersAbove(folder: string): string[] {
   return dirname(folder) === folder ? [] : [...foldersAbove(dirname(folder)), dirname(folder)];
 }
 

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { needsGit } from "../../support/machine.js";
 import { eventually, test } from "../../support/sandbox.js";
-import { repository } from "../../tools/proc/programs.js";
+import { repository, SLEEP } from "../../tools/proc/programs.js";
 
 function folders(box, ...names) {
   return names.map((name) => {
@@ -178,4 +178,24 @@ test("a running server takes up new restrictions and encodings, and nothing that
   await eventually(async () => (await read("a.java")).includes('"encodings"'));
   assert.match(await read("key.txt"), /blocked by policy/);
   assert.match(await mcp.error("fs_write_text", { path: "../outside/b.txt", content: "" }), /refused/);
+});
+
+test("a running server takes up a new settings file at the top of its repository", async (box) => {
+  box.write({ ".git/HEAD": "", "app/key.txt": "k" });
+  const mcp = await box.mcp([], { cwd: box.path("app") });
+  await mcp.text("fs_read_text", { path: "key.txt" });
+  box.write({ ".codextools.json": JSON.stringify({ deny: ["app/key.txt"] }) });
+  await eventually(async () => (await mcp.call("fs_read_text", { path: "key.txt" })).isError);
+});
+
+test("a file that is denied while a background process runs stays out of its record", async (box) => {
+  box.write({ "old.key": "before" });
+  const mcp = await box.mcp(["--format", "json"]);
+  const { process_id } = await mcp.json("proc_start", { command: SLEEP, reason: "test" });
+  box.write({ ".codextools.json": JSON.stringify({ deny: ["*.key"] }) });
+  box.write({ "old.key": "after", "new.key": "new", "a.txt": "a" });
+  const { changed, change_id } = await mcp.json("proc_stop", { process_id });
+  assert.deepEqual(changed.map(({ path }) => basename(path)).sort(), [".codextools.json", "a.txt"]);
+  await mcp.json("fs_undo", { change_id, paths: ["a.txt"] });
+  assert.deepEqual([box.exists("a.txt"), box.read("old.key"), box.read("new.key")], [false, "after", "new"]);
 });
