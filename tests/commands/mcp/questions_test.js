@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { needsGit } from "../../support/machine.js";
+import { IS_WINDOWS } from "#base/system/platform.ts";
 import { test } from "../../support/sandbox.js";
+import { repository } from "../../tools/proc/programs.js";
 import { choosing, withElicitation } from "../../tools/ui/eliciting.js";
 
 test("only a choice in the required field is a person's answer", async (box) => {
@@ -63,3 +65,34 @@ test("an agent cannot turn the record off behind the person's back", async (box)
   await (await box.mcp()).text("fs_delete", { path: "spare.md", permanent: true });
   assert.deepEqual(fs.readdirSync(box.dir).sort(), [".git", "new.md"]);
 }, needsGit());
+
+test(
+  "without a record, lists of files, stashes, branches and linked sources are asked about",
+  async (box) => {
+    const git = repository(box, { "lib/a.md": "mine", ".gitignore": "node_modules\n" });
+    box.write({ "lib/a.md": "stashed", "node_modules/other/b.md": "mine" });
+    git("stash", "-q");
+    git("branch", "side");
+    fs.symlinkSync("../lib", box.path("node_modules/lib"));
+    box.configure({ allow_shell: true });
+    const { mcp, person } = await withElicitation(box, ["--tools", "fs,proc", "--sandbox", "off"]);
+    person.answer = (params) => choosing(params, "decline");
+    const unrecorded = (command) => ["proc_run", { command, reason: "test", record: false }];
+    const risky = [
+      unrecorded("git stash clear"),
+      unrecorded("git branch -D side"),
+      unrecorded("grep -rl mine . | xargs sed -i.bak s/mine/x/"),
+      unrecorded("ls lib/* | xargs rm"),
+      unrecorded("rm $(find lib -name '*.md')"),
+      ["fs_delete", { path: "node_modules/lib/a.md", permanent: true }],
+    ];
+    for (const call of risky) assert.match(await mcp.error(...call), /no record be kept[^]*The user said no/);
+    assert.equal(box.read("lib/a.md"), "mine");
+
+    await mcp.text(...unrecorded("echo more >> lib/a.md"));
+    await mcp.text(...unrecorded("ls node_modules/other/* | xargs rm"));
+    await mcp.text("proc_run", { command: "git stash clear", reason: "test" });
+    assert.equal(person.asked.length, risky.length);
+  },
+  { ignore: IS_WINDOWS || needsGit().ignore },
+);

@@ -228,5 +228,5 @@ function listingBy([program = "", ...args]: string[], now: Shell, piped?: Route[
 
 /** Which of these a command will touch cannot be told, so their size is no reason to ask. */
 function unsure(targets: Target[]): Target[] {
-  return targets.map((target) => ({ ...target, effect: "maybe" }));
+  return targets.map((target) => ({ ...target, effect: "maybe", mayLose: true }));
 }

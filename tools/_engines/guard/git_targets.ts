@@ -40,7 +40,7 @@ export const gitTargets: TargetFinder = (words, outer) => {
     : subcommand === "stash"
     ? /^(drop|clear)$/.test(args[0])
     : subcommand === "branch" && has(args, /^(-[a-zA-Z]*[DfM]|--force)/);
-  const repository: Target[] = dropsCommits ? [{ path: top, effect: "maybe" }] : [];
+  const repository: Target[] = dropsCommits ? [{ path: top, effect: "maybe", mayLose: true }] : [];
   if (!discardsEdits) return repository;
   const narrow = async () =>
     (await askGit(["diff", "--name-only", "-z", "HEAD", "--", ...names], shell))?.split("\0").filter(Boolean)

@@ -1,6 +1,7 @@
 // The guard against accidents. It reads a command's text for what the command will delete or overwrite, has that
 // recorded wherever it lies, and asks the person when no record could bring it back. It runs no part of the
 // command, and does not see into the programs that the command starts.
+import { entryLocation, realLocation } from "#base/files/location.ts";
 import type { Context } from "../../tool.ts";
 import { lookAt } from "./disk.ts";
 import { type Danger, dangersOf, type Invocation } from "./follow.ts";
@@ -37,7 +38,9 @@ export async function guardEdit(files: string[], ctx: Context): Promise<void> {
 export async function guardPermanent(paths: string[], ctx: Context): Promise<void> {
   const { isWorthKeeping } = await import("./obstacles.ts");
   const concerns: Concern[] = [];
-  for (const path of paths.length > 0 ? new Set(paths) : [ctx.settings.workspace]) {
+  // A link in node_modules or the temp folder may lead into the project, as to a package of a monorepo.
+  const places = paths.flatMap((path) => [entryLocation(path), realLocation(path)]);
+  for (const path of paths.length > 0 ? new Set(places) : [ctx.settings.workspace]) {
     if (await isWorthKeeping(path, ctx)) concerns.push({ kind: "unrecorded", path, effect: "maybe" });
   }
   await settle(concerns, ctx.toolName, ctx);

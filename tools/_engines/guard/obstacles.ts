@@ -59,9 +59,12 @@ class Survey {
     );
   }
 
-  async add({ path, effect, narrow, movedTo }: Target): Promise<void> {
+  async add({ path, effect, mayLose, narrow, movedTo }: Target): Promise<void> {
     if (this.#pacer.isOver) await this.#pacer.pass();
     const kind = this.#placeOf(path, effect);
+    if (mayLose && this.isUnrecorded && !narrow && await this.isWorthKeeping(path)) {
+      return void this.obstacles.push({ kind: "unrecorded", path, effect });
+    }
     // The project is in every record, and to find out whether it fits would take a walk.
     if (effect === "maybe" && !narrow && isWithin(this.ctx.settings.workspace, path)) return;
     if (narrow) {
@@ -70,7 +73,7 @@ class Survey {
         this.#isInProject(path);
       if (mayBeSafe && /covered|cache/.test(await this.#coverageOf(path, effect))) return;
       const some = await narrow();
-      for (const each of some ?? []) if (lookAt(each)) await this.add({ path: each, effect });
+      for (const each of some ?? []) if (lookAt(each)) await this.add({ path: each, effect, mayLose });
       if (some) return;
     }
     if (effect === "delete") this.#deleted.add(path);

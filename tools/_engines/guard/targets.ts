@@ -11,6 +11,8 @@ export interface Target {
   path: string;
   /** `move` and `maybe` are recorded if they can be, but their size is no reason to ask. */
   effect: "delete" | "overwrite" | "move" | "maybe";
+  /** With `maybe`: some of it is likely to be destroyed, so it needs a record or the person's yes. */
+  mayLose?: boolean;
   /** Present when only some of the folder is meant. It finds those paths, or gives undefined if it cannot. */
   narrow?(): Promise<string[] | undefined>;
   /** The new name of what is moved, if nothing has that name yet. */
@@ -125,6 +127,7 @@ export function namedOrHere(args: string[], shell: Shell): Target[] {
   return (named.length > 0 ? named : existing(["."])).map((path) => ({
     path: realLocation(path),
     effect: "maybe",
+    mayLose: true,
   }));
 }
 
