@@ -64,6 +64,11 @@ test("a repository of dotfiles does not open the home folder, and a worktree can
     /^exit 0/,
   );
   await assertOutcomes(inWorktree, { [write("../main/a.txt")]: "EROFS" });
+  git("init", "-q", "--bare", join(box.home, "backup.git"));
+  assert.match(
+    await inWorktree.text("proc_run", { command: "git push ../backup.git side", reason }),
+    /^exit 1[^]*sandbox probably caused/,
+  );
 }, NEEDS_SANDBOX);
 
 test("a sandboxed process has a pid that another command can signal", async (box) => {

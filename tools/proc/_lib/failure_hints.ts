@@ -14,7 +14,9 @@ const WANTS_TERMINAL =
   /not (an? |to a |from a |an interactive )(tty|terminal)|Inappropriate ioctl|raw ?mode|\/dev\/tty|EOF when reading a line|failed tty/i;
 /** Output that stops in the middle of a line, where the answer would be typed. */
 const ENDS_IN_QUESTION = /[?:)\]] $/;
-const WROTE_OUTSIDE = /Read-only file system|\bEROFS\b/i;
+/** SQLite, and git when it pushes to a folder, do not pass on the system's words. */
+const WROTE_OUTSIDE =
+  /Read-only file system|\bEROFS\b|write a readonly database|unable to create temporary object directory/i;
 const TOUCHED_GUARDED = /Permission denied(?! \()|\bEACCES\b|resource busy|\bEBUSY\b/i;
 /** In the sandbox a device stands in a denied file's place. */
 const GIT_MET_DENIED = /: unsupported file type|can only add regular files/;
