@@ -1,7 +1,6 @@
 // Lets a running server follow its settings files. It takes up what restricts and never what loosens: an agent can
 // remove a project's file by accident, as with `git clean`, and must not gain rights by editing the user's.
 import { join } from "node:path";
-import { stat } from "#base/files/entries.ts";
 import { WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import { valuesFromFile } from "./setting_sources.ts";
 import { SANDBOX_MODES } from "./setting_table.ts";
@@ -11,10 +10,17 @@ import { foldersAbove, workspaceSettings } from "./workspace_settings.ts";
 /** Differs whenever a file that these settings could come from has changed, appeared or gone. */
 export function stampOfFiles({ configFile, roots }: Settings): string {
   const folders = roots.flatMap((root) => [...foldersAbove(root), root]);
-  return [configFile, ...folders.map((folder) => join(folder, WORKSPACE_SETTINGS_FILE))].map((file) => {
-    const info = stat(file);
-    return info ? `${info.ino} ${info.size} ${info.mtime?.getTime()}` : "";
-  }).join();
+  return [configFile, ...folders.map((folder) => join(folder, WORKSPACE_SETTINGS_FILE))].map(stampOf).join();
+}
+
+/** Empty for a file that is missing or cannot be looked at. */
+function stampOf(file: string): string {
+  try {
+    const { ino, size, mtime } = Deno.statSync(file);
+    return `${ino} ${size} ${mtime?.getTime()}`;
+  } catch {
+    return "";
+  }
 }
 
 /** The settings in force, with the restrictions and the encodings of those that were just read. */
@@ -32,7 +38,7 @@ export function tightenedBy(inForce: Settings, read: Settings): Settings {
   };
 }
 
-/** For work that outlives its call: that call's settings, with the paths that the files deny by now. */
+/** For work that takes long: its call's settings, with the paths that the files deny by now. */
 export function withLatestDenials(settings: Settings): Settings {
   const { configFile, roots, home } = settings;
   try {

@@ -1,4 +1,3 @@
-import { toToolError } from "#base/errors.ts";
 import { realLocation } from "#base/files/location.ts";
 import { stampOfFiles, tightenedBy } from "../../policy/changed_settings.ts";
 import { PathPolicy } from "../../policy/paths.ts";
@@ -37,6 +36,8 @@ interface Workspace {
   /** That of the settings files when they were last read, or found unreadable. */
   stamp: string;
   checkedAt: number;
+  /** Why they cannot be read now. `scope` has the settings from before. */
+  problem?: unknown;
 }
 
 /** Follows the client from folder to folder, and each folder's settings files as they change. */
@@ -85,7 +86,9 @@ export class WorkspaceTracker {
     const { folders, unconfirmed } = this.#roots
       ? await rootsFor(toolName, this.#roots, signal)
       : this.#named;
-    const own = withChangedSettings(this.#open(folders, sandbox?.state));
+    const { scope: own, problem } = withChangedSettings(this.#open(folders, sandbox?.state));
+    // Such a file may hold restrictions. But it must not stop the hooks, or the undo that would mend it.
+    if (problem && toolName && !UNDOING_TOOLS.includes(toolName)) throw problem;
     // A folder that the user has named is no guess.
     const isUsersChoice = folders.length === 0 && this.origin.env.CODEXTOOLS_WORKSPACE_ROOT;
     return {
@@ -127,20 +130,19 @@ export class WorkspaceTracker {
   }
 }
 
-function withChangedSettings(workspace: Workspace): Scope {
-  const { origin, scope } = workspace;
-  if (performance.now() - workspace.checkedAt < SETTINGS_CHECK_MS) return scope;
+function withChangedSettings(workspace: Workspace): Workspace {
+  const { origin, scope, stamp, checkedAt } = workspace;
+  if (performance.now() - checkedAt < SETTINGS_CHECK_MS) return workspace;
   workspace.checkedAt = performance.now();
+  workspace.stamp = stampOfFiles(scope.settings);
+  if (workspace.stamp === stamp && !workspace.problem) return workspace;
   try {
-    const stamp = stampOfFiles(scope.settings);
-    if (stamp === workspace.stamp) return scope;
-    workspace.stamp = stamp;
     workspace.scope = under(tightenedBy(scope.settings, loadSettings(origin)), scope);
+    workspace.problem = undefined;
   } catch (error) {
-    // A file with conflict markers must not stop the recording, or the undo that would mend it.
-    scope.settings.warnings.push(`${toToolError(error).message} The settings from before still hold.`);
+    workspace.problem = error;
   }
-  return workspace.scope;
+  return workspace;
 }
 
 function within(sandbox: CodexSandbox, scope: Scope): Scope {

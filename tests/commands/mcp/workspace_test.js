@@ -172,7 +172,8 @@ test("a running server takes up new restrictions and encodings, and nothing that
   assert.match(await read("key.txt"), /blocked by policy/);
 
   box.write({ ".codextools.json": "<<<<<<< HEAD" });
-  await eventually(async () => /中[^]*The settings from before still hold/.test(await read("a.java")));
+  await eventually(async () => /invalid_settings.*codextools\.json/.test(await read("a.java")));
+  assert.match(await mcp.error("fs_undo"), /nothing to undo/);
   box.configure({ allow_dir: [join(box.root, "outside")] });
   fs.rmSync(box.path(".codextools.json"));
   await eventually(async () => (await read("a.java")).includes('"encodings"'));

@@ -7,8 +7,10 @@ import { ToolError, toToolError } from "#base/errors.ts";
 import { removeIfThere } from "#base/files/entries.ts";
 import { isWithin, realLocation } from "#base/files/location.ts";
 import { shorten } from "#base/text/strings.ts";
+import { withLatestDenials } from "../../../policy/changed_settings.ts";
 import { scriptOf } from "../../../policy/commands/scripts.ts";
 import { harmlessCommand, harmlessSentence } from "../../../policy/harmless.ts";
+import { PathPolicy } from "../../../policy/paths.ts";
 import type { Context } from "../../tool.ts";
 import { PATHS_IN_SUMMARY, projectOf } from "../transaction/internals.ts";
 import type { CommandChanges, CommandFacts, Recording } from "./command_changes.ts";
@@ -107,8 +109,11 @@ async function finish(
   { project }: Recorder,
   command: OpenCommand,
   running: RunningCommand,
-  ctx: Context,
+  atStart: Context,
 ): Promise<CommandChanges> {
+  // What has been denied meanwhile must not be copied now.
+  const settings = withLatestDenials(atStart.settings);
+  const ctx = { ...atStart, settings, paths: new PathPolicy(settings, atStart.paths.base) };
   try {
     // A cancelled command needs its record as much as any other, so no signal stops this.
     return await Recorder.use(ctx, project, undefined, async (recorder) => {

@@ -1,6 +1,4 @@
 // The record for undo of a process that outlives its call.
-import { withLatestDenials } from "../../../policy/changed_settings.ts";
-import { PathPolicy } from "../../../policy/paths.ts";
 import { type CommandChanges, startRecording } from "../../_engines/history/command_changes.ts";
 import type { Context } from "../../tool.ts";
 import type { CommandLaunch } from "./command_fields.ts";
@@ -14,15 +12,12 @@ export async function beginRecord(
   { reason, record }: { reason: string; record?: boolean },
   ctx: Context,
 ): Promise<FinishRecord> {
-  // The recording keeps this context, which is brought up to date before the second snapshot.
-  const own = { ...ctx };
+  let warn = ctx.warn;
   const facts = { record, reason, commands: [command], folders: [cwd], background: true };
-  const recording = await startRecording(own, facts);
+  const recording = await startRecording({ ...ctx, warn: (message) => warn(message) }, facts);
   return async () => {
     const warnings: string[] = [];
-    own.warn = (message) => void warnings.push(message);
-    own.settings = withLatestDenials(ctx.settings);
-    own.paths = new PathPolicy(own.settings, ctx.paths.base);
+    warn = (message) => void warnings.push(message);
     return { changes: await recording.finish(), warnings };
   };
 }
