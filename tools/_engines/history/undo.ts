@@ -9,7 +9,7 @@ import { databaseOf } from "./databases.ts";
 import { ignoredNowOrBefore } from "./ignored.ts";
 import { Selection } from "./selection.ts";
 import { Findings } from "./undo/findings.ts";
-import { fileIn, followMoves, narrow, stepForHunks } from "./undo/parts.ts";
+import { fileIn, followMoves, narrow, partWithFile, stepForHunks } from "./undo/parts.ts";
 import { requireSameBranch, withoutHarm } from "./undo/to_checkpoint.ts";
 import { nameOf, warnOfUnrecorded } from "./wording.ts";
 import { runUndo, type UndoOptions, type UndoResult } from "./undo/run.ts";
@@ -42,10 +42,14 @@ export function undo(
     const ids = new Set(chosen.map(({ change }) => change.id));
     const takesBack: TakenBack[] = [];
     const followed = new Map<Change[], Map<string, string[]>>();
+    // An undo that is taken back in the same go no longer counts.
+    const undosOf = ({ undos }: Change): Change["undos"] => undos.filter(({ by }) => !ids.has(by));
+    const doneOf = (change: Change): string[] =>
+      [...undosOf(change), ...takesBack.filter(({ id }) => id === change.id)].flatMap(({ part = [] }) =>
+        part
+      );
     for (const { change, paths, hunks, among = [change] } of chosen) {
-      // An undo that is taken back in the same go no longer counts.
-      const undos = change.undos.filter(({ by }) => !ids.has(by));
-      const whole = undos.find(({ part }) => !part);
+      const whole = undosOf(change).find(({ part }) => !part);
       if (whole) {
         throw new ToolError(
           "conflict",
@@ -54,19 +58,18 @@ export function undo(
         );
       }
       if (hunks) {
-        const step = await stepForHunks(await fileIn(among, paths![0], ctx), hunks, ctx);
-        await planner.takeBack(change, { steps: [step], git: [] });
-        takesBack.push(
-          ...among.filter((each) => pathsOf(each).includes(step.path)).map(({ id }) => ({ id, part: [] })),
-        );
+        const file = await fileIn(among, paths![0], ctx);
+        await planner.takeBack(change, { steps: [await stepForHunks(file, hunks, ctx)], git: [] });
+        const isFileUndone = await planner.hasNothingLeftOf(file);
+        for (const each of among.filter((each) => pathsOf(each).includes(file.path))) {
+          const part = isFileUndone ? await partWithFile(each, file.path, doneOf(each), ctx) : [];
+          takesBack.push({ id: each.id, part });
+        }
         continue;
       }
-      const done = [...undos, ...takesBack.filter(({ id }) => id === change.id)].flatMap(({ part = [] }) =>
-        part
-      );
       if (paths && !followed.has(among)) followed.set(among, await followMoves(paths, among));
       const places = paths && new Selection(followed.get(among)!.get(change.id)!);
-      const narrowing = { places, done, force: options.force ?? false };
+      const narrowing = { places, done: doneOf(change), force: options.force ?? false };
       const { body, part, isEmpty } = await narrow(change.read(), narrowing, planner.found, ctx);
       if (paths && isEmpty) continue;
       if (!paths) warnOfUnrecorded(body, ctx);

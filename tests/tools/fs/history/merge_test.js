@@ -73,6 +73,39 @@ test("hunks are taken back one by one, and the rest later, around a person's edi
   assert.equal(box.read("f"), `mine\n${text()}`);
 });
 
+test("a change whose hunks have all been taken back counts as undone", async (box) => {
+  const text = (...changed) =>
+    numbered(40, (line) => changed.includes(line) ? `changed ${line}\n` : `${line}\n`).join("");
+  box.write({ f: text() });
+  await box.json(["fs-write", "earlier", "1"]);
+  await box.json(["fs-write", "f"], { stdin: text(2, 30) });
+  box.write({ f: `mine\n${text(2, 30)}` });
+  for (const hunk of ["2", "1"]) await box.json(["fs-undo", "--paths", "f", "--hunks", hunk]);
+  await box.json(["fs-undo"]);
+  assert.deepEqual([box.read("f"), box.exists("earlier")], [`mine\n${text()}`, false]);
+});
+
+test("hunks keep the bytes of an unnamed encoding, and never mix two encodings", async (box) => {
+  const mcp = await box.mcp(JSON_REPLIES);
+  const bytesOf = (encoding, ...changed) =>
+    iconv.encode(
+      numbered(30, (line) => `${changed.includes(line) ? "改" : "第"} ${line}\r\n`).join(""),
+      encoding,
+      { addBOM: encoding === "utf-16le" },
+    );
+  const overwrite = async (before, after) => {
+    box.write({ f: before, new: after });
+    await mcp.json("fs_copy_file", { source: "new", destination: "f", overwrite: true });
+  };
+  await overwrite(bytesOf("gbk"), bytesOf("gbk", 2, 20));
+  await mcp.json("fs_undo", { paths: ["f"], hunks: [2] });
+  assert.equal(box.read("f", "hex"), bytesOf("gbk", 2).toString("hex"));
+  for (const [from, to] of [["utf-16le", "utf-8"], ["utf-8", "utf-16le"], ["gbk", "utf-8"]]) {
+    await overwrite(bytesOf(from), bytesOf(to, 2, 20));
+    assert.match(await mcp.error("fs_undo", { paths: ["f"], hunks: [1] }), /converted to another encoding/);
+  }
+});
+
 test("an append and a move come out from under later edits, and a conversion of the endings", async (box) => {
   box.write({ log: "a\nb\n" });
   const append = await box.json(["fs-write", "log", "c\n", "--append"]);

@@ -268,3 +268,15 @@ posixTest("what a person edits while a call waits, and is then denied, stays", a
   await client.json("fs_undo", { turn: true, force: true });
   assert.deepEqual([fs.readdirSync(box.dir), box.read("mine")], [["mine"], "new"]);
 });
+
+posixTest("a command's new folder goes with the last of its files", async (box) => {
+  const client = await clientWithHooks(box);
+  await client.write("earlier", "1");
+  await client.bash("mkdir -p new/deep; echo 1 > new/deep/a; echo 2 > new/b");
+  const first = await box.cli(["undo", "--paths", "new/deep/a"]);
+  assert.deepEqual([first.stderr, fs.readdirSync(box.path("new"))], ["", ["b"]]);
+  await box.json(["undo", "--paths", "new/b"]);
+  assert.equal(box.exists("new"), false);
+  await box.json(["undo"]);
+  assert.equal(box.exists("earlier"), false);
+});

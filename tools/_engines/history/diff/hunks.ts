@@ -8,6 +8,7 @@ import {
   formOf,
   hunksBetween,
   isBinary,
+  UTF8_KEEPING_BYTES,
 } from "../../text/mod.ts";
 import type { ChangedFile } from "./files.ts";
 
@@ -49,13 +50,23 @@ export async function textsOf(
     : { before, after, encoding: forms[file.after ? 1 : 0].encoding };
 }
 
+/** Text in an encoding that nobody has named still has lines, and its other bytes are kept as they are. */
+async function rawTextsOf(sides: Uint8Array[]): Promise<FileTexts | undefined> {
+  for (const bytes of sides) {
+    const form = await formOf(bytes, "utf-8");
+    if (form.encoding.unit > 1 || isBinary(bytes, form)) return undefined;
+  }
+  const [before, after] = sides.map(UTF8_KEEPING_BYTES.decode);
+  return { before, after, encoding: UTF8_KEEPING_BYTES };
+}
+
 /** In order; the first is number 1. Undefined if the file is binary or too large, or its bytes were not kept. */
 export async function hunksOf(
   file: ChangedFile,
   ctx: Pick<Context, "settings">,
 ): Promise<Hunk[] | undefined> {
   const sides = await bytesOfFile(file);
-  const texts = sides && await textsOf(file, sides, ctx);
+  const texts = sides && (await textsOf(file, sides, ctx) ?? await rawTextsOf(sides));
   return texts && hunksBetween(texts.before, texts.after);
 }
 

@@ -1,8 +1,10 @@
 // Narrows a change to what is asked for and still in effect: some paths, or some hunks of one file.
+import { isAscii, isUtf8 } from "node:buffer";
 import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
+import { formOf } from "../../text/mod.ts";
 import { digestOf, type FileState, type Rename } from "../../transaction/internals.ts";
 import { type Change, type ChangeBody, type EntryStep, type FileStep, pathsOf } from "../change.ts";
 import { databaseOf, filesOfDatabase } from "../databases.ts";
@@ -11,7 +13,7 @@ import { bytesOfFile, hunksOf } from "../diff/hunks.ts";
 import { bytesOfLines, linesOf, withEdits } from "../diff/lines.ts";
 import { withRenames } from "../diff/renames.ts";
 import { Selection } from "../selection.ts";
-import type { Findings } from "./findings.ts";
+import { Findings } from "./findings.ts";
 
 export interface Narrowed {
   body: ChangeBody;
@@ -72,10 +74,16 @@ async function widened(places: Selection, body: ChangeBody, ctx: Context): Promi
   );
 }
 
-/** A folder must come back, with its mode, before anything that was in it can, and a new one goes once it is empty. */
-function goesAlong(step: FileStep): boolean {
-  return step.op === "put" &&
-    (step.incidental === true || (step.before.kind === "directory" && step.after.kind === "absent"));
+/**
+ * The step, if it is one to take back for these places. A folder above them goes along: a deleted one must come back,
+ * with its mode, before anything that was in it can, and a new one goes once it is empty.
+ */
+function stepFor(places: Selection, step: FileStep): FileStep | undefined {
+  if (places.holds(step.path)) return step;
+  if (step.op !== "put" || !places.touches(step.path)) return undefined;
+  const { before, after, incidental } = step;
+  if (before.kind === "absent" && after.kind === "directory") return { ...step, incidental: true };
+  return incidental || (before.kind === "directory" && after.kind === "absent") ? step : undefined;
 }
 
 export interface Narrowing {
@@ -99,9 +107,7 @@ export async function narrow(
     [...whole.steps, ...force && later?.steps || []].filter(isLeft),
     [...whole.git, ...force && later?.git || []].filter(isLeft),
   ];
-  const chosen = steps.filter((step) =>
-    !places || (goesAlong(step) ? places.touches(step.path) : places.holds(step.path))
-  );
+  const chosen = places ? steps.flatMap((step) => stepFor(places, step) ?? []) : steps;
   // A snapshot holds whatever was there, while a tool's edit of a denied path is refused as a whole.
   const allowed = chosen.filter((step) =>
     !(step.op === "put" && step.breaksLinks && ctx.paths.isDenied(step.path))
@@ -112,13 +118,29 @@ export async function narrow(
     : [...later.steps, ...later.git].filter(isLeft).map(({ path }) => path);
   found.denied += chosen.length - allowed.length;
   found.later.push(...passedOver);
-  const isPart = allowed.length < steps.length || repositories.length < git.length || passedOver.length > 0;
+  // A folder that went along with an earlier part is not left over.
+  const hasOthers = places && steps.some((step) => !stepFor(places, step) && !stepFor(undone, step));
+  const isPart = hasOthers || allowed.length < chosen.length || repositories.length < git.length ||
+    passedOver.length > 0;
   const isWholeThere = places && allowed.length === chosen.length && passedOver.length === 0;
   return {
     body: { ...whole, steps: allowed, git: repositories, spareLinks: isPart ? undefined : whole.spareLinks },
     part: !isPart ? undefined : isWholeThere ? places.paths : [],
     isEmpty: repositories.length === 0 && !allowed.some(({ path }) => places?.holds(path) ?? true),
   };
+}
+
+/** The `part` to record for a change once hunks have taken back all of its edit of this file. */
+export async function partWithFile(
+  change: Change,
+  path: string,
+  done: string[],
+  ctx: Context,
+): Promise<string[] | undefined> {
+  const narrowing = { places: new Selection([path]), done, force: false };
+  const { body, part } = await narrow(change.read(), narrowing, new Findings(), ctx);
+  // No hunk takes back a move that the file was part of.
+  return body.steps.every((step) => step.op !== "rename" && step.path === path) ? part : [];
 }
 
 /** The file at this path in the net diff of some changes, given newest first. */
@@ -134,18 +156,27 @@ export async function fileIn(changes: Change[], path: string, ctx: Context): Pro
   );
 }
 
+/** Whether lines of the one version would be in the wrong encoding among those of the other. */
+async function isConverted(sides: Uint8Array[]): Promise<boolean> {
+  const [old, fresh] = await Promise.all(sides.map((bytes) => formOf(bytes, "utf-8")));
+  return old.encoding.name !== fresh.encoding.name ||
+    (!sides.some((bytes) => isAscii(bytes)) && isUtf8(sides[0]) !== isUtf8(sides[1]));
+}
+
 /** The step that takes back these hunks, numbered from 1, and leaves the file's other hunks. */
 export async function stepForHunks(file: ChangedFile, numbers: number[], ctx: Context): Promise<EntryStep> {
   const { path } = file;
   const [hunks, sides] = [await hunksOf(file, ctx), await bytesOfFile(file)];
-  if (!hunks || typeof file.after?.mode !== "number" || !file.before) {
-    const why = hunks ? "was added or deleted whole" : "is binary or too large, or its content was not kept";
-    throw new ToolError(
+  const [old, fresh] = sides?.map(linesOf) ?? [];
+  const refusal = (why: string): ToolError =>
+    new ToolError(
       "unsupported",
       `${ctx.view.path(path)} ${why}, so it has no hunks to choose from.`,
-      "Leave hunks out.",
+      "Leave hunks out, to take back the whole file.",
     );
-  }
+  if (!hunks || !old || !fresh) throw refusal("is binary or too large, or its content was not kept");
+  if (typeof file.after?.mode !== "number" || !file.before) throw refusal("was added or deleted whole");
+  if (await isConverted(sides!)) throw refusal("was converted to another encoding");
   const unknown = numbers.find((number) => !hunks[number - 1]);
   if (unknown !== undefined) {
     throw new ToolError(
@@ -153,7 +184,6 @@ export async function stepForHunks(file: ChangedFile, numbers: number[], ctx: Co
       `There is no hunk ${unknown}: the diff of ${ctx.view.path(path)} has ${counted(hunks.length, "hunk")}.`,
     );
   }
-  const [old, fresh] = sides!.map((bytes) => linesOf(bytes) ?? []);
   const edits = hunks.filter((_, index) => numbers.includes(index + 1)).map((
     { oldStart, oldLines, newStart, newLines },
   ) => ({

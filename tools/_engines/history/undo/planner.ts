@@ -18,6 +18,9 @@ import {
   type State,
 } from "../../transaction/internals.ts";
 import type { Change, ChangeBody, EntryStep, TailStep } from "../change.ts";
+import type { ChangedFile } from "../diff/files.ts";
+import { bytesOfFile } from "../diff/hunks.ts";
+import { merge } from "../diff/merge.ts";
 import { byPlace } from "../snapshots/attribution.ts";
 import { Findings } from "./findings.ts";
 import { GitUndo } from "./git.ts";
@@ -98,6 +101,16 @@ export class Planner {
     }
     await flush();
     if (spareLinks) this.plan.discards.push(spareLinks);
+  }
+
+  /** Whether, after the steps planned so far, taking back the whole edit of this file would change nothing more. */
+  async hasNothingLeftOf(file: ChangedFile): Promise<boolean> {
+    const now = await this.plan.state(file.path);
+    if (now.kind !== "file" || now.size > MAX_INLINE_FILE) return false;
+    if (file.status !== "modified" || file.before?.mode !== file.after?.mode) return false;
+    const sides = await bytesOfFile(file);
+    const merged = sides && merge(sides[1], sides[0], await bytesOf(await this.plan.contentOf(file.path)));
+    return merged instanceof Uint8Array && sameDigest(await digestOf(merged), now);
   }
 
   async finish(): Promise<void> {

@@ -51,7 +51,7 @@ function partnersIn(lines: Line[]): Map<number, number> {
 function shown(text: string, partner: string = text): string {
   const endingOf = (line: string): string => line.endsWith(NO_NEWLINE) ? "∅" : line.endsWith("\r") ? "␍" : "";
   const ending = endingOf(text) === endingOf(partner) ? "" : endingOf(text);
-  return printable(shorten(text.replace(/[\r\n]$/, ""), MAX_LINE_SHOWN)) + ending;
+  return printable(shorten(text.toWellFormed().replace(/[\r\n]$/, ""), MAX_LINE_SHOWN)) + ending;
 }
 
 function markWords(removed: Line, added: Line): void {
