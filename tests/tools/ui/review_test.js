@@ -140,6 +140,29 @@ test(
   NEEDS_TERMINAL,
 );
 
+test(
+  "going back takes back a file's rejection, and a bare undo takes back the review",
+  async (box) => {
+    box.write({ a: ORIGINAL });
+    for (const name of "abc") await box.json(["fs-write", name, withLines(3, 28)]);
+    const left = () => [..."abc"].filter((name) => box.exists(name)).join("");
+    const review = async (keys) => {
+      const terminal = onTerminal(box, ["review"]);
+      for (const key of keys) await terminal.answer(`${key}\r`);
+      await terminal.done;
+      return left();
+    };
+    const undo = async (...args) => (await box.json(["undo", ...args]), left());
+    assert.deepEqual([await review("fkyyyny"), box.read("a")], ["ab", withLines(3, 28)]);
+    assert.equal(await undo(), "abc");
+    assert.equal(await review("yyyny"), "ab");
+    // Once the person has gone back past the review, they mean to go further.
+    assert.equal(await undo("--paths", "b"), "a");
+    assert.deepEqual([await undo(), box.read("a")], ["a", ORIGINAL]);
+  },
+  NEEDS_TERMINAL,
+);
+
 test("with nothing to review, or no window over MCP, it says so at once", async (box) => {
   const mcp = await box.mcp([], { capabilities: { elicitation: {} } });
   assert.match(await mcp.error("ui_review"), /not_found.*no recorded changes/);

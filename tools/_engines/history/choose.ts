@@ -15,6 +15,8 @@ import { nameOf } from "./wording.ts";
 
 /** What sets codextools up is undone only when it is named. */
 const SETUP_TOOLS = [RULES_TOOL, "install"];
+/** Its record is an undo, but to the person it is a change that they made. */
+const REVIEW_TOOL = "ui_review";
 /** How many turns that changed nothing may lie between a change and the prompt to undo it. */
 const MAX_EMPTY_TURNS = 20;
 const UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
@@ -159,12 +161,20 @@ export function latestChange(places: Selection | undefined, ctx: Context): Chang
   return change;
 }
 
-/** What a bare undo takes back: the newest change that is in effect. It says what it passes over. */
+/**
+ * What a bare undo takes back: the newest change that is in effect. It says what it passes over. A review counts,
+ * unless earlier work has been undone since, as taking the review back would then redo a part of that work.
+ */
 export function latestToUndo(places: Selection | undefined, ctx: Context): Change {
   const isOwn = ownTest(ctx);
   const ofOthers: Change[] = [];
+  const reachedBackTo: string[] = [];
   const change = listChanges(ctx.settings).find((each) => {
-    if (!isWork(each) || each.undoneBy || isUndo(each) || !touches(each, places)) return false;
+    if (!isWork(each) || each.undoneBy || !touches(each, places)) return false;
+    const isReview = each.tool === REVIEW_TOOL;
+    if (each.returnsTo) reachedBackTo.push(each.returnsTo);
+    if (isUndo(each) && !isReview) return void reachedBackTo.push(...each.takesBack!.map(({ id }) => id));
+    if (isReview && reachedBackTo.some((id) => id < each.id)) return false;
     if (places?.isInside(each.undos.flatMap(({ part = [] }) => part))) return false;
     return isOwn(each) || void ofOthers.push(each);
   });

@@ -53,26 +53,32 @@ export async function reviewOnTerminal(
   ctx: Context,
 ): Promise<Verdict | undefined> {
   const words = isChineseLocale(ctx.env) ? CHINESE : ENGLISH;
-  const rejections = new Rejections();
+  let rejections = new Rejections();
   const comments: LineComment[] = [];
   const coming = stopsOf(source);
-  /** The stops so far; the last is the one that is asked about. */
-  const visited: Stop[] = [];
-  /** Stops that the person went back over, the nearest last. */
-  const ahead: Stop[] = [];
+  /** All the stops that have been read, also those passed over, as going back may make them open again. */
+  const stops: Stop[] = [];
+  /** The questions so far, each with what had been rejected before it. The last is the current one. */
+  const asked: { stop: Stop; before: Rejections }[] = [];
 
   /** Goes on to the next stop that `isDecided` does not pass over, and says whether there is one. */
   async function advance(isDecided: (stop: Stop) => boolean = () => false): Promise<boolean> {
-    let next: Stop | undefined;
-    do next = ahead.pop() ?? (await coming.next()).value; while (next && isDecided(next));
-    if (next) visited.push(next);
-    return next !== undefined;
+    const current = asked.at(-1)?.stop;
+    for (let at = current ? stops.indexOf(current) + 1 : 0;; at++) {
+      const next: Stop | undefined = stops[at] ?? (await coming.next()).value;
+      if (!next) return false;
+      stops[at] = next;
+      if (!isDecided(next)) return asked.push({ stop: next, before: rejections }) > 0;
+    }
   }
 
   /** Acts on the answer, and says whether there is more to ask. */
   async function act(key: string, { turn, step, place, diff, hunk }: Stop): Promise<boolean> {
     if (key === "q") return false;
-    if (key === "k") return visited.length === 1 || ahead.push(visited.pop()!) > 0;
+    if (key === "k") {
+      if (asked.length > 1) asked.pop();
+      return true;
+    }
     if (key === "c") {
       if (hunk) comments.push(...await askForComment(place!, hunk, words, ask, ctx.signal));
       return true;
@@ -95,13 +101,15 @@ export async function reviewOnTerminal(
 
   for (let hasMore = await advance();; hasMore = true) {
     while (hasMore) {
-      const stop = visited.at(-1)!;
+      const { stop, before } = asked.at(-1)!;
+      // Coming back to a question takes its answer back, which may have been for a whole turn.
+      rejections = before.copy();
       const question: MenuQuestion = {
         title: "",
         prompt: "",
         acceptLabel: words.menu.y,
         declineLabel: words.menu.n,
-        menu: { keys: words.menu, screen: screenOf(stop, visited.at(-2), words, ctx) },
+        menu: { keys: words.menu, screen: screenOf(stop, asked.at(-2)?.stop, words, ctx) },
       };
       const { choice, input } = await ask(question, ctx.signal);
       if (choice === "closed") return undefined;

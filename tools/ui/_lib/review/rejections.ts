@@ -31,6 +31,13 @@ export class Rejections {
     );
   }
 
+  /** The maps and sets inside are replaced and never changed, so they can be shared. */
+  copy(): Rejections {
+    const copy = new Rejections();
+    copy.#steps = new Map(this.#steps);
+    return copy;
+  }
+
   ofTurn({ steps }: Turn): Standing {
     const standings = new Set(steps.filter(({ isUndone }) => !isUndone).map((step) => this.ofStep(step)));
     return standings.size > 1 ? "partly" : [...standings][0] ?? "kept";
