@@ -280,3 +280,14 @@ posixTest("a command's new folder goes with the last of its files", async (box) 
   await box.json(["undo"]);
   assert.equal(box.exists("earlier"), false);
 });
+
+posixTest("a new file that has been moved since is not reported as taken back", async (box) => {
+  const client = await clientWithHooks(box);
+  await client.prompt("add it");
+  const { change_id } = await client.json("fs_write_text", { path: "a", content: "new\n" });
+  await client.bash("mkdir lib; mv a lib/b");
+  await client.json("fs_move", { source: "lib", destination: "src" });
+  assert.match(await client.error("fs_undo", { change_id }), /a has been moved to src.b since/);
+  await client.json("fs_undo", { turn: true });
+  assert.deepEqual(fs.readdirSync(box.dir), []);
+});

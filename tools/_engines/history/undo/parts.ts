@@ -25,7 +25,7 @@ export interface Narrowed {
 type Move = Pick<Rename, "from" | "path">;
 
 /** A command's moves are told by their content. */
-async function movesIn(body: ChangeBody): Promise<Move[]> {
+export async function movesIn(body: ChangeBody): Promise<Move[]> {
   const moves = body.steps.filter((step) => step.op === "rename");
   if (moves.length > 0 || !body.steps.some((step) => step.op === "put" && step.after.kind === "absent")) {
     return moves;

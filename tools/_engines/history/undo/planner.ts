@@ -24,6 +24,7 @@ import { merge } from "../diff/merge.ts";
 import { byPlace } from "../snapshots/attribution.ts";
 import { Findings } from "./findings.ts";
 import { GitUndo } from "./git.ts";
+import { requireNotMovedAway } from "./moved_away.ts";
 import { withEditsCarriedBack } from "./moved_files.ts";
 import { writersOfFiles } from "./open_files.ts";
 import { requireNoNewLink, Restoration } from "./restoration.ts";
@@ -70,7 +71,11 @@ export class Planner {
   }
 
   /** Plans to take these steps of a change back. */
-  async takeBack({ time }: Change, { steps, git, onlyCopies, spareLinks }: ChangeBody): Promise<void> {
+  async takeBack(change: Change, body: ChangeBody): Promise<void> {
+    const { steps, git, onlyCopies, spareLinks } = body;
+    if (!this.force && change.kind !== "checkpoint") {
+      await requireNotMovedAway(change, body, this.plan, this.ctx);
+    }
     /** The steps since the last rename, as one for each path. */
     let pending = new Map<string, EntryStep>();
     const add = (step: EntryStep): void => {
@@ -82,7 +87,7 @@ export class Planner {
         force: this.force,
         signal: this.ctx.signal,
         writerOf: this.#writerOf,
-        time: Date.parse(time),
+        time: Date.parse(change.time),
         onlyCopies: new Set(onlyCopies),
       };
       const safe = await safeSteps([...pending.values()], this.plan, this.found, options);
