@@ -23,7 +23,7 @@ export async function pruneIfDue(store: Store, stateDir: string): Promise<void> 
   if (!isNewDay && !hasNewLargeFile && size - pruned.size < Math.max(MIN_GROWTH, pruned.size / 4)) return;
   if (isNewDay && pruned.time > 0) await pack.verify();
   // A new store has nothing to drop yet.
-  if (pruned.time > 0) await pruneStore(store);
+  if (pruned.time > 0 || store.records.ids().length > 1) await pruneStore(store);
   else pack.notePruned();
   removeAbandonedStores(stateDir);
 }
