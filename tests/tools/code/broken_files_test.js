@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
+import { linuxOnly } from "../../support/machine.js";
 import { test } from "../../support/sandbox.js";
 
 const CONFLICT = "function a() {\n<<<<<<< HEAD\n  f(1);\n=======\n  f(2);\n>>>>>>> other\n}\n";
@@ -65,4 +66,4 @@ test("a parser that the system cannot load is an error that names the cause", as
   assert.match(await error("code_outline", { path: "a.ts" }), cause);
   assert.match(await error("code_search", { path: "a.ts", pattern: "g($A)" }), cause);
   assert.match(await text("fs_replace_text", { path: "a.ts", old: "1)", new: "1" }), cause);
-}, { ignore: !LIBRARY });
+}, { ignore: !LIBRARY, ...linuxOnly("Linux's loader") });

@@ -68,8 +68,10 @@ test("an edit does not wait for a server that is busy, and says so", async (box)
   const edit = (content) => text("fs_write_text", { path: "c.toy", content });
   assert.doesNotMatch(await edit("error\n"), /Warning/);
   assert.deepEqual(started(), []);
+  // A server that has not yet said a word at the timeout is replaced, so a slow machine needs a longer one.
+  let timeout_sec = 0.15;
   await eventually(async () =>
-    /indexing/.test(await error("code_references", { ...TOTAL, timeout_sec: 0.3 }))
+    /indexing/.test(await error("code_references", { ...TOTAL, timeout_sec: timeout_sec *= 2 }))
   );
   assert.match(await edit("error\nerror\n"), /check for new errors did not finish; code_diagnostics/);
 });
