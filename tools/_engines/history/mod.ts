@@ -25,7 +25,7 @@ export {
   type RecordedCall,
 } from "./client_calls.ts";
 export { type ChangedFile, filesOf, type Version } from "./diff/files.ts";
-export { bytesOfFile, countLines, type Hunk, hunksOf, textsOf } from "./diff/hunks.ts";
+export { bytesOfFile, countLines, type Hunk, hunksOf, rawTextsOf, textsOf } from "./diff/hunks.ts";
 export { contentsOf, type Range, type RangeArguments, type RangeContents, rangeOf } from "./diff/range.ts";
 export { withRenames } from "./diff/renames.ts";
 export { isPrivate } from "./ignored.ts";

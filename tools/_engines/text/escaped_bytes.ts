@@ -67,3 +67,11 @@ export function encodeKeptBytes(text: string): Uint8Array {
 export function utf8Length(codePoint: number): number {
   return codePoint < 0x80 ? 1 : codePoint < 0x800 ? 2 : codePoint < 0x10000 ? 3 : 4;
 }
+
+/** For a reader: each byte that `decodeKeepingBytes` kept becomes text such as `\xD6`. */
+export function withBytesSpelled(text: string): string {
+  return text.replace(
+    /[\udc80-\udcff]/gu,
+    (unit) => `\\x${(unit.charCodeAt(0) - ESCAPE_BASE).toString(16).toUpperCase()}`,
+  );
+}

@@ -22,6 +22,7 @@ export {
   encodeKeptBytes,
   firstNonUtf8Offset,
   holdsEscapedBytes,
+  withBytesSpelled,
 } from "./escaped_bytes.ts";
 export { gitPatchOf, hunksBetween } from "./git_patch.ts";
 export { Lines } from "./lines.ts";

@@ -180,3 +180,10 @@ test("a log of a path says that it is of that path, and if there is none", async
   assert.equal(stdout, `No changes are recorded for ${box.path("3")}.\n`);
   assert.match(stderr, /3 does not exist.*--limit/);
 });
+
+test("a file of unknown encoding has a diff of lines, with its other bytes spelled out", async (box) => {
+  box.write({ "a.c": new Uint8Array([0x61, 0x0a, 0xd6, 0xd0, 0x0a]) });
+  const mcp = await box.mcp();
+  await mcp.text("fs_replace_text", { path: "a.c", old: "a", new: "b" });
+  assert.match(await mcp.text("fs_diff"), /^-a\n\+b\n \\xD6\\xD0$/m);
+});

@@ -51,7 +51,7 @@ export async function textsOf(
 }
 
 /** Text in an encoding that nobody has named still has lines, and its other bytes are kept as they are. */
-async function rawTextsOf(sides: Uint8Array[]): Promise<FileTexts | undefined> {
+export async function rawTextsOf(sides: Uint8Array[]): Promise<FileTexts | undefined> {
   for (const bytes of sides) {
     const form = await formOf(bytes, "utf-8");
     if (form.encoding.unit > 1 || isBinary(bytes, form)) return undefined;

@@ -4,8 +4,14 @@ import { ToolError } from "#base/errors.ts";
 import { below, slashed } from "#base/files/location.ts";
 import { utf8 } from "#base/text/strings.ts";
 import type { Page } from "../../../page.ts";
-import { bytesOfFile, type ChangedFile, namePaths, textsOf } from "../../../_engines/history/mod.ts";
-import { type Encoding, gitPatchOf, paintDiff, UTF8 } from "../../../_engines/text/mod.ts";
+import {
+  bytesOfFile,
+  type ChangedFile,
+  namePaths,
+  rawTextsOf,
+  textsOf,
+} from "../../../_engines/history/mod.ts";
+import { type Encoding, gitPatchOf, paintDiff, UTF8, withBytesSpelled } from "../../../_engines/text/mod.ts";
 import type { OpenDiff } from "./open_diff.ts";
 
 const LINES_PER_WRITE = 2000;
@@ -21,13 +27,13 @@ async function patchOf(
 ): Promise<{ lines: string[]; encoding?: Encoding } | undefined> {
   const bytes = await bytesOfFile(file);
   if (!bytes) return undefined;
-  const texts = await textsOf(file, bytes, ctx);
+  const texts = await textsOf(file, bytes, ctx) ?? (isForGit ? undefined : await rawTextsOf(bytes));
   const isPiped = isForGit && ctx.stream !== undefined;
   // Git takes lines in any encoding that keeps ASCII as it is, and UTF-16 only as binary data.
   const decoded = texts && texts.encoding !== UTF8 && !(isForGit && texts.encoding.unit > 1)
     ? texts
     : undefined;
-  const shown = decoded ? [utf8(decoded.before), utf8(decoded.after)] : bytes;
+  const shown = decoded ? [decoded.before, decoded.after].map((text) => utf8(withBytesSpelled(text))) : bytes;
   const [old, fresh] = [file.before, file.after].map((version, at) =>
     version &&
     {
