@@ -328,7 +328,11 @@ test("a Deno project gets Deno's own server", async (box) => {
 });
 
 test("code_read starts a server for a library's name only when the CLI asks for that", async (box) => {
-  box.write({ "tsconfig.json": TSCONFIG, "src/a.ts": 'export const n = JSON.parse("1");\n' });
+  box.write({
+    ".gitignore": "node_modules\n",
+    "tsconfig.json": TSCONFIG,
+    "src/a.ts": 'export const n = JSON.parse("1");\n',
+  });
   install(box, NATIVE_TYPESCRIPT);
   box.defer(() => box.cli(["host", "stop"]));
   const { error } = await box.mcp();
