@@ -48,11 +48,12 @@ for (const [title, client] of Object.entries(EVERY_CLIENT)) {
       HTTPS_PROXY: "http://me:made-up@proxy.invalid",
       NO_PROXY: "127.0.0.1",
     };
-    const lines = Object.keys(env).map((name) => `console.log("<" + process.env.${name} + ">");`);
+    // In base 64, as the proxy's password would be masked in the reply.
+    const lines = Object.keys(env).map((name) => `console.log("<" + btoa(process.env.${name}) + ">");`);
     box.write({ "show.js": lines.join("\n") });
     await install(box, client, ["--unattended", "--user"], { env });
     const { texts: [text] } = await converse(box, client, [run("node", "show.js")], { env });
-    assert.deepEqual(Object.values(env).filter((value) => !text.includes(`<${value}>`)), [], text);
+    assert.deepEqual(Object.values(env).filter((value) => !text.includes(`<${btoa(value)}>`)), [], text);
   });
 }
 
