@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { installedPackages } from "../../support/packages.js";
-import { test } from "../../support/sandbox.js";
-import { bundledPage, WIDGET_PACKAGES, withPackages } from "./library_forms.js";
-import { browse, NEEDS_BROWSER, refOf } from "./support.js";
+import { installedPackages } from "../support/packages.js";
+import { test } from "../support/sandbox.js";
+import { bundledPage, WIDGET_PACKAGES, withPackages } from "../tools/browser/library_forms.js";
+import { browse, NEEDS_BROWSER, refOf } from "../tools/browser/support.js";
 
 const PACED = { human_like: true, mouse_move_steps: 4 };
 
