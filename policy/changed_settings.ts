@@ -1,6 +1,7 @@
 // Lets a running server follow its settings files. It takes up what restricts and never what loosens: an agent can
 // remove a project's file by accident, as with `git clean`, and must not gain rights by editing the user's.
 import { join } from "node:path";
+import { versionStamp } from "#base/files/entries.ts";
 import { WORKSPACE_SETTINGS_FILE } from "#base/files/places.ts";
 import { valuesFromFile } from "./setting_sources.ts";
 import { SANDBOX_MODES } from "./setting_table.ts";
@@ -16,8 +17,7 @@ export function stampOfFiles({ configFile, roots }: Settings): string {
 /** Empty for a file that is missing or cannot be looked at. */
 function stampOf(file: string): string {
   try {
-    const { ino, size, mtime } = Deno.statSync(file);
-    return `${ino} ${size} ${mtime?.getTime()}`;
+    return versionStamp(Deno.statSync(file));
   } catch {
     return "";
   }

@@ -35,6 +35,11 @@ export function stat(path: string): Deno.FileInfo | undefined {
   return orMissing(path, Deno.statSync);
 }
 
+/** Tells a file from its later versions, without reading it. */
+export function versionStamp({ ino, size, mtime }: Deno.FileInfo): string {
+  return `${ino} ${size} ${mtime?.getTime()}`;
+}
+
 /** Loading the C library takes about as long as this many errors. */
 let probesBeforeLibrary = 300;
 

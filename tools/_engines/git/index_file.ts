@@ -1,5 +1,6 @@
 // Which paths git tracks, read from its index.
 import { join } from "node:path";
+import { versionStamp } from "#base/files/entries.ts";
 import { type Repository, textOrNothing } from "./repository.ts";
 import { hashBytesOf, parseIndex } from "./state/index_format.ts";
 
@@ -45,8 +46,7 @@ const remembered = new Map<string, { stamp: string; paths: TrackedPaths }>();
 /** Without a readable index nothing counts as tracked, so the ignore rules alone decide. */
 export function trackedPaths({ gitFolder, commonFolder }: Repository): TrackedPaths {
   try {
-    const { ino, size, mtime } = Deno.statSync(join(gitFolder, "index"));
-    const stamp = `${ino} ${size} ${mtime?.getTime()}`;
+    const stamp = versionStamp(Deno.statSync(join(gitFolder, "index")));
     const known = remembered.get(gitFolder);
     if (known?.stamp === stamp) return known.paths;
     const hashBytes = hashBytesOf(textOrNothing(join(commonFolder, "config")));

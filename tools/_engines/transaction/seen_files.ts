@@ -1,6 +1,6 @@
 // What the client of this MCP server has seen of each file. A write that relies on more than that is refused.
 // A CLI call ends before the next begins, so on the CLI nothing is noted.
-import { lstat } from "#base/files/entries.ts";
+import { lstat, versionStamp } from "#base/files/entries.ts";
 import { digestOf } from "./content.ts";
 import type { PlannedStep } from "./steps.ts";
 
@@ -27,12 +27,8 @@ interface SeenFile extends Version {
 /** By real path, the least recently read first. */
 const seenFiles = new Map<string, SeenFile>();
 
-function stampOf({ ino, size, mtime }: Deno.FileInfo): string {
-  return `${ino} ${size} ${mtime?.getTime()}`;
-}
-
 async function versionOf(info: Deno.FileInfo, bytes?: Uint8Array): Promise<Version> {
-  return { stamp: stampOf(info), hash: bytes && (await digestOf(bytes)).hash };
+  return { stamp: versionStamp(info), hash: bytes && (await digestOf(bytes)).hash };
 }
 
 function isSameVersion(one: Version, other: Version): boolean {
@@ -107,8 +103,8 @@ export function noteOwnChanges(steps: PlannedStep[]): void {
       : [];
     const now = lstat(path);
     if (!now?.isFile) seenFiles.delete(path);
-    else if (info && isSameVersion(seen, { stamp: stampOf(info), hash: before })) {
-      Object.assign(seen, { stamp: stampOf(now), hash: after });
+    else if (info && isSameVersion(seen, { stamp: versionStamp(info), hash: before })) {
+      Object.assign(seen, { stamp: versionStamp(now), hash: after });
     }
   }
 }
