@@ -75,8 +75,14 @@ async function stop(step: PageStep): Promise<Profile> {
   await Deno.writeFile(trace_path, json, { createNew: true, mode: 0o600 });
   step.allow(0);
   const requests = session.activity.exchanges.all().filter(({ id }) => id > lastRequest);
+  const trace = readTrace(json.toString());
+  if (trace.lacksSamples && !recording.cutShort) {
+    ctx.warn(
+      "The browser gave no samples for the end of a long script, so scripts took longer than shown.",
+    );
+  }
   const [summary, vitals] = await Promise.all([
-    summarize(readTrace(json.toString()), await session.sourcesOf(tab), requests),
+    summarize(trace, await session.sourcesOf(tab), requests),
     tab.page.evaluate(measureVitals),
   ]);
   return { duration_ms: recording.durationMs, ...summary, ...vitals, trace_path };

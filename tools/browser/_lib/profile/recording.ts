@@ -3,8 +3,10 @@ import { Buffer } from "node:buffer";
 import type { CDPSession } from "playwright-core";
 import { ToolError } from "#base/errors.ts";
 import { once } from "#base/async/once.ts";
+import { within } from "#base/async/waiting.ts";
 import { streamOf } from "../session/devtools_stream.ts";
 import { ignore, type Tab } from "../session/tab.ts";
+import { STOP_MARK } from "./trace.ts";
 
 export const MAX_RECORDING_MS = 120_000;
 /** The trace is several times larger as JSON, and must fit into one string. */
@@ -20,6 +22,21 @@ const CATEGORIES = [
   "loading",
   "v8.execute",
 ];
+
+/**
+ * V8 writes its samples to the trace only once it has 100 of them, or ten new paths of calls, and drops the rest
+ * at the end. One sample at the bottom of this recursion makes it write them all. The loop reads no clock, as
+ * the page may have frozen its own.
+ */
+const FLUSH_SAMPLES = `console.timeStamp?.(${JSON.stringify(STOP_MARK)});
+(function descend(depth) {
+  let sum = 0;
+  if (depth > 0) return 1 + descend(depth - 1);
+  for (let turn = 1; turn < 3e6; turn++) sum += 1 / turn;
+  return sum;
+})(12)`;
+/** A page that is busy for longer is not waited for. */
+const FLUSH_MS = 3000;
 
 export class Recording {
   /** Why it covers less than the time from start to stop, if it does. */
@@ -68,6 +85,10 @@ export class Recording {
   readonly #end = once(async (): Promise<string> => {
     clearTimeout(this.#limit);
     this.durationMs = Math.round(performance.now() - this.#started);
+    await within(
+      FLUSH_MS,
+      this.channel.send("Runtime.evaluate", { expression: FLUSH_SAMPLES }).catch(ignore),
+    );
     const [{ stream, dataLossOccurred }] = await Promise.all([
       new Promise<{ stream?: string; dataLossOccurred: boolean }>((resolve) =>
         this.channel.once("Tracing.tracingComplete", resolve)

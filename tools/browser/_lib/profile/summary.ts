@@ -4,7 +4,7 @@ import type { Exchange } from "../session/activity_log.ts";
 import { exchangeFacts } from "../network/exchange_facts.ts";
 import type { SourcePlace } from "../sources/stack.ts";
 import type { TabSources } from "../sources/tab_sources.ts";
-import type { Call, Span, TraceFacts } from "./trace.ts";
+import type { Call, Sample, Span, TraceFacts } from "./trace.ts";
 import type { Vitals } from "./vitals.ts";
 
 // These and the lengths below keep a reply under 3 KB.
@@ -57,7 +57,7 @@ export async function summarize(
   requests: Exchange[],
 ): Promise<Summary> {
   const accounts = await accountsOf(trace.samples.map(({ call }) => call), sources);
-  const heaviest = (samples: TraceFacts["samples"]): [Account, number][] =>
+  const heaviest = (samples: Sample[]): [Account, number][] =>
     [...Map.groupBy(samples, ({ call }) => accounts.get(call)!)]
       .map(([account, spans]): [Account, number] => [account, total(spans)]).sort((a, b) => b[1] - a[1]);
   const top = heaviest(trace.samples).slice(0, MAX_FUNCTIONS).filter(([, time]) => inMs(time) > 0);

@@ -7,10 +7,13 @@ interface ProfileNode {
   callFrame: { functionName: string; url?: string; lineNumber?: number; columnNumber?: number };
 }
 
-interface TraceEvent {
-  name: string;
+interface Thread {
   pid: number;
   tid: number;
+}
+
+interface TraceEvent extends Thread {
+  name: string;
   ts: number;
   dur?: number;
   id?: string;
@@ -20,6 +23,7 @@ interface TraceEvent {
       startTime?: number;
       cpuProfile?: { nodes?: ProfileNode[]; samples?: number[] };
       timeDeltas?: number[];
+      message?: string;
       processId?: number;
       frames?: { processId: number }[];
     };
@@ -32,23 +36,31 @@ export interface Call {
   caller?: Call;
 }
 
-export interface Span {
-  pid: number;
-  tid: number;
+export interface Span extends Thread {
   start: number;
   duration: number;
+}
+
+export interface Sample extends Span {
+  call: Call;
 }
 
 export interface TraceFacts {
   start: number;
   /** What ran. A built-in's time counts for the function that called it. */
-  samples: (Span & { call: Call })[];
+  samples: Sample[];
   longTasks: Span[];
+  /** A long script outlasts the last sample of its thread, so part of its time is not counted. */
+  lacksSamples: boolean;
   /** Spent on styles and layout. */
   layoutTime: number;
 }
 
+/** The label of the time stamp that ends a recording. What follows it is our own work. */
+export const STOP_MARK = "codextools: stop";
+
 const LONG_TASK_US = 50_000;
+const SCRIPT_EVENTS = ["EvaluateScript", "FunctionCall", "RunMicrotasks"];
 
 export function readTrace(json: string): TraceFacts {
   const all: TraceEvent[] = JSON.parse(json).traceEvents;
@@ -65,29 +77,44 @@ export function readTrace(json: string): TraceFacts {
   const named = (name: string): TraceEvent[] => byName.get(name) ?? [];
   const mainThreads = named("thread_name").filter(({ args }) => args?.name === "CrRendererMain");
   const profiles = named("Profile");
-  const isSameThread = (a: TraceEvent, b: TraceEvent): boolean => a.pid === b.pid && a.tid === b.tid;
+  // A process that was started during an earlier recording brings along what it has done since.
+  const start = all.find(({ name }) => name === "TracingStartedInBrowser")?.ts ?? 0;
+  const end = named("TimeStamp").find(({ args }) => args?.data?.message === STOP_MARK)?.ts ?? Infinity;
+  const isRecorded = (span: Span): boolean => span.start >= start && span.start + span.duration <= end;
+  const spansOf = (name: string): Span[] =>
+    named(name).map(({ pid, tid, ts, dur = 0 }) => ({ pid, tid, start: ts, duration: dur })).filter(
+      isRecorded,
+    );
   // Starting the profiler is a long task itself, and none of the page's.
-  const startsProfiler = (task: TraceEvent): boolean =>
-    profiles.some((profile) => isSameThread(profile, task) && task.ts <= profile.ts);
+  const startsProfiler = (task: Span): boolean =>
+    profiles.some((profile) => isSameThread(profile, task) && task.start <= profile.ts);
+  const samples = profiles.flatMap((profile) =>
+    samplesOf(
+      profile,
+      named("ProfileChunk").filter(({ pid, id }) => pid === profile.pid && id === profile.id),
+    )
+  );
+  const isLong = (span: Span): boolean =>
+    span.duration > LONG_TASK_US && mainThreads.some((thread) => isSameThread(thread, span)) &&
+    !startsProfiler(span);
+  const isSampled = (span: Span): boolean =>
+    (samples.findLast((sample) => isSameThread(sample, span))?.start ?? 0) >= span.start + span.duration;
   return {
-    start: all.find(({ name }) => name === "TracingStartedInBrowser")?.ts ?? 0,
-    samples: profiles.flatMap((profile) =>
-      samplesOf(
-        profile,
-        named("ProfileChunk").filter(({ pid, id }) => pid === profile.pid && id === profile.id),
-      )
-    ),
-    longTasks: named("RunTask")
-      .filter((task) =>
-        task.dur! > LONG_TASK_US && mainThreads.some((thread) => isSameThread(thread, task)) &&
-        !startsProfiler(task)
-      )
-      .map(({ pid, tid, ts, dur }) => ({ pid, tid, start: ts, duration: dur! })),
-    layoutTime: [...named("Layout"), ...named("UpdateLayoutTree")].reduce((sum, { dur = 0 }) => sum + dur, 0),
+    start,
+    samples: samples.filter((sample): sample is Sample => sample.call !== undefined && isRecorded(sample)),
+    longTasks: spansOf("RunTask").filter(isLong),
+    lacksSamples: !SCRIPT_EVENTS.flatMap(spansOf).filter(isLong).every(isSampled),
+    layoutTime: [...spansOf("Layout"), ...spansOf("UpdateLayoutTree")]
+      .reduce((sum, { duration }) => sum + duration, 0),
   };
 }
 
-function samplesOf({ pid, tid, ts, args }: TraceEvent, chunks: TraceEvent[]): TraceFacts["samples"] {
+function isSameThread(a: Thread, b: Thread): boolean {
+  return a.pid === b.pid && a.tid === b.tid;
+}
+
+/** In order of time. A sample has no call when none of the page's functions was running. */
+function samplesOf({ pid, tid, ts, args }: TraceEvent, chunks: TraceEvent[]): (Span & { call?: Call })[] {
   const calls = new Map<number | undefined, Call | undefined>();
   const ticks: { time: number; node: number }[] = [];
   let time = args?.data?.startTime ?? ts;
@@ -102,8 +129,7 @@ function samplesOf({ pid, tid, ts, args }: TraceEvent, chunks: TraceEvent[]): Tr
     for (const [index, node] of samples.entries()) ticks.push({ time: time += timeDeltas[index] ?? 0, node });
   }
   ticks.sort((a, b) => a.time - b.time);
-  return ticks.flatMap(({ time: start, node }, index) => {
-    const call = calls.get(node);
-    return call ? [{ pid, tid, start, duration: (ticks[index + 1]?.time ?? start) - start, call }] : [];
-  });
+  return ticks.map(({ time: start, node }, index) => (
+    { pid, tid, start, duration: (ticks[index + 1]?.time ?? start) - start, call: calls.get(node) }
+  ));
 }
