@@ -9,6 +9,7 @@ import type { Access } from "../policy/paths.ts";
  * - `url`: the log keeps it without its credentials and query.
  * - `id`: names a session, process or change. Without one, the log takes the result's key of the same name.
  * - `permanent`, `record`: true, and false, have the call leave no record for undo.
+ * - `dryRun`: true has the call change nothing.
  * - `content`: goes into a file, so an object or a list stands for its JSON.
  */
 export type Role =
@@ -20,6 +21,7 @@ export type Role =
   | "id"
   | "permanent"
   | "record"
+  | "dryRun"
   | "content";
 
 /** What the pipeline, the CLI and the tool list need to know of a field beyond its type. */
@@ -113,8 +115,9 @@ export function capField(
   return mark(z.number().int().min(least), { mcpDefault, description }).optional();
 }
 
-export const dryRunField: z.ZodDefault<z.ZodBoolean> = z.boolean().default(false).describe(
-  "Only show the diff",
+export const dryRunField: z.ZodDefault<z.ZodBoolean> = withRole(
+  "dryRun",
+  z.boolean().default(false).describe("Only show the diff"),
 );
 
 function described(schema: z.ZodType): Marks {

@@ -83,7 +83,8 @@ export async function guard(tool: Tool, args: Holder, ctx: Context): Promise<voi
   }
   // The person is asked only once nothing else can refuse the call.
   const isAgent = ctx.settings.entrance === "mcp";
-  if (isAgent && valuesWithRole(marked, "permanent").includes(true)) {
+  const isDryRun = valuesWithRole(marked, "dryRun").includes(true);
+  if (isAgent && !isDryRun && valuesWithRole(marked, "permanent").includes(true)) {
     const written = marked.filter(({ field }) => field.access && field.access !== "read");
     await (await accidentGuard()).guardPermanent(
       written.map(({ holder, key }) => holder[key] as string),

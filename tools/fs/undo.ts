@@ -29,7 +29,7 @@ export default defineTool({
       "Only these of one file's diff, from 1",
     ),
     force: z.boolean().default(false).describe("Overwrite later edits of the same lines"),
-    dry_run: z.boolean().default(false).describe("Only list the paths"),
+    dry_run: withRole("dryRun", z.boolean().default(false).describe("Only list the paths")),
     permanent: permanentField,
   }),
   examples: [

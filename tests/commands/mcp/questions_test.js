@@ -57,6 +57,7 @@ test("an agent cannot turn the record off behind the person's back", async (box)
 
   await mcp.text("fs_delete", { path: "node_modules", recursive: true, permanent: true });
   await mcp.text("fs_write_text", { path: "new.md", content: "x", permanent: true });
+  await mcp.text("fs_replace_batch", { old: "mine", new: "x", permanent: true, dry_run: true });
   await mcp.text("proc_run", unrecorded("git status"));
   assert.equal(person.asked.length, risky.length);
 
