@@ -42,7 +42,8 @@ export default defineTool({
   level: "L2",
   description: "Replace lines start_line to end_line (1-based, inclusive). Empty content deletes them; " +
     "end_line = start_line - 1 inserts before start_line.",
-  details: "Over MCP, it is refused if something else has changed the file since those lines were read.",
+  details: "Over MCP, it is refused if, since those lines were read, something else has changed the file " +
+    "or an earlier edit has moved them.",
   input: z.object({
     path: pathField("write"),
     start_line: z.number().int().min(1),

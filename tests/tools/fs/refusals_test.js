@@ -58,6 +58,49 @@ test("line numbers from before someone else's change are refused", async (box) =
   assert.equal(box.read("f"), "new\nA\nB\nC\n");
 });
 
+test("line numbers that the client's own edit has moved are refused, whichever tool moved them", async (box) => {
+  const mcp = await box.mcp();
+  const patch = (path, start_line, content, how = "text") =>
+    mcp[how]("fs_patch_lines", { path, start_line, content });
+  const shifts = {
+    fs_patch_lines: (path) => ({ path, start_line: 3, content: "three\nmore" }),
+    fs_replace_text: (path) => ({ path, old: "line 3", new: "three\nmore" }),
+    fs_replace_batch: (path) => ({ edits: [{ path, old: "line 3", new: "three\nmore" }] }),
+    fs_apply_patch: (path) => ({
+      patch: `*** Begin Patch\n*** Update File: ${path}\n-line 3\n+three\n+more\n*** End Patch`,
+    }),
+  };
+  for (const [path, args] of Object.entries(shifts)) {
+    box.write({ [path]: numbered(6).replaceAll("\n", "\r\n") });
+    await mcp.text("fs_read_text", { path });
+    await mcp.text(path, args(path));
+    assert.match(await patch(path, 5, "five", "error"), /earlier edit .* moved these lines.*\n5\tline 4\n/);
+    await patch(path, 2, "two");
+    await patch(path, 3, "THREE");
+    await mcp.text("fs_read_text", { path, start_line: 6, end_line: 6 });
+    await patch(path, 6, "five");
+    await patch(path, 7, "six", "error");
+    assert.equal(box.read(path), "line 1\r\ntwo\r\nTHREE\r\nmore\r\nline 4\r\nfive\r\nline 6\r\n");
+  }
+
+  // Edits from the bottom up, and additions at the end, move nothing that is named later.
+  box.write({ f: numbered(3) });
+  await mcp.text("fs_read_text", { path: "f" });
+  for (const end_line of [3, 4]) {
+    await mcp.text("fs_patch_lines", { path: "f", start_line: end_line + 1, end_line, content: "end" });
+  }
+  await patch("f", 2, "b\nb");
+  await patch("f", 1, "");
+  assert.equal(box.read("f"), "b\nb\nline 3\nend\nend\n");
+
+  // An undo moves lines as well, and a whole write numbers them anew.
+  await mcp.text("fs_read_text", { path: "f" });
+  await mcp.text("fs_undo");
+  await patch("f", 3, "c", "error");
+  await mcp.text("fs_write_text", { path: "f", content: numbered(9) });
+  await patch("f", 9, "nine");
+});
+
 test("a placeholder in the place of real lines is refused in every tool, unless forced", async (box) => {
   const old = numbered(9);
   const mcp = await box.mcp();

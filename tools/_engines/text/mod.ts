@@ -1,5 +1,6 @@
 // Encodings, lines, splices and diffs.
 export { isBinary, requireText, SNIFFED_BYTES } from "./binary.ts";
+export { byteLinesOf, bytesOfLines, editsBetween, type LineEdit, withEdits } from "./byte_lines.ts";
 export { byteOffsets } from "./byte_offsets.ts";
 export { listPaths, renderChange } from "./change_text.ts";
 export { diffOfSplices, paintDiff, SHORT_DIFF_LINES } from "./diff.ts";

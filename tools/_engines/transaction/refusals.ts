@@ -53,18 +53,22 @@ export async function refuseUnseenOverwrite(
   );
 }
 
-/** Refuses line numbers that come from before someone else's change. */
+/** Refuses line numbers that may come from before someone else's change, or before an edit that moved those lines. */
 export async function refuseStaleLines(file: TextFile, lines: Lines, [first, last]: LineSpan): Promise<void> {
   // An insertion has no lines of its own, and relies on those around it.
   const [from, to] = last < first ? [Math.max(1, last), Math.min(first, lines.length)] : [first, last];
-  if (!(await sightOf(file.real, file.bytes, [from, to])).isStale) return;
+  const { isStale, hasMoved } = await sightOf(file.real, file.bytes, [from, to]);
+  if (!isStale && !hasMoved) return;
+  const cause = isStale
+    ? `${file.shown} has changed since it was read`
+    : `Your earlier edit of ${file.shown} moved these lines`;
   const quoted = lines.slice(from - 1, Math.min(to, from + MAX_LINES_QUOTED - 1))
     .map((line, at) => `\n${from + at}\t${shorten(line, 200)}`);
   throw unlessForced(
-    `${file.shown} has changed since it was read, so these line numbers may be stale. ` +
+    `${cause}, so these line numbers may be stale. ` +
       `It now has ${counted(lines.length, "line")}${
         quoted.length > 0 ? `, and there:${quoted.join("")}` : "."
       }`,
-    "Read the lines again.",
+    isStale ? "Read the lines again." : "Read the lines again. Edits from the bottom up need no new read.",
   );
 }

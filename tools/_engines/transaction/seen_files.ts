@@ -2,7 +2,7 @@
 // A CLI call ends before the next begins, so on the CLI nothing is noted.
 import { lstat, versionStamp } from "#base/files/entries.ts";
 import { digestOf } from "./content.ts";
-import type { PlannedStep } from "./steps.ts";
+import type { PlannedStep, Step } from "./steps.ts";
 
 const MAX_FILES = 10_000;
 
@@ -22,6 +22,8 @@ interface SeenFile extends Version {
   spans: LineSpan[];
   /** The client has also read an older version, whose line numbers it may still use. */
   knowsOlderVersion: boolean;
+  /** The lines that none of the client's own edits has moved since it last saw their numbers. */
+  unmoved: LineSpan[];
 }
 
 /** By real path, the least recently read first. */
@@ -60,6 +62,7 @@ export async function noteSeen(
     ...version,
     spans: merged([...same?.spans ?? [], span]),
     knowsOlderVersion: same?.knowsOlderVersion ?? earlier !== undefined,
+    unmoved: merged([...same?.unmoved ?? [ALL_LINES], span]),
   });
   if (seenFiles.size > MAX_FILES) seenFiles.delete(seenFiles.keys().next().value!);
 }
@@ -71,6 +74,8 @@ export interface Sight {
   hasRead: boolean;
   /** Something else has changed the file since a read, and the client has not read those lines again. */
   isStale: boolean;
+  /** The client's own edit has moved the first of those lines, so its number could be the old or the new one. */
+  hasMoved: boolean;
 }
 
 /** What the client knows of these lines of an existing file. `bytes` are as for `noteSeen`. */
@@ -80,15 +85,23 @@ export async function sightOf(
   [first, last]: LineSpan,
 ): Promise<Sight> {
   const seen = seenFiles.get(real);
-  if (!seen) return { spans: [], hasRead: false, isStale: false };
+  if (!seen) return { spans: [], hasRead: false, isStale: false, hasMoved: false };
   const isCurrent = isSameVersion(seen, await versionOf(Deno.statSync(real), seen.hash ? bytes : undefined));
   const spans = isCurrent ? seen.spans : [];
   const hasRead = spans.some(([from, to]) => from <= first && last <= to);
-  return { spans, hasRead, isStale: !hasRead && (!isCurrent || seen.knowsOlderVersion) };
+  const hasMoved = !seen.unmoved.some(([from, to]) => from <= first && first <= to);
+  return { spans, hasRead, isStale: !hasRead && (!isCurrent || seen.knowsOlderVersion), hasMoved };
 }
 
-/** The client knows its own changes, so what it had seen before these committed steps still counts after them. */
-export function noteOwnChanges(steps: PlannedStep[]): void {
+export function hasSeen(real: string): boolean {
+  return seenFiles.has(real);
+}
+
+/**
+ * The client knows its own changes, so what it had seen before these committed steps still counts after them.
+ * `firstMoved` has the number of the first line that a step has moved, if it has moved any.
+ */
+export function noteOwnChanges(steps: PlannedStep[], firstMoved: Map<Step, number>): void {
   for (const { step, seen: info } of seenFiles.size > 0 ? steps : []) {
     const path = step.op === "rename" ? step.from : step.path;
     const seen = seenFiles.get(path);
@@ -104,7 +117,9 @@ export function noteOwnChanges(steps: PlannedStep[]): void {
     const now = lstat(path);
     if (!now?.isFile) seenFiles.delete(path);
     else if (info && isSameVersion(seen, { stamp: versionStamp(info), hash: before })) {
-      Object.assign(seen, { stamp: versionStamp(now), hash: after });
+      const lastKept = (firstMoved.get(step) ?? Infinity) - 1;
+      const unmoved = merged(seen.unmoved.map(([first, last]) => [first, Math.min(last, lastKept)]));
+      Object.assign(seen, { stamp: versionStamp(now), hash: after, unmoved });
     }
   }
 }

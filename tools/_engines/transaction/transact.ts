@@ -7,6 +7,7 @@ import { commit, StalePlan } from "./commit.ts";
 import { bytesOf, type Content } from "./content.ts";
 import { announceEdit, type EditedFile, hasEditListeners } from "./listeners.ts";
 import { Journal } from "./journal.ts";
+import { firstMovedLines } from "./moved_lines.ts";
 import { recoverIfOrphan, recoverInterrupted } from "./orphans.ts";
 import { Plan } from "./plan.ts";
 import { noteOwnChanges } from "./seen_files.ts";
@@ -62,12 +63,13 @@ export async function transact<Value>(
       signal.throwIfAborted();
       const syntaxCheck = await prepareSyntaxCheck(newTextsOf(plan), ctx);
       const edited = hasEditListeners() && await editedFilesOf(plan);
+      const firstMoved = await firstMovedLines(plan.steps);
       const id = await finishBeforeExit(commitPlan(plan));
       checkResult = async () => {
         await syntaxCheck?.();
         if (edited) await announceEdit(edited, ctx);
       };
-      noteOwnChanges(plan.steps);
+      noteOwnChanges(plan.steps, firstMoved);
       return { value, change_id: permanent ? null : id };
     } catch (error) {
       touched = claimedBy({ steps: plan.steps.map(({ step }) => step), discards: [] });

@@ -1,7 +1,7 @@
 // A three-way merge by lines. Unlike git's, it takes edits of neighbouring lines, as an agent's often are, and
 // refuses only those that touch the same line, add lines at the same place, or add the same line side by side.
 import { isUtf8 } from "node:buffer";
-import { bytesOfLines, editsBetween, type LineEdit, linesOf, withEdits } from "./lines.ts";
+import { byteLinesOf, bytesOfLines, editsBetween, type LineEdit, withEdits } from "../../text/mod.ts";
 
 /** The first place that both sides changed. */
 export interface Clash {
@@ -45,7 +45,7 @@ export function merge(
   ourBytes: Uint8Array,
   theirBytes: Uint8Array,
 ): Uint8Array | Clash | undefined {
-  let [base, ours, theirs] = [baseBytes, ourBytes, theirBytes].map(linesOf);
+  let [base, ours, theirs] = [baseBytes, ourBytes, theirBytes].map(byteLinesOf);
   if (!base || !ours || !theirs) return undefined;
   // If their side converted the whole file's line endings, every line would count as changed.
   const [old, fresh] = [endingOf([...base, ...ours]), endingOf(theirs)];

@@ -1,7 +1,7 @@
 // A snapshot sees a moved file as one deleted and one added. This pairs them again, as git does.
 import { Pacer } from "#base/async/waiting.ts";
 import type { ChangedFile } from "./files.ts";
-import { linesOf } from "./lines.ts";
+import { byteLinesOf } from "../../text/mod.ts";
 
 /** Files that differ are compared each with each, so only this many of each side, and only small ones. */
 const MAX_COMPARED = { files: 200, bytes: 1024 * 1024 };
@@ -24,7 +24,7 @@ export async function withRenames(files: ChangedFile[]): Promise<ChangedFile[]> 
     for (const file of [...deleted, ...rest]) {
       const version = (file.before ?? file.after)!;
       const bytes = version.size! <= MAX_COMPARED.bytes ? await version.read() : undefined;
-      lines.set(file, new Set(bytes && linesOf(bytes)?.map((line) => line.trim()).filter(Boolean)));
+      lines.set(file, new Set(bytes && byteLinesOf(bytes)?.map((line) => line.trim()).filter(Boolean)));
     }
     for (const file of rest) {
       if (pacer.isOver) await pacer.pass();

@@ -4,13 +4,12 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import { counted } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
-import { formOf } from "../../text/mod.ts";
+import { byteLinesOf, bytesOfLines, formOf, withEdits } from "../../text/mod.ts";
 import { digestOf, type FileState, type Rename } from "../../transaction/internals.ts";
 import { type Change, type ChangeBody, type EntryStep, type FileStep, pathsOf } from "../change.ts";
 import { databaseOf, filesOfDatabase } from "../databases.ts";
 import { type ChangedFile, filesOf } from "../diff/files.ts";
 import { bytesOfFile, hunksOf } from "../diff/hunks.ts";
-import { bytesOfLines, linesOf, withEdits } from "../diff/lines.ts";
 import { withRenames } from "../diff/renames.ts";
 import { Selection } from "../selection.ts";
 import { Findings } from "./findings.ts";
@@ -167,7 +166,7 @@ async function isConverted(sides: Uint8Array[]): Promise<boolean> {
 export async function stepForHunks(file: ChangedFile, numbers: number[], ctx: Context): Promise<EntryStep> {
   const { path } = file;
   const [hunks, sides] = [await hunksOf(file, ctx), await bytesOfFile(file)];
-  const [old, fresh] = sides?.map(linesOf) ?? [];
+  const [old, fresh] = sides?.map(byteLinesOf) ?? [];
   const refusal = (why: string): ToolError =>
     new ToolError(
       "unsupported",

@@ -2,7 +2,7 @@
 // line ending exactly.
 import { Buffer } from "node:buffer";
 import { diffArrays } from "diff";
-import { SNIFFED_BYTES } from "../../text/mod.ts";
+import { SNIFFED_BYTES } from "./binary.ts";
 
 /** The search for the shortest diff takes the square of this. Beyond it, all that lies between counts as replaced. */
 const MAX_EDITS = 2000;
@@ -15,7 +15,7 @@ export interface LineEdit {
 }
 
 /** With their endings. Undefined for a binary file. */
-export function linesOf(bytes: Uint8Array): string[] | undefined {
+export function byteLinesOf(bytes: Uint8Array): string[] | undefined {
   const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
   const newline = text.startsWith("\xff\xfe") ? "\n\0" : text.startsWith("\xfe\xff") ? "\0\n" : "\n";
   if (newline === "\n" && bytes.subarray(0, SNIFFED_BYTES).includes(0)) return undefined;
