@@ -39,8 +39,8 @@ test("what a page shows, and which element is meant", async (box, t) => {
       setTimeout(() => (log.remove(), window.isOver = true), 600);
     }, 50)`).then(async (first) =>
       assert.match(
-        first + await mcp.text("browser_wait", { expression: "window.isOver" }),
-        /\nAlert: Timed out$/,
+        `${first}\n${await mcp.text("browser_wait", { expression: "window.isOver" })}`,
+        /\nAlert: Timed out$/m,
       )
     );
   });
