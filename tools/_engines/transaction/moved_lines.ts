@@ -1,7 +1,6 @@
-// Finds where a change shifts the lines of files that the client has read, and so outdates their numbers.
+// Finds where a change shifts the lines of a file, and so outdates the numbers that a client has read.
 import { byteLinesOf, editsBetween } from "../text/mod.ts";
 import { bytesOf } from "./content.ts";
-import { hasSeen } from "./seen_files.ts";
 import type { PlannedStep, Step } from "./steps.ts";
 
 /** In a larger file, every line counts as moved. */
@@ -11,7 +10,7 @@ const MAX_COMPARED_BYTES = 16 * 1024 * 1024;
 export async function firstMovedLines(steps: PlannedStep[]): Promise<Map<Step, number>> {
   const firstMoved = new Map<Step, number>();
   for (const { step, content, old } of steps) {
-    if (step.op !== "put" || !hasSeen(step.path)) continue;
+    if (step.op !== "put") continue;
     const { path, before, after } = step;
     if (before.kind !== "file" || after.kind !== "file" || before.hash === after.hash) continue;
     const sides = content && Math.max(before.size, after.size) <= MAX_COMPARED_BYTES

@@ -101,7 +101,7 @@ export function hasSeen(real: string): boolean {
  * The client knows its own changes, so what it had seen before these committed steps still counts after them.
  * `firstMoved` has the number of the first line that a step has moved, if it has moved any.
  */
-export function noteOwnChanges(steps: PlannedStep[], firstMoved: Map<Step, number>): void {
+export function noteOwnChanges(steps: PlannedStep[], firstMoved?: Map<Step, number>): void {
   for (const { step, seen: info } of seenFiles.size > 0 ? steps : []) {
     const path = step.op === "rename" ? step.from : step.path;
     const seen = seenFiles.get(path);
@@ -117,7 +117,7 @@ export function noteOwnChanges(steps: PlannedStep[], firstMoved: Map<Step, numbe
     const now = lstat(path);
     if (!now?.isFile) seenFiles.delete(path);
     else if (info && isSameVersion(seen, { stamp: versionStamp(info), hash: before })) {
-      const lastKept = (firstMoved.get(step) ?? Infinity) - 1;
+      const lastKept = (firstMoved?.get(step) ?? Infinity) - 1;
       const unmoved = merged(seen.unmoved.map(([first, last]) => [first, Math.min(last, lastKept)]));
       Object.assign(seen, { stamp: versionStamp(now), hash: after, unmoved });
     }

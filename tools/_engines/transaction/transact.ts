@@ -1,4 +1,5 @@
 import { finishBeforeExit } from "#base/async/lifetime.ts";
+import { once } from "#base/async/once.ts";
 import { Queue } from "#base/async/queue.ts";
 import type { Context } from "../../tool.ts";
 import { type PlannedWrite, prepareSyntaxCheck } from "../syntax/mod.ts";
@@ -7,16 +8,17 @@ import { commit, StalePlan } from "./commit.ts";
 import { bytesOf, type Content } from "./content.ts";
 import { announceEdit, type EditedFile, hasEditListeners } from "./listeners.ts";
 import { Journal } from "./journal.ts";
-import { firstMovedLines } from "./moved_lines.ts";
 import { recoverIfOrphan, recoverInterrupted } from "./orphans.ts";
 import { Plan } from "./plan.ts";
-import { noteOwnChanges } from "./seen_files.ts";
+import { hasSeen, noteOwnChanges } from "./seen_files.ts";
 import { Spool } from "./spool.ts";
 
 /** Our own processes cannot cause a second stale plan, so this counts the edits of other programs. */
 const MAX_STALE_PLANS = 5;
 /** Of a larger change, listeners get the paths without the bytes. */
 const MAX_ANNOUNCED_BYTES = 16 * 1024 * 1024;
+
+const movedLines = once(() => import("./moved_lines.ts"));
 
 /** The writes of one process take effect in the order of their arrival. None waits here for another process. */
 const writes = new Queue();
@@ -63,7 +65,10 @@ export async function transact<Value>(
       signal.throwIfAborted();
       const syntaxCheck = await prepareSyntaxCheck(newTextsOf(plan), ctx);
       const edited = hasEditListeners() && await editedFilesOf(plan);
-      const firstMoved = await firstMovedLines(plan.steps);
+      const ofSeenFiles = plan.steps.filter(({ step }) => step.op === "put" && hasSeen(step.path));
+      const firstMoved = ofSeenFiles.length > 0
+        ? await (await movedLines()).firstMovedLines(ofSeenFiles)
+        : undefined;
       const id = await finishBeforeExit(commitPlan(plan));
       checkResult = async () => {
         await syntaxCheck?.();
