@@ -13,6 +13,7 @@ import { read } from "./_lib/page/step.ts";
 import { ignore } from "./_lib/session/tab.ts";
 import { chooseTab, listTabs, renderTabs } from "./_lib/session/tab_choice.ts";
 import { type BrowserSession, requireSession } from "./_lib/sessions.ts";
+import { openPage } from "./_lib/session/open_page.ts";
 
 const input = z.object({
   ...sessionField,
@@ -67,7 +68,7 @@ async function perform(
   }
   if (action !== "new") return {};
   const url = args.url && resolveAddress(args.url, ctx);
-  await show(session, await session.context.newPage(), timeout_ms);
+  await show(session, await openPage(session.context), timeout_ms);
   return url ? (await navigate(session, { url, timeout_ms }, ctx)).effects : {};
 }
 

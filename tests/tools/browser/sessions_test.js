@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { pathToFileURL } from "node:url";
+import { openPage } from "../../../tools/browser/_lib/session/open_page.ts";
 import { startDisplay } from "../../support/machine.js";
 import { eventually, isAlive, test } from "../../support/sandbox.js";
 import {
@@ -72,6 +73,16 @@ test("JSON replies keep the original's keys and defaults", async (box) => {
   assert.equal((await call("session_stop")).stopped, true);
   assert.deepEqual(await call("session_stop"), { session_id: "a", stopped: false, reason: "not found" });
 }, NEEDS_BROWSER);
+
+// A real browser does each of these in about one of 50 tries after its processes were killed.
+test("a tab that crashes while it opens, or never opens, is opened again", async () => {
+  const crash = () => Promise.reject(new Error("browserContext.newPage: Target crashed"));
+  const late = Promise.withResolvers();
+  const attempts = [() => late.promise, crash, () => Promise.resolve("page")];
+  assert.equal(await openPage({ newPage: () => attempts.shift()() }), "page");
+  await new Promise((close) => late.resolve({ close }));
+  await assert.rejects(openPage({ newPage: crash }), /could not open a tab/);
+});
 
 test("trouble gives a clear error and leaks nothing", async (box, t) => {
   const { mcp, origin, show, evaluate } = await browse(box, {

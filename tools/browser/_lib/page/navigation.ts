@@ -5,6 +5,7 @@ import { shorten } from "#base/text/strings.ts";
 import type { Context } from "../../../tool.ts";
 import { within } from "#base/async/waiting.ts";
 import { maskUrl } from "../network/masking.ts";
+import { openPage } from "../session/open_page.ts";
 import type { BrowserSession } from "../session/session.ts";
 import { ignore } from "../session/tab.ts";
 import { addHints } from "../snapshot/hints.ts";
@@ -38,7 +39,7 @@ export async function navigate(
     if (session.tab.crashed && !session.endedBecause) {
       const crashed = session.page;
       if (url === "reload") address = crashed.url();
-      session.select(await session.context.newPage());
+      session.select(await openPage(session.context));
       crashed.close().catch(ignore);
     }
     const obstacle = session.trouble() ?? dialogInTheWay(session);

@@ -7,6 +7,7 @@ import type { Context } from "../../../tool.ts";
 import type { ArgumentsOf, attachFields } from "../fields.ts";
 import { firstLine, isTimeout } from "../page/failures.ts";
 import { loadPlaywright } from "../snapshot/hints.ts";
+import { openPage } from "./open_page.ts";
 import type { BrowserConnection } from "./session.ts";
 import { ignore } from "./tab.ts";
 import { chooseTab, isBlank } from "./tab_choice.ts";
@@ -87,7 +88,7 @@ async function firstTab(context: BrowserContext, choice: AttachChoice): Promise<
   const page = await chooseTab(pages, choice) ??
     pages.findLast((page) => !isBlank(page)) ?? pages.at(-1);
   if (page) return page;
-  if (choice.create_page_if_missing) return await context.newPage();
+  if (choice.create_page_if_missing) return await openPage(context);
   throw new ToolError(
     "no_match",
     "The browser has no tab.",

@@ -21,6 +21,7 @@ import {
   requireSession,
   stopSession,
 } from "../sessions.ts";
+import { openPage } from "../session/open_page.ts";
 
 export const siteSessionFields = {
   session_id: sessionField.session_id.describe("Reused if open"),
@@ -77,7 +78,7 @@ async function openSession(
     const { session } = await attachSession(args, ctx);
     // The tab that the user happens to have open may hold their work.
     const isNamed = args.page_index !== undefined || args.url_contains || args.title_contains;
-    if (!isNamed && session.page.url() !== "about:blank") session.select(await session.context.newPage());
+    if (!isNamed && session.page.url() !== "about:blank") session.select(await openPage(session.context));
     return { session };
   } catch (error) {
     if (args.session_strategy === "cdp" || !(error instanceof ToolError) || error.code !== "unavailable") {
