@@ -36,6 +36,7 @@ Deno.test("a profile counts nothing from before its start or after its stop", ()
     2000,
     task(500, 300),
     event("Layout", 600, {}, 40),
+    event("TimeStamp", 1010, { message: STOP_MARK }),
     task(1100, 100),
     event("Layout", 1150, {}, 5),
     task(1499, 80),

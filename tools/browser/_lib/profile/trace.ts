@@ -79,7 +79,9 @@ export function readTrace(json: string): TraceFacts {
   const profiles = named("Profile");
   // A process that was started during an earlier recording brings along what it has done since.
   const start = all.find(({ name }) => name === "TracingStartedInBrowser")?.ts ?? 0;
-  const end = named("TimeStamp").find(({ args }) => args?.data?.message === STOP_MARK)?.ts ?? Infinity;
+  // A busy page can set an earlier recording's mark late, so the last one counts.
+  const marks = named("TimeStamp").filter(({ ts, args }) => ts > start && args?.data?.message === STOP_MARK);
+  const end = marks.length > 0 ? Math.max(...marks.map(({ ts }) => ts)) : Infinity;
   const isRecorded = (span: Span): boolean => span.start >= start && span.start + span.duration <= end;
   const spansOf = (name: string): Span[] =>
     named(name).map(({ pid, tid, ts, dur = 0 }) => ({ pid, tid, start: ts, duration: dur })).filter(
