@@ -3,7 +3,9 @@ import { installedPackages } from "../support/packages.js";
 import { test } from "../support/sandbox.js";
 import {
   ANT_DESIGN,
+  ANT_DRAWER,
   ANT_PICKERS,
+  BOOTSTRAP,
   bundledPage,
   ELEMENT_PLUS,
   elementPlusPage,
@@ -164,6 +166,13 @@ Alert: Order saved`;
     assert.match(await click("text=Remove"), /\nModal open: Remove the order\? This cannot be undone\./);
   });
 
+  await t.step("and so is a drawer", async () => {
+    const template = `<button id=go @click="values.isOpen = true">Go</button>
+      <el-drawer v-model=values.isOpen direction=ttb title=Cart>Empty</el-drawer>`;
+    await show(elementPlusPage(template, { isOpen: false }));
+    assert.equal(await click("#go"), "Clicked #go.\nModal open: Cart Empty");
+  });
+
   await t.step("tree selects in a drawer are filled by label or by path", async () => {
     const template = `<el-drawer :model-value=true>
       <el-tree-select id=one v-model=values.one :data=foods></el-tree-select>
@@ -254,6 +263,11 @@ Alert: Order saved`;
     assert.match(await click("text=Remove"), /\nModal open: Remove the order\? This cannot be undone\./);
   });
 
+  await t.step("and so is its drawer", async () => {
+    await showBundled(ANT_DRAWER);
+    assert.equal(await click("#go"), "Clicked #go.\nModal open: Cart Empty");
+  });
+
   await t.step("its tree selects are filled by label or by path", async () => {
     await showBundled(ANT_PICKERS);
     await checkTreeSelects({ fill, refuse, valueOf });
@@ -275,4 +289,10 @@ Alert: Order saved`;
       [null, "9:30 PM", ["2026-01-01", "2026-03-06"]],
     );
   });
+}, NEEDS_BROWSER);
+
+test("Bootstrap's modal is named, though it comes only after its backdrop", async (box) => {
+  const { show, click } = await open(box, ["bootstrap@5.3.9"]);
+  await show(BOOTSTRAP);
+  assert.equal(await click("#go"), "Clicked #go.\nModal open: Are you sure?");
 }, NEEDS_BROWSER);

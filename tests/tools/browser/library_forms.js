@@ -117,6 +117,11 @@ export const TOM_SELECT = `<link rel=stylesheet href=/node_modules/tom-select/di
 <label for=many>Tags</label><select id=many multiple><option selected>Gift<option>Fragile<option>Cold</select>
 <input id=after><script>for (const id of ["#one", "#many"]) new TomSelect(id)</script>`;
 
+export const BOOTSTRAP = `<link rel=stylesheet href=/node_modules/bootstrap/dist/css/bootstrap.css>
+<script src=/node_modules/bootstrap/dist/js/bootstrap.bundle.js></script>
+<button id=go data-bs-toggle=modal data-bs-target=#ask>Go</button>
+<div id=ask class="modal fade" tabindex=-1><div class=modal-dialog><div class=modal-content>Are you sure?</div></div></div>`;
+
 export const ANT_DESIGN = `
   import { createRoot } from "react-dom/client";
   import { Button, Cascader, Checkbox, DatePicker, Form, Input, message, Modal, Radio, Select, Switch } from "antd";
@@ -139,6 +144,17 @@ export const ANT_DESIGN = `
       <Button htmlType="submit">Save</Button>
       <Button onClick={() => Modal.confirm({ title: "Remove the order?", content: "This cannot be undone." })}>Remove</Button>
     </Form>);`;
+
+export const ANT_DRAWER = `
+  import { useState } from "react";
+  import { createRoot } from "react-dom/client";
+  import { Drawer } from "antd";
+  function Page() {
+    const [isOpen, setOpen] = useState(false);
+    return <main><button id="go" onClick={() => setOpen(true)}>Go</button>
+      <Drawer forceRender open={isOpen} title="Cart">Empty</Drawer></main>;
+  }
+  createRoot(document.querySelector("div")).render(<Page />);`;
 
 export const ANT_PICKERS = `
   import { createRoot } from "react-dom/client";

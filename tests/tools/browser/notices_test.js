@@ -57,6 +57,33 @@ test("what a page shows, and which element is meant", async (box, t) => {
     assert.match(await click("a"), /\/flash\nAlert: Wrong password$/);
   });
 
+  await t.step("a modal that takes some frames to come into view is named at once", async () => {
+    const drawer = "position:fixed;top:0;left:100%;width:300px;transition:translate .2s";
+    const later = `<script>later = (work, frames = 8) =>
+      frames ? requestAnimationFrame(() => later(work, frames - 1)) : work()</script>`;
+    const pages = [
+      `<p role=dialog id=it hidden style="${drawer}">Cart</p>
+      <button onclick="it.hidden = false; later(() => it.style.translate = '-100%')">Go</button>`,
+      `<div id=it style="${drawer};transition-delay:.1s"><p role=dialog>Cart</p></div>
+      <button onclick="it.style.translate = '-100%'">Go</button>`,
+      `<p role=dialog id=it hidden>Cart</p><div id=shade hidden style="position:fixed;inset:0"></div>
+      <button onclick="shade.hidden = false; later(() => it.hidden = false)">Go</button>`,
+    ];
+    for (const page of pages) {
+      await show(page + later);
+      assert.equal(await click("button"), "Clicked button.\nModal open: Cart", page);
+    }
+  });
+
+  await t.step("one out of view is not, and one that has just closed is named again", async () => {
+    await show(`<p role=dialog id=far hidden style="position:fixed;left:100%">Later</p>
+      <button id=a onclick="far.hidden = false">A</button>
+      <button id=b onpointerdown="it.hidden = true" onclick="it.hidden = false">B</button>
+      <p role=dialog id=it hidden>Cart</p>`);
+    assert.equal(await click("#a"), "Clicked #a.");
+    for (let round = 0; round < 2; round++) assert.equal(await click("#b"), "Clicked #b.\nModal open: Cart");
+  });
+
   await t.step("text= takes the exact match, and a control before a heading", async () => {
     await show(`<body onclick="hit = event.target.id"><h1>Delete</h1>
       <button id=all>Delete all projects</button><button id=one>Delete</button>`);

@@ -73,20 +73,36 @@ export function findAlerts({ all, around, styleOf, isShown }: Kit): Map<HTMLElem
   );
 }
 
-/** The modal dialogs, each with its name and text. That is empty while it is closed. */
-export function findModals({ all, isShown, nameOf, words }: Kit): Map<HTMLElement, string> {
+export interface Modals {
+  /** Each modal dialog with its name and text. That is empty while it is closed. */
+  texts: Map<HTMLElement, string>;
+  /** When one of these is new, a modal is on its way, though it may take some frames to come into view. */
+  signs: (Element | Animation)[];
+}
+
+export function findModals({ all, isShown, nameOf, styleOf, words }: Kit): Modals {
   const MODAL = "dialog:modal, [role=alertdialog], [role=dialog]:not([aria-modal=false])";
+  const { innerWidth, innerHeight } = window;
   const isOpen = (node: HTMLElement): boolean => {
     const { left, right, top, bottom } = node.getBoundingClientRect();
     // A closed drawer often waits outside the viewport, from where it slides in.
-    const isInView = right > 0 && bottom > 0 && left < window.innerWidth && top < window.innerHeight;
+    const isInView = right > 0 && bottom > 0 && left < innerWidth && top < innerHeight;
     return node.getAnimations().length > 0 ? node.checkVisibility() : isShown(node) && isInView;
   };
-  return new Map(
-    all(document.documentElement, MODAL).map((node) => {
-      if (!isOpen(node)) return [node, ""];
-      const [name, text] = [nameOf(node), words(node.innerText)];
-      return [node, (text.includes(name) ? text : `${name} ${text}`.trim()) || "(no text)"];
-    }),
+  const modals = all(document.documentElement, MODAL);
+  const texts = new Map(modals.map((node) => {
+    if (!isOpen(node)) return [node, ""];
+    const [name, text] = [nameOf(node), words(node.innerText)];
+    return [node, (text.includes(name) ? text : `${name} ${text}`.trim()) || "(no text)"];
+  }));
+
+  const rendered = modals.filter((node) => node.checkVisibility({ visibilityProperty: true }));
+  const slides = document.getAnimations().filter(({ effect }) =>
+    rendered.some((node) => !texts.get(node) && (effect as KeyframeEffect).target!.contains(node))
   );
+  // Bootstrap shows its modal only when the backdrop has faded in.
+  const middle = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+  const isBackdrop = middle?.childElementCount === 0 && styleOf(middle).position === "fixed" &&
+    middle.clientWidth > innerWidth * 0.9 && middle.clientHeight > innerHeight * 0.9;
+  return { texts, signs: [...rendered, ...slides, ...isBackdrop ? [middle] : []] };
 }

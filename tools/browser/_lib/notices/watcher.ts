@@ -76,11 +76,17 @@ export async function askWatcher(
 function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Readers) {
   /** A request takes a while to reach a busy page, which makes what it has seen look older. */
   const TRANSIT_MS = 2000;
-  /** The longest wait for a message that has been announced by an empty element or a mark on a field. */
-  const RENDERING_MS = 300;
+  /** The longest wait for a message or a modal that has been announced. Frames stretch on a busy machine, as pages do. */
+  const RENDERING_FRAMES = 15;
   const SCAN_MS = 250;
   const WATCHING_MS = 300_000;
   const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+  /** At least 20 ms, however fast the screen is. A hidden tab draws nothing, so there the time is bounded too. */
+  const frame = (): Promise<unknown> =>
+    Promise.all([
+      sleep(20),
+      Promise.race([new Promise((drawn) => window.requestAnimationFrame(drawn)), sleep(100)]),
+    ]);
 
   const events: { time: number; isDownload?: true; invalid?: string; pressedIn?: Element }[] = [];
   const note = (event: Omit<typeof events[0], "time">): unknown =>
@@ -93,6 +99,8 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
     note({ invalid: `${name}: ${field.validationMessage}` });
   };
   const onPress = ({ target }: Event): void => {
+    // A modal that has only just closed must be seen closed, or it would not be new when this click opens it again.
+    if (isScanDue) scanAside();
     const button = (target as Partial<Element>).closest?.("button:not([role]), input[type=submit]");
     const form = button?.closest("form, dialog, [role=dialog]");
     // A form with no submit button is sent by the handler of an ordinary one.
@@ -108,7 +116,7 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
   let isFirst = true;
   /** `isRendering` says that something has appeared that has no text yet. */
   const scan = () => {
-    const [problems, regions, modals] = [problemsOf(kit), alertsOf(kit), modalsOf(kit)];
+    const [problems, regions, { texts: modals, signs }] = [problemsOf(kit), alertsOf(kit), modalsOf(kit)];
     let isRendering = false;
     for (const [node, text] of [...regions, ...modals]) {
       if (!text) isRendering ||= !reported.has(node);
@@ -128,14 +136,20 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
     }
     isRendering = !isFirst && isRendering;
     isFirst = false;
-    return { problems, regions, modals, isRendering };
+    const opened = [...modals].filter(([node, text]) => text && !reported.get(node));
+    return { problems, regions, opened, signs, isRendering };
   };
 
   let [isScanDue, watchUntil] = [false, 0];
+  const scanAside = (): void => {
+    isScanDue = false;
+    try {
+      scan();
+    } catch { /* It would be taken for an error of the page's own. */ }
+  };
   const observer = new window.MutationObserver(() => {
     if (performance.now() > watchUntil) return observer.disconnect();
-    // An error here would be taken for one of the page's own.
-    if (!isScanDue) sleep(SCAN_MS).then(() => (isScanDue = false, scan())).catch(() => {});
+    if (!isScanDue) sleep(SCAN_MS).then(scanAside);
     isScanDue = true;
   });
   // `document.open` removes listeners, and adding one twice changes nothing.
@@ -147,8 +161,8 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
     observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
   };
   listen();
-  scan();
 
+  let signsBefore = scan().signs;
   let problemsBefore = new Map<Element, string>();
   let reports = 0;
   return async ({ ageMs, submits }: Request): Promise<PageReport> => {
@@ -159,15 +173,17 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
     if (reports++ > 0) {
       await Promise.race([window.scheduler?.postTask?.(() => {}, { priority: "background" }), sleep(100)]);
     }
-    const deadline = performance.now() + RENDERING_MS;
     let latest = scan();
     if (latest.isRendering) latest = await sleep(50).then(scan);
     const isUnexplained = (): boolean =>
-      latest.problems.some(({ field, message }) => !message && !problemsBefore.has(field));
-    while (reports > 1 && isUnexplained() && performance.now() < deadline) {
-      latest = await sleep(20).then(scan);
+      reports > 1 && latest.problems.some(({ field, message }) => !message && !problemsBefore.has(field));
+    const expectsModal = latest.signs.some((sign) => !signsBefore.includes(sign));
+    for (let frames = 0; frames < RENDERING_FRAMES; frames++) {
+      if (!isUnexplained() && !(expectsModal && latest.opened.length === 0)) break;
+      latest = await frame().then(scan);
     }
-    const { problems, regions } = latest;
+    const { problems, regions, opened: modals } = latest;
+    signsBefore = latest.signs;
     // What happened before the action began was the person's own doing.
     const seen = events.splice(0).filter(({ time }) => time >= began - TRANSIT_MS);
     const rejected = problems.filter(({ field, message }) =>
@@ -176,7 +192,6 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
         seen.some(({ pressedIn }) => pressedIn?.contains(field)))
     ).map(({ name, message }) => `${name}: ${message || "(no message)"}`);
     problemsBefore = new Map(problems.map(({ field, message }) => [field, message]));
-    const modals = [...latest.modals].filter(([node, text]) => text && !reported.get(node));
     for (const [node, text] of [...modals, ...regions]) reported.set(node, text);
     const texts = [...alerts].filter(([node]) => !modals.some(([modal]) => modal.contains(node)));
     alerts.clear();
