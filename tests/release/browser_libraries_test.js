@@ -166,18 +166,13 @@ Alert: Order saved`;
     assert.match(await click("text=Remove"), /\nModal open: Remove the order\? This cannot be undone\./);
   });
 
-  await t.step("and so is a drawer", async () => {
+  await t.step("so is a drawer, whose tree selects are filled by label or by path", async () => {
     const template = `<button id=go @click="values.isOpen = true">Go</button>
-      <el-drawer v-model=values.isOpen direction=ttb title=Cart>Empty</el-drawer>`;
-    await show(elementPlusPage(template, { isOpen: false }));
-    assert.equal(await click("#go"), "Clicked #go.\nModal open: Cart Empty");
-  });
-
-  await t.step("tree selects in a drawer are filled by label or by path", async () => {
-    const template = `<el-drawer :model-value=true>
+      <el-drawer v-model=values.isOpen title=Foods>
       <el-tree-select id=one v-model=values.one :data=foods></el-tree-select>
       <el-tree-select id=many v-model=values.many :data=foods multiple show-checkbox></el-tree-select></el-drawer>`;
-    await show(elementPlusPage(template, { many: ["lime"] }));
+    await show(elementPlusPage(template, { many: ["lime"], isOpen: false }));
+    assert.match(await click("#go"), /^Clicked #go\.\nModal open: Foods/);
     await checkTreeSelects({ fill, refuse, valueOf });
   });
 

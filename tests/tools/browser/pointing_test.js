@@ -102,6 +102,22 @@ test("finding elements, and using the mouse at a point", async (box, t) => {
     assert.match(refused, /takes no text: it is a p\.\nName the control itself/);
   });
 
+  await t.step("a list that takes some slow frames to open is left to do so", async () => {
+    await show(`<button id=pick role=combobox aria-controls=menu onclick="unfold()">None</button>
+      <ul id=menu role=listbox hidden><li role=option onclick="choose(this)">a</ul><script>
+      requestAnimationFrame = (draw) => setTimeout(draw, 60);
+      async function unfold() {
+        menu.hidden = false;
+        for (menu.className of ["prepare", "start", "active"]) {
+          for (let frames = 0; frames < 2; frames++) await new Promise(requestAnimationFrame);
+        }
+        menu.className = "";
+      }
+      choose = (option) => (pick.innerText = menu.className ? "Too early" : option.innerText, menu.hidden = true)</script>`);
+    await mcp.text("browser_fill_form", { fields: [{ selector: "#pick", value: "a" }] });
+    assert.equal(await evaluate("pick.innerText"), "a");
+  });
+
   await t.step("plain ARIA lists and sliders are filled", async () => {
     await show(`<label for=pick>Fruit</label>
       <button id=pick role=combobox aria-expanded=false aria-controls=fruit

@@ -80,13 +80,7 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
   const RENDERING_FRAMES = 15;
   const SCAN_MS = 250;
   const WATCHING_MS = 300_000;
-  const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-  /** At least 20 ms, however fast the screen is. A hidden tab draws nothing, so there the time is bounded too. */
-  const frame = (): Promise<unknown> =>
-    Promise.all([
-      sleep(20),
-      Promise.race([new Promise((drawn) => window.requestAnimationFrame(drawn)), sleep(100)]),
-    ]);
+  const { sleep, nextFrame } = kit;
 
   const events: { time: number; isDownload?: true; invalid?: string; pressedIn?: Element }[] = [];
   const note = (event: Omit<typeof events[0], "time">): unknown =>
@@ -180,7 +174,8 @@ function startWatcher(kit: Kit, [alertsOf, modalsOf, problemsOf, overlayOf]: Rea
     const expectsModal = latest.signs.some((sign) => !signsBefore.includes(sign));
     for (let frames = 0; frames < RENDERING_FRAMES; frames++) {
       if (!isUnexplained() && !(expectsModal && latest.opened.length === 0)) break;
-      latest = await frame().then(scan);
+      // A fast screen must not shorten the wait.
+      latest = await Promise.all([nextFrame(), sleep(20)]).then(scan);
     }
     const { problems, regions, opened: modals } = latest;
     signsBefore = latest.signs;

@@ -12,11 +12,11 @@ import { type FieldState, readBack, type Shape } from "../widgets/read_back.ts";
 import { setSlider } from "../widgets/slider.ts";
 import { asBoolean, chooseInGroup, setToggle } from "../widgets/toggles.ts";
 import type { Handle, Target } from "./dom.ts";
-import { comeToRest } from "./dragging.ts";
 import { typeInto } from "./keyboard.ts";
 import { find } from "./kit.ts";
 import { eventually, requireUsable } from "./obstacles.ts";
 import { reach } from "./pointer.ts";
+import { comeToRest } from "./rest.ts";
 import type { PageStep } from "./step.ts";
 
 interface Filling {

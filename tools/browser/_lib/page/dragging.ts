@@ -5,10 +5,10 @@ import type { Point, Size } from "#base/values/geometry.ts";
 import type { Pacing } from "../fields.ts";
 import { ignore } from "../session/tab.ts";
 import { moveTo } from "./pointer.ts";
+import { comeToRest } from "./rest.ts";
 import type { PageStep } from "./step.ts";
 
 declare const window: Window & typeof globalThis;
-declare const document: Document;
 
 export type Box = Point & Size;
 
@@ -22,28 +22,11 @@ export interface Landing {
 /** Libraries begin a drag only after the mouse has travelled a few pixels. */
 const START_PX = 12;
 const UNPACED_STEPS = 5;
-const ANIMATION_MS = 1000;
 /** A list ignores the mouse while its items slide, so the last move is repeated once they are at rest. */
 const LAST_MOVES = 2;
 
 export function centreOf({ x, y, width, height }: Box): Point {
   return { x: x + width / 2, y: y + height / 2 };
-}
-
-/** Resolves after the page's next frame, and after its running animations unless they are long or endless. */
-export async function comeToRest(step: PageStep): Promise<void> {
-  await step.pause(0);
-  await step.page.evaluate(async (limitMs) => {
-    const after = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
-    await after(20);
-    const short = document.getAnimations().filter((animation) =>
-      Number(animation.effect?.getComputedTiming().endTime) <= limitMs &&
-      // A change of colour moves nothing.
-      !/color|shadow/.test((animation as Partial<CSSTransition>).transitionProperty ?? "")
-    );
-    await Promise.race([Promise.allSettled(short.map(({ finished }) => finished)), after(limitMs)]);
-    await after(20);
-  }, ANIMATION_MS).catch(ignore);
 }
 
 /**

@@ -17,6 +17,10 @@ function makeKit() {
   const rootOf = (node: Element): Document => node.getRootNode() as Document;
   const styleOf = (node: Element): CSSStyleDeclaration => window.getComputedStyle(node);
   const words = (text?: string | null): string => (text ?? "").replace(/\s+/g, " ").trim();
+  const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
+  /** A hidden tab draws no frames, so there a timer stands in. */
+  const nextFrame = (): Promise<unknown> =>
+    Promise.race([new Promise((drawn) => window.requestAnimationFrame(drawn)), sleep(250)]);
   /** What is shrunk to one pixel, or moved far to the left, is there only for screen readers and the keyboard. */
   const isShown = (node: Element): boolean => {
     const { width, height, right } = node.getBoundingClientRect();
@@ -125,6 +129,7 @@ function makeKit() {
   return {
     ...{ TOGGLE, FIELD, all, rootOf, styleOf, words, isShown, around, linked, nameOf, isDisabled, isOn },
     ...{ comboOf, hitAt, coverOf, faceOf, ownText, textsIn, showsPlaceholder, floatingBeside, surfaceOf },
+    ...{ sleep, nextFrame },
   };
 }
 

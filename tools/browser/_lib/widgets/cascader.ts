@@ -2,10 +2,10 @@
 import { ToolError } from "#base/errors.ts";
 import type { Pacing } from "../fields.ts";
 import type { Handle } from "../page/dom.ts";
-import { comeToRest } from "../page/dragging.ts";
 import { ask, find, type Kit } from "../page/kit.ts";
 import { eventually } from "../page/obstacles.ts";
 import { click, clickControl } from "../page/pointer.ts";
+import { comeToRest } from "../page/rest.ts";
 import type { PageStep } from "../page/step.ts";
 import { noSuchOption, OPTIONS_MS } from "./option_list.ts";
 

@@ -3,10 +3,10 @@ import { ToolError } from "#base/errors.ts";
 import { shorten } from "#base/text/strings.ts";
 import type { Pacing } from "../fields.ts";
 import type { Handle } from "../page/dom.ts";
-import { comeToRest } from "../page/dragging.ts";
 import { ask, find, type Kit } from "../page/kit.ts";
 import { requireUsable } from "../page/obstacles.ts";
 import { click, clickControl } from "../page/pointer.ts";
+import { comeToRest } from "../page/rest.ts";
 import type { PageStep } from "../page/step.ts";
 
 export function looksLikeDate(text: string): boolean {

@@ -5,8 +5,6 @@ import type { Handle } from "../page/dom.ts";
 import { ask, find, type Kit } from "../page/kit.ts";
 import type { PageStep } from "../page/step.ts";
 
-declare const requestAnimationFrame: Window["requestAnimationFrame"];
-
 /** Options often arrive a moment after an earlier field is chosen, or after the text that they match is typed. */
 export const OPTIONS_MS = 2000;
 
@@ -92,7 +90,7 @@ async function inspectList(
       top: isWhole && scroll === "down" ? scroller.scrollHeight : top,
       behavior: "instant",
     });
-    for (let frames = 0; frames < 2; frames++) await new Promise(requestAnimationFrame);
+    for (let frames = 0; frames < 2; frames++) await kit.nextFrame();
     // A virtual list may be slower than that to fill the view.
     const fillsView = (): boolean => {
       const [view, boxes] = [
@@ -103,7 +101,7 @@ async function inspectList(
       return boxes.some(({ top }) => top <= view.top + slack) &&
         boxes.some(({ bottom }) => bottom >= view.bottom - slack);
     };
-    for (let frames = 0; frames < 20 && !fillsView(); frames++) await new Promise(requestAnimationFrame);
+    for (let frames = 0; frames < 20 && !fillsView(); frames++) await kit.nextFrame();
   }
   const has = (row: HTMLElement, state: string): boolean =>
     row.getAttribute(`aria-${state}`) === "true" ||

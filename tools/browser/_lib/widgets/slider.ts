@@ -3,9 +3,10 @@ import { advice } from "#base/advice.ts";
 import { ToolError } from "#base/errors.ts";
 import type { Pacing } from "../fields.ts";
 import type { Handle } from "../page/dom.ts";
-import { centreOf, comeToRest } from "../page/dragging.ts";
+import { centreOf } from "../page/dragging.ts";
 import { requireUsable } from "../page/obstacles.ts";
 import { reach } from "../page/pointer.ts";
+import { comeToRest } from "../page/rest.ts";
 import type { PageStep } from "../page/step.ts";
 import { ignore } from "../session/tab.ts";
 

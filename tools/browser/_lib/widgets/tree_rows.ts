@@ -3,8 +3,6 @@ import type { Handle } from "../page/dom.ts";
 import { ask, find, type Kit } from "../page/kit.ts";
 import type { PageStep } from "../page/step.ts";
 
-declare const requestAnimationFrame: Window["requestAnimationFrame"];
-
 export interface TreeRow {
   /** The labels from the top of the tree down to the row's own. */
   path: string[];
@@ -94,7 +92,7 @@ async function inspectTree(
   for (let top = 0;; top = scroller.scrollTop + scroller.clientHeight) {
     if (scroller && scroller.scrollTop !== top) {
       scroller.scrollTo({ top, behavior: "instant" });
-      for (let frames = 0; frames < 3; frames++) await new Promise(requestAnimationFrame);
+      for (let frames = 0; frames < 3; frames++) await kit.nextFrame();
     }
     const origin = scroller ? boxOf(scroller).top - scroller.scrollTop : 0;
     let bottom = 0;
