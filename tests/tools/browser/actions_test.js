@@ -101,7 +101,8 @@ test("clicks", async (box, t) => {
   await t.step("a dialog or a closed tab counts as a click's effect only if the click was made", async () => {
     await show(`<button disabled>A</button><a href=/closing target=_blank rel=opener>B</a>`);
     await evaluate("void setTimeout(() => alert('Unasked'), 500)");
-    assert.match(await mcp.error("browser_click", { selector: "button" }), /A dialog blocks the page/);
+    const blocked = await mcp.error("browser_click", { selector: "button", timeout_ms: 50_000 });
+    assert.match(blocked, /A dialog blocks the page/);
     await mcp.text("browser_dialog", { action: "accept" });
 
     await click("a");

@@ -102,7 +102,8 @@ export function findModals({ all, isShown, nameOf, styleOf, words }: Kit): Modal
   );
   // Bootstrap shows its modal only when the backdrop has faded in.
   const middle = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
-  const isBackdrop = middle?.childElementCount === 0 && styleOf(middle).position === "fixed" &&
+  const isBackdrop = middle?.childElementCount === 0 && !middle.shadowRoot &&
+    styleOf(middle).position === "fixed" &&
     middle.clientWidth > innerWidth * 0.9 && middle.clientHeight > innerHeight * 0.9;
   return { texts, signs: [...rendered, ...slides, ...isBackdrop ? [middle] : []] };
 }

@@ -35,7 +35,8 @@ export interface Acted<Value> {
   effects: Effects;
 }
 
-const NOTICES_MS = 1000;
+/** Only a page that hangs takes this long. A busy one must get to say why an action failed. */
+const NOTICES_MS = 5000;
 
 /** For work that is no gesture of a person's, such as a script: no pause and no focus. */
 export const UNPACED: Partial<Pacing> = {
